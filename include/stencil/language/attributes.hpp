@@ -1,0 +1,11 @@
+// Attributes of functions that run at every grid point.
+#pragma once
+
+#if defined(__CUDACC__)
+#define STENCIL_DETAIL_INLINE __host__ __device__ __forceinline__
+#else
+#define STENCIL_DETAIL_INLINE inline __attribute__((always_inline))
+#endif
+
+/// Marks a functor's call operator and all that it calls: constexpr, always inlined, and host and device under nvcc.
+#define STENCIL_FN STENCIL_DETAIL_INLINE constexpr

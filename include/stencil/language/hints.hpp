@@ -1,0 +1,39 @@
+// Hints to the planner. None changes a result: one that would is passed over.
+#pragma once
+
+#include "stencil/language/argument.hpp"
+
+namespace stencil {
+
+/// Where a temporary lives.
+enum class home {
+    automatic,  ///< Wherever the planner finds best.
+    inlined,    ///< In registers, recomputed at each offset.
+    ij_cache,   ///< In a tile that belongs to one thread.
+    k_cache,    ///< In a window of levels that moves with a sweep.
+    column,     ///< In whole columns that belong to one thread.
+    stored,     ///< In a field of the domain's size.
+};
+
+namespace detail {
+
+template <class Temporary, home Home>
+struct home_hint {};
+
+struct no_fusion_hint {};
+
+}  // namespace detail
+
+namespace hint {
+
+/// Asks for a temporary's home: `computation.with(hint::keep<home::stored>(lap))`.
+template <home Home, detail::name Name, class T>
+constexpr detail::home_hint<temporary<Name, T>, Home> keep(temporary<Name, T> /*name*/) {
+    return {};
+}
+
+/// Asks for each stage to run by itself, with every temporary stored.
+inline constexpr detail::no_fusion_hint no_fusion{};
+
+}  // namespace hint
+}  // namespace stencil

@@ -1,0 +1,190 @@
+// What each operation means for one number, and what it costs. Every result is defined: integers wrap, and an integer
+// divided by zero is zero.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "stencil/language/attributes.hpp"
+#include "stencil/language/constant_math.hpp"
+
+namespace stencil::detail::op {
+
+/// How an operation's types follow from its operands'.
+enum class family {
+    arithmetic,  ///< In their common type.
+    wrapping,    ///< Likewise, but integers are taken as unsigned.
+    bitwise,     ///< Likewise, but two bools stay bool.
+    comparison,  ///< From their common type to bool.
+    logical,     ///< From bool to bool.
+    floating,    ///< In a floating-point type.
+    rounding,    ///< Likewise, but integers stay as they are.
+};
+
+/// `Cost` is in additions. `Lanewise` says that `on` may also be given SIMD vectors.
+template <family Family, int Cost = 1, bool Lanewise = true>
+struct operation {
+    static constexpr family kind = Family;
+    static constexpr int cost = Cost;
+    static constexpr bool lanewise = Lanewise;
+};
+
+#define STENCIL_DETAIL_UNARY(name, kind, result) \
+    struct name : operation<family::kind> {      \
+        template <class T>                       \
+        STENCIL_FN static auto on(T a) {         \
+            return result;                       \
+        }                                        \
+    }
+#define STENCIL_DETAIL_BINARY(name, kind, result) \
+    struct name : operation<family::kind> {       \
+        template <class T>                        \
+        STENCIL_FN static auto on(T a, T b) {     \
+            return result;                        \
+        }                                         \
+    }
+
+STENCIL_DETAIL_UNARY(identity, arithmetic, a);
+STENCIL_DETAIL_UNARY(negate, wrapping, -a);
+STENCIL_DETAIL_UNARY(complement, arithmetic, ~a);
+STENCIL_DETAIL_UNARY(logical_not, logical, !a);
+STENCIL_DETAIL_BINARY(add, wrapping, a + b);
+STENCIL_DETAIL_BINARY(subtract, wrapping, a - b);
+STENCIL_DETAIL_BINARY(multiply, wrapping, (a * b));
+STENCIL_DETAIL_BINARY(minimum, arithmetic, b < a ? b : a);
+STENCIL_DETAIL_BINARY(maximum, arithmetic, a < b ? b : a);
+STENCIL_DETAIL_BINARY(bit_and, bitwise, T(a & b));
+STENCIL_DETAIL_BINARY(bit_or, bitwise, T(a | b));
+STENCIL_DETAIL_BINARY(bit_xor, bitwise, T(a ^ b));
+STENCIL_DETAIL_BINARY(logical_and, logical, T(a & b));
+STENCIL_DETAIL_BINARY(logical_or, logical, T(a | b));
+STENCIL_DETAIL_BINARY(less, comparison, a < b);
+STENCIL_DETAIL_BINARY(less_equal, comparison, a <= b);
+STENCIL_DETAIL_BINARY(greater, comparison, a > b);
+STENCIL_DETAIL_BINARY(greater_equal, comparison, a >= b);
+STENCIL_DETAIL_BINARY(equal, comparison, a == b);
+STENCIL_DETAIL_BINARY(not_equal, comparison, a != b);
+
+#undef STENCIL_DETAIL_UNARY
+#undef STENCIL_DETAIL_BINARY
+
+/// The identity of the floating family: a conversion to floating point.
+struct as_floating : operation<family::floating, 0> {
+    template <class T>
+    STENCIL_FN static T on(T a) {
+        return a;
+    }
+};
+
+struct is_finite : operation<family::comparison, 2> {
+    template <class T>
+    STENCIL_FN static auto on(T a) {
+        // Infinity minus itself is not a constant expression.
+        if constexpr (std::is_arithmetic_v<T>)
+            return a >= std::numeric_limits<T>::lowest() && a <= std::numeric_limits<T>::max();
+        else
+            return a - a == 0;  // NOLINT(misc-redundant-expression)
+    }
+};
+
+template <class T>
+STENCIL_FN T wrapped_negative(T a) {
+    return static_cast<T>(-static_cast<std::make_unsigned_t<T>>(a));
+}
+
+struct absolute : operation<family::arithmetic, 1, false> {
+    template <class T>
+    STENCIL_FN static T on(T a) {
+        if constexpr (std::is_floating_point_v<T>)
+            return std::is_constant_evaluated() ? (a < 0 ? -a : a) : std::fabs(a);
+        else
+            return a > 0 ? a : (std::is_signed_v<T> ? wrapped_negative(a) : a);
+    }
+};
+
+struct divide : operation<family::arithmetic, 8, false> {
+    template <class T>
+    STENCIL_FN static T on(T a, T b) {
+        if constexpr (std::is_integral_v<T>) {
+            if (b == 0) return 0;
+            if (std::is_signed_v<T> && b == T(-1)) return wrapped_negative(a);
+        }
+        return a / b;
+    }
+};
+
+/// Both % and fmod.
+struct remainder : operation<family::arithmetic, 30, false> {
+    template <class T>
+    STENCIL_FN static T on(T a, T b) {
+        if constexpr (std::is_integral_v<T>)
+            return b == 0 || (std::is_signed_v<T> && b == T(-1)) ? 0 : a % b;
+        else
+            return std::is_constant_evaluated() ? static_cast<T>(constant::fmod(a, b)) : std::fmod(a, b);
+    }
+};
+
+/// The count is taken modulo the width of the type.
+template <bool Left>
+struct shift : operation<family::arithmetic, 1, false> {
+    template <class T>
+    STENCIL_FN static T on(T a, T b) {
+        const T count = b & T{8 * sizeof(T) - 1};
+        return Left ? a << count : a >> count;
+    }
+};
+
+#define STENCIL_DETAIL_LIBM(name, kind, cost)                                                             \
+    struct name : operation<family::kind, cost, false> {                                                  \
+        template <class T, class... More>                                                                 \
+        STENCIL_FN static T on(T a, More... more) {                                                       \
+            if (std::is_constant_evaluated())                                                             \
+                return static_cast<T>(constant::name(static_cast<double>(a), static_cast<double>(more)...)); \
+            return std::name(a, more...);                                                                 \
+        }                                                                                                 \
+    };
+
+// Calls `X(name)` for each transcendental function of one argument.
+// clang-format off
+#define STENCIL_DETAIL_TRANSCENDENTALS(X) \
+    X(cbrt) X(exp) X(log) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) \
+    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+// clang-format on
+
+#define STENCIL_DETAIL_COSTLY(name) STENCIL_DETAIL_LIBM(name, floating, 60)
+STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_COSTLY)
+STENCIL_DETAIL_COSTLY(pow)
+STENCIL_DETAIL_COSTLY(atan2)
+STENCIL_DETAIL_LIBM(sqrt, floating, 12)
+STENCIL_DETAIL_LIBM(floor, rounding, 1)
+STENCIL_DETAIL_LIBM(ceil, rounding, 1)
+STENCIL_DETAIL_LIBM(trunc, rounding, 1)
+
+#undef STENCIL_DETAIL_COSTLY
+#undef STENCIL_DETAIL_LIBM
+
+/// Takes a condition and two values.
+struct select : operation<family::bitwise> {
+    template <class T>
+    STENCIL_FN static T on(T condition, T a, T b) {
+        return condition != 0 ? a : b;
+    }
+};
+
+/// As static_cast, but a value beyond an integer type's range becomes its nearest limit, and NaN becomes zero.
+template <class To>
+struct cast : operation<family::arithmetic> {
+    template <class From>
+    STENCIL_FN static To on(From a) {
+        if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+            constexpr To lowest = std::numeric_limits<To>::lowest();
+            constexpr To highest = std::numeric_limits<To>::max();
+            if (a >= static_cast<From>(highest)) return highest;
+            if (!(a > static_cast<From>(lowest))) return a < 0 ? lowest : 0;
+        }
+        return static_cast<To>(a);
+    }
+};
+
+}  // namespace stencil::detail::op
