@@ -1,0 +1,113 @@
+// The few containers that the analysis needs. They take far fewer steps of constant evaluation than the standard ones.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "stencil/language/attributes.hpp"
+
+namespace stencil::detail {
+
+/// At most `Capacity` items. It can be kept in a constexpr variable.
+template <class T, int Capacity>
+struct list {
+    T items[static_cast<std::size_t>(Capacity > 0 ? Capacity : 1)]{};
+    int size = 0;
+
+    constexpr T& add(const T& item) { return items[size++] = item; }
+    /// Copies what fits. A size beyond the capacity then tells the caller to try again with a larger list.
+    constexpr void assign(const auto& source) {
+        size = 0;
+        for (const T& item : source)
+            if (size++ < Capacity) items[size - 1] = item;
+    }
+    STENCIL_FN T& operator[](int n) { return items[n]; }
+    STENCIL_FN const T& operator[](int n) const { return items[n]; }
+    constexpr T* begin() { return items; }
+    constexpr T* end() { return items + size; }
+    constexpr const T* begin() const { return items; }
+    constexpr const T* end() const { return items + size; }
+};
+
+/// Any number of items, for use within one constant expression.
+template <class T>
+class buffer {
+public:
+    constexpr buffer() = default;
+    constexpr explicit buffer(int count, const T& item = {}) {
+        for (int n = 0; n < count; ++n) add(item);
+    }
+    constexpr buffer(buffer&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
+        other.items_ = nullptr;
+    }
+    constexpr ~buffer() { delete[] items_; }
+
+    constexpr T& add(T item) {
+        if (size_ == capacity_) {
+            capacity_ = 4 * capacity_ + 4;
+            T* const larger = new T[static_cast<std::size_t>(capacity_)];
+            for (int n = 0; n < size_; ++n) larger[n] = items_[n];
+            delete[] items_;
+            items_ = larger;
+        }
+        return items_[size_++] = item;
+    }
+    constexpr void truncate(int size) { size_ = size; }
+    constexpr int size() const { return size_; }
+    constexpr T& operator[](int n) const { return items_[n]; }
+    constexpr T* begin() const { return items_; }
+    constexpr T* end() const { return items_ + size_; }
+
+private:
+    T* items_ = nullptr;
+    int size_ = 0;
+    int capacity_ = 0;
+};
+
+/// Consecutive items that something else owns.
+template <class T>
+struct slice {
+    T* first = nullptr;
+    int size = 0;
+
+    constexpr T& operator[](int n) const { return first[n]; }
+    constexpr T* begin() const { return first; }
+    constexpr T* end() const { return first + size; }
+};
+
+template <class T, int Capacity>
+constexpr slice<const T> all_of(const list<T, Capacity>& items) {
+    return {items.items, items.size};
+}
+
+template <int N, class T>
+struct numbered {
+    T value;
+};
+template <class Indices, class... Ts>
+struct numbered_items;
+template <int... N, class... Ts>
+struct numbered_items<std::integer_sequence<int, N...>, Ts...> : numbered<N, Ts>... {};
+
+template <int Count>
+using indices = std::make_integer_sequence<int, Count>;
+
+/// A tuple that device code can use.
+template <class... Ts>
+using record = numbered_items<indices<int{sizeof...(Ts)}>, Ts...>;
+
+template <int N, class T>
+STENCIL_FN T& item(numbered<N, T>& from) {
+    return from.value;
+}
+template <int N, class T>
+T item_type(const numbered<N, T>* from);
+
+template <class... Ts>
+struct types {
+    static constexpr int size = sizeof...(Ts);
+    template <int N>
+    using at = decltype(item_type<N>(static_cast<const record<Ts...>*>(nullptr)));
+};
+
+}  // namespace stencil::detail

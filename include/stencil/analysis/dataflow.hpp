@@ -1,0 +1,208 @@
+// Where each stage must run and each slot is touched, found by following reads back from the caller's fields.
+#pragma once
+
+#include "stencil/analysis/program.hpp"
+#include "stencil/analysis/sources.hpp"
+
+namespace stencil::detail {
+
+enum class fault {
+    none,
+    writes_nothing,
+    writes_at_offset,
+    writes_outside_column,
+    reads_own_output,
+    reads_unwritten_temporary,
+    extent_grows,
+    writes_no_field,
+};
+
+/// Why a program is refused, and where.
+struct verdict {
+    fault what = fault::none;
+    int stage = 0;
+    int slot = 0;
+};
+
+/// A stage reads, at an offset, what another wrote to a temporary.
+struct dependence {
+    int reader = 0, writer = 0, slot = 0;
+    offset at{};
+};
+
+struct slot_flow {
+    region read{};
+    region written{};
+    bool zeroed = false;  ///< A read may find a point that was not assigned, so the memory must start as zeros.
+};
+
+/// Lists have an entry for each stage or slot.
+struct dataflow {
+    slice<const region> regions;  ///< Empty for a dead stage.
+    slice<const slot_flow> slots;
+    slice<const dependence> dependences;  ///< By falling pass of the reader.
+    index_t shortest_column = 1;
+    verdict refusal{};
+};
+
+/// The rules that concern one stage alone.
+constexpr verdict check_stage(const program& code, int n) {
+    const stage_info& stage = code.stages[n];
+    bool writes = false;
+    for (const access& w : stage.accesses) {
+        if (!w.written) continue;
+        writes = true;
+        if (w.at.i != 0 || w.at.j != 0 || (w.at.k != 0 && !stage.in_sweep()))
+            return {fault::writes_at_offset, n, w.slot};
+        if (!code.slots[w.slot].temporary && (stage.lower + w.at.k < 0 || stage.upper + w.at.k > long_column))
+            return {fault::writes_outside_column, n, w.slot};
+        for (const access& r : stage.accesses)
+            if (r.slot == w.slot && !r.written && (r.at.i != 0 || r.at.j != 0 || (r.at.k != 0 && !stage.in_sweep())))
+                return {fault::reads_own_output, n, w.slot};
+    }
+    return {writes ? fault::none : fault::writes_nothing, n};
+}
+
+class dataflow_solver {
+public:
+    buffer<region> regions;
+    buffer<slot_flow> slots;
+    buffer<dependence> dependences;
+    index_t shortest_column;
+    verdict refusal;
+
+    constexpr explicit dataflow_solver(const program& code)
+        : regions(code.stages.size),
+          slots(code.slots.size),
+          shortest_column(shortest_for_intervals(code)),
+          code_(code),
+          history_(code),
+          linked_(code.stages.size) {
+        for (int n = 0; n < code.stages.size && refusal.what == fault::none; ++n) refusal = check_stage(code, n);
+        if (refusal.what != fault::none) return;
+
+        const bool has_effect = start_from_fields();
+        for (int last = code.stages.size; last > 0 && refusal.what == fault::none;) {
+            const int first = code.pass_begin(last - 1);
+            solve_pass(first, last);
+            last = first;
+        }
+        if (!has_effect) refusal.what = fault::writes_no_field;
+        for (int n = 0; n < code.stages.size; ++n)
+            if (!regions[n].empty()) note_accesses(n);
+    }
+
+private:
+    constexpr bool start_from_fields() {
+        bool any = false;
+        for (int n = 0; n < code_.stages.size; ++n)
+            for (const access& a : code_.stages[n].accesses) {
+                if (!a.written || code_.slots[a.slot].temporary) continue;
+                any = true;
+                regions[n].levels = code_.stages[n].interval();
+                const levels target = shifted(regions[n].levels, {a.at.k, a.at.k});
+                const levels column = whole_column;
+                shortest_column = greatest(shortest_column, shortest_to_cover({&column, 1}, target));
+            }
+        return any;
+    }
+
+    /// In a sweep a stage may need a later one, from an earlier level. Without a cycle that drifts sideways, the
+    /// regions settle within one round for each stage.
+    constexpr void solve_pass(int first, int last) {
+        const int own = dependences.size();
+        for (int round = 0; round <= last - first + 1; ++round) {
+            int unsettled = -1;
+            const int known = dependences.size();
+            for (int d = own; d < known; ++d)
+                if (widen_writer(dependences[d])) unsettled = d;
+            for (int n = last - 1; n >= first; --n)
+                if (!regions[n].empty() && !linked_[n]) link(n);
+            if (!code_.stages[first].in_sweep() || (unsettled < 0 && dependences.size() == known)) return;
+            if (dependences.size() != known) round = -1;
+            if (round > last - first) refuse_growth(own);
+        }
+    }
+
+    /// Blames a read at a horizontal offset whose writer is still growing.
+    constexpr void refuse_growth(int own) {
+        for (int d = own; d < dependences.size(); ++d) {
+            const dependence edge = dependences[d];
+            const bool sideways = edge.at.i != 0 || edge.at.j != 0;
+            const bool inside = code_.stages[edge.writer].pass == code_.stages[edge.reader].pass;
+            if (widen_writer(edge) && inside && (sideways || refusal.what == fault::none))
+                refusal = {fault::extent_grows, edge.reader, edge.slot};
+        }
+    }
+
+    constexpr void link(int reader) {
+        linked_[reader] = true;
+        regions[reader].levels = simplified(regions[reader].levels, shortest_column);
+        for (const access& a : code_.stages[reader].accesses) {
+            if (!code_.slots[a.slot].temporary) continue;
+            if (a.written && a.at.k != 0) slots[a.slot].zeroed = true;
+            if (!a.read) continue;
+            const sources found = history_.sources_of(reader, a.slot, a.at.k, regions[reader].levels);
+            if (found.shortest == no_column)
+                refusal = {fault::reads_unwritten_temporary, reader, a.slot};
+            else
+                shortest_column = greatest(shortest_column, found.shortest);
+            if (!found.certain) slots[a.slot].zeroed = true;
+            for (const int writer : found.stages) widen_writer(dependences.add({reader, writer, a.slot, a.at}));
+        }
+    }
+
+    /// Returns whether the writer's region changed.
+    constexpr bool widen_writer(const dependence& edge) {
+        region needed = shifted(regions[edge.reader], extent_at(edge.at));
+        if (!code_.stages[edge.writer].floats()) needed.levels = code_.stages[edge.writer].interval();
+        const region before = regions[edge.writer];
+        return (regions[edge.writer] = hull(before, needed)) != before;
+    }
+
+    constexpr void note_accesses(int n) {
+        for (const access& a : code_.stages[n].accesses) {
+            const region touched = shifted(regions[n], extent_at(a.at));
+            slot_flow& slot = slots[a.slot];
+            if (a.read) slot.read = hull(slot.read, touched);
+            if (a.written)
+                slot.written = code_.slots[a.slot].temporary ? hull(slot.written, touched) : region{{}, whole_column};
+        }
+    }
+
+    program code_;
+    write_history history_;
+    buffer<bool> linked_;
+};
+
+template <int Stages, int Slots, int Dependences>
+struct dataflow_tables {
+    list<region, Stages> regions;
+    list<slot_flow, Slots> slots;
+    list<dependence, Dependences> dependences;
+    index_t shortest_column = 1;
+    verdict refusal;
+
+    constexpr explicit dataflow_tables(const program& code) {
+        const dataflow_solver solved(code);
+        regions.assign(solved.regions);
+        slots.assign(solved.slots);
+        dependences.assign(solved.dependences);
+        shortest_column = solved.shortest_column;
+        refusal = solved.refusal;
+    }
+    constexpr dataflow view() const {
+        return {all_of(regions), all_of(slots), all_of(dependences), shortest_column, refusal};
+    }
+};
+
+template <class Lowered, int Dependences = 6 * Lowered::stages::size>
+inline constexpr dataflow_tables<Lowered::stages::size, Lowered::slots::size, Dependences> dataflow_tables_of{
+    Lowered::code};
+
+/// Solved once with a guess at the number of dependences, and again only if that was too few.
+template <class Lowered>
+inline constexpr dataflow dataflow_of =
+    dataflow_tables_of<Lowered, greatest(6 * Lowered::stages::size, dataflow_tables_of<Lowered>.dependences.size)>.view();
+
+}  // namespace stencil::detail

@@ -1,0 +1,190 @@
+// What one loop does at a point, on a piece of the k axis where the same stages are active: loads, calls, stores.
+#pragma once
+
+#include "stencil/analysis/plan/parts.hpp"
+
+namespace stencil::detail {
+
+/// The next level above `level` at which one of some root stages starts or stops.
+constexpr index_t next_bound(const plan& p, int first_stage, int last_stage, index_t level) {
+    index_t next = long_column;
+    for (int n = first_stage; n < last_stage; ++n) {
+        if (p.stages[n].kind != role::root) continue;
+        const stage_info& stage = p.code.stages[n];
+        const index_t bound = stage.lower > level ? stage.lower : stage.upper;
+        if (bound > level) next = least(next, bound);
+    }
+    return next;
+}
+
+constexpr bool is_active(const plan& p, int stage, index_t level) {
+    return p.stages[stage].kind == role::root && p.code.stages[stage].lower <= level && level < p.code.stages[stage].upper;
+}
+
+/// Levels on which the same stages are active, as levels of the long column.
+struct piece {
+    index_t lower = 0, upper = 0;
+};
+
+/// The pieces of the k axis on which any of some stages is active, in rising order.
+template <int Capacity>
+constexpr list<piece, Capacity> pieces_of(const plan& p, int first_stage, int last_stage) {
+    list<piece, Capacity> result;
+    for (index_t level = 0; level < long_column;) {
+        const index_t next = next_bound(p, first_stage, last_stage, level);
+        int n = first_stage;
+        while (n < last_stage && !is_active(p, n, level)) ++n;
+        if (n < last_stage) result.add({level, next});
+        level = next;
+    }
+    return result;
+}
+
+/// The lowest level at which the same stages of a loop are active as at `level`, or -1 if none is.
+constexpr index_t piece_start(const plan& p, int loop, index_t level) {
+    index_t start = 0;
+    bool any = false;
+    for (int n = p.loops[loop].first; n < p.loops[loop].last; ++n) {
+        if (p.stages[n].kind != role::root) continue;
+        const stage_info& stage = p.code.stages[n];
+        any = any || is_active(p, n, level);
+        if (stage.lower <= level) start = greatest(start, stage.upper <= level ? stage.upper : stage.lower);
+    }
+    return any ? start : -1;
+}
+
+/// A slot as one body sees it. If the body writes it, each point that is touched is held in a variable, a cell.
+struct port {
+    int slot = 0;
+    bool held = false;
+    extent box{};  ///< Of all its points that are touched.
+};
+
+/// It starts as zero unless it is loaded. Those of recomputed slots are not listed, as each belongs to one call.
+struct cell {
+    int port = 0;
+    offset at{};
+    bool read = false;  ///< Loaded, as a stage reads it.
+    bool kept = false;  ///< Loaded, as a stage may not assign it.
+    bool stored = false;
+};
+
+struct call {
+    int stage = 0;
+    offset at{};
+};
+
+/// A row of a slot that the loop comes to for the first time, and so is worth prefetching further on.
+struct front {
+    int port = 0;
+    offset at{};
+};
+
+class body_builder {
+public:
+    buffer<port> ports;
+    buffer<cell> cells;
+    buffer<call> calls;
+    buffer<front> fronts;
+
+    /// With several rows in one body, the inlined stages are called once for all of them.
+    constexpr body_builder(const plan& p, int loop, index_t level, int rows) : p_(p) {
+        for (int row = 0; row < rows; ++row)
+            for (int stage = p.loops[loop].first; stage < p.loops[loop].last; ++stage)
+                if (is_active(p, stage, level)) add_call({stage, {0, row, 0}});
+        for (const call& c : calls) add_cells(c);
+        for (int n = 0; n < ports.size(); ++n) add_fronts(n, p.phases[p.loops[loop].phase].direction, rows);
+    }
+
+private:
+    /// Depth first, so that values are made just before they are needed.
+    constexpr void add_call(const call& c) {
+        for (const call& made : calls)
+            if (made.stage == c.stage && made.at == c.at) return;
+        for (const access& a : p_.code.stages[c.stage].accesses) {
+            const int producer = p_.slots[a.slot].producer;
+            if (producer >= 0 && producer != c.stage) add_call({producer, c.at + a.at});
+            const extent at = extent_at(c.at + a.at);
+            const int n = port_of(a.slot);
+            if (n == ports.size()) ports.add({a.slot, false, at});
+            ports[n] = {a.slot, ports[n].held || a.written || !p_.slots[a.slot].in_memory(), hull(ports[n].box, at)};
+        }
+        calls.add(c);
+    }
+
+    constexpr int port_of(int slot) const {
+        int n = 0;
+        while (n < ports.size() && ports[n].slot != slot) ++n;
+        return n;
+    }
+
+    constexpr void add_cells(const call& c) {
+        for (const access& a : p_.code.stages[c.stage].accesses) {
+            const int owner = port_of(a.slot);
+            if (!ports[owner].held || p_.slots[a.slot].producer >= 0) continue;
+            const bool memory = p_.slots[a.slot].in_memory();
+            int n = 0;
+            while (n < cells.size() && (cells[n].port != owner || cells[n].at != c.at + a.at)) ++n;
+            if (n == cells.size()) cells.add({owner, c.at + a.at, memory && a.read, memory && !a.read && !a.certain && keeps(c.stage, a.slot)});
+            cells[n].stored = cells[n].stored || (memory && a.written);
+        }
+    }
+
+    constexpr bool keeps(int stage, int slot) const {
+        for (const use& u : p_.footprint(stage))
+            if (u.slot == slot) return u.keeps;
+        return false;
+    }
+
+    /// A parallel loop moves along j within a level; a sweep moves along k.
+    constexpr void add_fronts(int n, order direction, int rows) {
+        const port& own = ports[n];
+        if (!p_.slots[own.slot].shared()) return;
+        const int k = direction == order::backward ? own.box.k.lower : own.box.k.upper;
+        extent::range j{own.box.j.upper, own.box.j.lower};
+        for (const call& c : calls)
+            for (const access& a : p_.code.stages[c.stage].accesses)
+                if (a.slot == own.slot && c.at.k + a.at.k == k) j = hull(j, {c.at.j + a.at.j, c.at.j + a.at.j});
+        for (int row = 0; row < rows; ++row) fronts.add({n, {0, j.upper - row, k}});
+    }
+
+    plan p_;
+};
+
+template <int Capacity>
+struct body {
+    list<port, Capacity> ports;
+    list<cell, Capacity> cells;
+    list<call, Capacity> calls;
+    list<front, Capacity> fronts;
+
+    constexpr body(const plan& p, int loop, index_t level, int rows) {
+        const body_builder built(p, loop, level, rows);
+        ports.assign(built.ports);
+        cells.assign(built.cells);
+        calls.assign(built.calls);
+        fronts.assign(built.fronts);
+    }
+    constexpr int needed() const { return greatest(greatest(ports.size, cells.size), greatest(calls.size, fronts.size)); }
+
+    constexpr int port_of(int slot) const {
+        for (int n = 0; n < ports.size; ++n)
+            if (ports[n].slot == slot) return n;
+        return -1;
+    }
+};
+
+template <class Planned, int Loop, index_t Level, int Rows>
+struct body_of {
+    static constexpr int loop = Loop;
+    static constexpr int rows = Rows;
+
+    template <int Capacity>
+    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows};
+
+    // Built once with a guess at its size, and again only if that was too small.
+    static constexpr int guess = 16 * Rows;
+    static constexpr auto value = sized<greatest(guess, sized<guess>.needed())>;
+};
+
+}  // namespace stencil::detail

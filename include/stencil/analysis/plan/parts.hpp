@@ -1,0 +1,166 @@
+// The parts of a plan. Kernels run one after another, each cut into tiles that are independent. A tile goes through
+// the kernel's phases; a phase takes loops through the levels in one direction; a loop does its stages point by point.
+#pragma once
+
+#include "stencil/analysis/dataflow.hpp"
+
+namespace stencil::detail {
+
+/// What a back end tells the planner about its hardware. Costs are in additions.
+struct costs {
+    bool fuse = false;
+    int recomputation = 0;  ///< The most extra work that inlining a stage may cause.
+    int loop_cost = 0;      ///< A loop takes no further stages beyond this much work,
+    int loop_slots = 0;     ///< or beyond this many slots.
+    int window = 0;         ///< The most levels in a k-cache.
+    int overlap_j = 0;      ///< The most rows, and levels, that a tile may compute besides its own.
+    int overlap_k = 0;
+};
+
+/// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,
+/// and then cut to `area`.
+struct coverage {
+    extent overlap{};
+    region area{};
+};
+
+constexpr coverage shifted(const coverage& c, const extent& by) { return {sum(c.overlap, by), shifted(c.area, by)}; }
+
+constexpr coverage hull(const coverage& a, const coverage& b) {
+    if (a.area.empty() || b.area.empty()) return a.area.empty() ? b : a;
+    return {hull(a.overlap, b.overlap), hull(a.area, b.area)};
+}
+
+enum class role {
+    dead,
+    inlined,  ///< Called by its readers, at each offset.
+    root,     ///< Called by a loop.
+};
+
+struct stage_plan {
+    role kind = role::dead;
+    int kernel = 0;
+    int loop = -1;
+    int cost = 0;  ///< With the calls of inlined stages on its behalf.
+    int operations = 0;
+    extent overlap{};
+};
+
+struct slot_plan {
+    home where = home::stored;  ///< An argument counts as stored.
+    int producer = -1;          ///< The inlined stage that gives it.
+    int first_root = -1, last_root = -1;
+    int depth = 0;    ///< If not zero, only so many levels are kept, a power of two, in rotation.
+    int buffer = -1;  ///< Temporaries that are never needed at once share one.
+    coverage cover{};
+
+    /// Whether tiles see each other's writes.
+    constexpr bool shared() const { return where == home::stored; }
+    constexpr bool in_memory() const { return where != home::inlined; }
+};
+
+/// The root stages from `first` to before `last`.
+struct loop_plan {
+    int first = 0, last = 0;
+    int phase = 0;
+    coverage cover{};
+    bool guarded = false;  ///< It runs on points where it must not write its shared slots.
+    int cost = 0;
+};
+
+/// What a stage or a phase does to one slot, the stages inlined into it included.
+struct use {
+    int slot = 0;
+    bool reads = false;
+    bool writes = false;
+    bool keeps = false;  ///< It loads the points that it writes, as it may not assign them.
+    extent from{};       ///< The offsets of the reads.
+    extent to{};         ///< The offsets of the writes.
+
+    constexpr extent offsets() const { return reads && writes ? hull(from, to) : reads ? from : to; }
+};
+
+constexpr use merged(const use& a, const use& b) {
+    return {a.slot,
+            a.reads || b.reads,
+            a.writes || b.writes,
+            a.keeps || b.keeps,
+            a.reads && b.reads ? hull(a.from, b.from) : (a.reads ? a.from : b.from),
+            a.writes && b.writes ? hull(a.to, b.to) : (a.writes ? a.to : b.to)};
+}
+
+struct phase_use {
+    use what{};
+    coverage touched{};
+    coverage written{};
+    bool overwrites = false;  ///< Nothing in `touched` is loaded, and all of it is assigned.
+};
+
+struct phase_plan {
+    order direction = order::parallel;
+    int first_loop = 0, last_loop = 0;
+    int first_use = 0, last_use = 0;
+};
+
+struct kernel_plan {
+    int first_phase = 0, last_phase = 0;
+    bool sweeps = false;    ///< A tile holds whole columns.
+    bool lockstep = false;  ///< Instead, all tiles finish each phase of a level before any goes on.
+    int cost = 0;
+};
+
+/// A stage's footprint is the slots that it touches, but for those that are recomputed. All stand in one list.
+constexpr slice<const use> part_of(const use* footprints, const int* ends, int stage) {
+    const int first = stage == 0 ? 0 : ends[stage - 1];
+    return {footprints + first, ends[stage] - first};
+}
+
+struct plan {
+    program code;
+    dataflow flow;
+    slice<const stage_plan> stages;
+    slice<const slot_plan> slots;
+    slice<const loop_plan> loops;
+    slice<const phase_plan> phases;
+    slice<const phase_use> uses;
+    slice<const kernel_plan> kernels;
+    slice<const use> footprints;
+    slice<const int> footprint_ends;
+
+    constexpr slice<const use> footprint(int stage) const { return part_of(footprints.first, footprint_ends.first, stage); }
+    constexpr slice<const phase_use> uses_of(const phase_plan& phase) const {
+        return {uses.first + phase.first_use, phase.last_use - phase.first_use};
+    }
+};
+
+/// A plan in the making.
+struct draft {
+    program code;
+    dataflow flow;
+    costs limits;
+    write_history history;
+    buffer<stage_plan> stages;
+    buffer<slot_plan> slots;
+    buffer<loop_plan> loops{};
+    buffer<phase_plan> phases{};
+    buffer<phase_use> uses{};
+    buffer<kernel_plan> kernels{};
+    buffer<use> footprints{};
+    buffer<int> footprint_ends{};
+
+    constexpr draft(const program& source, const dataflow& analysed, const costs& hardware)
+        : code(source),
+          flow(analysed),
+          limits(hardware),
+          history(source),
+          stages(source.stages.size),
+          slots(source.slots.size) {
+        limits.fuse = limits.fuse && source.fuse;
+    }
+
+    constexpr bool is_root(int stage) const { return stages[stage].kind == role::root; }
+
+    constexpr slice<const use> footprint(int stage) const { return part_of(footprints.begin(), footprint_ends.begin(), stage); }
+};
+
+}  // namespace stencil::detail

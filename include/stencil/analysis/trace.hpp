@@ -1,0 +1,170 @@
+// Finds what a functor reads and writes by calling it, at compile time, down every one of its paths.
+#pragma once
+
+#include <type_traits>
+
+#include "stencil/analysis/containers.hpp"
+#include "stencil/analysis/recorded.hpp"
+#include "stencil/language/extent.hpp"
+
+namespace stencil::detail {
+
+/// All that a functor does to one point of one argument.
+struct access {
+    int slot = 0;  ///< In a trace, the position of the parameter.
+    offset at{};
+    bool read = false;
+    bool written = false;
+    bool certain = false;  ///< Written on every path.
+};
+
+struct workload {
+    int paths = 0;
+    int operations = 0;  ///< On the longest path.
+    int cost = 0;        ///< Likewise, in additions.
+};
+
+enum class trace_state { unfinished, complete, too_many_paths, too_many_accesses };
+
+inline constexpr int max_paths = 4096;
+inline constexpr int max_accesses = 1024;
+
+template <int Capacity>
+struct trace {
+    list<access, Capacity> accesses{};
+    workload work{};
+    trace_state state = trace_state::unfinished;
+    recorder position{};
+};
+
+/// The points that a functor has touched, found by hashing. They never move, as accessors give references to them.
+class point_table {
+public:
+    struct point {
+        access seen{};
+        usage now{};
+        recorded value{};
+        int next = -1;
+    };
+
+    constexpr point_table(point* storage, int capacity, recorder& owner)
+        : points_(storage), capacity_(capacity), owner_(&owner) {}
+
+    /// Past the capacity, every new point is the spare one at the end.
+    STENCIL_FN point& find(int parameter, int i, int j, int k) {
+        int& head = heads_[static_cast<unsigned>(parameter * 23 + i + 7 * j + 19 * k) % buckets];
+        for (int n = head - 1; n >= 0; n = points_[n].next) {
+            const access& seen = points_[n].seen;
+            if (seen.slot == parameter && seen.at.i == i && seen.at.j == j && seen.at.k == k) return points_[n];
+        }
+        point& added = points_[least(size_, capacity_)];
+        added.value.stand_for(added.now, *owner_);
+        if (size_++ >= capacity_) return added;
+        added.seen = {.slot = parameter, .at = {i, j, k}};
+        added.next = head - 1;
+        head = size_;
+        return added;
+    }
+    constexpr int size() const { return size_; }
+
+private:
+    static constexpr unsigned buckets = 61;
+
+    point* points_;
+    int capacity_;
+    recorder* owner_;
+    int size_ = 0;
+    int heads_[buckets]{};
+};
+
+struct recording_accessor {
+    point_table* points;
+    int parameter;
+
+    STENCIL_FN recorded& operator()(int i = 0, int j = 0, int k = 0) const {
+        return points->find(parameter, i, j, k).value;
+    }
+};
+
+/// Passes lvalues, so that a functor may take its accessors by value or by any reference.
+template <class Functor, class... Accessors>
+STENCIL_FN void call_functor(Accessors... accessors) {
+    Functor{}(accessors...);
+}
+
+/// `Parameters` gives, for each parameter, the first one that stands for the same argument.
+template <class Functor, int... Parameters>
+struct tracer {
+    /// Follows further paths, until `budget` operations are spent.
+    template <int Capacity>
+    static constexpr trace<Capacity> advance(trace<Capacity> result, int budget) {
+        point_table::point storage[Capacity + 1]{};
+        point_table points(storage, Capacity, result.position);
+        for (const access& a : result.accesses) points.find(a.slot, a.at.i, a.at.j, a.at.k).seen = a;
+
+        while (budget > 0 && result.state == trace_state::unfinished) {
+            call_functor<Functor>(recording_accessor{&points, Parameters}...);
+            for (int n = 0; n < least(points.size(), Capacity); ++n) {
+                access& seen = storage[n].seen;
+                seen.read = seen.read || storage[n].now.read;
+                seen.written = seen.written || storage[n].now.assigned;
+                seen.certain = storage[n].now.assigned && (seen.certain || result.work.paths == 0);
+                storage[n].now = {};
+            }
+            const recorder& path = result.position;
+            result.work = {result.work.paths + 1, greatest(result.work.operations, path.operations),
+                           greatest(result.work.cost, path.cost)};
+            budget -= path.operations + path.depth + points.size() + 1;
+
+            if (points.size() > Capacity)
+                result.state = trace_state::too_many_accesses;
+            else if (path.depth > recorder::max_depth || result.work.paths > max_paths)
+                result.state = trace_state::too_many_paths;
+            else if (!result.position.next_path())
+                result.state = trace_state::complete;
+        }
+
+        result.accesses.size = 0;
+        for (int n = 0; n < least(points.size(), Capacity); ++n) result.accesses.add(storage[n].seen);
+        return result;
+    }
+
+    // Compilers limit the steps of one constant expression, so a long trace is a chain of them.
+    static constexpr int budget_per_link = 6000;
+    static constexpr int max_links = 200;
+
+    template <int Capacity, int Link>
+    struct link {
+        static constexpr trace<Capacity> start() {
+            if constexpr (Link == 0)
+                return {};
+            else
+                return link<Capacity, Link - 1>::value;
+        }
+        static constexpr trace<Capacity> value = advance(start(), budget_per_link);
+    };
+
+    template <int Capacity = 32, int Link = 0>
+    static constexpr auto finish() {
+        constexpr trace_state state = link<Capacity, Link>::value.state;
+        if constexpr (state == trace_state::too_many_accesses && Capacity < max_accesses)
+            return finish<least(8 * Capacity, max_accesses), 0>();
+        else if constexpr (state == trace_state::unfinished && Link < max_links)
+            return finish<Capacity, Link + 1>();
+        else
+            return link<Capacity, Link>::value;
+    }
+
+    static constexpr bool callable =
+        std::is_invocable_v<Functor, std::enable_if_t<Parameters >= 0, recording_accessor>&...>;
+
+    template <class Self = tracer>
+    static constexpr bool runs_at_compile_time() {
+        return requires { typename std::integral_constant<int, Self::advance(trace<1>{}, 1).work.paths>; };
+    }
+};
+
+template <class Tracer>
+inline constexpr auto trace_of = Tracer::finish();
+
+}  // namespace stencil::detail
