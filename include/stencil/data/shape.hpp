@@ -1,0 +1,72 @@
+// Sizes, positions and boxes on the grid.
+#pragma once
+
+#include "stencil/language/extent.hpp"
+
+namespace stencil {
+
+/// The number of points along each axis. Axes that are left out have one: `{512, 512}` is a plane.
+struct shape {
+    index_t i = 1, j = 1, k = 1;
+    friend constexpr bool operator==(const shape&, const shape&) = default;
+};
+
+/// A point of the grid. (0, 0, 0) is the first interior point.
+struct position {
+    index_t i = 0, j = 0, k = 0;
+    friend constexpr bool operator==(const position&, const position&) = default;
+};
+
+/// The distance, in elements, between neighbours along each axis.
+struct strides {
+    index_t i = 0, j = 0, k = 0;
+    friend constexpr bool operator==(const strides&, const strides&) = default;
+};
+
+/// A box of points.
+struct domain {
+    position origin{};
+    shape size{};
+    friend constexpr bool operator==(const domain&, const domain&) = default;
+};
+
+namespace detail {
+
+inline constexpr char axis_names[] = "ijk";
+
+/// The member for axis 0, 1 or 2.
+template <class Triple>
+STENCIL_FN auto& along(Triple& triple, int axis) {
+    return axis == 0 ? triple.i : axis == 1 ? triple.j : triple.k;
+}
+
+/// Half-open.
+struct span {
+    index_t lower = 0, upper = 0;
+    STENCIL_FN index_t size() const { return upper - lower; }
+    STENCIL_FN bool holds(index_t n) const { return lower <= n && n < upper; }
+};
+
+struct box {
+    span i{}, j{}, k{};
+    STENCIL_FN bool empty() const { return i.size() <= 0 || j.size() <= 0 || k.size() <= 0; }
+};
+
+STENCIL_FN span intersection(span a, span b) { return {greatest(a.lower, b.lower), least(a.upper, b.upper)}; }
+STENCIL_FN box intersection(const box& a, const box& b) {
+    return {intersection(a.i, b.i), intersection(a.j, b.j), intersection(a.k, b.k)};
+}
+
+STENCIL_FN box box_of(const shape& size) { return {{0, size.i}, {0, size.j}, {0, size.k}}; }
+
+/// No size, halo or origin may reach this, so that sums of them cannot overflow.
+inline constexpr index_t max_index = index_t{1} << 56;
+
+template <class Triple>
+constexpr bool all_within(const Triple& triple, index_t lowest) {
+    return least(triple.i, least(triple.j, triple.k)) >= lowest &&
+           greatest(triple.i, greatest(triple.j, triple.k)) < max_index;
+}
+
+}  // namespace detail
+}  // namespace stencil
