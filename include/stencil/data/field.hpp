@@ -11,14 +11,21 @@
 namespace stencil {
 namespace detail {
 
-/// Calls `action(first, count)` for parts of a range of bytes, on the threads that will later work on those parts.
+/// Calls `action(first, count)` for all the parts of a field's bytes. Like the kernels, it gives each thread the same
+/// rows of every plane, so that pages are first touched where they will be used.
 template <class Action>
-void in_thread_shares(index_t bytes, Action action) {
+void in_thread_shares(index_t bytes, index_t plane, Action action) {
+    constexpr index_t page = 4096;
 #if defined(_OPENMP)
-#pragma omp parallel for schedule(static) if (bytes > huge_page)
+#pragma omp parallel if (bytes > huge_page)
 #endif
-    for (index_t first = 0; first < bytes; first += huge_page)
-        action(first, static_cast<std::size_t>(least(huge_page, bytes - first)));
+    for (index_t start = 0, step = plane < 16 * page ? bytes : plane; start < bytes; start += step) {
+#if defined(_OPENMP)
+#pragma omp for schedule(static) nowait
+#endif
+        for (index_t first = 0; first < step; first += page)
+            action(start + first, static_cast<std::size_t>(least(page, step - first)));
+    }
 }
 
 /// Large blocks all start on a huge page, so each field is moved on by a different number of cache lines.
@@ -40,11 +47,11 @@ public:
 
     /// Throws `error` on a negative size or halo, or if the memory cannot be had.
     explicit field(shape size, halo width = {}, data_place place = {}) : field(size, width, place, untouched{}) {
-        detail::in_thread_shares(bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
+        detail::in_thread_shares(bytes_, plane(), [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
     }
 
     field(const field& other) : field(other.size(), other.halo_, other.place(), untouched{}) {
-        detail::in_thread_shares(bytes_, [to = start_, from = other.start_](index_t first, std::size_t count) {
+        detail::in_thread_shares(bytes_, plane(), [to = start_, from = other.start_](index_t first, std::size_t count) {
             std::memcpy(to + first, from + first, count);
         });
     }
@@ -69,7 +76,7 @@ public:
 
     /// Sets every element, those of the halo too.
     void fill(T value) {
-        detail::in_thread_shares(bytes_, [to = start_, value](index_t first, std::size_t count) {
+        detail::in_thread_shares(bytes_, plane(), [to = start_, value](index_t first, std::size_t count) {
             for (std::size_t n = 0; n < count; n += sizeof(T)) std::memcpy(to + first + n, &value, sizeof(T));
         });
     }
@@ -90,8 +97,8 @@ public:
 private:
     struct untouched {};
 
-    // i is fastest and j slowest. Threads share out j in every kernel, so each has one block of the memory, and the
-    // columns of a row lie together for a sweep.
+    index_t plane() const { return view_.strides().k * index_t{sizeof(T)}; }
+
     field(shape size, halo width, data_place place, untouched /*tag*/) : halo_(width) {
         using namespace detail;
         check_sizes("size", size);
@@ -102,12 +109,12 @@ private:
         constexpr index_t element = sizeof(T);
         const shape all{size.i + 2 * width.i, size.j + 2 * width.j, size.k + 2 * width.k};
         const index_t row = row_pitch(capped_product(all.i, element));
-        const index_t slab = row_pitch(capped_product(row, all.k));
-        bytes_ = capped_product(slab, all.j);
+        const index_t plane = row_pitch(capped_product(row, all.j));
+        bytes_ = capped_product(plane, all.k);
         const index_t lead = (bytes_ >= huge_page ? next_stagger() : 0) + -(width.i * element) % cache_line + cache_line;
         block_ = host_block(lead + bytes_, "a field");
         start_ = block_.data() + lead;
-        view_ = stencil::view<T>(reinterpret_cast<T*>(start_), all, {1, slab / element, row / element}).with_halo(width);
+        view_ = stencil::view<T>(reinterpret_cast<T*>(start_), all, {1, row / element, plane / element}).with_halo(width);
     }
 
     detail::host_block block_;

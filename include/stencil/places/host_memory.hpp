@@ -2,9 +2,9 @@
 #pragma once
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstddef>
+#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
@@ -75,20 +75,25 @@ inline host_block& scratch_block() {
     return block;
 }
 
+/// In bytes, as one core sees them.
 struct cache_sizes {
-    index_t per_core = index_t{512} << 10;
-    index_t shared = index_t{16} << 20;
+    index_t own = 0;
+    index_t shared = 0;
 };
 
+/// Asks Linux. sysconf would give the last level of a whole AMD socket, most of which a core cannot use.
+inline index_t cache_size(const char* file, index_t usual_kilobytes) {
+    index_t kilobytes = usual_kilobytes;
+    if (std::FILE* const text = std::fopen(file, "r")) {
+        if (std::fscanf(text, "%td", &kilobytes) != 1) kilobytes = usual_kilobytes;
+        std::fclose(text);
+    }
+    return kilobytes << 10;
+}
+
 inline const cache_sizes& host_caches() {
-    static const cache_sizes sizes = [] {
-        cache_sizes found;
-#if defined(_SC_LEVEL2_CACHE_SIZE)
-        if (const long size = sysconf(_SC_LEVEL2_CACHE_SIZE); size > 0) found.per_core = size;
-        if (const long size = sysconf(_SC_LEVEL3_CACHE_SIZE); size > 0) found.shared = size;
-#endif
-        return found;
-    }();
+    static const cache_sizes sizes{cache_size("/sys/devices/system/cpu/cpu0/cache/index2/size", 512),
+                                   cache_size("/sys/devices/system/cpu/cpu0/cache/index3/size", 16384)};
     return sizes;
 }
 

@@ -88,7 +88,7 @@ public:
     buffer<front> fronts;
 
     /// With several rows in one body, the inlined stages are called once for all of them.
-    constexpr body_builder(const plan& p, int loop, index_t level, int rows) : p_(p) {
+    constexpr body_builder(const plan& p, int loop, index_t level, int rows) : p_(p), loop_(p.loops[loop]) {
         for (int row = 0; row < rows; ++row)
             for (int stage = p.loops[loop].first; stage < p.loops[loop].last; ++stage)
                 if (is_active(p, stage, level)) add_call({stage, {0, row, 0}});
@@ -139,7 +139,7 @@ private:
     /// A parallel loop moves along j within a level; a sweep moves along k.
     constexpr void add_fronts(int n, order direction, int rows) {
         const port& own = ports[n];
-        if (!p_.slots[own.slot].shared()) return;
+        if (!p_.slots[own.slot].shared() || used_earlier(own.slot)) return;
         const int k = direction == order::backward ? own.box.k.lower : own.box.k.upper;
         extent::range j{own.box.j.upper, own.box.j.lower};
         for (const call& c : calls)
@@ -148,7 +148,16 @@ private:
         for (int row = 0; row < rows; ++row) fronts.add({n, {0, j.upper - row, k}});
     }
 
+    /// Whether an earlier phase has brought the tile's part of a slot into the cache.
+    constexpr bool used_earlier(int slot) const {
+        const kernel_plan& kernel = p_.kernels[p_.stages[loop_.first].kernel];
+        for (int n = p_.phases[kernel.first_phase].first_use; n < p_.phases[loop_.phase].first_use; ++n)
+            if (p_.uses[n].what.slot == slot) return true;
+        return false;
+    }
+
     plan p_;
+    loop_plan loop_;
 };
 
 template <int Capacity>

@@ -1,0 +1,65 @@
+// Branches on several lanes. The functor is called once for each of several paths, and every lane keeps the outputs of
+// the path that it would have taken alone. No operation can trap, so the other lanes do no harm.
+#pragma once
+
+#include "stencil/analysis/trace.hpp"
+#include "stencil/backend/evaluator/value.hpp"
+
+namespace stencil::detail {
+
+/// Takes every path, whatever the data. All its state but the mask is known to the compiler, which is left with
+/// straight code and merges what the paths have in common.
+///
+/// The paths are counted off here rather than copied from the trace, because a compiler may evaluate operands in
+/// another order at run time.
+template <class Lanes>
+struct every_path {
+    using mask = typename Lanes::template of<bool>;
+
+    mask active = Lanes::broadcast(true);
+    unsigned declined = 0;  ///< A bit for each fork, set where this path takes the false side.
+    unsigned depth = 0;
+
+    STENCIL_DETAIL_INLINE bool decide(mask condition) {
+        const bool side = ((declined >> depth++) & 1U) == 0;
+        active &= side ? condition : ~condition;
+        return side;
+    }
+
+    STENCIL_DETAIL_INLINE void next() {
+        const unsigned untried = ~declined & ((1U << depth) - 1);
+        const unsigned last = 1U << (31 - __builtin_clz(untried | 1U));
+        *this = {.declined = (declined & (last - 1)) | last};
+    }
+};
+
+/// Takes only paths that some lane needs, so at most one for each lane.
+template <class Lanes>
+struct needed_paths {
+    using mask = typename Lanes::template of<bool>;
+
+    mask active = Lanes::broadcast(true);
+    mask waiting = active;
+
+    STENCIL_DETAIL_INLINE bool decide(mask condition) {
+        const mask agreeing = active & condition;
+        if (!Lanes::any(agreeing)) return false;
+        active = agreeing;
+        return true;
+    }
+
+    /// Returns false once every lane has had its path.
+    STENCIL_DETAIL_INLINE bool next() {
+        active = waiting &= ~active;
+        return Lanes::any(waiting);
+    }
+};
+
+/// A wrongly predicted branch costs about as much as the work of a few cheap paths.
+constexpr bool takes_every_path(const workload& work) { return work.paths <= 16 && work.cost <= 96; }
+
+template <class Lanes, bool Branches, bool Every>
+using fork_for = std::conditional_t<Lanes::count == 1 || !Branches, no_fork,
+                                    std::conditional_t<Every, every_path<Lanes>, needed_paths<Lanes>>>;
+
+}  // namespace stencil::detail

@@ -1,0 +1,60 @@
+// The evaluator works on some number of neighbouring points at once, its lanes. This is the policy for one.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "stencil/data/shape.hpp"
+#include "stencil/language/number.hpp"
+
+namespace stencil::detail {
+
+/// How a `T` lies in memory. A bool is a byte, and any but zero is true.
+template <class T>
+using stored_as = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
+
+struct one_lane {
+    static constexpr int count = 1;
+
+    /// A `T` for each lane.
+    template <class T>
+    using of = T;
+
+    template <class T>
+    STENCIL_FN static T broadcast(T a) {
+        return a;
+    }
+    template <class To, class From>
+    STENCIL_FN static To convert(From a) {
+        return op::cast<To>::on(a);
+    }
+    template <class Op, class T, class... More>
+    STENCIL_FN static auto compute(T a, More... more) {
+        return on_scalars<Op>(a, more...);
+    }
+    template <class T>
+    STENCIL_FN static T select(bool condition, T a, T b) {
+        return condition ? a : b;
+    }
+
+    template <class T>
+    STENCIL_DETAIL_INLINE static T load(std::uintptr_t address) {
+        return static_cast<T>(*reinterpret_cast<const stored_as<T>*>(address));
+    }
+    template <class T>
+    STENCIL_DETAIL_INLINE static void store(std::uintptr_t address, T a) {
+        *reinterpret_cast<stored_as<T>*>(address) = a;
+    }
+
+    /// These two touch no memory but that of `lanes`.
+    template <class T>
+    STENCIL_DETAIL_INLINE static T load_some(std::uintptr_t address, span lanes) {
+        return lanes.holds(0) ? load<T>(address) : T{};
+    }
+    template <class T>
+    STENCIL_DETAIL_INLINE static void store_some(std::uintptr_t address, T a, span lanes) {
+        if (lanes.holds(0)) store<T>(address, a);
+    }
+};
+
+}  // namespace stencil::detail

@@ -1,0 +1,147 @@
+// The number that a functor sees when it runs: one value for each lane.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "stencil/language/number.hpp"
+
+namespace stencil::detail {
+
+/// Stands in for a fork where none is needed: there is one lane, or the functor never branches on data.
+struct no_fork {};
+
+/// `Fork` decides where a branch goes when the lanes disagree.
+template <class Lanes, class Real, class Fork>
+struct context {
+    using lanes = Lanes;
+    using real = Real;
+    static constexpr bool forks = !std::is_same_v<Fork, no_fork>;
+    /// Null in a value that was made of plain numbers alone, and so is the same in every lane.
+    using link = std::conditional_t<forks, Fork*, no_fork>;
+};
+
+/// Whether `?:` should turn a `From` into a `To` rather than the other way round.
+template <class From, class To>
+concept widens_to = std::is_same_v<std::common_type_t<From, To>, To>;
+
+template <class T, class Context>
+struct value : number_base {
+    using type = T;
+    using context_type = Context;
+    using lanes = typename Context::lanes;
+    using data_type = typename lanes::template of<T>;
+    using link = typename Context::link;
+
+    data_type data{};
+    [[no_unique_address]] link fork{};
+
+    constexpr value() = default;
+    constexpr value(const value&) = default;
+    STENCIL_FN value(data_type all, link to) : data(all), fork(to) {}
+
+    template <plain Plain>
+    STENCIL_FN explicit(std::is_integral_v<T>&& std::is_floating_point_v<Plain>) value(Plain constant)
+        : data(lanes::template broadcast<T>(op::cast<T>::on(constant))) {}
+
+    template <class From>
+    STENCIL_FN explicit(!widens_to<From, T>) value(const value<From, Context>& other)
+        : data(lanes::template convert<T, From>(other.data)), fork(other.fork) {}
+
+    // Not defaulted, as what is assigned to keeps its link.
+    STENCIL_FN value& operator=(const value& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+        data = other.data;
+        join(other);
+        return *this;
+    }
+    template <operand Other>
+    STENCIL_FN value& operator=(const Other& other) {
+        return *this = value(other);  // NOLINT(misc-unconventional-assign-operator)
+    }
+
+    template <std::same_as<bool> Bool>
+    STENCIL_FN operator Bool() const {
+        const auto condition = lanes::template convert<bool, T>(data);
+        if constexpr (lanes::count == 1) {
+            return condition;
+        } else {
+            if constexpr (Context::forks)
+                if (fork != nullptr) return fork->decide(condition);
+            return condition[0] != 0;
+        }
+    }
+
+    template <class Other>
+    STENCIL_FN void join([[maybe_unused]] const Other& other) {
+        if constexpr (Context::forks && number<Other>)
+            if (fork == nullptr) fork = other.fork;
+    }
+};
+
+template <class T>
+struct operand_traits {
+    using type = T;
+    using held = bool;
+    using context_type = void;
+};
+template <class T, class Context>
+struct operand_traits<value<T, Context>> {
+    using type = T;
+    using held = T;
+    using context_type = Context;
+};
+
+template <class T>
+concept computed = !std::is_void_v<typename operand_traits<T>::context_type>;
+
+template <class First, class... Rest>
+constexpr auto find_context() {
+    if constexpr (computed<First>)
+        return typename First::context_type{};
+    else
+        return find_context<Rest...>();
+}
+template <class... Operands>
+using context_of = decltype(find_context<Operands...>());
+
+/// As in C++, but a plain number never widens floating-point data, and beside integers has the fields' precision.
+template <class Real, class... Operands>
+using common_element = std::conditional_t<
+    std::is_floating_point_v<std::common_type_t<typename operand_traits<Operands>::held...>>,
+    std::common_type_t<typename operand_traits<Operands>::held...>,
+    std::conditional_t<(std::is_floating_point_v<Operands> || ...), Real,
+                       std::common_type_t<typename operand_traits<Operands>::type...>>>;
+
+template <class Op, class... Operands>
+    requires(computed<Operands> || ...)
+STENCIL_FN auto perform(Op /*operation*/, const Operands&... operands) {
+    using shared = context_of<Operands...>;
+    using real = typename shared::real;
+    using type = working_type<Op, common_element<real, Operands...>, real>;
+    value<std::conditional_t<Op::kind == op::family::comparison, bool, type>, shared> result(
+        shared::lanes::template compute<Op, type>(value<type, shared>(operands).data...), {});
+    (result.join(operands), ...);
+    return result;
+}
+
+template <class Condition, class A, class B>
+    requires(computed<Condition> || computed<A> || computed<B>)
+STENCIL_FN auto perform(op::select /*operation*/, const Condition& condition, const A& a, const B& b) {
+    using shared = context_of<Condition, A, B>;
+    using type = common_element<typename shared::real, A, B>;
+    value<type, shared> result(shared::lanes::template select<type>(value<bool, shared>(condition).data,
+                                                                    value<type, shared>(a).data,
+                                                                    value<type, shared>(b).data),
+                               {});
+    result.join(condition);
+    result.join(a);
+    result.join(b);
+    return result;
+}
+
+template <class To, computed A>
+STENCIL_FN auto perform(op::cast<To> /*operation*/, const A& a) {
+    return value<To, typename A::context_type>(a);
+}
+
+}  // namespace stencil::detail

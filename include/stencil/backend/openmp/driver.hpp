@@ -1,0 +1,261 @@
+// Takes the threads through a plan's kernels and tiles. It is the same code for every computation.
+#pragma once
+
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
+
+#include <cstring>
+#include <new>
+
+#include "stencil/backend/openmp/options.hpp"
+#include "stencil/backend/openmp/phase.hpp"
+#include "stencil/backend/openmp/tiling.hpp"
+#include "stencil/backend/scratch.hpp"
+
+namespace stencil::detail {
+
+/// All that is decided before the threads start. The slices are the caller's, so that a run need not allocate.
+struct schedule {
+    const plan& p;
+    const invocation& call;
+    const phase_code* code;
+    index_t lanes;
+    slice<tiling> tilings;        ///< One for each kernel.
+    slice<scratch_array> arrays;  ///< One for each slot.
+    int threads = 1;
+    bool may_stream = false;
+    bool transposed = false;  ///< Some array is not contiguous in i.
+    std::byte* scratch = nullptr;
+    scratch_sizes sizes{};
+    index_t staging_start = 0;  ///< These two lie within a thread's part of the scratch.
+    index_t cursors_start = 0;
+
+    bool stages(const kernel_plan& kernel) const { return transposed && !kernel.lockstep && call.size.i >= lanes; }
+
+    scratch_array staging_array(const phase_use& u, int kernel) const {
+        scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element);
+        array.bytes = rounded_up(array.bytes, cache_line) + cache_line;
+        return array;
+    }
+};
+
+/// One thread's share of a run.
+class worker {
+public:
+    worker(const schedule& run, int thread, int threads)
+        : s_(run),
+          p_(run.p),
+          size_(run.call.size),
+          thread_(thread),
+          threads_(threads),
+          own_(run.scratch + run.sizes.shared + thread * run.sizes.per_thread),
+          cursors_(reinterpret_cast<cursor*>(own_ + run.cursors_start)) {
+        for (int n = 0; n < p_.slots.size; ++n) {
+            const bool stored = p_.slots[n].buffer >= 0 && p_.slots[n].shared();
+            new (cursors_ + n) cursor(stored ? s_.arrays[n].for_tile(s_.scratch, {}) : s_.call.slots[n].at);
+        }
+    }
+
+    void run() {
+        for (int kernel = 0; kernel < p_.kernels.size; ++kernel) {
+            if (kernel > 0) wait_for_all();
+            zero_stored(kernel);
+            if (p_.kernels[kernel].lockstep)
+                run_in_lockstep(kernel);
+            else
+                run_tiles(kernel);
+            if (s_.may_stream) isa::finish_streaming();
+        }
+    }
+
+private:
+    /// A lone worker may be inside the caller's own parallel region, whose barrier is not ours to use.
+    void wait_for_all() const {
+        if (threads_ == 1) return;
+#if defined(_OPENMP)
+#pragma omp barrier
+#endif
+    }
+
+    span share_of(index_t count) const {
+        if (threads_ == 1) return {0, count};
+        const auto start = [&](index_t thread) { return count / threads_ * thread + least(count % threads_, thread); };
+        return {start(thread_), start(thread_ + 1)};
+    }
+
+    void zero_stored(int kernel) const {
+        bool any = false;
+        for (int n = 0; n < p_.slots.size; ++n) {
+            const slot_plan& slot = p_.slots[n];
+            if (slot.buffer < 0 || !slot.shared() || !p_.flow.slots[n].zeroed || p_.stages[slot.first_root].kernel != kernel) continue;
+            const span part = share_of(s_.arrays[n].bytes);
+            std::memset(s_.scratch + s_.arrays[n].start + part.lower, 0, static_cast<std::size_t>(part.size()));
+            any = true;
+        }
+        if (any) wait_for_all();
+    }
+
+    void run_tiles(int kernel) {
+        const span mine = share_of(s_.tilings[kernel].total());
+        for (index_t n = mine.lower; n < mine.upper; ++n) {
+            const box tile = s_.tilings[kernel](n, size_);
+            for (int phase = p_.kernels[kernel].first_phase; phase < p_.kernels[kernel].last_phase; ++phase)
+                run_phase(kernel, phase, tile);
+        }
+    }
+
+    void run_in_lockstep(int kernel) {
+        const kernel_plan& all = p_.kernels[kernel];
+        const span mine = share_of(s_.tilings[kernel].total());
+        for (index_t level = 0; level < size_.k; ++level) {
+            const index_t k = p_.phases[all.first_phase].direction == order::backward ? size_.k - 1 - level : level;
+            for (int phase = all.first_phase; phase < all.last_phase; ++phase) {
+                for (index_t n = mine.lower; n < mine.upper; ++n) {
+                    const box tile = s_.tilings[kernel](n, size_);
+                    run_phase(kernel, phase, {tile.i, tile.j, {k, k + 1}});
+                }
+                wait_for_all();
+            }
+        }
+    }
+
+    void run_phase(int kernel, int number, const box& tile) {
+        const phase_plan& phase = p_.phases[number];
+        const bool staged = s_.stages(p_.kernels[kernel]);
+        bool vector = staged || !s_.transposed;
+        for (int loop = phase.first_loop; loop < phase.last_loop; ++loop)
+            vector = vector && box_of(p_.loops[loop].cover, tile, size_).i.size() >= s_.lanes;
+
+        for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile);
+        if (staged) stage_in(kernel, phase, tile);
+        (vector ? s_.code[number].vector : s_.code[number].scalar)({cursors_, tile, size_, s_.may_stream && !staged});
+        if (staged) stage_out(phase, tile);
+    }
+
+    /// Moves a private array to the tile, and sets how far ahead a shared one is prefetched.
+    void prepare(int n, int phase, const box& tile) {
+        const slot_plan& slot = p_.slots[n];
+        if (slot.shared()) {
+            const order direction = p_.phases[phase].direction;
+            const strides& steps = cursors_[n].steps;
+            constexpr index_t along_row = 16 * cache_line;
+            if (direction != order::parallel) {
+                const bool small_levels = tile.i.size() * tile.j.size() * steps.i < 2 * along_row;
+                cursors_[n].ahead = (direction == order::forward ? steps.k : -steps.k) * (small_levels ? 2 : 1);
+            } else {
+                cursors_[n].ahead = tile.j.size() > 4 ? 4 * steps.j : along_row;
+            }
+        } else if (slot.buffer >= 0 && p_.loops[p_.stages[slot.first_root].loop].phase == phase) {
+            cursors_[n] = s_.arrays[n].for_tile(own_, tile);
+            if (p_.flow.slots[n].zeroed) std::memset(own_ + s_.arrays[n].start, 0, static_cast<std::size_t>(s_.arrays[n].bytes));
+        }
+    }
+
+    /// The part of a field that a tile writes.
+    box written_part(const phase_use& u, const box& tile) const {
+        return u.what.writes ? intersection(box_of(u.written, tile, size_), tile) : box{};
+    }
+
+    void stage_in(int kernel, const phase_plan& phase, const box& tile) {
+        index_t start = s_.staging_start;
+        for (const phase_use& u : p_.uses_of(phase)) {
+            const bound_slot& array = s_.call.slots[u.what.slot];
+            if (!is_transposed(array)) continue;
+            scratch_array copy = s_.staging_array(u, kernel);
+            copy.start = start;
+            start += copy.bytes;
+            cursors_[u.what.slot] = copy.for_tile(own_, tile);
+            if (u.overwrites) continue;
+            // A guarded loop passes over points of other tiles, which must not be read while those write them.
+            box needed = intersection(box_of(u.touched, tile, size_), array.memory);
+            if (u.what.writes) needed = intersection(needed, widened(tile, {}, size_));
+            copy_staged(array, cursors_[u.what.slot], needed, true);
+        }
+    }
+
+    void stage_out(const phase_plan& phase, const box& tile) {
+        for (const phase_use& u : p_.uses_of(phase)) {
+            const bound_slot& array = s_.call.slots[u.what.slot];
+            if (!is_transposed(array)) continue;
+            copy_staged(array, cursors_[u.what.slot], written_part(u, tile), false);
+            cursors_[u.what.slot] = array.at;
+        }
+    }
+
+    const schedule& s_;
+    const plan& p_;
+    shape size_;
+    index_t thread_;
+    index_t threads_;
+    std::byte* own_;
+    cursor* cursors_;
+};
+
+inline int threads_for([[maybe_unused]] const backend::openmp& options, const plan& p, const shape& size) {
+    // Starting a team takes a microsecond or two.
+    constexpr double least_work = 100'000;
+    double work = 0;
+    for (const kernel_plan& kernel : p.kernels) work += kernel.cost + 4;
+    work *= static_cast<double>(size.i + 8) * static_cast<double>(size.j) * static_cast<double>(size.k);
+    if (work < least_work && options.threads == 0) return 1;
+#if defined(_OPENMP)
+    if (omp_get_active_level() < omp_get_max_active_levels())
+        return options.threads != 0 ? options.threads : static_cast<int>(least<double>(omp_get_max_threads(), 2 * work / least_work));
+#endif
+    return 1;
+}
+
+inline bool should_stream(const backend::openmp& options, const schedule& s) {
+    if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
+    double bytes = 0;
+    for (const bound_slot& slot : s.call.slots) bytes += slot.is_array ? static_cast<double>(slot.element) : 0;
+    bytes *= static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
+    return bytes + static_cast<double>(s.sizes.shared) > static_cast<double>(host_caches().shared) / 2;
+}
+
+/// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
+inline void lay_out(const backend::openmp& options, schedule& s) {
+    const plan& p = s.p;
+    for (const bound_slot& slot : s.call.slots) s.transposed = s.transposed || is_transposed(slot);
+    index_t staging = 0;
+    for (int n = 0; n < p.kernels.size; ++n) {
+        const kernel_plan& kernel = p.kernels[n];
+        s.tilings[n] = tiler(p, kernel, s.call, s.lanes).choose(options.tile, s.threads);
+        for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
+            index_t bytes = 0;
+            for (const phase_use& u : p.uses_of(p.phases[phase]))
+                if (is_transposed(s.call.slots[u.what.slot])) bytes = least(bytes + s.staging_array(u, n).bytes, too_many_bytes);
+            staging = greatest(staging, bytes);
+        }
+    }
+    for (int n = 0; n < p.slots.size; ++n) {
+        const slot_plan& slot = p.slots[n];
+        if (slot.buffer < 0) continue;
+        const shape tile = slot.shared() ? s.call.size : s.tilings[p.stages[slot.first_root].kernel].tile;
+        s.arrays[n] = array_for(slot.cover, tile, s.call.size, s.call.slots[n].element, slot.depth);
+    }
+    s.sizes = place_arrays(p, s.arrays);
+    s.staging_start = s.sizes.per_thread;
+    s.cursors_start = s.staging_start + staging;
+    s.sizes.per_thread = rounded_up(s.cursors_start + p.slots.size * index_t{sizeof(cursor)}, 2 * cache_line);
+}
+
+[[gnu::noinline]] inline void run_share(const schedule& s, int thread, int threads) { worker(s, thread, threads).run(); }
+
+[[gnu::noinline]] inline void drive(const backend::openmp& options, schedule s) {
+    if (options.threads < 0 || !all_within(options.tile, 0))
+        fail("the back end's threads and tile sizes cannot be negative. Use 0 for the default.");
+    s.threads = threads_for(options, s.p, s.call.size);
+    lay_out(options, s);
+    s.may_stream = should_stream(options, s);
+    s.scratch = reserve_scratch(s.sizes.shared + capped_product(s.sizes.per_thread, s.threads));
+
+    if (s.threads == 1) return run_share(s, 0, 1);
+#if defined(_OPENMP)
+#pragma omp parallel num_threads(s.threads)
+    run_share(s, omp_get_thread_num(), omp_get_num_threads());
+#endif
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,25 @@
+// The OpenMP back end's policy type.
+#pragma once
+
+#include "stencil/data/shape.hpp"
+#include "stencil/places/execution_place.hpp"
+
+namespace stencil {
+
+/// Whether outputs bypass the cache. By default they do when the fields of a run are too large to stay in it.
+enum class streaming { automatic, on, off };
+
+namespace backend {
+
+/// Runs fused kernels on SIMD vectors and OpenMP threads. No option changes a result.
+struct openmp {
+    execution_place place{};
+    /// The most threads to use; 0 leaves it to OpenMP. Small domains use one.
+    int threads = 0;
+    /// The size of a tile; 0 leaves an axis to the back end. A sweep always has whole columns.
+    shape tile{0, 0, 0};
+    stencil::streaming streaming = stencil::streaming::automatic;
+};
+
+}  // namespace backend
+}  // namespace stencil

@@ -1,0 +1,92 @@
+// The vector loops need rows that are contiguous in i. Any other array is copied, a tile at a time, to and from
+// scratch in the cache.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "stencil/backend/invocation.hpp"
+#include "stencil/backend/openmp/intrinsics.hpp"
+
+namespace stencil::detail {
+
+inline bool is_transposed(const bound_slot& slot) { return slot.is_array && slot.at.steps.i != slot.element; }
+
+/// The axis with the shortest stride, of those that have one.
+inline int fastest_axis(const strides& steps) {
+    int fastest = 0;
+    for (int axis = 1; axis < 3; ++axis) {
+        const index_t length = greatest(along(steps, axis), -along(steps, axis));
+        const index_t best = greatest(along(steps, fastest), -along(steps, fastest));
+        if (length != 0 && (length < best || best == 0)) fastest = axis;
+    }
+    return fastest;
+}
+
+/// Copies a box whose axes are ordered so that the scratch is contiguous along the first, and the array, if at all,
+/// along the second.
+template <class T>
+class box_copier {
+    static constexpr int side = least(8, isa::vector_bytes / int{sizeof(T)});
+    using line = isa::vector<T, side* int{sizeof(T)}>;
+
+public:
+    [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards) {
+        if (array.steps.j != sizeof(T) || size.i < side || size.j < side)
+            return copy_singly(inwards ? scratch : array, inwards ? array : scratch, size);
+        // Square blocks, in the order of the array's memory. The last along each axis overlaps the one before it.
+        for (index_t i = 0; i < size.i; i += side)
+            for (index_t k = 0; k < size.k; ++k) {
+                const index_t ahead = k + 1 < size.k ? array.steps.k : side * array.steps.i - k * array.steps.k;
+                for (index_t j = 0; j < size.j; j += side) {
+                    const position at{least(i, size.i - side), least(j, size.j - side), k};
+                    const cursor outer{array.address(at.i, at.j, k), {array.steps.i, ahead}};
+                    const cursor inner{scratch.address(at.i, at.j, k), {scratch.steps.j}};
+                    for (int n = 0; n < side; ++n) __builtin_prefetch(pointer(outer.address(n, 1, 0)));
+                    transpose(inwards ? inner : outer, inwards ? outer : inner, indices<side>{});
+                }
+            }
+    }
+
+private:
+    static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+
+    static void copy_singly(const cursor to, const cursor from, const shape size) {
+        for (index_t k = 0; k < size.k; ++k)
+            for (index_t j = 0; j < size.j; ++j)
+                for (index_t i = 0; i < size.i; ++i) std::memcpy(pointer(to.address(i, j, k)), pointer(from.address(i, j, k)), sizeof(T));
+    }
+
+    template <int Half, int... N>
+    STENCIL_DETAIL_SIMD static line interleave(line a, line b, std::integer_sequence<int, N...> /*lanes*/) {
+        return __builtin_shufflevector(a, b, (Half * side / 2 + N / 2 + N % 2 * side)...);
+    }
+
+    template <int... N>
+    STENCIL_DETAIL_SIMD static void transpose(const cursor& to, const cursor& from, std::integer_sequence<int, N...> lanes) {
+        line block[sizeof...(N)];
+        (std::memcpy(&block[N], pointer(from.address(N, 0, 0)), sizeof(line)), ...);
+        for (int done = 1; done < side; done *= 2) {
+            const line mixed[] = {interleave<N % 2>(block[N / 2], block[N / 2 + side / 2], lanes)...};
+            ((block[N] = mixed[N]), ...);
+        }
+        (std::memcpy(pointer(to.address(N, 0, 0)), &block[N], sizeof(line)), ...);
+    }
+};
+
+/// Copies `points` from an array into scratch, or back.
+[[gnu::noinline]] inline void copy_staged(const bound_slot& array, const cursor& scratch, const box& points, bool inwards) {
+    if (points.empty()) return;
+    const int fast = fastest_axis(array.at.steps) == 2 ? 2 : 1;
+    const int slow = 3 - fast;
+    const auto copy = array.element == 8   ? box_copier<std::uint64_t>::copy
+                      : array.element == 4 ? box_copier<std::uint32_t>::copy
+                      : array.element == 2 ? box_copier<std::uint16_t>::copy
+                                           : box_copier<std::uint8_t>::copy;
+    const auto turned = [&](const cursor& whole) {
+        return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower), {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
+    };
+    copy(turned(array.at), turned(scratch), {points.i.size(), along(points, fast).size(), along(points, slow).size()}, inwards);
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,148 @@
+// Cuts the domain into tiles that fit the cache and divide among the threads.
+#pragma once
+
+#include "stencil/backend/invocation.hpp"
+#include "stencil/backend/openmp/staging.hpp"
+#include "stencil/places/host_memory.hpp"
+
+namespace stencil::detail {
+
+struct tiling {
+    shape tile{};
+    shape count{};
+
+    index_t total() const { return count.i * count.j * count.k; }
+
+    /// j changes slowest, so that a run of tiles is a run of a field's memory.
+    box operator()(index_t n, const shape& size) const {
+        if (total() == 1) return box_of(size);
+        const position first{n % count.i * tile.i, n / count.i / count.k * tile.j, n / count.i % count.k * tile.k};
+        return {{first.i, least(first.i + tile.i, size.i)},
+                {first.j, least(first.j + tile.j, size.j)},
+                {first.k, least(first.k + tile.k, size.k)}};
+    }
+};
+
+class tiler {
+public:
+    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, index_t lanes)
+        : p_(p), kernel_(kernel), call_(call), size_{call.size.i, call.size.j, kernel.lockstep ? 1 : call.size.k}, lanes_(lanes) {}
+
+    /// Axes of `asked` that are not zero are kept.
+    tiling choose(const shape& asked, int threads) {
+        result_.tile = size_;
+        for (int axis = 0; axis < 3; ++axis) {
+            fixed_[axis] = axis == 2 && kernel_.sweeps;
+            if (fixed_[axis] || along(asked, axis) == 0) continue;
+            fixed_[axis] = true;
+            along(result_.tile, axis) = least(along(asked, axis), along(size_, axis));
+            along(result_.count, axis) = divided_up(along(size_, axis), along(result_.tile, axis));
+        }
+        constexpr index_t surely_small = 2048;
+        if (threads == 1 && size_.i * size_.j * size_.k <= surely_small) return result_;
+
+        survey();
+        // A slab of rows for each thread, as the fields were first touched.
+        if (!fixed_[1] && size_.j >= 32 * index_t{threads}) result_ = split(1, threads);
+
+        const auto budget = static_cast<double>(host_caches().own) / 2;
+        while (working_set(result_.tile) > budget && split_cheapest(true)) {
+        }
+        while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} && split_cheapest(false)) {
+        }
+        return result_;
+    }
+
+private:
+    /// Memory is slow to give fewer consecutive elements than this.
+    static constexpr int shortest_stream = 64;
+
+    /// Finds what a tile must keep in the cache if nothing is to be loaded twice, and what each cut costs.
+    void survey() {
+        std::uint64_t buffers_seen = 0;
+        for (int phase = kernel_.first_phase; phase < kernel_.last_phase; ++phase)
+            for (const phase_use& u : p_.uses_of(p_.phases[phase])) {
+                const slot_plan& slot = p_.slots[u.what.slot];
+                const bound_slot& bound = call_.slots[u.what.slot];
+                if (!bound.is_array && slot.buffer < 0) continue;
+                reach_ = hull(reach_, u.touched.overlap);
+                if (slot.shared()) streams_along_[is_transposed(bound) ? fastest_axis(bound.at.steps) : 0] = true;
+
+                const auto element = static_cast<double>(bound.element);
+                const extent offsets = u.what.offsets();
+                if (!slot.shared()) {
+                    const std::uint64_t buffer = std::uint64_t{1} << slot.buffer % 64;
+                    if ((buffers_seen & buffer) == 0) (slot.depth != 0 ? per_column_ : per_point_) += element * greatest(slot.depth, 1);
+                    buffers_seen |= buffer;
+                } else if (is_transposed(bound) || returns_to(slot, phase)) {
+                    per_point_ += element;
+                } else if (width(offsets.k) > 1) {
+                    per_column_ += element * width(offsets.k);
+                } else {
+                    per_row_point_ += element * (width(offsets.j) + 3);
+                }
+            }
+    }
+
+    /// Whether this phase is the last of several in the kernel that use a slot.
+    bool returns_to(const slot_plan& slot, int phase) const {
+        const auto phase_of = [this](int root) { return p_.loops[p_.stages[root].loop].phase; };
+        return phase == phase_of(slot.last_root) && phase > greatest(phase_of(slot.first_root), kernel_.first_phase);
+    }
+
+    double working_set(const shape& tile) const {
+        const auto length = [&](int axis) { return static_cast<double>(along(tile, axis) + width(along(reach_, axis)) - 1); };
+        return length(0) * (per_row_point_ + length(1) * (per_column_ + length(2) * per_point_));
+    }
+
+    tiling split(int axis, index_t parts) const {
+        tiling finer = result_;
+        const index_t length = along(size_, axis);
+        const index_t unit = axis == 0 ? greatest<index_t>(lanes_, 8) : axis == 1 && along(finer.tile, 1) >= 8 * parts ? 4 : 1;
+        along(finer.tile, axis) = least(rounded_up(divided_up(along(finer.tile, axis), parts), unit), along(finer.tile, axis));
+        along(finer.count, axis) = divided_up(length, along(finer.tile, axis));
+        return finer;
+    }
+
+    /// What it costs to start a tile anew along an axis, in points of that axis: the overlap, which is computed or
+    /// loaded twice, and a break in the streams of memory.
+    double restart_cost(int axis) const {
+        const double stream = streams_along_[axis] ? shortest_stream : axis == 0 ? 8 : axis == 1 ? 1 : 0.25;
+        return stream + width(along(reach_, axis)) - 1;
+    }
+
+    /// Halves the tile along the axis where that costs least. Returns false if none can be halved.
+    bool split_cheapest(bool to_save_cache) {
+        double best_cost = 0;
+        tiling best = result_;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (fixed_[axis]) continue;
+            const tiling finer = split(axis, 2);
+            if (finer.tile == result_.tile) continue;
+            if (to_save_cache && streams_along_[axis] && along(finer.tile, axis) < shortest_stream) continue;
+            if (to_save_cache && working_set(finer.tile) > 0.9 * working_set(result_.tile)) continue;
+            const double cost = restart_cost(axis) / static_cast<double>(along(finer.tile, axis));
+            if (best.tile != result_.tile && cost >= best_cost) continue;
+            best = finer;
+            best_cost = cost;
+        }
+        const bool found = best.tile != result_.tile;
+        result_ = best;
+        return found;
+    }
+
+    const plan& p_;
+    const kernel_plan& kernel_;
+    const invocation& call_;
+    shape size_;
+    index_t lanes_;
+    bool fixed_[3]{};
+    tiling result_{};
+
+    extent reach_{};
+    bool streams_along_[3]{};
+    // Bytes for each point of a tile, of its plane, and of one of its rows.
+    double per_point_ = 0, per_column_ = 0, per_row_point_ = 0;
+};
+
+}  // namespace stencil::detail

@@ -1,0 +1,81 @@
+// Lays out the temporaries that live in the host's memory.
+#pragma once
+
+#include <cstring>
+
+#include "stencil/backend/invocation.hpp"
+#include "stencil/places/host_memory.hpp"
+
+namespace stencil::detail {
+
+/// An array in the scratch that serves one tile after another, or the whole domain.
+struct scratch_array {
+    index_t start = 0;  ///< In bytes, within the shared part of the scratch or within a thread's.
+    index_t bytes = 0;
+    strides steps{};
+    position corner{};  ///< Its first element, counted from the tile's first point.
+    bool rotates = false;
+
+    cursor for_tile(const std::byte* scratch, const box& tile) const {
+        const cursor first{reinterpret_cast<std::uintptr_t>(scratch + start), steps};
+        return {first.address(-tile.i.lower - corner.i, -tile.j.lower - corner.j, rotates ? 0 : -tile.k.lower - corner.k),
+                steps};
+    }
+};
+
+/// An array that holds `cover` for any tile of at most `tile` points. Rows are aligned at the tile's first point.
+/// If `depth` is not zero, it has just so many levels.
+inline scratch_array array_for(const coverage& cover, const shape& tile, const shape& size, index_t element,
+                               int depth = 0) {
+    const box all = box_of(cover.area, size);
+    scratch_array array{.rotates = depth != 0};
+    shape count;
+    for (int axis = 0; axis < 3; ++axis) {
+        const extent::range overlap = along(cover.overlap, axis);
+        const index_t below = least<index_t>(least<index_t>(along(all, axis).lower, overlap.lower), 0);
+        const index_t above = greatest<index_t>(greatest<index_t>(along(all, axis).upper - along(size, axis), overlap.upper), 0);
+        along(array.corner, axis) = axis == 0 && tile.i * element >= cache_line ? -rounded_up(-below, cache_line / element) : below;
+        along(count, axis) = along(tile, axis) + above - along(array.corner, axis);
+    }
+    if (depth != 0) count.k = depth;
+    const index_t row = row_pitch(capped_product(count.i, element));
+    array.steps = {element, row, row_pitch(capped_product(row, count.j))};
+    array.bytes = capped_product(array.steps.k, count.k);
+    return array;
+}
+
+struct scratch_sizes {
+    index_t shared = 0;
+    index_t per_thread = 0;
+};
+
+/// Gives the arrays that share a buffer one start. `arrays` has an entry for each slot.
+inline scratch_sizes place_arrays(const plan& p, slice<scratch_array> arrays) {
+    scratch_sizes sizes;
+    for (int buffer = 0; buffer < p.slots.size; ++buffer) {
+        index_t* part = nullptr;
+        index_t bytes = 0;
+        for (int n = 0; n < p.slots.size; ++n) {
+            if (p.slots[n].buffer != buffer) continue;
+            part = p.slots[n].shared() ? &sizes.shared : &sizes.per_thread;
+            arrays[n].start = *part;
+            bytes = greatest(bytes, arrays[n].bytes);
+        }
+        if (part == nullptr) break;
+        // The extra lines keep equal arrays out of each other's cache sets.
+        *part = least(*part + rounded_up(bytes, cache_line) + 3 * cache_line, too_many_bytes);
+    }
+    return sizes;
+}
+
+/// The calling thread's scratch, with at least this many bytes. Throws `error` if they cannot be had.
+inline std::byte* reserve_scratch(index_t bytes) {
+    host_block& block = scratch_block();
+    if (block.size() < bytes) {
+        block = {};
+        block = host_block(bytes, "the scratch for the temporaries");
+    }
+    return block.data();
+}
+
+}  // namespace stencil::detail
