@@ -92,11 +92,11 @@ constexpr auto elimination = st::stage(eliminate<Below, Above>{}, upper, rhs, te
 template <bool Above>
 constexpr auto substitution = st::stage(substitute<Above>{}, tendency, x, upper, rhs, start, rate);
 
-constexpr auto advection = st::computation(                              //
-    st::forward(elimination<false, true>.on(st::interval<0, 1>),         //
-                elimination<true, true>.on(st::interval<1, -1>),         //
+constexpr auto advection = st::computation(                               //
+    st::forward(elimination<false, true>.on(st::interval<0, 1>),          //
+                elimination<true, true>.on(st::interval<1, -1>),          //
                 elimination<true, false>.on(st::interval<-1, st::end>)),  //
-    st::backward(substitution<false>.on(st::interval<-1, st::end>),      //
+    st::backward(substitution<false>.on(st::interval<-1, st::end>),       //
                  substitution<true>.on(st::interval<0, -1>)));
 
 }  // namespace weather

@@ -19,7 +19,8 @@ void run_on(const Backend& backend, const domain* given, types<Arguments...> arg
         bound_slot slots[] = {values.template slot<Arguments>()...};
         const shape size = check_call({dataflow_of<lowered>, names, {slots, count}}, given, backend.place);
         if (size.i == 0) return;
-        using typed = job<planned<lowered, executor<Backend>>, typename table::real, typename table::template element<Arguments>...>;
+        using typed = job<planned<lowered, executor<Backend>>, typename table::real,
+                          typename table::template element<Arguments>...>;
         executor<Backend>::template run<typed>(backend, {size, {slots, count}});
     }
 }

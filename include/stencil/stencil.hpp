@@ -3,5 +3,6 @@
 
 #include "stencil/backend/openmp.hpp"
 #include "stencil/backend/reference.hpp"
+#include "stencil/describe.hpp"
 #include "stencil/language/math.hpp"
 #include "stencil/run.hpp"

@@ -105,11 +105,11 @@ constexpr slot_flow flow_of() {
     return dataflow_of<typename Computation::lowered>.slots[Computation::template slot_of<Argument>()];
 }
 
-/// How far a region reaches beyond the domain, in a column long enough that its ends do not interact.
-constexpr extent beyond_domain(const region& r) {
+/// How far a region reaches beyond the domain, by default in a column so long that its ends do not interact.
+constexpr extent beyond_domain(const region& r, index_t nk = long_column) {
     if (r.empty()) return {};
-    const auto below = static_cast<int>(least<index_t>(r.levels.lower(), 0));
-    const auto above = static_cast<int>(greatest<index_t>(r.levels.upper() - long_column, 0));
+    const auto below = static_cast<int>(least<index_t>(r.levels.lower(nk), 0));
+    const auto above = static_cast<int>(greatest<index_t>(r.levels.upper(nk) - nk, 0));
     return hull({r.plane.i, r.plane.j, {below, above}}, extent{});
 }
 
@@ -141,10 +141,12 @@ constexpr intent intent_of(const Computation& /*computation*/, const Argument& /
     return flow.read.empty() ? intent::out : intent::inout;
 }
 
-/// The least halo that holds an argument's extent.
+/// The least halo that suits an argument on every domain. In k it exceeds the extent if a read near one end of the
+/// shortest column passes the other end.
 template <detail::any_computation Computation, detail::argument Argument>
-constexpr halo halo_of(const Computation& computation, const Argument& argument) {
-    const extent e = extent_of(computation, argument);
+constexpr halo halo_of(const Computation& /*computation*/, const Argument& /*argument*/) {
+    const extent e = detail::beyond_domain(detail::flow_of<Computation, Argument>().read,
+                                           detail::dataflow_of<typename Computation::lowered>.shortest_column);
     return {detail::greatest(-e.i.lower, e.i.upper), detail::greatest(-e.j.lower, e.j.upper),
             detail::greatest(-e.k.lower, e.k.upper)};
 }

@@ -47,7 +47,7 @@ struct name_table<hana::tuple<Uses...>> {
         int first_use = 0;
     };
 
-    static constexpr auto entries = [] {
+    static constexpr auto first_uses() {
         const std::uint64_t keys[] = {argument_traits<Uses>::key..., 0};
         list<entry, int{sizeof...(Uses)}> result;
         for (int use = 0; use < int{sizeof...(Uses)}; ++use) {
@@ -56,7 +56,8 @@ struct name_table<hana::tuple<Uses...>> {
             if (slot == result.size) result.add({keys[use], use});
         }
         return result;
-    }();
+    }
+    static constexpr auto entries = first_uses();
     static constexpr int size = entries.size;
 
     static constexpr int find(std::uint64_t key) {
@@ -84,7 +85,8 @@ inline constexpr home home_asked_by<Argument, home_hint<Argument, Home>> = Home;
 template <class Argument, class... Hints>
 constexpr home home_asked_for() {
     home result = home::automatic;
-    static_cast<void>(((result = home_asked_by<Argument, Hints> == home::automatic ? result : home_asked_by<Argument, Hints>), ...));
+    static_cast<void>(
+        ((result = home_asked_by<Argument, Hints> == home::automatic ? result : home_asked_by<Argument, Hints>), ...));
     return result;
 }
 

@@ -52,7 +52,19 @@ constexpr int first_parameter(int slot) {
     return position;
 }
 
-// The two types below name a computation by functors and integers alone. nvcc cannot have a string in a kernel's
+template <class Tracer, int... Slots>
+constexpr auto accesses_by_slot() {
+    constexpr int slot_of[] = {Slots..., 0};
+    list<access, trace_of<Tracer>.accesses.size> result;
+    for (access a : trace_of<Tracer>.accesses) {
+        a.slot = slot_of[a.slot];
+        a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
+        result.add(a);
+    }
+    return result;
+}
+
+// The types below name a computation by functors and integers alone. nvcc cannot have a string in a kernel's
 // template arguments, however deeply nested.
 
 template <class Functor, int Pass, order Order, bool Limited, index_t Lower, index_t Upper, int... Slots>
@@ -62,16 +74,7 @@ struct lowered_stage {
     using tracer_type = tracer<Functor, first_parameter<Slots...>(Slots)...>;
 
     template <class Tracer = tracer_type>
-    static constexpr auto accesses = [] {
-        constexpr int slot_of[] = {Slots..., 0};
-        list<access, trace_of<Tracer>.accesses.size> result;
-        for (access a : trace_of<Tracer>.accesses) {
-            a.slot = slot_of[a.slot];
-            a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
-            result.add(a);
-        }
-        return result;
-    }();
+    static constexpr auto accesses = accesses_by_slot<Tracer, Slots...>();
 
     static constexpr stage_info info() {
         return {Pass, Order, Limited, Lower, Upper, trace_of<tracer_type>.work, all_of(accesses<>)};

@@ -76,7 +76,7 @@ private:
         const box& own = Facts::temporary ? owned_.temporary : owned_.field;
         const position& point = frame_.point;
         if (!own.j.holds(point.j + Facts::at().j) || !own.k.holds(point.k)) return {};
-        return intersection({own.i.lower - point.i, own.i.upper - point.i}, {0, Lanes::count});
+        return intersection(span{own.i.lower - point.i, own.i.upper - point.i}, {0, Lanes::count});
     }
 
     template <int Cell>

@@ -62,11 +62,7 @@ struct job {
     using element = stripped<binding<Slot>>;
 
     /// The size of the widest type that arithmetic may be done in, without a cast.
-    static constexpr int widest = [] {
-        int size = sizeof(Real);
-        static_cast<void>(((size = greatest(size, int{sizeof(stripped<Elements>)})), ...));
-        return size;
-    }();
+    static constexpr int widest = greatest_of({int{sizeof(Real)}, int{sizeof(stripped<Elements>)}...});
 };
 
 /// Each back end specialises this with its `name`, its `limits` for the planner, and `run<Job>(backend, invocation)`.

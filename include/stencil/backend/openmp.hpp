@@ -19,9 +19,14 @@ struct executor<backend::openmp> {
     template <class Job>
     static void run(const backend::openmp& options, const invocation& call) {
         constexpr const plan& p = Job::planned::value;
-        tiling tilings[std::size_t{p.kernels.size}];
+        tiling tilings[static_cast<std::size_t>(p.kernels.size)];
         scratch_array arrays[std::size_t{Job::slot_count}];
-        drive(options, {p, call, phase_table<Job>::code, simd_for<Job>::count, {tilings, p.kernels.size}, {arrays, Job::slot_count}});
+        drive(options, {p,
+                        call,
+                        phase_table<Job>::code,
+                        simd_for<Job>::count,
+                        {tilings, p.kernels.size},
+                        {arrays, Job::slot_count}});
     }
 };
 

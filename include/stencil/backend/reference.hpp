@@ -26,7 +26,8 @@ struct executor<backend::reference> {
     static void run(const backend::reference& /*backend*/, const invocation& call) {
         cursor cursors[std::size_t{Job::slot_count}];
         scratch_array arrays[std::size_t{Job::slot_count}];
-        run_stages(Job::planned::value, call, cursors, arrays, level_functions<Job>(indices<Job::planned::value.loops.size>{}));
+        run_stages(Job::planned::value, call, cursors, arrays,
+                   level_functions<Job>(indices<Job::planned::value.loops.size>{}));
     }
 
 private:
@@ -65,7 +66,8 @@ private:
 
         for (const kernel_plan& kernel : p.kernels) {
             const phase_plan& first = p.phases[kernel.first_phase];
-            const span levels = kernel.sweeps ? span{0, call.size.k} : box_of(p.loops[first.first_loop].cover.area, call.size).k;
+            const span levels =
+                kernel.sweeps ? span{0, call.size.k} : box_of(p.loops[first.first_loop].cover.area, call.size).k;
             for (index_t n = 0; n < levels.size(); ++n) {
                 const index_t k = first.direction == order::backward ? levels.upper - 1 - n : levels.lower + n;
                 for (int loop = first.first_loop; loop < p.phases[kernel.last_phase - 1].last_loop; ++loop)

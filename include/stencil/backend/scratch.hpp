@@ -18,8 +18,9 @@ struct scratch_array {
 
     cursor for_tile(const std::byte* scratch, const box& tile) const {
         const cursor first{reinterpret_cast<std::uintptr_t>(scratch + start), steps};
-        return {first.address(-tile.i.lower - corner.i, -tile.j.lower - corner.j, rotates ? 0 : -tile.k.lower - corner.k),
-                steps};
+        return {
+            first.address(-tile.i.lower - corner.i, -tile.j.lower - corner.j, rotates ? 0 : -tile.k.lower - corner.k),
+            steps};
     }
 };
 
@@ -33,8 +34,10 @@ inline scratch_array array_for(const coverage& cover, const shape& tile, const s
     for (int axis = 0; axis < 3; ++axis) {
         const extent::range overlap = along(cover.overlap, axis);
         const index_t below = least<index_t>(least<index_t>(along(all, axis).lower, overlap.lower), 0);
-        const index_t above = greatest<index_t>(greatest<index_t>(along(all, axis).upper - along(size, axis), overlap.upper), 0);
-        along(array.corner, axis) = axis == 0 && tile.i * element >= cache_line ? -rounded_up(-below, cache_line / element) : below;
+        const index_t above =
+            greatest<index_t>(greatest<index_t>(along(all, axis).upper - along(size, axis), overlap.upper), 0);
+        along(array.corner, axis) =
+            axis == 0 && tile.i * element >= cache_line ? -rounded_up(-below, cache_line / element) : below;
         along(count, axis) = along(tile, axis) + above - along(array.corner, axis);
     }
     if (depth != 0) count.k = depth;

@@ -47,7 +47,8 @@ public:
 
     /// Throws `error` on a negative size or halo, or if the memory cannot be had.
     explicit field(shape size, halo width = {}, data_place place = {}) : field(size, width, place, untouched{}) {
-        detail::in_thread_shares(bytes_, plane(), [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
+        detail::in_thread_shares(
+            bytes_, plane(), [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
     }
 
     field(const field& other) : field(other.size(), other.halo_, other.place(), untouched{}) {
@@ -104,17 +105,20 @@ private:
         check_sizes("size", size);
         check_sizes("halo", width);
         if (place != data_place::host())
-            fail("no back end in this program can allocate a field on %s. Allocate it on the host.", place.name().c_str());
+            fail("no back end in this program can allocate a field on %s. Allocate it on the host.",
+                 place.name().c_str());
 
         constexpr index_t element = sizeof(T);
         const shape all{size.i + 2 * width.i, size.j + 2 * width.j, size.k + 2 * width.k};
         const index_t row = row_pitch(capped_product(all.i, element));
         const index_t plane = row_pitch(capped_product(row, all.j));
         bytes_ = capped_product(plane, all.k);
-        const index_t lead = (bytes_ >= huge_page ? next_stagger() : 0) + -(width.i * element) % cache_line + cache_line;
+        const index_t lead =
+            (bytes_ >= huge_page ? next_stagger() : 0) + -(width.i * element) % cache_line + cache_line;
         block_ = host_block(lead + bytes_, "a field");
         start_ = block_.data() + lead;
-        view_ = stencil::view<T>(reinterpret_cast<T*>(start_), all, {1, row / element, plane / element}).with_halo(width);
+        view_ =
+            stencil::view<T>(reinterpret_cast<T*>(start_), all, {1, row / element, plane / element}).with_halo(width);
     }
 
     detail::host_block block_;

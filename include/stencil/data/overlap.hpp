@@ -34,7 +34,8 @@ public:
             terms_[n].most += added.most;
             return;
         }
-        for (terms_[count_++] = added; n > 0 && terms_[n - 1].step < terms_[n].step; --n) std::swap(terms_[n - 1], terms_[n]);
+        for (terms_[count_++] = added; n > 0 && terms_[n - 1].step < terms_[n].step; --n)
+            std::swap(terms_[n - 1], terms_[n]);
     }
 
     bool can_fall_in(index_t lowest, index_t highest) { return search(0, lowest - base_, highest - base_, reach_); }

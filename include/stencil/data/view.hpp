@@ -22,7 +22,8 @@ concept mdspan_like = requires(const T& array) {
 template <class Triple>
 constexpr void check_sizes(const char* what, const Triple& sizes) {
     if (!all_within(sizes, 0))
-        fail("%td x %td x %td is no valid %s: each must be at least 0 and below 2^56.", sizes.i, sizes.j, sizes.k, what);
+        fail("%td x %td x %td is no valid %s: each must be at least 0 and below 2^56.", sizes.i, sizes.j, sizes.k,
+             what);
 }
 
 template <class Array>
@@ -67,7 +68,8 @@ public:
     constexpr view(T* data, shape size, stencil::strides steps, data_place place = {})
         : data_(data), size_(size), strides_(steps), memory_(detail::box_of(size)), place_(place) {
         detail::check_sizes("size", size);
-        if (data == nullptr && !memory_.empty()) detail::fail("a view was given a null pointer. Allocate the array first.");
+        if (data == nullptr && !memory_.empty())
+            detail::fail("a view was given a null pointer. Allocate the array first.");
     }
 
     /// A dense array with i fastest, as in Fortran.
@@ -81,7 +83,11 @@ public:
     template <class Mutable>
         requires std::is_same_v<const Mutable, T>
     constexpr view(const view<Mutable>& other)
-        : data_(other.data_), size_(other.size_), strides_(other.strides_), memory_(other.memory_), place_(other.place_) {}
+        : data_(other.data_),
+          size_(other.size_),
+          strides_(other.strides_),
+          memory_(other.memory_),
+          place_(other.place_) {}
 
     /// The same memory with `part` as its interior; all the rest is halo. Throws `error` if `part` does not fit.
     constexpr view window(const domain& part) const {
@@ -107,15 +113,19 @@ public:
     constexpr view with_halo(const halo& width) const {
         detail::check_sizes("halo", width);
         if (2 * width.i > size_.i || 2 * width.j > size_.j || 2 * width.k > size_.k)
-            detail::fail("a halo of %td x %td x %td does not fit in %td x %td x %td points. Give the view the size of "
-                         "the whole array.", width.i, width.j, width.k, size_.i, size_.j, size_.k);
-        return window({{width.i, width.j, width.k}, {size_.i - 2 * width.i, size_.j - 2 * width.j, size_.k - 2 * width.k}});
+            detail::fail(
+                "a halo of %td x %td x %td does not fit in %td x %td x %td points. Give the view the size of "
+                "the whole array.",
+                width.i, width.j, width.k, size_.i, size_.j, size_.k);
+        return window(
+            {{width.i, width.j, width.k}, {size_.i - 2 * width.i, size_.j - 2 * width.j, size_.k - 2 * width.k}});
     }
 
     /// An element of the interior or the halo. Throws `error` outside those, or if the memory is not the host's.
     constexpr T& operator()(index_t i, index_t j = 0, index_t k = 0) const {
         if (!memory_.i.holds(i) || !memory_.j.holds(j) || !memory_.k.holds(k) || place_ != data_place::host())
-            [[unlikely]] refuse_index(i, j, k);
+            [[unlikely]]
+            refuse_index(i, j, k);
         return data_[offset_of(i, j, k)];
     }
 
@@ -128,7 +138,8 @@ public:
 
     /// All the points that there are, the halo included.
     constexpr domain bounds() const {
-        return {{memory_.i.lower, memory_.j.lower, memory_.k.lower}, {memory_.i.size(), memory_.j.size(), memory_.k.size()}};
+        return {{memory_.i.lower, memory_.j.lower, memory_.k.lower},
+                {memory_.i.size(), memory_.j.size(), memory_.k.size()}};
     }
 
 private:

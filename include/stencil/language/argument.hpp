@@ -30,6 +30,21 @@ struct name {
 template <class T>
 concept element = std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double) && !std::is_same_v<const T, const long double>;
 
+struct argument_base {};
+
+template <class T>
+concept argument = std::is_base_of_v<argument_base, T>;
+
+/// Asks the type itself, as nvcc cannot deduce a name from it.
+template <class Argument>
+struct argument_traits {
+    static constexpr auto label = Argument::label;
+    static constexpr const char* text = label.text;
+    static constexpr std::uint64_t key = label.hash();
+    static constexpr bool is_temporary = Argument::is_temporary;
+    using type = typename Argument::type;
+};
+
 /// Holds a view of a field, or a number.
 template <class Argument, class Value>
 struct binding {
@@ -51,7 +66,7 @@ struct bindable<T> {
 
 /// An argument of a computation. `name = field`, `name = view` or `name = number` binds it for one run.
 template <detail::name Name>
-struct arg {
+struct arg : detail::argument_base {
     template <class Value>
     constexpr auto operator=(Value&& value) const {  // NOLINT(misc-unconventional-assign-operator)
         using kind = detail::bindable<std::remove_cvref_t<Value>>;
@@ -60,11 +75,17 @@ struct arg {
         else
             detail::refuse::unbindable<arg, Value>();
     }
+
+private:
+    friend detail::argument_traits<arg>;
+    static constexpr auto label = Name;
+    static constexpr bool is_temporary = false;
+    using type = void;
 };
 
 /// A field that lives only within a run. It holds a `T`, or by default has the precision of the bound fields.
 template <detail::name Name, class T = void>
-struct temporary {
+struct temporary : detail::argument_base {
     static_assert(std::is_void_v<T> || detail::element<T>,
                   "stencil: a temporary holds double, float, an integer or bool.");
 
@@ -72,33 +93,12 @@ struct temporary {
     constexpr auto operator=(Value&& /*value*/) const {  // NOLINT(misc-unconventional-assign-operator)
         detail::refuse::bound_temporary<temporary, Value>();
     }
-};
 
-namespace detail {
-
-template <class T>
-struct argument_traits {};
-
-template <auto Name>
-struct named {
-    static constexpr const char* text = Name.text;
-    static constexpr std::uint64_t key = Name.hash();
-};
-
-template <name Name>
-struct argument_traits<arg<Name>> : named<Name> {
-    static constexpr bool is_temporary = false;
-    using type = void;
-};
-
-template <name Name, class T>
-struct argument_traits<temporary<Name, T>> : named<Name> {
+private:
+    friend detail::argument_traits<temporary>;
+    static constexpr auto label = Name;
     static constexpr bool is_temporary = true;
     using type = T;
 };
 
-template <class T>
-concept argument = requires { argument_traits<T>::key; };
-
-}  // namespace detail
 }  // namespace stencil

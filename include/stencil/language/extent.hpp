@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 
 #include "stencil/language/attributes.hpp"
 
@@ -40,6 +41,12 @@ STENCIL_FN T least(T a, T b) {
 template <class T>
 STENCIL_FN T greatest(T a, T b) {
     return a < b ? b : a;
+}
+
+constexpr int greatest_of(std::initializer_list<int> numbers) {
+    int result = *numbers.begin();
+    for (const int n : numbers) result = greatest(result, n);
+    return result;
 }
 
 struct offset {

@@ -27,8 +27,9 @@ struct no_fusion_hint {};
 namespace hint {
 
 /// Asks for a temporary's home: `computation.with(hint::keep<home::stored>(lap))`.
-template <home Home, detail::name Name, class T>
-constexpr detail::home_hint<temporary<Name, T>, Home> keep(temporary<Name, T> /*name*/) {
+template <home Home, detail::argument Temporary>
+constexpr detail::home_hint<Temporary, Home> keep(Temporary /*name*/) {
+    static_assert(detail::argument_traits<Temporary>::is_temporary, "stencil: only a temporary has a home to choose.");
     return {};
 }
 

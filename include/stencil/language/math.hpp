@@ -22,14 +22,14 @@ STENCIL_FN auto cast(const A& a) {
     return perform(op::cast<To>{}, a);
 }
 
-#define STENCIL_DETAIL_EXTREMUM(name, operation)                           \
-    template <operand A, operand B>                                        \
-    STENCIL_FN auto name(const A& a, const B& b) {                         \
-        return perform(op::operation{}, a, b);                             \
-    }                                                                      \
-    template <operand A, operand B, operand C, operand... More>            \
+#define STENCIL_DETAIL_EXTREMUM(name, operation)                                    \
+    template <operand A, operand B>                                                 \
+    STENCIL_FN auto name(const A& a, const B& b) {                                  \
+        return perform(op::operation{}, a, b);                                      \
+    }                                                                               \
+    template <operand A, operand B, operand C, operand... More>                     \
     STENCIL_FN auto name(const A& a, const B& b, const C& c, const More&... more) { \
-        return detail::name(detail::name(a, b), c, more...);               \
+        return detail::name(detail::name(a, b), c, more...);                        \
     }
 #define STENCIL_DETAIL_FUNCTION(name, operation) \
     template <operand A>                         \

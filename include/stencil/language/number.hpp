@@ -68,22 +68,22 @@ STENCIL_FN auto perform(op::select /*operation*/, const Condition& condition, co
     STENCIL_FN auto operator symbol(const A& a, const B& b) { \
         return perform(op::name{}, a, b);                     \
     }
-#define STENCIL_DETAIL_ASSIGNING(symbol, name)           \
-    STENCIL_DETAIL_INFIX(symbol, name)                   \
-    template <number A, operand B>                       \
-    STENCIL_FN A& operator symbol##=(A& a, const B& b) { \
-        return a = perform(op::name{}, a, b);            \
+#define STENCIL_DETAIL_ASSIGNING(symbol, name)             \
+    STENCIL_DETAIL_INFIX(symbol, name)                     \
+    template <number A, operand B>                         \
+    STENCIL_FN A& operator symbol##=(A & a, const B & b) { \
+        return a = perform(op::name{}, a, b);              \
     }
-#define STENCIL_DETAIL_STEP(symbol, name)       \
-    template <number A>                         \
-    STENCIL_FN A& operator symbol(A& a) {       \
-        return a = perform(op::name{}, a, 1);   \
-    }                                           \
-    template <number A>                         \
-    STENCIL_FN A operator symbol(A& a, int) {   \
-        const A before = a;                     \
-        symbol a;                               \
-        return before;                          \
+#define STENCIL_DETAIL_STEP(symbol, name)     \
+    template <number A>                       \
+    STENCIL_FN A& operator symbol(A & a) {    \
+        return a = perform(op::name{}, a, 1); \
+    }                                         \
+    template <number A>                       \
+    STENCIL_FN A operator symbol(A& a, int) { \
+        const A before = a;                   \
+        symbol a;                             \
+        return before;                        \
     }
 
 STENCIL_DETAIL_PREFIX(+, identity)

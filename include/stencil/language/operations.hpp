@@ -54,10 +54,10 @@ STENCIL_DETAIL_BINARY(subtract, wrapping, a - b);
 STENCIL_DETAIL_BINARY(multiply, wrapping, (a * b));
 STENCIL_DETAIL_BINARY(minimum, arithmetic, b < a ? b : a);
 STENCIL_DETAIL_BINARY(maximum, arithmetic, a < b ? b : a);
-STENCIL_DETAIL_BINARY(bit_and, bitwise, T(a & b));
+STENCIL_DETAIL_BINARY(bit_and, bitwise, T(a& b));
 STENCIL_DETAIL_BINARY(bit_or, bitwise, T(a | b));
 STENCIL_DETAIL_BINARY(bit_xor, bitwise, T(a ^ b));
-STENCIL_DETAIL_BINARY(logical_and, logical, T(a & b));
+STENCIL_DETAIL_BINARY(logical_and, logical, T(a& b));
 STENCIL_DETAIL_BINARY(logical_or, logical, T(a | b));
 STENCIL_DETAIL_BINARY(less, comparison, a < b);
 STENCIL_DETAIL_BINARY(less_equal, comparison, a <= b);
@@ -135,14 +135,14 @@ struct shift : operation<family::arithmetic, 1, false> {
     }
 };
 
-#define STENCIL_DETAIL_LIBM(name, kind, cost)                                                             \
-    struct name : operation<family::kind, cost, false> {                                                  \
-        template <class T, class... More>                                                                 \
-        STENCIL_FN static T on(T a, More... more) {                                                       \
-            if (std::is_constant_evaluated())                                                             \
+#define STENCIL_DETAIL_LIBM(name, kind, cost)                                                                \
+    struct name : operation<family::kind, cost, false> {                                                     \
+        template <class T, class... More>                                                                    \
+        STENCIL_FN static T on(T a, More... more) {                                                          \
+            if (std::is_constant_evaluated())                                                                \
                 return static_cast<T>(constant::name(static_cast<double>(a), static_cast<double>(more)...)); \
-            return std::name(a, more...);                                                                 \
-        }                                                                                                 \
+            return std::name(a, more...);                                                                    \
+        }                                                                                                    \
     };
 
 // Calls `X(name)` for each transcendental function of one argument.

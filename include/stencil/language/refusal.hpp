@@ -23,7 +23,8 @@ inline constexpr bool allowed = false;
 STENCIL_DETAIL_REFUSAL(functor_with_state,
                        "a functor must be an empty, default-constructible type. Pass its data as arguments.")
 STENCIL_DETAIL_REFUSAL(not_an_argument, "a stage takes a functor, then only stencil::arg and stencil::temporary names.")
-STENCIL_DETAIL_REFUSAL(not_a_stage, "a pass takes only stages. Wrap the functor in stencil::stage(functor, arguments...).")
+STENCIL_DETAIL_REFUSAL(not_a_stage,
+                       "a pass takes only stages. Wrap the functor in stencil::stage(functor, arguments...).")
 STENCIL_DETAIL_REFUSAL(not_a_pass,
                        "a computation takes only passes. Wrap the stage in stencil::parallel, forward or backward.")
 STENCIL_DETAIL_REFUSAL(bad_interval,

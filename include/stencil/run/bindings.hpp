@@ -68,18 +68,21 @@ constexpr auto check_bindings(types<Arguments...> /*slots*/) {
     } else if constexpr (!(decltype(check_binding<Computation, Bindings>())::value && ...)) {
         return std::false_type{};
     } else {
-        return std::bool_constant<(decltype(check_bound_once<Arguments, times_bound<Arguments, Bindings...>>())::value && ...)>{};
+        return std::bool_constant<(
+            decltype(check_bound_once<Arguments, times_bound<Arguments, Bindings...>>())::value && ...)>{};
     }
 }
 
 /// The bindings of one call, by name.
 template <class... Bindings>
 class binding_table {
-    using map = decltype(hana::make_map(hana::make_pair(hana::type_c<typename Bindings::argument>, &std::declval<const Bindings&>().value)...));
+    using map = decltype(hana::make_map(
+        hana::make_pair(hana::type_c<typename Bindings::argument>, &std::declval<const Bindings&>().value)...));
 
 public:
     /// The widest of the fields' types; floating point if any of them is.
-    using precision = decltype(+std::common_type_t<typename value_traits<decltype(Bindings::value)>::field_element...>{});
+    using precision =
+        decltype(+std::common_type_t<typename value_traits<decltype(Bindings::value)>::field_element...>{});
     using real = std::conditional_t<std::is_floating_point_v<precision>, precision, double>;
 
     explicit binding_table(const Bindings&... bindings)
@@ -87,10 +90,10 @@ public:
 
 private:
     template <class Number>
-    using number_type = std::conditional_t<
-        std::is_same_v<Number, bool>, bool,
-        std::conditional_t<std::is_floating_point_v<precision> || std::is_floating_point_v<Number>, real,
-                           std::common_type_t<precision, Number>>>;
+    using number_type =
+        std::conditional_t<std::is_same_v<Number, bool>, bool,
+                           std::conditional_t<std::is_floating_point_v<precision> || std::is_floating_point_v<Number>,
+                                              real, std::common_type_t<precision, Number>>>;
 
     template <class T>
     static auto element_for(const view<T>*) -> std::remove_const_t<T>;
@@ -103,7 +106,8 @@ private:
         if constexpr (argument_traits<Argument>::is_temporary)
             return std::type_identity<std::conditional_t<std::is_void_v<named>, precision, named>>{};
         else
-            return std::type_identity<decltype(element_for(hana::at_key(std::declval<const map&>(), hana::type_c<Argument>)))>{};
+            return std::type_identity<decltype(element_for(
+                hana::at_key(std::declval<const map&>(), hana::type_c<Argument>)))>{};
     }
 
     template <class T>

@@ -21,8 +21,10 @@ public:
             const shape& a = slots_[first].size;
             const shape& b = slots_[n].size;
             if (a != b)
-                fail("the written fields '%s' (%td x %td x %td) and '%s' (%td x %td x %td) have different shapes. Give "
-                     "them one shape, or pass a stencil::domain.", names_[first], a.i, a.j, a.k, names_[n], b.i, b.j, b.k);
+                fail(
+                    "the written fields '%s' (%td x %td x %td) and '%s' (%td x %td x %td) have different shapes. Give "
+                    "them one shape, or pass a stencil::domain.",
+                    names_[first], a.i, a.j, a.k, names_[n], b.i, b.j, b.k);
         }
         return {{}, slots_[first].size};
     }
@@ -30,7 +32,8 @@ public:
     /// Moves every array's origin to the domain's. Returns false if the domain is empty.
     bool check(const domain& where, execution_place place) const {
         check_sizes("domain size", where.size);
-        if (!all_within(where.origin, -max_index)) fail("the domain's origin lies outside any array. Check its sign and size.");
+        if (!all_within(where.origin, -max_index))
+            fail("the domain's origin lies outside any array. Check its sign and size.");
         if (box_of(where.size).empty()) return false;
         if (where.size.k < flow_.shortest_column) refuse_short_column(where.size.k);
 
@@ -76,11 +79,13 @@ private:
         const span points{along(where.origin, axis), along(where.origin, axis) + along(where.size, axis)};
         const bool below = wanted.lower < there.lower;
         if (below ? points.lower < there.lower : points.upper > length)
-            fail("'%s' is too small in %c: it has %td points and a halo of %td %s, but points %td to %td are needed. "
-                 "Make it larger, or pass a smaller stencil::domain.", name, axis_names[axis], length,
-                 below ? -there.lower : there.upper - length, below ? "below" : "above", wanted.lower, wanted.upper - 1);
-        fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).", name,
-             below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
+            fail(
+                "'%s' is too small in %c: it has %td points and a halo of %td %s, but points %td to %td are needed. "
+                "Make it larger, or pass a smaller stencil::domain.",
+                name, axis_names[axis], length, below ? -there.lower : there.upper - length, below ? "below" : "above",
+                wanted.lower, wanted.upper - 1);
+        fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).",
+             name, below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
              below ? -there.lower : there.upper - length, name);
     }
 
@@ -92,21 +97,28 @@ private:
     [[noreturn, gnu::cold]] void refuse_short_column(index_t nk) const {
         int n = 0;
         while (!is_written(n)) ++n;
-        fail("the column of '%s' is too short: it has %td levels, but the computation needs %td, or its bounds from the "
-             "start would cross its bounds from the end. Use more levels, or narrower intervals.", names_[n], nk,
-             flow_.shortest_column);
+        fail(
+            "the column of '%s' is too short: it has %td levels, but the computation needs %td, or its bounds from the "
+            "start would cross its bounds from the end. Use more levels, or narrower intervals.",
+            names_[n], nk, flow_.shortest_column);
     }
 
-    byte_array bytes_of(int n, const box& points) const { return {slots_[n].at.origin, slots_[n].at.steps, slots_[n].element, points}; }
+    byte_array bytes_of(int n, const box& points) const {
+        return {slots_[n].at.origin, slots_[n].at.steps, slots_[n].element, points};
+    }
 
     void check_overlap(int n, const shape& size) const {
         const byte_array written = bytes_of(n, box_of(size));
         if (overlaps_itself(written))
-            fail("'%s' is written, but its strides make different points overlap. Give each point its own element.", names_[n]);
+            fail("'%s' is written, but its strides make different points overlap. Give each point its own element.",
+                 names_[n]);
         for (int other = 0; other < slots_.size; ++other)
             if (other != n && slots_[other].is_array && overlap(written, bytes_of(other, touched(other, size))))
-                fail("'%s' is written, and overlaps '%s'. Give it memory of its own, or use one argument for both and go "
-                     "through a temporary.", names_[n], names_[other]);
+                fail(
+                    "'%s' is written, and overlaps '%s'. Give it memory of its own, or use one argument for both and "
+                    "go "
+                    "through a temporary.",
+                    names_[n], names_[other]);
     }
 
     const dataflow& flow_;

@@ -18,7 +18,8 @@ constexpr index_t next_bound(const plan& p, int first_stage, int last_stage, ind
 }
 
 constexpr bool is_active(const plan& p, int stage, index_t level) {
-    return p.stages[stage].kind == role::root && p.code.stages[stage].lower <= level && level < p.code.stages[stage].upper;
+    return p.stages[stage].kind == role::root && p.code.stages[stage].lower <= level &&
+           level < p.code.stages[stage].upper;
 }
 
 /// Levels on which the same stages are active, as levels of the long column.
@@ -125,7 +126,9 @@ private:
             const bool memory = p_.slots[a.slot].in_memory();
             int n = 0;
             while (n < cells.size() && (cells[n].port != owner || cells[n].at != c.at + a.at)) ++n;
-            if (n == cells.size()) cells.add({owner, c.at + a.at, memory && a.read, memory && !a.read && !a.certain && keeps(c.stage, a.slot)});
+            if (n == cells.size())
+                cells.add(
+                    {owner, c.at + a.at, memory && a.read, memory && !a.read && !a.certain && keeps(c.stage, a.slot)});
             cells[n].stored = cells[n].stored || (memory && a.written);
         }
     }
@@ -174,7 +177,7 @@ struct body {
         calls.assign(built.calls);
         fronts.assign(built.fronts);
     }
-    constexpr int needed() const { return greatest(greatest(ports.size, cells.size), greatest(calls.size, fronts.size)); }
+    constexpr int needed() const { return greatest_of({ports.size, cells.size, calls.size, fronts.size}); }
 
     constexpr int port_of(int slot) const {
         for (int n = 0; n < ports.size; ++n)

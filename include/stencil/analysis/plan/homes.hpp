@@ -5,8 +5,6 @@
 
 namespace stencil::detail {
 
-constexpr int phase_of(const draft& d, int root) { return d.loops[d.stages[root].loop].phase; }
-
 /// All the offsets at which a phase touches a slot.
 constexpr extent offsets_in(const draft& d, int phase, int slot) {
     int n = d.phases[phase].first_use;
@@ -17,8 +15,8 @@ constexpr extent offsets_in(const draft& d, int phase, int slot) {
 constexpr void choose_home(draft& d, int n) {
     slot_plan& slot = d.slots[n];
     const home hint = d.code.slots[n].hint;
-    const int phase = phase_of(d, slot.first_root);
-    const bool one_phase = phase == phase_of(d, slot.last_root);
+    const int phase = d.stages[slot.first_root].phase;
+    const bool one_phase = phase == d.stages[slot.last_root].phase;
     const extent offsets = offsets_in(d, phase, n);
 
     const bool pointwise = d.stages[slot.first_root].loop == d.stages[slot.last_root].loop && offsets == extent{};
@@ -46,7 +44,7 @@ constexpr void assign_buffers(draft& d) {
     for (const phase_use& u : d.uses) {
         slot_plan& slot = d.slots[u.what.slot];
         if (!d.code.slots[u.what.slot].temporary || !slot.in_memory() || slot.buffer >= 0) continue;
-        const auto time = [&](int root) { return slot.shared() ? d.stages[root].kernel : phase_of(d, root); };
+        const auto time = [&](int root) { return slot.shared() ? d.stages[root].kernel : d.stages[root].phase; };
         slot.buffer = 0;
         while (slot.buffer < leases.size() &&
                (leases[slot.buffer].shared != slot.shared() || leases[slot.buffer].until >= time(slot.first_root)))

@@ -61,7 +61,8 @@ constexpr void choose_inlined(draft& d) {
             for (int n = first[edge.reader]; inlined && n < last[edge.reader]; ++n) {
                 const instance call{instances[n].root, instances[n].at + edge.at};
                 int same = first[stage];
-                while (same < last[stage] && (instances[same].root != call.root || instances[same].at != call.at)) ++same;
+                while (same < last[stage] && (instances[same].root != call.root || instances[same].at != call.at))
+                    ++same;
                 if (same < last[stage]) continue;
                 instances.add(call);
                 last_use = greatest(last_use, call.root);

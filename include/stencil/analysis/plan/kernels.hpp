@@ -76,7 +76,8 @@ private:
         buffer<bool> known(count_);
         for (int stage = 0; stage < count_; ++stage) {
             d_.stages[stage].overlap = {};
-            for (const use& u : d_.footprint(stage)) known[stage] = known[stage] || (u.writes && d_.slots[u.slot].shared());
+            for (const use& u : d_.footprint(stage))
+                known[stage] = known[stage] || (u.writes && d_.slots[u.slot].shared());
         }
         for (bool changed = true; changed;) {
             changed = false;

@@ -41,7 +41,8 @@ private:
         for (const use& u : d_.footprint(stage)) {
             if (!u.writes || !d_.slots[u.slot].shared()) continue;
             if (d_.stages[stage].overlap != extent{}) return true;
-            if (!d_.code.slots[u.slot].temporary && (is_horizontal(area.plane) || !keeps_to_interval(stage))) return true;
+            if (!d_.code.slots[u.slot].temporary && (is_horizontal(area.plane) || !keeps_to_interval(stage)))
+                return true;
         }
         return false;
     }
@@ -106,6 +107,7 @@ private:
         loop.cost = greatest(loop.cost, cost_beside(stage) + d_.stages[stage].cost);
         loop.last = stage + 1;
         loop.cover = hull(loop.cover, {d_.stages[stage].overlap, d_.flow.regions[stage]});
+        d_.stages[stage].phase = loop.phase;
         d_.stages[stage].loop = current;
         for (const use& u : d_.footprint(stage)) {
             slot_state& state = slots_[u.slot];

@@ -40,8 +40,8 @@ enum class role {
 struct stage_plan {
     role kind = role::dead;
     int kernel = 0;
-    int loop = -1;
-    int cost = 0;  ///< With the calls of inlined stages on its behalf.
+    int phase = -1, loop = -1;  ///< Of a root stage.
+    int cost = 0;               ///< With the calls of inlined stages on its behalf.
     int operations = 0;
     extent overlap{};
 };
@@ -127,9 +127,15 @@ struct plan {
     slice<const use> footprints;
     slice<const int> footprint_ends;
 
-    constexpr slice<const use> footprint(int stage) const { return part_of(footprints.first, footprint_ends.first, stage); }
+    constexpr slice<const use> footprint(int stage) const {
+        return part_of(footprints.first, footprint_ends.first, stage);
+    }
     constexpr slice<const phase_use> uses_of(const phase_plan& phase) const {
         return {uses.first + phase.first_use, phase.last_use - phase.first_use};
+    }
+    constexpr slice<const phase_use> uses_of(const kernel_plan& kernel) const {
+        const int first = phases[kernel.first_phase].first_use;
+        return {uses.first + first, phases[kernel.last_phase - 1].last_use - first};
     }
 };
 
@@ -160,7 +166,9 @@ struct draft {
 
     constexpr bool is_root(int stage) const { return stages[stage].kind == role::root; }
 
-    constexpr slice<const use> footprint(int stage) const { return part_of(footprints.begin(), footprint_ends.begin(), stage); }
+    constexpr slice<const use> footprint(int stage) const {
+        return part_of(footprints.begin(), footprint_ends.begin(), stage);
+    }
 };
 
 }  // namespace stencil::detail

@@ -44,7 +44,8 @@ struct memory_reader {
     STENCIL_DETAIL_INLINE const Value operator()(int i = 0, int j = 0, int k = 0) const {
         using type = typename Value::type;
         using lanes = typename Value::lanes;
-        return {lanes::template load<type>(address_of<type, lanes, Depth>(slot, point, centre + offset{i, j, k})), fork};
+        return {lanes::template load<type>(address_of<type, lanes, Depth>(slot, point, centre + offset{i, j, k})),
+                fork};
     }
 };
 
@@ -78,7 +79,9 @@ template <class Value, int Lowest>
 struct output_accessor {
     Value* levels;
 
-    STENCIL_DETAIL_INLINE Value& operator()(int /*i*/ = 0, int /*j*/ = 0, int k = 0) const { return levels[k - Lowest]; }
+    STENCIL_DETAIL_INLINE Value& operator()(int /*i*/ = 0, int /*j*/ = 0, int k = 0) const {
+        return levels[k - Lowest];
+    }
 };
 
 }  // namespace stencil::detail

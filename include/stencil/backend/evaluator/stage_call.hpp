@@ -27,7 +27,8 @@ struct outputs_of {
     template <int Slot>
     static constexpr int count = width(levels(Slot));
 
-    static constexpr auto points = [] {
+    /// All its points in those slots.
+    static constexpr auto find_points() {
         list<access, info.accesses.size> found;
         for (const access& w : info.accesses)
             if (w.written) found.add(w);
@@ -38,7 +39,8 @@ struct outputs_of {
             if (n < writes && !r.written) found.add(r);
         }
         return found;
-    }();
+    }
+    static constexpr auto points = find_points();
 };
 
 template <class Frame, int Number, class Stage = typename Frame::job::planned::lowered::stages::template at<Number>,
@@ -85,7 +87,7 @@ private:
     STENCIL_DETAIL_INLINE static void take_paths(Frame& frame, offset centre, outputs& before,
                                                  std::integer_sequence<int, Paths...> /*paths*/) {
         fork_type fork;
-        ((take_path<Paths == 0>(frame, centre, before, fork), fork.next()), ...);
+        ((take_path < Paths == 0 > (frame, centre, before, fork), fork.next()), ...);
     }
 
     /// The first of all paths may set every lane, as the others then replace theirs.

@@ -41,7 +41,7 @@ struct value : number_base {
     STENCIL_FN value(data_type all, link to) : data(all), fork(to) {}
 
     template <plain Plain>
-    STENCIL_FN explicit(std::is_integral_v<T>&& std::is_floating_point_v<Plain>) value(Plain constant)
+    STENCIL_FN explicit(std::is_integral_v<T> && std::is_floating_point_v<Plain>) value(Plain constant)
         : data(lanes::template broadcast<T>(op::cast<T>::on(constant))) {}
 
     template <class From>
@@ -106,11 +106,11 @@ using context_of = decltype(find_context<Operands...>());
 
 /// As in C++, but a plain number never widens floating-point data, and beside integers has the fields' precision.
 template <class Real, class... Operands>
-using common_element = std::conditional_t<
-    std::is_floating_point_v<std::common_type_t<typename operand_traits<Operands>::held...>>,
-    std::common_type_t<typename operand_traits<Operands>::held...>,
-    std::conditional_t<(std::is_floating_point_v<Operands> || ...), Real,
-                       std::common_type_t<typename operand_traits<Operands>::type...>>>;
+using common_element =
+    std::conditional_t<std::is_floating_point_v<std::common_type_t<typename operand_traits<Operands>::held...>>,
+                       std::common_type_t<typename operand_traits<Operands>::held...>,
+                       std::conditional_t<(std::is_floating_point_v<Operands> || ...), Real,
+                                          std::common_type_t<typename operand_traits<Operands>::type...>>>;
 
 template <class Op, class... Operands>
     requires(computed<Operands> || ...)
@@ -129,10 +129,10 @@ template <class Condition, class A, class B>
 STENCIL_FN auto perform(op::select /*operation*/, const Condition& condition, const A& a, const B& b) {
     using shared = context_of<Condition, A, B>;
     using type = common_element<typename shared::real, A, B>;
-    value<type, shared> result(shared::lanes::template select<type>(value<bool, shared>(condition).data,
-                                                                    value<type, shared>(a).data,
-                                                                    value<type, shared>(b).data),
-                               {});
+    value<type, shared> result(
+        shared::lanes::template select<type>(value<bool, shared>(condition).data, value<type, shared>(a).data,
+                                             value<type, shared>(b).data),
+        {});
     result.join(condition);
     result.join(a);
     result.join(b);

@@ -88,7 +88,9 @@ private:
         bool any = false;
         for (int n = 0; n < p_.slots.size; ++n) {
             const slot_plan& slot = p_.slots[n];
-            if (slot.buffer < 0 || !slot.shared() || !p_.flow.slots[n].zeroed || p_.stages[slot.first_root].kernel != kernel) continue;
+            if (slot.buffer < 0 || !slot.shared() || !p_.flow.slots[n].zeroed ||
+                p_.stages[slot.first_root].kernel != kernel)
+                continue;
             const span part = share_of(s_.arrays[n].bytes);
             std::memset(s_.scratch + s_.arrays[n].start + part.lower, 0, static_cast<std::size_t>(part.size()));
             any = true;
@@ -146,9 +148,10 @@ private:
             } else {
                 cursors_[n].ahead = tile.j.size() > 4 ? 4 * steps.j : along_row;
             }
-        } else if (slot.buffer >= 0 && p_.loops[p_.stages[slot.first_root].loop].phase == phase) {
+        } else if (slot.buffer >= 0 && p_.stages[slot.first_root].phase == phase) {
             cursors_[n] = s_.arrays[n].for_tile(own_, tile);
-            if (p_.flow.slots[n].zeroed) std::memset(own_ + s_.arrays[n].start, 0, static_cast<std::size_t>(s_.arrays[n].bytes));
+            if (p_.flow.slots[n].zeroed)
+                std::memset(own_ + s_.arrays[n].start, 0, static_cast<std::size_t>(s_.arrays[n].bytes));
         }
     }
 
@@ -201,7 +204,8 @@ inline int threads_for([[maybe_unused]] const backend::openmp& options, const pl
     if (work < least_work && options.threads == 0) return 1;
 #if defined(_OPENMP)
     if (omp_get_active_level() < omp_get_max_active_levels())
-        return options.threads != 0 ? options.threads : static_cast<int>(least<double>(omp_get_max_threads(), 2 * work / least_work));
+        return options.threads != 0 ? options.threads
+                                    : static_cast<int>(least<double>(omp_get_max_threads(), 2 * work / least_work));
 #endif
     return 1;
 }
@@ -210,7 +214,8 @@ inline bool should_stream(const backend::openmp& options, const schedule& s) {
     if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
     double bytes = 0;
     for (const bound_slot& slot : s.call.slots) bytes += slot.is_array ? static_cast<double>(slot.element) : 0;
-    bytes *= static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
+    bytes *=
+        static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
     return bytes + static_cast<double>(s.sizes.shared) > static_cast<double>(host_caches().shared) / 2;
 }
 
@@ -225,7 +230,8 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
             index_t bytes = 0;
             for (const phase_use& u : p.uses_of(p.phases[phase]))
-                if (is_transposed(s.call.slots[u.what.slot])) bytes = least(bytes + s.staging_array(u, n).bytes, too_many_bytes);
+                if (is_transposed(s.call.slots[u.what.slot]))
+                    bytes = least(bytes + s.staging_array(u, n).bytes, too_many_bytes);
             staging = greatest(staging, bytes);
         }
     }
@@ -241,7 +247,9 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     s.sizes.per_thread = rounded_up(s.cursors_start + p.slots.size * index_t{sizeof(cursor)}, 2 * cache_line);
 }
 
-[[gnu::noinline]] inline void run_share(const schedule& s, int thread, int threads) { worker(s, thread, threads).run(); }
+[[gnu::noinline]] inline void run_share(const schedule& s, int thread, int threads) {
+    worker(s, thread, threads).run();
+}
 
 [[gnu::noinline]] inline void drive(const backend::openmp& options, schedule s) {
     if (options.threads < 0 || !all_within(options.tile, 0))

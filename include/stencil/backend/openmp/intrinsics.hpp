@@ -38,7 +38,7 @@ using vector = typename vector_of<T, Bytes>::type;
 
 #define STENCIL_DETAIL_NATIVE(operation, T, bytes, result) \
     STENCIL_DETAIL_SIMD vector<T, bytes> native(op::operation, vector<T, bytes> a) { return result; }
-#define STENCIL_DETAIL_ROUNDING(T, bytes, round)                                        \
+#define STENCIL_DETAIL_ROUNDING(T, bytes, round)                                                \
     STENCIL_DETAIL_NATIVE(floor, T, bytes, round(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)) \
     STENCIL_DETAIL_NATIVE(ceil, T, bytes, round(a, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC))  \
     STENCIL_DETAIL_NATIVE(trunc, T, bytes, round(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC))
@@ -88,25 +88,25 @@ STENCIL_DETAIL_NATIVE(trunc, float, 16, vrndq_f32(a))
 
 // glibc's vector math, by its names in the x86-64 vector ABI. -lm links it.
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
-#define STENCIL_DETAIL_LIBMVEC(name, T, bytes, symbol, two)                                                    \
+#define STENCIL_DETAIL_LIBMVEC(name, T, bytes, symbol, two)                                                        \
     [[gnu::const]] vector<T, bytes> libmvec_##name(vector<T, bytes> two(, vector<T, bytes>)) noexcept asm(symbol); \
-    STENCIL_DETAIL_SIMD vector<T, bytes> native(op::name, vector<T, bytes> a two(, vector<T, bytes> b)) {      \
-        return libmvec_##name(a two(, b));                                                                     \
+    STENCIL_DETAIL_SIMD vector<T, bytes> native(op::name, vector<T, bytes> a two(, vector<T, bytes> b)) {          \
+        return libmvec_##name(a two(, b));                                                                         \
     }
 #define STENCIL_DETAIL_KEEP(...) __VA_ARGS__
 #define STENCIL_DETAIL_DROP(...)
 #if defined(__AVX512F__)
-#define STENCIL_DETAIL_WIDTHS(name, v, two)                            \
+#define STENCIL_DETAIL_WIDTHS(name, v, two)                                  \
     STENCIL_DETAIL_LIBMVEC(name, double, 64, "_ZGVeN8" v "_" #name, two)     \
     STENCIL_DETAIL_LIBMVEC(name, float, 64, "_ZGVeN16" v "_" #name "f", two) \
     STENCIL_DETAIL_LIBMVEC(name, float, 32, "_ZGVdN8" v "_" #name "f", two)
 #elif defined(__AVX2__)
-#define STENCIL_DETAIL_WIDTHS(name, v, two)                           \
+#define STENCIL_DETAIL_WIDTHS(name, v, two)                                 \
     STENCIL_DETAIL_LIBMVEC(name, double, 32, "_ZGVdN4" v "_" #name, two)    \
     STENCIL_DETAIL_LIBMVEC(name, float, 32, "_ZGVdN8" v "_" #name "f", two) \
     STENCIL_DETAIL_LIBMVEC(name, float, 16, "_ZGVbN4" v "_" #name "f", two)
 #else
-#define STENCIL_DETAIL_WIDTHS(name, v, two)                        \
+#define STENCIL_DETAIL_WIDTHS(name, v, two)                              \
     STENCIL_DETAIL_LIBMVEC(name, double, 16, "_ZGVbN2" v "_" #name, two) \
     STENCIL_DETAIL_LIBMVEC(name, float, 16, "_ZGVbN4" v "_" #name "f", two)
 #endif
@@ -151,8 +151,10 @@ template <class Vector>
 STENCIL_DETAIL_SIMD bool store_masked([[maybe_unused]] void* address, [[maybe_unused]] Vector data,
                                       [[maybe_unused]] unsigned lanes) {
 #if defined(__AVX512F__)
-    if constexpr (sizeof data == 64 && sizeof data[0] == 8) _mm512_mask_storeu_epi64(address, static_cast<__mmask8>(lanes), (__m512i)data);
-    if constexpr (sizeof data == 64 && sizeof data[0] == 4) _mm512_mask_storeu_epi32(address, static_cast<__mmask16>(lanes), (__m512i)data);
+    if constexpr (sizeof data == 64 && sizeof data[0] == 8)
+        _mm512_mask_storeu_epi64(address, static_cast<__mmask8>(lanes), (__m512i)data);
+    if constexpr (sizeof data == 64 && sizeof data[0] == 4)
+        _mm512_mask_storeu_epi32(address, static_cast<__mmask16>(lanes), (__m512i)data);
     return sizeof data == 64 && sizeof data[0] >= 4;
 #else
     return false;

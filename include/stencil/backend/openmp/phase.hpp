@@ -50,7 +50,8 @@ private:
         cursor cursors[std::size_t{Job::slot_count}];
         ((cursors[slot_of<Uses>] = given.cursors[slot_of<Uses>]), ...);
         const tile_task task{cursors, given.tile, given.size, given.may_stream};
-        (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}), ...);
+        (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}),
+         ...);
     }
 
     template <int Use>
@@ -63,7 +64,8 @@ private:
         const span all = phase.direction == order::parallel ? points_of<phase.first_loop>(task).k : task.tile.k;
         const span levels = intersection(all, span_of(part, task.size.k));
         for (index_t n = 0; n < levels.size(); ++n)
-            (run_level<phase.first_loop + Loops, part.lower>(task, falling ? levels.upper - 1 - n : levels.lower + n), ...);
+            (run_level<phase.first_loop + Loops, part.lower>(task, falling ? levels.upper - 1 - n : levels.lower + n),
+             ...);
     }
 
     template <int Loop>

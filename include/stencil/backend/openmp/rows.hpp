@@ -9,8 +9,8 @@ namespace stencil::detail {
 /// Whether nothing in a slot's kernel loads it, so that its stores may bypass the cache.
 constexpr bool only_written(const plan& p, int loop, int slot) {
     const kernel_plan& kernel = p.kernels[p.stages[p.loops[loop].first].kernel];
-    for (int n = p.phases[kernel.first_phase].first_use; n < p.phases[kernel.last_phase - 1].last_use; ++n)
-        if (const use& u = p.uses[n].what; u.slot == slot && (u.reads || u.keeps)) return false;
+    for (const phase_use& u : p.uses_of(kernel))
+        if (u.what.slot == slot && (u.what.reads || u.what.keeps)) return false;
     return p.slots[slot].shared() && !p.loops[loop].guarded && !kernel.lockstep;
 }
 
@@ -36,10 +36,12 @@ public:
         index_t j = rows.lower;
         for (; j + Body::rows <= rows.upper; j += Body::rows) {
             const index_t head = points_to_alignment(cursors, {points.lower, j, k});
-            const bool stream = any_streams && may_stream && (aligned<Cells>(cursors, {points.lower + head, j, k}) && ...);
+            const bool stream =
+                any_streams && may_stream && (aligned<Cells>(cursors, {points.lower + head, j, k}) && ...);
             const index_t last = points.upper - lanes;
 
-            for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper; from = to, to += lanes) {
+            for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
+                 from = to, to += lanes) {
                 const index_t i = least(from, last);
                 (prefetch<Fronts>(cursors, {i, j, k}, stream), ...);
                 point_evaluation result(cursors, {i, j, k}, owned);
@@ -58,11 +60,8 @@ private:
     static constexpr bool any_streams = ((cell<Cells>::stored && streams<cell<Cells>::slot>) || ...);
 
     /// The store to align: one that may stream if there is any.
-    static constexpr int anchor = [] {
-        int found = -1;
-        static_cast<void>(((found = cell<Cells>::stored && (found < 0 || streams<cell<Cells>::slot>) ? Cells : found), ...));
-        return found;
-    }();
+    static constexpr int anchor =
+        greatest_of({-1, (cell<Cells>::stored && (!any_streams || streams<cell<Cells>::slot>) ? Cells : -1)...});
 
     struct streaming_store {
         template <class Facts, class Data>
@@ -84,14 +83,16 @@ private:
             return 0;
         } else {
             using facts = cell<anchor>;
-            return static_cast<index_t>(-address<facts>(cursors, point, facts::at()) / sizeof(typename facts::element) % lanes);
+            return static_cast<index_t>(-address<facts>(cursors, point, facts::at()) / sizeof(typename facts::element) %
+                                        lanes);
         }
     }
 
     template <int Cell>
     STENCIL_DETAIL_SIMD static bool aligned(const cursor* cursors, position point) {
         using facts = cell<Cell>;
-        return !streams<facts::slot> || address<facts>(cursors, point, facts::at()) % (lanes * sizeof(typename facts::element)) == 0;
+        return !streams<facts::slot> ||
+               address<facts>(cursors, point, facts::at()) % (lanes * sizeof(typename facts::element)) == 0;
     }
 
     template <int Front>
@@ -100,7 +101,8 @@ private:
         using facts = port_facts<Job, Body, row.port>;
         if constexpr (!facts::number)
             if (!streams<facts::slot> || !stream)
-                __builtin_prefetch(reinterpret_cast<const void*>(address<facts>(cursors, point, row.at) + static_cast<std::uintptr_t>(cursors[facts::slot].ahead)));
+                __builtin_prefetch(reinterpret_cast<const void*>(
+                    address<facts>(cursors, point, row.at) + static_cast<std::uintptr_t>(cursors[facts::slot].ahead)));
     }
 };
 

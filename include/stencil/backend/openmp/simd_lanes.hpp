@@ -116,7 +116,8 @@ struct simd_lanes {
     STENCIL_DETAIL_SIMD static of<T> load_some(std::uintptr_t address, span lanes) {
         if (lanes.size() == Count) return load<T>(address);
         plain_vector<stored_as<T>> data{};
-        for (int lane = 0; lane < Count; ++lane) data[lane] = one_lane::load_some<stored_as<T>>(lane_address<T>(address, lane), from(lane, lanes));
+        for (int lane = 0; lane < Count; ++lane)
+            data[lane] = one_lane::load_some<stored_as<T>>(lane_address<T>(address, lane), from(lane, lanes));
         return convert<T, stored_as<T>>(data);
     }
 
@@ -124,9 +125,11 @@ struct simd_lanes {
     STENCIL_DETAIL_SIMD static void store_some(std::uintptr_t address, of<T> a, span lanes) {
         if (lanes.size() <= 0) return;
         const auto data = convert<stored_as<T>, T>(a);
-        if (isa::store_masked(reinterpret_cast<void*>(address), data, (1U << lanes.upper) - (1U << lanes.lower))) return;
+        if (isa::store_masked(reinterpret_cast<void*>(address), data, (1U << lanes.upper) - (1U << lanes.lower)))
+            return;
         if (lanes.size() == Count) return store<T>(address, a);
-        for (int lane = 0; lane < Count; ++lane) one_lane::store_some<stored_as<T>>(lane_address<T>(address, lane), data[lane], from(lane, lanes));
+        for (int lane = 0; lane < Count; ++lane)
+            one_lane::store_some<stored_as<T>>(lane_address<T>(address, lane), data[lane], from(lane, lanes));
     }
 
 private:
@@ -137,7 +140,13 @@ private:
     STENCIL_DETAIL_SIMD static span from(int lane, span lanes) { return {lanes.lower - lane, lanes.upper - lane}; }
 };
 
+// nvcc's device pass emits no host code, but would refuse the evaluator's host-and-device functions on vectors.
+#if defined(__CUDA_ARCH__)
+template <class Job>
+using simd_for = one_lane;
+#else
 template <class Job>
 using simd_for = simd_lanes<isa::vector_bytes / Job::widest, Job::widest>;
+#endif
 
 }  // namespace stencil::detail

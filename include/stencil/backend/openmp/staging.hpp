@@ -54,16 +54,18 @@ private:
     static void copy_singly(const cursor to, const cursor from, const shape size) {
         for (index_t k = 0; k < size.k; ++k)
             for (index_t j = 0; j < size.j; ++j)
-                for (index_t i = 0; i < size.i; ++i) std::memcpy(pointer(to.address(i, j, k)), pointer(from.address(i, j, k)), sizeof(T));
+                for (index_t i = 0; i < size.i; ++i)
+                    std::memcpy(pointer(to.address(i, j, k)), pointer(from.address(i, j, k)), sizeof(T));
     }
 
     template <int Half, int... N>
     STENCIL_DETAIL_SIMD static line interleave(line a, line b, std::integer_sequence<int, N...> /*lanes*/) {
-        return __builtin_shufflevector(a, b, (Half * side / 2 + N / 2 + N % 2 * side)...);
+        return line{(N % 2 == 0 ? a[Half * side / 2 + N / 2] : b[Half * side / 2 + N / 2])...};
     }
 
     template <int... N>
-    STENCIL_DETAIL_SIMD static void transpose(const cursor& to, const cursor& from, std::integer_sequence<int, N...> lanes) {
+    STENCIL_DETAIL_SIMD static void transpose(const cursor& to, const cursor& from,
+                                              std::integer_sequence<int, N...> lanes) {
         line block[sizeof...(N)];
         (std::memcpy(&block[N], pointer(from.address(N, 0, 0)), sizeof(line)), ...);
         for (int done = 1; done < side; done *= 2) {
@@ -75,7 +77,8 @@ private:
 };
 
 /// Copies `points` from an array into scratch, or back.
-[[gnu::noinline]] inline void copy_staged(const bound_slot& array, const cursor& scratch, const box& points, bool inwards) {
+[[gnu::noinline]] inline void copy_staged(const bound_slot& array, const cursor& scratch, const box& points,
+                                          bool inwards) {
     if (points.empty()) return;
     const int fast = fastest_axis(array.at.steps) == 2 ? 2 : 1;
     const int slow = 3 - fast;
@@ -84,9 +87,11 @@ private:
                       : array.element == 2 ? box_copier<std::uint16_t>::copy
                                            : box_copier<std::uint8_t>::copy;
     const auto turned = [&](const cursor& whole) {
-        return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower), {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
+        return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower),
+                      {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
     };
-    copy(turned(array.at), turned(scratch), {points.i.size(), along(points, fast).size(), along(points, slow).size()}, inwards);
+    copy(turned(array.at), turned(scratch), {points.i.size(), along(points, fast).size(), along(points, slow).size()},
+         inwards);
 }
 
 }  // namespace stencil::detail

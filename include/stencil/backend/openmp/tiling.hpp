@@ -26,7 +26,11 @@ struct tiling {
 class tiler {
 public:
     tiler(const plan& p, const kernel_plan& kernel, const invocation& call, index_t lanes)
-        : p_(p), kernel_(kernel), call_(call), size_{call.size.i, call.size.j, kernel.lockstep ? 1 : call.size.k}, lanes_(lanes) {}
+        : p_(p),
+          kernel_(kernel),
+          call_(call),
+          size_{call.size.i, call.size.j, kernel.lockstep ? 1 : call.size.k},
+          lanes_(lanes) {}
 
     /// Axes of `asked` that are not zero are kept.
     tiling choose(const shape& asked, int threads) {
@@ -72,7 +76,8 @@ private:
                 const extent offsets = u.what.offsets();
                 if (!slot.shared()) {
                     const std::uint64_t buffer = std::uint64_t{1} << slot.buffer % 64;
-                    if ((buffers_seen & buffer) == 0) (slot.depth != 0 ? per_column_ : per_point_) += element * greatest(slot.depth, 1);
+                    if ((buffers_seen & buffer) == 0)
+                        (slot.depth != 0 ? per_column_ : per_point_) += element * greatest(slot.depth, 1);
                     buffers_seen |= buffer;
                 } else if (is_transposed(bound) || returns_to(slot, phase)) {
                     per_point_ += element;
@@ -86,20 +91,25 @@ private:
 
     /// Whether this phase is the last of several in the kernel that use a slot.
     bool returns_to(const slot_plan& slot, int phase) const {
-        const auto phase_of = [this](int root) { return p_.loops[p_.stages[root].loop].phase; };
-        return phase == phase_of(slot.last_root) && phase > greatest(phase_of(slot.first_root), kernel_.first_phase);
+        return phase == p_.stages[slot.last_root].phase &&
+               phase > greatest(p_.stages[slot.first_root].phase, kernel_.first_phase);
     }
 
     double working_set(const shape& tile) const {
-        const auto length = [&](int axis) { return static_cast<double>(along(tile, axis) + width(along(reach_, axis)) - 1); };
+        const auto length = [&](int axis) {
+            return static_cast<double>(along(tile, axis) + width(along(reach_, axis)) - 1);
+        };
         return length(0) * (per_row_point_ + length(1) * (per_column_ + length(2) * per_point_));
     }
 
     tiling split(int axis, index_t parts) const {
         tiling finer = result_;
         const index_t length = along(size_, axis);
-        const index_t unit = axis == 0 ? greatest<index_t>(lanes_, 8) : axis == 1 && along(finer.tile, 1) >= 8 * parts ? 4 : 1;
-        along(finer.tile, axis) = least(rounded_up(divided_up(along(finer.tile, axis), parts), unit), along(finer.tile, axis));
+        const index_t unit = axis == 0                                        ? greatest<index_t>(lanes_, 8)
+                             : axis == 1 && along(finer.tile, 1) >= 8 * parts ? 4
+                                                                              : 1;
+        along(finer.tile, axis) =
+            least(rounded_up(divided_up(along(finer.tile, axis), parts), unit), along(finer.tile, axis));
         along(finer.count, axis) = divided_up(length, along(finer.tile, axis));
         return finer;
     }

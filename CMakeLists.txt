@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(stencil VERSION 0.1.0 DESCRIPTION "Stencil computations for weather, seismic and PDE solvers" LANGUAGES CXX)
+
+include(GNUInstallDirs)
+
+find_package(Boost 1.74 REQUIRED CONFIG)
+add_library(stencil INTERFACE)
+add_library(stencil::stencil ALIAS stencil)
+target_include_directories(stencil INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(stencil INTERFACE cxx_std_20)
+target_link_libraries(stencil INTERFACE Boost::headers)
+
+include(cmake/stencil-backends.cmake)
+include(cmake/install.cmake)
+
+# The rest is for work on the library itself.
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the tests" ON)
+    option(STENCIL_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
+    option(STENCIL_BUILD_BENCHMARKS "Build the benchmarks; needs GridTools" OFF)
+    if(BUILD_TESTING OR STENCIL_BUILD_EXAMPLES OR STENCIL_BUILD_BENCHMARKS)
+        include(cmake/development.cmake)
+    endif()
+    if(STENCIL_BUILD_EXAMPLES)
+        add_subdirectory(examples)
+    endif()
+    if(STENCIL_BUILD_BENCHMARKS)
+        add_subdirectory(benchmarks)
+    endif()
+    if(BUILD_TESTING)
+        enable_testing()
+        add_subdirectory(test)
+    endif()
+endif()

@@ -1,0 +1,19 @@
+find_package(benchmark REQUIRED)
+find_path(GRIDTOOLS_INCLUDE_DIR gridtools/stencil/cartesian.hpp REQUIRED)
+
+# All contenders are built with the same flags.
+add_executable(bench main.cpp with_stencil.cpp hand_tuned.cpp with_gridtools.cpp)
+target_link_libraries(bench PRIVATE stencil::openmp benchmark::benchmark)
+
+# scripts/bench times the compiler on these; they are here so that they are checked like the rest.
+add_library(compile_time OBJECT compile_time/stencil.cpp compile_time/gridtools.cpp compile_time/stages.cpp)
+target_include_directories(compile_time PRIVATE ${PROJECT_SOURCE_DIR}/test)
+target_link_libraries(compile_time PRIVATE stencil::openmp)
+
+foreach(target bench compile_time)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_SOURCE_DIR})
+    target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
+    # GridTools 2.3 has a construct that clang 19 makes an error.
+    target_compile_options(${target} PRIVATE
+        $<$<AND:$<CXX_COMPILER_ID:Clang>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,19>>:-Wno-missing-template-arg-list-after-template-kw>)
+endforeach()

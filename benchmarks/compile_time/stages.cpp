@@ -1,0 +1,11 @@
+// One run of STAGES stages.
+#include "support/bind_all.hpp"
+#include "support/many_stages.hpp"
+
+#if !defined(STAGES)
+#define STAGES 8
+#endif
+
+void run_many_stages(const test::views& arrays) {
+    test::bind_and_run(st::backend::openmp{}, many::stages<STAGES>, arrays);
+}

@@ -1,0 +1,135 @@
+// The kernels in stencil, with no hints.
+#include <vector>
+
+#include "contender.hpp"
+#include "weather.hpp"
+
+namespace {
+
+namespace st = stencil;
+using weather::coeff, weather::fx, weather::fy, weather::in, weather::lap, weather::laplacian, weather::out;
+
+struct copy {
+    STENCIL_FN void operator()(auto to, auto from) const { to() = from(); }
+};
+
+template <int I, int J>
+struct flux_with_if {
+    STENCIL_FN void operator()(auto flux, auto u, auto l) const {
+        auto f = l(I, J) - l();
+        if (f * (u(I, J) - u()) > 0)
+            flux() = 0;
+        else
+            flux() = f;
+    }
+};
+
+struct smooth_3d {
+    STENCIL_FN void operator()(auto next, auto u) const {
+        next() = 0.4 * u() + 0.1 * (u(1) + u(-1) + u(0, 1) + u(0, -1) + u(0, 0, 1) + u(0, 0, -1));
+    }
+};
+
+struct smooth {
+    STENCIL_FN void operator()(auto next, auto u) const {
+        next() = 0.6 * u() + 0.1 * (u(1) + u(-1) + u(0, 1) + u(0, -1));
+    }
+};
+
+constexpr st::temporary<"t1"> t1{};
+constexpr st::temporary<"t2"> t2{};
+constexpr st::temporary<"t3"> t3{};
+constexpr st::temporary<"t4"> t4{};
+constexpr st::temporary<"t5"> t5{};
+constexpr st::temporary<"t6"> t6{};
+constexpr st::temporary<"t7"> t7{};
+
+constexpr auto copying = st::computation(st::parallel(st::stage(copy{}, out, in)));
+constexpr auto one_laplacian = st::computation(st::parallel(st::stage(laplacian{}, out, in)));
+constexpr auto diffusion_with_if = st::computation(
+    st::parallel(st::stage(laplacian{}, lap, in), st::stage(flux_with_if<1, 0>{}, fx, in, lap),
+                 st::stage(flux_with_if<0, 1>{}, fy, in, lap), st::stage(weather::update{}, out, in, fx, fy, coeff)));
+constexpr auto biharmonic =
+    st::computation(st::parallel(st::stage(laplacian{}, lap, in), st::stage(laplacian{}, out, lap)));
+constexpr auto chain_3d =
+    st::computation(st::parallel(st::stage(smooth_3d{}, t1, in), st::stage(smooth_3d{}, out, t1)));
+constexpr auto deep_chain =
+    st::computation(st::parallel(st::stage(smooth{}, t1, in), st::stage(smooth{}, t2, t1), st::stage(smooth{}, t3, t2),
+                                 st::stage(smooth{}, t4, t3), st::stage(smooth{}, t5, t4), st::stage(smooth{}, t6, t5),
+                                 st::stage(smooth{}, t7, t6), st::stage(smooth{}, out, t7)));
+
+template <class T, class Backend>
+class with_stencil : public bench::contender {
+public:
+    with_stencil(bench::grid size, bench::layout order) : size_(size) {
+        const st::halo width{bench::halo, bench::halo, bench::halo_k};
+        const st::shape all{size.ni + 2 * width.i, size.nj + 2 * width.j, size.nk + 2 * width.k};
+        for (unsigned n = 0; n < bench::field_count; ++n) {
+            if (order == bench::layout::native) {
+                views_.push_back(fields_.emplace_back(st::shape{size.ni, size.nj, size.nk}, width).view());
+                continue;
+            }
+            const st::strides steps = order == bench::layout::j_contiguous ? st::strides{all.j, 1, all.i * all.j}
+                                                                           : st::strides{all.j * all.k, all.k, 1};
+            T* const dense = fields_.emplace_back(st::shape{all.i * all.j * all.k}).data();
+            views_.push_back(st::view(dense, all, steps).with_halo(width));
+        }
+    }
+
+    void run(bench::kernel which) override {
+        using enum bench::kernel;
+        constexpr Backend backend{};
+        const auto result = out = views_[bench::out];
+        const auto source = in = views_[bench::u];
+        switch (which) {
+            case copy:
+                return st::run(backend, copying, result, source);
+            case laplacian:
+                return st::run(backend, one_laplacian, result, source);
+            case diffusion:
+                return st::run(backend, weather::diffusion, result, source, coeff = views_[bench::c]);
+            case diffusion_if:
+                return st::run(backend, diffusion_with_if, result, source, coeff = views_[bench::c]);
+            case biharmonic:
+                return st::run(backend, ::biharmonic, result, source);
+            case chain_3d:
+                return st::run(backend, ::chain_3d, result, source);
+            case deep_chain:
+                return st::run(backend, ::deep_chain, result, source);
+            case advection:
+                return st::run(backend, weather::advection, weather::tendency = views_[bench::out],
+                               weather::state = views_[bench::u], weather::wind = views_[bench::w],
+                               weather::start = views_[bench::c], weather::slow = views_[bench::q],
+                               weather::rate = bench::rate);
+        }
+    }
+
+    void reset(bench::field_name field) override {
+        bench::for_all_points(size_, [&](int i, int j, int k) {
+            views_[field](i, j, k) = static_cast<T>(bench::initial_value(field, i, j, k));
+        });
+    }
+
+    double result(int i, int j, int k) override { return static_cast<double>(views_[bench::out](i, j, k)); }
+
+private:
+    bench::grid size_;
+    std::vector<st::field<T>> fields_;
+    std::vector<st::view<T>> views_;
+};
+
+}  // namespace
+
+template <class T>
+bench::contender_ptr bench::make_stencil(grid size, layout order) {
+    return std::make_unique<with_stencil<T, st::backend::openmp>>(size, order);
+}
+template <class T>
+bench::contender_ptr bench::make_reference(grid size) {
+    return std::make_unique<with_stencil<T, st::backend::reference>>(size, layout::native);
+}
+
+template bench::contender_ptr bench::make_stencil<double>(grid, layout);
+template bench::contender_ptr bench::make_stencil<float>(grid, layout);
+template bench::contender_ptr bench::make_reference<double>(grid);
+template bench::contender_ptr bench::make_reference<float>(grid);

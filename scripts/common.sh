@@ -1,0 +1,68 @@
+# Shared by the scripts: finding and installing what they need, and building.
+# shellcheck shell=bash
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CXX=${CXX:-g++}
+
+# have THING: whether a command, or a <header>, is there.
+have() {
+    case $1 in
+        '<'*) echo "#include $1" | "$CXX" -std=c++20 -fopenmp -E -x c++ - >/dev/null 2>&1 ;;
+        python:*) python3 -c "import ${1#python:}" 2>/dev/null ;;
+        /*) [ -e "$1" ] ;;
+        *) command -v "$1" >/dev/null ;;
+    esac
+}
+
+# need THING=PACKAGE...: installs the Debian packages of the things that are missing, or else names them.
+need() {
+    local pair things=() packages=() as_root=()
+    for pair in "$@"; do
+        have "${pair%=*}" || { things+=("${pair%=*}") && packages+=("${pair#*=}"); }
+    done
+    [ ${#packages[@]} -gt 0 ] || return 0
+
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    if ! have apt-get || ! have "${as_root[0]:-apt-get}"; then
+        echo "Missing: ${things[*]}. Install them and try again. On Debian they are in: ${packages[*]}" >&2
+        exit 1
+    fi
+    echo "Installing missing packages: ${packages[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
+}
+
+need_toolchain() {
+    # Clang's packages carry its version: clang++-19 is in clang-19, and wants libomp-19-dev.
+    local name=${CXX##*/}
+    need "$CXX=${name/clang++/clang}" cmake=cmake ninja=ninja-build
+    need '<boost/hana/version.hpp>=libboost-dev'
+    [[ $name != clang++* ]] || need "<omp.h>=libomp${name#clang++}-dev"
+}
+
+# configure NAME OPTION...: sets $build to a folder for this purpose and compiler.
+configure() {
+    build=$root/build/$1-${CXX##*/}
+    cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
+# compile [TARGET]: one job a core, as each may take a gigabyte.
+compile() {
+    cmake --build "$build" --parallel "$(nproc)" --target "${1:-all}"
+}
+
+# Prints the comment at the top of the calling script.
+usage() {
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+}
+
+# Fetches GridTools' headers, and sets $gridtools to their folder.
+need_gridtools() {
+    local version=2.3.9
+    gridtools=$root/build/gridtools-$version/gridtools_cpp/data/include
+    [ ! -d "$gridtools" ] || return 0
+    need python3=python3 python:pip=python3-pip
+    echo "Fetching GridTools $version into build/"
+    python3 -m pip install --quiet --disable-pip-version-check --no-deps --target "$root/build/gridtools-$version" "gridtools-cpp==$version"
+}

@@ -1,0 +1,124 @@
+find_package(doctest REQUIRED)
+find_package(Threads REQUIRED)
+include(CheckCXXSourceRuns)
+
+set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
+set(includes -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/examples)
+if(NOT Boost_INCLUDE_DIRS IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+    list(APPEND includes -isystem ${Boost_INCLUDE_DIRS})
+endif()
+string(REPLACE ";" "$<SEMICOLON>" includes "${includes}")
+
+function(skip_test name reason)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
+endfunction()
+
+# The unit tests.
+
+add_library(support STATIC support/main.cpp support/oracle.cpp support/trial.cpp)
+target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(support PUBLIC stencil::openmp doctest::doctest Threads::Threads)
+
+function(add_unit_test name)
+    list(TRANSFORM ARGN APPEND _test.cpp OUTPUT_VARIABLE sources)
+    add_executable(${name}_test ${sources})
+    target_link_libraries(${name}_test PRIVATE support)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    # Tests use more threads than there may be cores.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+foreach(name cases data functor inference large many_stages math plan run sweep threads types weather)
+    add_unit_test(${name} ${name})
+endforeach()
+set_tests_properties(large PROPERTIES LABELS large)
+
+if(STENCIL_SANITIZE)
+    # The rest of this file does not use the sanitizers' flags, or cannot.
+    return()
+endif()
+add_unit_test(memory memory)
+
+# The tests that depend on the width of a vector, for the other instruction sets.
+
+set(vector_tests functor math types)
+check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" STENCIL_HOST_HAS_AVX2)
+if(STENCIL_HOST_HAS_AVX2)
+    add_unit_test(sse2 ${vector_tests})
+    add_unit_test(avx2 ${vector_tests})
+    target_compile_options(sse2_test PRIVATE -march=x86-64 -O2)
+    target_compile_options(avx2_test PRIVATE -march=x86-64-v3 -O2)
+    set_target_properties(sse2_test avx2_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+else()
+    skip_test(sse2 "needs a processor with AVX2")
+    skip_test(avx2 "needs a processor with AVX2")
+endif()
+
+find_program(STENCIL_ARM_COMPILER aarch64-linux-gnu-g++)
+find_program(STENCIL_ARM_EMULATOR qemu-aarch64)
+if(STENCIL_ARM_COMPILER AND STENCIL_ARM_EMULATOR)
+    list(TRANSFORM vector_tests APPEND _test.cpp OUTPUT_VARIABLE sources)
+    add_test(NAME neon WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND ${CMAKE_COMMAND}
+        -DCOMPILER=${STENCIL_ARM_COMPILER} -DEMULATOR=${STENCIL_ARM_EMULATOR} -DINCLUDES=${includes}
+        "-DSOURCES=${sources};support/main.cpp;support/oracle.cpp;support/trial.cpp"
+        -DPROGRAM=${CMAKE_CURRENT_BINARY_DIR}/neon_test -P ${scripts}/run_on_arm.cmake)
+    set_tests_properties(neon PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+else()
+    skip_test(neon "needs aarch64-linux-gnu-g++ and qemu-aarch64")
+endif()
+
+find_program(STENCIL_NVCC nvcc)
+if(STENCIL_NVCC)
+    add_test(NAME nvcc COMMAND ${CMAKE_COMMAND} -DNVCC=${STENCIL_NVCC} -DINCLUDES=${includes}
+        -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/cuda/lowered_plan.cu -DWORK=${CMAKE_CURRENT_BINARY_DIR}/cuda
+        -P ${scripts}/check_ptx.cmake)
+else()
+    skip_test(nvcc "needs nvcc")
+endif()
+
+# What must not compile.
+
+set(refused ${CMAKE_CURRENT_SOURCE_DIR}/refused/programs.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${refused})
+file(STRINGS ${refused} cases REGEX "^#(el)?if defined")
+foreach(line IN LISTS cases)
+    string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// says (.*)" matched "${line}")
+    string(TOLOWER ${CMAKE_MATCH_1} name)
+    add_test(NAME refused.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDES=${includes}
+        -DSOURCE=${refused} -DCASE=${CMAKE_MATCH_1} -DWORDS=${CMAKE_MATCH_2} -P ${scripts}/expect_refusal.cmake)
+endforeach()
+
+# The headers, the package and the manual.
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} -x c++-header ${headers}
+         COMMAND_EXPAND_LISTS)
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/stencil -P ${scripts}/check_layers.cmake)
+
+foreach(how find_package add_subdirectory fetch_content no_cmake)
+    add_test(NAME package.${how} COMMAND ${CMAKE_COMMAND} -DHOW=${how} -DROOT=${PROJECT_SOURCE_DIR} -DINCLUDES=${includes}
+        -DCOMPILER=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package -P ${scripts}/use_package.cmake)
+endforeach()
+
+# The C++ blocks of a page, in order, are one program.
+foreach(page README.md docs/language.md docs/data.md docs/tuning.md)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+    file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
+    set(code "")
+    while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+        string(APPEND code "${CMAKE_MATCH_1}")
+        set(rest "${CMAKE_MATCH_2}")
+    endwhile()
+    get_filename_component(name ${page} NAME_WE)
+    file(GENERATE OUTPUT manual/${name}.cpp CONTENT "${code}")
+    add_executable(manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/manual/${name}.cpp)
+    target_link_libraries(manual_${name} PRIVATE stencil::openmp)
+    set_target_properties(manual_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    add_test(NAME manual.${name} COMMAND manual_${name})
+endforeach()
+
+if(TARGET demo)
+    add_test(NAME demo COMMAND demo)
+    set_tests_properties(demo PROPERTIES PROCESSORS 2)
+endif()

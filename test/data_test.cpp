@@ -1,0 +1,126 @@
+// Fields and views.
+#include <array>
+#include <cstdint>
+#include <random>
+#include <set>
+#include <vector>
+
+#include "support/helpers.hpp"
+
+namespace {
+
+using st::index_t;
+
+/// As much of std::mdspan as a view needs, in C order.
+struct matrix {
+    float* first;
+    static constexpr std::size_t rank() { return 2; }
+    float* const& data_handle() const { return first; }
+    static std::size_t extent(std::size_t axis) { return axis == 0 ? 3 : 4; }
+    static std::size_t stride(std::size_t axis) { return axis == 0 ? 4 : 1; }
+};
+
+/// Every byte of every element, with repeats.
+std::multiset<std::uintptr_t> bytes_of(const st::detail::byte_array& array) {
+    std::multiset<std::uintptr_t> bytes;
+    const auto& [i, j, k] = array.points;
+    test::for_each_point({{i.lower, j.lower, k.lower}, {i.size(), j.size(), k.size()}}, [&](auto x, auto y, auto z) {
+        for (index_t n = 0; n < array.element; ++n)
+            bytes.insert(array.origin +
+                         static_cast<std::uintptr_t>(x * array.steps.i + y * array.steps.j + z * array.steps.k + n));
+    });
+    return bytes;
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("a field starts as zeros, with aligned rows", T, double, float, bool) {
+    for (const index_t width : {0, 1, 3, 70}) {
+        const st::field<T> u({100, 70, 60}, {width, 1, 1});
+        CHECK(reinterpret_cast<std::uintptr_t>(&u(0, 5, 7)) % 64 == 0);
+        CHECK(u.bounds() == st::domain{{-width, -1, -1}, {100 + 2 * width, 72, 62}});
+        CHECK(test::mismatches(u.view().window(u.bounds()), test::everywhere(0)) == 0);
+    }
+}
+
+TEST_CASE("fields copy deeply, move and swap") {
+    auto u = test::random_field({9, 3, 2}, {1, 1, 1}, 1);
+    st::field<double> v = u;
+    CHECK(v(-1, 3, 2) == test::noise(1, -1, 3, 2));
+    v(0) = 5;
+    CHECK(u(0) == test::noise(1, 0, 0, 0));
+
+    const double* const address = v.data();
+    std::swap(u, v);
+    CHECK(u.data() == address);
+    v = st::field<double>();
+    u = v;
+    CHECK(u.size() == st::shape{0, 0, 0});
+}
+
+TEST_CASE("bad sizes and indices are refused") {
+    constexpr index_t huge = index_t{1} << 40;
+    CHECK_REFUSED(st::field<double>({4, -1}), "4 x -1 x 1 is no valid size");
+    CHECK_REFUSED(st::field<double>({4}, {-1}), "no valid halo");
+    CHECK_REFUSED(st::field<double>({huge, huge, huge}), "too large to allocate");
+    CHECK_REFUSED(st::field<double>({4}, {}, st::data_place::device(0)), "device 0");
+    CHECK_REFUSED(st::data_place::device(-1), "no device -1");
+    CHECK_REFUSED(st::view<double>(nullptr, {4}), "null pointer");
+
+    st::field<double> u({4, 4}, {1});
+    CHECK_REFUSED(u(5, 0), "(5, 0, 0) is outside an array that spans (-1, 0, 0) to (4, 3, 0)");
+    CHECK_REFUSED(u.view().window({{2}, {4}}), "does not fit");
+    CHECK_REFUSED(u.view().with_halo({3}), "does not fit");
+    CHECK_REFUSED(st::view(u.data(), {1}, st::data_place::device(0))(0), "cannot index memory on device 0");
+}
+
+TEST_CASE("views of a pointer, with an origin") {
+    std::vector<int> memory(60);
+    const st::view whole(memory.data(), {5, 4, 3});
+    CHECK(&whole(1, 2, 1) == &memory[31]);
+
+    const st::view<const int> inner = whole.with_halo({1, 1, 0});
+    CHECK(inner.size() == st::shape{3, 2, 3});
+    CHECK(&inner(-1, -1, 0) == memory.data());
+    CHECK(&inner.window({{1, 0, 2}, {1, 1, 1}})(0, 0, -2) == &memory[7]);
+    static_assert(std::is_trivially_copyable_v<st::view<int>>);
+}
+
+TEST_CASE("a view of something like std::mdspan") {
+    std::array<float, 12> memory{};
+    const st::view u(matrix{memory.data()});
+    CHECK(u.size() == st::shape{3, 4});
+    CHECK(&u(2, 1) == &memory[9]);
+}
+
+TEST_CASE("the overlap test is exact") {
+    std::mt19937 random(1);
+    const auto between = [&](index_t low, index_t high) {
+        return low + static_cast<index_t>(random() % static_cast<unsigned>(high - low + 1));
+    };
+    const auto any_array = [&] {
+        const index_t element = index_t{1} << between(0, 3);
+        const auto range = [&] {
+            const index_t lower = between(-2, 1);
+            return st::detail::span{lower, lower + between(1, 3)};
+        };
+        return st::detail::byte_array{
+            static_cast<std::uintptr_t>(100000 + element * between(-9, 9)),
+            {element * between(-4, 4), element * between(-12, 12), element * between(-30, 30)},
+            element,
+            {range(), range(), range()}};
+    };
+    int overlapping = 0;
+    for (int n = 0; n < 2000; ++n) {
+        const auto first = any_array();
+        const auto second = any_array();
+        const auto bytes = bytes_of(first);
+        bool shared = false;
+        for (const std::uintptr_t byte : bytes_of(second)) shared = shared || bytes.contains(byte);
+        overlapping += shared ? 1 : 0;
+        REQUIRE(st::detail::overlap(first, second) == shared);
+        REQUIRE(st::detail::overlaps_itself(first) == (std::set(bytes.begin(), bytes.end()).size() != bytes.size()));
+    }
+    CHECK(overlapping > 200);
+    CHECK(overlapping < 1800);
+}

@@ -1,0 +1,102 @@
+// The math functions against <cmath>, on ordinary and special values.
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "support/helpers.hpp"
+#include "support/vocabulary.hpp"
+
+namespace {
+
+// Calls X(name) for each function of one argument.
+// clang-format off
+#define UNARY_FUNCTIONS(X) \
+    X(abs) X(sqrt) X(cbrt) X(exp) X(log) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) \
+    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(floor) X(ceil) X(trunc)
+// clang-format on
+
+/// Level n of the result is function n, so that one loop nest tests them all.
+struct by_number {
+    STENCIL_FN void operator()(auto result, auto x, auto y, auto which) const {
+        int n = 0;
+        auto value = x();
+#define CHOOSE(expression) value = st::select(which() == n++, expression, value);
+#define CHOOSE_UNARY(name) CHOOSE(st::name(x()))
+        UNARY_FUNCTIONS(CHOOSE_UNARY)
+        CHOOSE(st::isnan(x()))
+        CHOOSE(st::isfinite(x()))
+        CHOOSE(st::pow(x(), y()))
+        CHOOSE(st::pow(x(), 0.5))
+        CHOOSE(st::pow(2, y()))
+        CHOOSE(st::atan2(x(), y()))
+        CHOOSE(st::fmod(x(), y()))
+        CHOOSE(st::min(x(), y()))
+        CHOOSE(st::max(x(), y(), 0.25))
+        for (int exponent = -1; exponent <= 9; ++exponent) CHOOSE(st::pow(x(), exponent))
+        result() = value;
+    }
+};
+
+template <class T>
+std::vector<T> expected(T x, T y) {
+#define STANDARD(name) std::name(x),
+    std::vector<T> values{UNARY_FUNCTIONS(STANDARD) T(std::isnan(x)),
+                          T(std::isfinite(x)),
+                          std::pow(x, y),
+                          std::pow(x, T(0.5)),
+                          std::pow(T(2), y),
+                          std::atan2(x, y),
+                          std::fmod(x, y),
+                          std::min(x, y),
+                          std::max(std::max(x, y), T(0.25))};
+    for (int exponent = -1; exponent <= 9; ++exponent) values.push_back(std::pow(x, static_cast<T>(exponent)));
+    return values;
+}
+
+template <class Backend, class T>
+void check_functions(double tolerance) {
+    constexpr T infinity = std::numeric_limits<T>::infinity();
+    const T special[] = {0,       -T(0), 1,        -1,        T(2.5),
+                         T(-2.5), 40,    infinity, -infinity, std::numeric_limits<T>::quiet_NaN()};
+    const st::shape size{43, 13, static_cast<st::index_t>(expected<T>(1, 1).size())};
+    st::field<T> x(size);
+    st::field<T> y(size);
+    st::field<T> which(size);
+    st::field<T> result(size);
+    test::set(x,
+              [&](auto i, auto j, auto) { return i < 10 ? special[i] : static_cast<T>(2 * test::noise(1, i, j, 0)); });
+    test::set(y,
+              [&](auto i, auto j, auto) { return j < 10 ? special[j] : static_cast<T>(2 * test::noise(2, i, j, 0)); });
+    test::set(which, [](auto, auto, auto k) { return k; });
+    st::run(Backend{}, only(by_number{}, out, a, b, c), out = result, a = x, b = y, c = which);
+
+    for (st::index_t n = 0; n < size.k; ++n) {
+        CAPTURE(n);
+        const auto right = [&](auto i, auto j, auto) {
+            return expected(x(i, j), y(i, j))[static_cast<std::size_t>(n)];
+        };
+        CHECK(test::mismatches(result.view().window({{0, 0, n}, {size.i, size.j}}), right, tolerance) == 0);
+    }
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("the functions agree with <cmath>", Backend, ALL_BACKENDS) {
+    check_functions<Backend, double>(2e-15);
+    check_functions<Backend, float>(1e-6);
+}
+
+TEST_CASE("the functions have their values at compile time too") {
+    namespace constant = st::detail::constant;
+    static_assert(st::sqrt(16.0) == 4 && st::floor(-0.5) == -1 && st::pow(2.0, 10) == 1024 && st::abs(-3) == 3);
+    const auto close = [](double right) { return doctest::Approx(right).epsilon(1e-13); };
+    for (const double x : {-30.0, -2.5, -0.9, -0.3, 0.0, 1e-9, 0.3, 0.9, 1.0, 2.5, 30.0}) {
+        CAPTURE(x);
+#define CHECK_CONSTANT(name) \
+    if (std::isfinite(std::name(x))) CHECK(constant::name(x) == close(std::name(x)));
+        UNARY_FUNCTIONS(CHECK_CONSTANT)
+        CHECK(constant::fmod(x, 0.7) == std::fmod(x, 0.7));
+        CHECK(constant::atan2(0.7, x) == close(std::atan2(0.7, x)));
+        CHECK(constant::pow(1.7, x) == close(std::pow(1.7, x)));
+    }
+}

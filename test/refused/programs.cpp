@@ -1,0 +1,102 @@
+// Programs that must not compile, one for each macro. The first error's own line must hold all the words after "says".
+#include "../support/vocabulary.hpp"
+
+using st::stage;
+
+struct idle {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        auto unused = result() + u();
+        unused = 0;
+    }
+};
+
+template <int I, int J, int K>
+struct scatter {
+    STENCIL_FN void operator()(auto result, auto u) const { result(I, J, K) = u(); }
+};
+
+struct converge {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        auto x = u();
+        while (x > 1) x /= 2;
+        result() = x;
+    }
+};
+
+struct unmarked {
+    void operator()(auto result, auto u) const { result() = u(); }
+};
+
+struct stateful {
+    double factor;
+    STENCIL_FN void operator()(auto result, auto u) const { result() = factor * u(); }
+};
+
+constexpr auto copying = only(copy{}, out, in);
+
+void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::field<double>& constant) {
+    [[maybe_unused]] constexpr st::backend::openmp cpu{};
+#if defined(WRITES_NOTHING)  // says idle | writes nothing | Assign to one
+    only(idle{}, out, in);
+#elif defined(WRITES_AT_HORIZONTAL_OFFSET)        // says scatter | "out" | at an offset | shift the reads
+    st::computation(st::forward(stage(scatter<0, 1, 0>{}, out, in)));
+#elif defined(WRITES_AT_K_OFFSET_IN_PARALLEL)     // says scatter | "out" | only a sweep
+    in_parallel(stage(scatter<0, 0, 1>{}, out, in).on(below_last));
+#elif defined(WRITES_OUTSIDE_COLUMN)              // says scatter | "out" | leaves the domain
+    st::computation(st::backward(stage(scatter<0, 0, -1>{}, out, in)));
+#elif defined(READS_OUTPUT_AT_HORIZONTAL_OFFSET)  // says smooth | "a" | reads the argument that it writes | temporary
+    st::computation(st::forward(stage(smooth{}, a, a)));
+#elif defined(READS_OUTPUT_AT_K_OFFSET_IN_PARALLEL)  // says blend | "a" | use a sweep
+    only(blend<0, 0, -1>{}, a, a);
+#elif defined(TEMPORARY_NEVER_WRITTEN)               // says smooth | "t" | no stage can have written | Write it first
+    only(smooth{}, out, t);
+#elif defined(TEMPORARY_WRITTEN_LATER)               // says smooth | "t" | no stage can have written
+    in_parallel(stage(smooth{}, out, t), stage(copy{}, t, in));
+#elif defined(TEMPORARY_WRITTEN_ON_OTHER_LEVELS)     // says smooth | "t" | no stage can have written
+    in_parallel(stage(copy{}, t, in).on(below_last), stage(smooth{}, out, t));
+#elif defined(TEMPORARY_READ_BELOW_FIRST_LEVEL)      // says add | "t" | no stage can have written
+    st::computation(st::forward(stage(add<0, 0, -1>{}, t, in, t), stage(copy{}, out, t)));
+#elif defined(TEMPORARY_READ_AHEAD_OF_SWEEP)         // says blend | "t" | no stage can have written
+    st::computation(st::forward(stage(copy{}, t, in), stage(blend<0, 0, 1>{}, out, t).on(below_last)));
+#elif defined(EXTENT_GROWS)                          // says "t" | grow with every level | Make it a stencil::arg
+    st::computation(st::forward(stage(copy{}, s, in).on(first_level),
+                                stage(copy_from<1, 0, -1>{}, s, t).on(above_first), stage(copy{}, t, s),
+                                stage(copy{}, out, t)));
+#elif defined(WRITES_NO_FIELD)                       // says smooth | only temporaries
+    only(smooth{}, t, in);
+#elif defined(MISSING_BINDING)                       // says "in" | missing binding | Add name = field
+    st::run(cpu, copying, out = f);
+#elif defined(UNKNOWN_BINDING)                       // says "a" | unknown argument | Remove it
+    st::run(cpu, copying, out = f, in = 1, a = f);
+#elif defined(REPEATED_BINDING)                      // says "in" | more than once | Remove one
+    st::run(cpu, copying, in = 1, out = f, in = 2);
+#elif defined(NUMBER_WRITTEN)                        // says "out" | bound to a number | Bind it to a field
+    st::run(cpu, copying, out = 1, in = f);
+#elif defined(CONST_FIELD_WRITTEN)                   // says "out" | const field | mutable
+    st::run(cpu, copying, out = constant, in = f);
+#elif defined(CONST_VIEW_WRITTEN)                    // says "out" | const field or view
+    st::run(cpu, copying, out = constant.view(), in = f);
+#elif defined(TEMPORARY_BOUND)                       // says "t" | cannot be bound
+    st::run(cpu, copying, out = f, t = f);
+#elif defined(POINTER_BOUND)                         // says "in" | stencil::view
+    st::run(cpu, copying, out = f, in = constant.data());
+#elif defined(FIELD_WITHOUT_NAME)                    // says bindings such as
+    st::run(cpu, copying, f, constant);
+#elif defined(EXTENT_OF_STRANGER)                    // says "a" | unknown argument
+    st::extent_of(copying, a);
+#elif defined(NAME_USED_TWICE)                       // says "in" | same name
+    in_parallel(stage(copy{}, st::temporary<"in">{}, in));
+#elif defined(EMPTY_INTERVAL)                        // says smooth | interval is empty
+    stage(smooth{}, out, in).on(st::interval<-1, 0>);
+#elif defined(WRONG_ARGUMENT_COUNT)                  // says smooth | one auto parameter for each
+    only(smooth{}, out, in, a);
+#elif defined(STAGE_WITHOUT_PASS)                    // says smooth | only passes
+    st::computation(stage(smooth{}, out, in));
+#elif defined(FUNCTOR_WITH_STATE)                    // says stateful | empty
+    stage(stateful{2}, out, in);
+#elif defined(FUNCTOR_NOT_CONSTEXPR)                 // says unmarked | STENCIL_FN
+    only(unmarked{}, out, in);
+#elif defined(LOOP_THAT_DEPENDS_ON_DATA)             // says converge | constant bounds
+    only(converge{}, out, in);
+#endif
+}

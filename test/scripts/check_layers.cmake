@@ -1,0 +1,21 @@
+# Includes point down the layers only.
+set(layers language analysis places data backend run)
+
+file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/*.hpp)
+list(FILTER headers INCLUDE REGEX "/")
+if(NOT headers)
+    message(FATAL_ERROR "There are no headers in ${ROOT}")
+endif()
+
+foreach(header IN LISTS headers)
+    string(REGEX MATCH "^[a-z]+" folder ${header})
+    list(FIND layers ${folder} own)
+    file(STRINGS ${ROOT}/${header} includes REGEX "^#include [\"<]stencil/")
+    foreach(line IN LISTS includes)
+        string(REGEX REPLACE "^#include .stencil/([^/]*).*" "\\1" used "${line}")
+        list(FIND layers "${used}" other)
+        if(own EQUAL -1 OR other EQUAL -1 OR other GREATER own)
+            message(SEND_ERROR "${header} may not have ${line}")
+        endif()
+    endforeach()
+endforeach()

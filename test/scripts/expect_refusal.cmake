@@ -1,0 +1,15 @@
+# Compiles SOURCE with the macro CASE, and checks that the first error holds each of WORDS, which " | " separates.
+execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDES} -D${CASE} ${SOURCE}
+                RESULT_VARIABLE failed ERROR_VARIABLE output)
+if(NOT failed)
+    message(FATAL_ERROR "${CASE} compiled")
+endif()
+
+string(REGEX MATCH "error: [^\n]*" first_error "${output}")
+string(REPLACE " | " ";" wanted "${WORDS}")
+foreach(words IN LISTS wanted ITEMS "stencil: ")
+    string(FIND "${first_error}" "${words}" position)
+    if(position EQUAL -1)
+        message(FATAL_ERROR "The first error does not say '${words}':\n${first_error}")
+    endif()
+endforeach()

@@ -1,0 +1,73 @@
+// Sharing out the work, and calls from the caller's own threads.
+#include <omp.h>
+
+#include <thread>
+#include <vector>
+
+#include "support/helpers.hpp"
+#include "support/vocabulary.hpp"
+#include "weather.hpp"
+
+namespace {
+
+using st::index_t;
+
+/// It needs scratch and a barrier. Returns the number of wrong points.
+index_t smooth_in_place(std::size_t seed) {
+    constexpr auto program = in_parallel(st::stage(copy{}, t, a), st::stage(smooth{}, a, t));
+    auto u = test::random_field({60 + static_cast<index_t>(seed), 50, 9}, {1, 1}, seed);
+    auto right = u;
+    for (std::size_t n = 0; n < 5 + seed; ++n) {
+        st::run(st::backend::openmp{.threads = 2}, program, a = u);
+        st::run(st::backend::reference{}, program, a = right);
+    }
+    return test::mismatches(u, right, 1e-13);
+}
+
+template <class Computation>
+st::detail::tiling tiles_for(Computation /*computation*/, st::shape size, int threads) {
+    using namespace st::detail;
+    const plan& p = planned<typename Computation::lowered, executor<st::backend::openmp>>::value;
+    std::vector<bound_slot> slots;
+    for (const slot_info& slot : p.code.slots)
+        slots.push_back({.at = {.steps = {8}}, .element = 8, .is_array = !slot.temporary});
+    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}}, 8).choose({0, 0, 0}, threads);
+}
+
+}  // namespace
+
+TEST_CASE("several threads may call run at once") {
+    std::vector<index_t> wrong(4, -1);
+    std::vector<std::thread> callers;
+    callers.reserve(wrong.size());
+    for (std::size_t n = 0; n < wrong.size(); ++n) callers.emplace_back([&wrong, n] { wrong[n] = smooth_in_place(n); });
+    for (std::thread& caller : callers) caller.join();
+    CHECK(wrong == std::vector<index_t>(4, 0));
+}
+
+TEST_CASE("run may be called inside a parallel region, nested or not") {
+    for (const int levels : {2, 1}) {
+        omp_set_max_active_levels(levels);
+        std::vector<index_t> wrong(3, -1);
+#pragma omp parallel for num_threads(2)
+        for (std::size_t n = 0; n < 3; ++n) wrong[n] = smooth_in_place(n);
+        CHECK(wrong == std::vector<index_t>(3, 0));
+    }
+}
+
+TEST_CASE("the work divides evenly when any axis is 1") {
+    const auto check = [](auto computation, st::shape size) {
+        for (const int threads : {2, 3, 8}) {
+            INFO(size.i, " x ", size.j, " x ", size.k, " on ", threads);
+            const auto tiles = tiles_for(computation, size, threads);
+            const index_t busiest =
+                (tiles.total() + threads - 1) / threads * tiles.tile.i * tiles.tile.j * tiles.tile.k;
+            CHECK(busiest * threads <= size.i * size.j * size.k * 6 / 5);
+        }
+    };
+    for (const st::shape size :
+         {st::shape{1, 1000, 80}, {1000, 1, 80}, {1000, 1000, 1}, {100000, 1, 1}, {1, 100000, 1}, {1, 1, 100000}}) {
+        check(weather::diffusion, size);
+        if (size.i * size.j > 1) check(weather::advection, size);
+    }
+}
