@@ -42,6 +42,14 @@ struct convert {
     STENCIL_FN void operator()(auto result, auto x) const { result() = st::cast<To>(x()); }
 };
 
+struct widened {
+    STENCIL_FN void operator()(auto result, auto x) const {
+        auto wide = st::cast<double>(x());
+        if (wide > 0) wide = st::sqrt(wide * wide);
+        result() = (wide + 0x1p30) - 0x1p30;
+    }
+};
+
 struct third {
     STENCIL_FN void operator()(auto result, auto x) const { result() = x() / 3; }
 };
@@ -134,6 +142,13 @@ TEST_CASE_TEMPLATE("casts truncate, and stop at the limits", Backend, ALL_BACKEN
     check(std::uint8_t{}, {2, 0, 255, 0, 0, 0});
     check(std::int64_t{}, {2, -2, 0x1p63F, -0x1p63F, 0, 0});
     check(bool{}, {1, 1, 1, 1, 1, 1});
+}
+
+TEST_CASE_TEMPLATE("a cast may widen the arithmetic", Backend, ALL_BACKENDS) {
+    const auto x = test::random_field<float>(size, {}, 1);
+    st::field<float> result(size);
+    st::run(Backend{}, only(widened{}, out, in), out = result, in = x);
+    CHECK(test::mismatches(result, x, 1e-6) == 0);
 }
 
 TEST_CASE_TEMPLATE("a temporary may name its type", Backend, ALL_BACKENDS) {

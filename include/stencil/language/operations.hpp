@@ -9,6 +9,8 @@
 #include "stencil/language/attributes.hpp"
 #include "stencil/language/constant_math.hpp"
 
+STENCIL_DETAIL_BEGIN_WIDE_VECTORS
+
 namespace stencil::detail::op {
 
 /// How an operation's types follow from its operands'.
@@ -188,3 +190,5 @@ struct cast : operation<family::arithmetic> {
 };
 
 }  // namespace stencil::detail::op
+
+STENCIL_DETAIL_END_WIDE_VECTORS

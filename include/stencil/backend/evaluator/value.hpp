@@ -6,6 +6,8 @@
 
 #include "stencil/language/number.hpp"
 
+STENCIL_DETAIL_BEGIN_WIDE_VECTORS
+
 namespace stencil::detail {
 
 /// Stands in for a fork where none is needed: there is one lane, or the functor never branches on data.
@@ -145,3 +147,5 @@ STENCIL_FN auto perform(op::cast<To> /*operation*/, const A& a) {
 }
 
 }  // namespace stencil::detail
+
+STENCIL_DETAIL_END_WIDE_VECTORS
