@@ -98,6 +98,7 @@ struct lowered<types<Stages...>, types<Slots...>, Fuse> {
 
     static constexpr list<stage_info, stages::size> stage_table{{Stages::info()...}, stages::size};
     static constexpr list<slot_info, slots::size> slot_table{{Slots::info...}, slots::size};
+    static constexpr int widest_cast = greatest_of({0, Stages::info().work.widest_cast...});
     static constexpr program code{all_of(stage_table), all_of(slot_table), Fuse};
 };
 

@@ -18,6 +18,7 @@ struct recorder {
     int depth = 0;
     int operations = 0;
     int cost = 0;
+    int widest_cast = 0;  ///< In bytes, on any path so far.
 
     STENCIL_FN bool fork() {
         const int n = depth++;
@@ -87,6 +88,7 @@ public:
         } else {
             result.owner_->operations += Op::cost > 0 ? 1 : 0;
             result.owner_->cost += Op::cost;
+            if (Op::width > result.owner_->widest_cast) result.owner_->widest_cast = Op::width;
         }
         return result;
     }

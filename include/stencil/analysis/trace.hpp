@@ -22,6 +22,7 @@ struct workload {
     int paths = 0;
     int operations = 0;  ///< On the longest path.
     int cost = 0;        ///< Likewise, in additions.
+    int widest_cast = 0;  ///< In bytes.
 };
 
 enum class trace_state { unfinished, complete, too_many_paths, too_many_accesses };
@@ -113,7 +114,7 @@ struct tracer {
             }
             const recorder& path = result.position;
             result.work = {result.work.paths + 1, greatest(result.work.operations, path.operations),
-                           greatest(result.work.cost, path.cost)};
+                           greatest(result.work.cost, path.cost), path.widest_cast};
             budget -= path.operations + path.depth + points.size() + 1;
 
             if (points.size() > Capacity)

@@ -61,8 +61,8 @@ struct job {
     template <int Slot>
     using element = stripped<binding<Slot>>;
 
-    /// The size of the widest type that arithmetic may be done in, without a cast.
-    static constexpr int widest = greatest_of({int{sizeof(Real)}, int{sizeof(stripped<Elements>)}...});
+    /// The size of the widest type that arithmetic is done in.
+    static constexpr int widest = greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(stripped<Elements>)}...});
 };
 
 /// Each back end specialises this with its `name`, its `limits` for the planner, and `run<Job>(backend, invocation)`.

@@ -9,8 +9,6 @@
 #include "stencil/language/attributes.hpp"
 #include "stencil/language/constant_math.hpp"
 
-STENCIL_DETAIL_BEGIN_WIDE_VECTORS
-
 namespace stencil::detail::op {
 
 /// How an operation's types follow from its operands'.
@@ -30,6 +28,8 @@ struct operation {
     static constexpr family kind = Family;
     static constexpr int cost = Cost;
     static constexpr bool lanewise = Lanewise;
+    /// The size of its result, if that does not follow from the operands.
+    static constexpr int width = 0;
 };
 
 #define STENCIL_DETAIL_UNARY(name, kind, result) \
@@ -177,6 +177,8 @@ struct select : operation<family::bitwise> {
 /// As static_cast, but a value beyond an integer type's range becomes its nearest limit, and NaN becomes zero.
 template <class To>
 struct cast : operation<family::arithmetic> {
+    static constexpr int width = sizeof(To);
+
     template <class From>
     STENCIL_FN static To on(From a) {
         if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
@@ -190,5 +192,3 @@ struct cast : operation<family::arithmetic> {
 };
 
 }  // namespace stencil::detail::op
-
-STENCIL_DETAIL_END_WIDE_VECTORS

@@ -6,8 +6,6 @@
 
 #include "stencil/language/number.hpp"
 
-STENCIL_DETAIL_BEGIN_WIDE_VECTORS
-
 namespace stencil::detail {
 
 /// Stands in for a fork where none is needed: there is one lane, or the functor never branches on data.
@@ -147,5 +145,3 @@ STENCIL_FN auto perform(op::cast<To> /*operation*/, const A& a) {
 }
 
 }  // namespace stencil::detail
-
-STENCIL_DETAIL_END_WIDE_VECTORS

@@ -8,8 +8,6 @@
 #include "stencil/backend/evaluator/one_lane.hpp"
 #include "stencil/backend/openmp/intrinsics.hpp"
 
-STENCIL_DETAIL_BEGIN_WIDE_VECTORS
-
 namespace stencil::detail {
 
 template <int Size>
@@ -152,5 +150,3 @@ using simd_for = simd_lanes<isa::vector_bytes / Job::widest, Job::widest>;
 #endif
 
 }  // namespace stencil::detail
-
-STENCIL_DETAIL_END_WIDE_VECTORS
