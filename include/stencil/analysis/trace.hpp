@@ -20,8 +20,8 @@ struct access {
 
 struct workload {
     int paths = 0;
-    int operations = 0;  ///< On the longest path.
-    int cost = 0;        ///< Likewise, in additions.
+    int operations = 0;   ///< On the longest path.
+    int cost = 0;         ///< Likewise, in additions.
     int widest_cast = 0;  ///< In bytes.
 };
 

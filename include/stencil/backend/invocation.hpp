@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "stencil/analysis/plan.hpp"
+#include "stencil/analysis/plan/body.hpp"
 #include "stencil/data/shape.hpp"
 #include "stencil/places/execution_place.hpp"
 
@@ -62,7 +63,8 @@ struct job {
     using element = stripped<binding<Slot>>;
 
     /// The size of the widest type that arithmetic is done in.
-    static constexpr int widest = greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(stripped<Elements>)}...});
+    static constexpr int widest =
+        greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(stripped<Elements>)}...});
 };
 
 /// Each back end specialises this with its `name`, its `limits` for the planner, and `run<Job>(backend, invocation)`.

@@ -29,7 +29,9 @@ struct every_path {
     STENCIL_DETAIL_INLINE void next() {
         const unsigned untried = ~declined & ((1U << depth) - 1);
         const unsigned last = 1U << (31 - __builtin_clz(untried | 1U));
-        *this = {.declined = (declined & (last - 1)) | last};
+        declined = (declined & (last - 1)) | last;
+        depth = 0;
+        active = Lanes::broadcast(true);
     }
 };
 
