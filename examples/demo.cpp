@@ -1,4 +1,4 @@
-// A small weather model. Convection cells lift and sink a noisy layer of moisture, while diffusion removes the noise.
+// A small weather model. Convection cells lift and sink a rippled layer of moisture, while diffusion wears it down.
 //   demo [picture.png]
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
@@ -8,7 +8,6 @@
 #include <cmath>
 #include <cstdio>
 #include <numbers>
-#include <random>
 #include <string>
 #include <vector>
 
@@ -45,6 +44,9 @@ void for_each_point(const st::domain& points, auto action) {
                 action(points.origin.i + i, points.origin.j + j, points.origin.k + k);
 }
 
+/// A sine that changes sign every `length` points.
+double wave(index_t n, double length) { return std::sin(std::numbers::pi * static_cast<double>(n) / length); }
+
 /// What does not change.
 struct atmosphere {
     st::field<double> updraught{size, st::halo_of(advection, wind)};
@@ -53,9 +55,6 @@ struct atmosphere {
 
     atmosphere() {
         mixing.fill(diffusivity);
-        const auto wave = [](index_t n, double length) {
-            return std::sin(std::numbers::pi * static_cast<double>(n) / length);
-        };
         for_each_point(updraught.bounds(), [&](index_t i, index_t j, index_t k) {
             updraught(i, j, k) = 0.4 * wave(i, 512 / 5.0) * wave(j, 512 / 3.0) * wave(k, size.k);
         });
@@ -69,11 +68,9 @@ struct model {
     double diffusion_seconds = 0, advection_seconds = 0;
 
     model() {
-        std::minstd_rand engine(1);
-        std::uniform_real_distribution<double> noise(-0.2, 0.2);
         for_each_point(moisture.bounds(), [&](index_t i, index_t j, index_t k) {
             const double height = static_cast<double>(k - 32) / 9;
-            moisture(i, j, k) = std::exp(-height * height) * (0.9 + noise(engine));
+            moisture(i, j, k) = std::exp(-height * height) * (0.85 + 0.15 * wave(2 * i + j, 24));
         });
     }
 

@@ -47,9 +47,9 @@ configure() {
     cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
 }
 
-# compile [TARGET]: one job a core, as each may take a gigabyte.
+# compile TARGET: one job a core, as each may take a gigabyte.
 compile() {
-    cmake --build "$build" --parallel "$(nproc)" --target "${1:-all}"
+    cmake --build "$build" --parallel "$(nproc)" --target "$1"
 }
 
 # Prints the comment at the top of the calling script.
@@ -64,5 +64,6 @@ need_gridtools() {
     [ ! -d "$gridtools" ] || return 0
     need python3=python3 python:pip=python3-pip
     echo "Fetching GridTools $version into build/"
-    python3 -m pip install --quiet --disable-pip-version-check --no-deps --target "$root/build/gridtools-$version" "gridtools-cpp==$version"
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps \
+        --target "$root/build/gridtools-$version" "gridtools-cpp==$version"
 }
