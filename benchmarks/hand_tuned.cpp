@@ -137,14 +137,16 @@ private:
     template <class Point>
     [[gnu::flatten, gnu::noinline]] void stream_rows(Point point, long band = 1 << 30) {
         T* const out = fields_[bench::out];
-        const auto [ni, nj, nk] = size_;
+        const long ni = size_.ni;
+        const long nj = size_.nj;
+        const long nk = size_.nk;
         const long sj = sj_;
         const long sk = sk_;
 #pragma omp parallel for collapse(2) firstprivate(point, out, ni, sj, sk)
         for (long j0 = 0; j0 < nj; j0 += band)
             for (long k = 0; k < nk; ++k)
                 for (long j = j0; j < std::min<long>(j0 + band, nj); ++j)
-                    for (long x = k * sk + j * sj, end = x + ni; x < end; x += lanes) stream(out + x, point(x));
+                    for (long x = k * sk + j * sj; x < k * sk + j * sj + ni; x += lanes) stream(out + x, point(x));
     }
 
     /// Each band of rows goes through all the stages in two buffers, and shrinks by a row on each side at each.

@@ -95,7 +95,7 @@ TEST_CASE_TEMPLATE("intervals from the two ends may touch but not cross", Backen
                                          stage(increment{}, a).on(st::interval<st::end - 2, st::end>));
     st::field<double> three({9, 2, 3});
     CHECK_REFUSED(st::run(Backend{}, program, a = three),
-                  "the column of 'a' is too short: it has 3 levels, but the computation needs 4");
+                  "the column of 'a' is too short: it has a length of 3, but the computation needs 4");
     CHECK(test::mismatches(three, test::everywhere(0)) == 0);
     for (const index_t nk : {4, 5}) {
         st::field<double> u({9, 2, nk});
@@ -126,6 +126,8 @@ TEST_CASE_TEMPLATE("an empty domain does nothing", Backend, ALL_BACKENDS) {
         result.fill(5);
         st::run(Backend{}, program, out = result, in = source);
         st::run(Backend{}, program, st::domain{{3, 3, 3}, size}, out = result, in = source);
+        st::run(Backend{}, program, st::domain{{3, 3, 3}, {4, -2, 4}}, out = result, in = source);
+        CHECK(result(-1, -1, -1) == 5);
         CHECK(test::mismatches(result.view().window(result.bounds()), test::everywhere(5)) == 0);
     }
 }

@@ -79,6 +79,22 @@ struct branch_on_constant {
     }
 };
 
+struct branch_on_sentinel {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        auto nearest = u() > 0 ? u() : 1e30;
+        auto one = u(1) > 0 ? u(1) : 1;
+        result() = (nearest < 0.5 ? 1 : 2) + (st::sqrt(one) / 2 > 0.25 ? u(2) : u(3));
+    }
+};
+
+// A user's own, which are not the library's.
+STENCIL_FN auto max(auto x, auto y) { return x + y; }
+STENCIL_FN auto exp(const auto& x) { return 3 * x; }
+
+struct own_helpers {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = max(u(), exp(u() + 0)); }
+};
+
 struct exchange {
     STENCIL_FN void operator()(auto first, auto second) const {
         if (first() > second()) std::swap(first(), second());
@@ -108,6 +124,7 @@ TEST_CASE("a bounded loop that ends early") { trial::matches_oracle(only(early_e
 TEST_CASE("logical operators") { trial::matches_oracle(only(logic{}, out, a, b)); }
 TEST_CASE("locals are copies") { trial::matches_oracle(only(locals_are_copies{}, out, a, b)); }
 TEST_CASE("a branch on a constant") { trial::matches_oracle(only(branch_on_constant{}, out, in)); }
+TEST_CASE("a branch on a sentinel") { trial::matches_oracle(only(branch_on_sentinel{}, out, in)); }
 TEST_CASE("two outputs") { trial::matches_oracle(only(exchange{}, a, b)); }
 TEST_CASE("an argument passed twice is one variable") { trial::matches_oracle(only(write_then_read{}, a, a)); }
 
@@ -125,4 +142,10 @@ TEST_CASE_TEMPLATE("math on plain numbers, lambdas and unqualified calls", Backe
                   return std::sqrt(2.0) * u(i) + std::log(10.0) * u(i + 1) + u(i + 2) + std::sqrt(std::abs(u(i)) + 1);
               },
               1e-14) == 0);
+}
+
+TEST_CASE_TEMPLATE("a user's helper may have the name of a math function", Backend, ALL_BACKENDS) {
+    st::field<double> result({20});
+    st::run(Backend{}, only(own_helpers{}, out, in), out = result, in = 2);
+    CHECK(test::mismatches(result, test::everywhere(8)) == 0);
 }

@@ -1,6 +1,7 @@
 // The math functions against <cmath>, on ordinary and special values.
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include "support/helpers.hpp"
@@ -89,14 +90,16 @@ TEST_CASE_TEMPLATE("the functions agree with <cmath>", Backend, ALL_BACKENDS) {
 TEST_CASE("the functions have their values at compile time too") {
     namespace constant = st::detail::constant;
     static_assert(st::sqrt(16.0) == 4 && st::floor(-0.5) == -1 && st::pow(2.0, 10) == 1024 && st::abs(-3) == 3);
+    static_assert(st::pow(25.0, 0.5) == 5 && st::cbrt(343.0) == 7 && st::log10(1000.0) == 3 &&
+                  st::sin(std::numbers::pi / 2) == 1);
     const auto close = [](double right) { return doctest::Approx(right).epsilon(1e-13); };
     for (const double x : {-30.0, -2.5, -0.9, -0.3, 0.0, 1e-9, 0.3, 0.9, 1.0, 2.5, 30.0}) {
         CAPTURE(x);
 #define CHECK_CONSTANT(name) \
-    if (std::isfinite(std::name(x))) CHECK(constant::name(x) == close(std::name(x)));
+    if (std::isfinite(std::name(x))) CHECK(static_cast<double>(constant::name(x)) == close(std::name(x)));
         UNARY_FUNCTIONS(CHECK_CONSTANT)
-        CHECK(constant::fmod(x, 0.7) == std::fmod(x, 0.7));
-        CHECK(constant::atan2(0.7, x) == close(std::atan2(0.7, x)));
-        CHECK(constant::pow(1.7, x) == close(std::pow(1.7, x)));
+        CHECK(static_cast<double>(constant::fmod(x, 0.7)) == std::fmod(x, 0.7));
+        CHECK(static_cast<double>(constant::atan2(0.7, x)) == close(std::atan2(0.7, x)));
+        CHECK(static_cast<double>(constant::pow(1.7, x)) == close(std::pow(1.7, x)));
     }
 }

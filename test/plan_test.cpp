@@ -114,6 +114,19 @@ TEST_CASE("a temporary that is read only on one side is not computed on the othe
     trial::matches_oracle(program.with(st::hint::keep<st::home::ij_cache>(t)));
 }
 
+TEST_CASE("a temporary is not inlined over a large box") {
+    constexpr auto program = in_parallel(stage(copy{}, t, in), stage(blend<11, 11, 8>{}, out, t));
+    CHECK(plan_of(program) == says("t: ij-cache"));
+    trial::matches_oracle(program);
+}
+
+TEST_CASE("a stage without an interval may read what is written at the two ends only") {
+    trial::matches_oracle(
+        in_parallel(stage(copy{}, t, a).on(first_level), stage(costly{}, t, b).on(last_level), stage(costly{}, s, t),
+                    stage(smooth{}, out, s).on(first_level), stage(copy{}, out, s).on(last_level)),
+        2);
+}
+
 TEST_CASE("hints move temporaries and change no result") {
     constexpr auto stored = twice_smoothed.with(st::hint::keep<st::home::stored>(t));
     CHECK(plan_of(stored) == says("t: stored"));

@@ -43,11 +43,12 @@ TEST_CASE_TEMPLATE("a field that is too small is refused before anything is writ
         "stencil: 'in' needs a halo of 2 below in j, but has 1. Allocate it with stencil::halo_of(computation, in).");
     CHECK_REFUSED(run_with({8, 8, 8}, {0, 2, 1}), "'in' needs a halo of 1 above in i, but has 0");
     CHECK_REFUSED(run_with({8, 8, 8}, {1, 2, 0}), "'in' needs a halo of 1 above in k, but has 0");
-    CHECK_REFUSED(run_with({8, 8, 7}, {1, 2, 1}), "'in' is too small in k: it has 7 points");
+    CHECK_REFUSED(run_with({8, 8, 7}, {1, 2, 1}), "'in' is too small in k: it has a size of 7");
     CHECK_REFUSED(st::run(Backend{}, only(increment{}, a), st::domain{{1}, {8}}, a = first), "'a' is too small in i");
     CHECK_REFUSED(st::run(Backend{}, only(increment{}, a), st::domain{{0, -1}, {8}}, a = first),
                   "'a' is too small in j");
-    CHECK_REFUSED(st::run(Backend{}, only(increment{}, a), st::domain{{}, {-1}}, a = first), "no valid domain size");
+    CHECK_REFUSED(st::run(Backend{}, only(increment{}, a), st::domain{{}, {st::index_t{1} << 62}}, a = first),
+                  "outside any array");
     CHECK(test::mismatches(first, test::everywhere(0)) == 0);
 }
 
@@ -93,7 +94,7 @@ TEST_CASE_TEMPLATE("a column too short for a read of a temporary is refused", Ba
     constexpr auto program = st::computation(st::forward(stage(copy{}, t, in)),
                                              st::parallel(stage(copy_from<0, 0, 2>{}, out, t).on(first_level)));
     st::field<double> u({4, 4, 2});
-    CHECK_REFUSED(st::run(Backend{}, program, out = u, in = 1), "it has 2 levels, but the computation needs 3");
+    CHECK_REFUSED(st::run(Backend{}, program, out = u, in = 1), "it has a length of 2, but the computation needs 3");
 }
 
 TEST_CASE("negative options are refused") {

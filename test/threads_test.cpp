@@ -45,6 +45,22 @@ TEST_CASE("several threads may call run at once") {
     CHECK(wrong == std::vector<index_t>(4, 0));
 }
 
+TEST_CASE("run may be called after the thread's scratch is freed") {
+    index_t wrong = -1;
+    std::thread([&wrong] {
+        struct last_words {
+            index_t* result;
+            ~last_words() {  // NOLINT(bugprone-exception-escape)
+                *result = smooth_in_place(0);
+                delete &st::detail::scratch_block();  // At the end of a program, this one is left to the system.
+            }
+        };
+        static thread_local const last_words older_than_the_scratch{&wrong};
+        smooth_in_place(1);
+    }).join();
+    CHECK(wrong == 0);
+}
+
 TEST_CASE("run may be called inside a parallel region, nested or not") {
     for (const int levels : {2, 1}) {
         omp_set_max_active_levels(levels);

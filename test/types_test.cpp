@@ -50,6 +50,15 @@ struct widened {
     }
 };
 
+enum surface { sea, land };
+
+struct choose {
+    STENCIL_FN void operator()(auto result, auto byte, auto mask) const {
+        const bool odd = byte() % 2 == land;
+        result() = (odd ? byte() : -1) + (-byte() >> 1U) + ((odd ? mask() : false) ? 1000 : 0);
+    }
+};
+
 struct third {
     STENCIL_FN void operator()(auto result, auto x) const { result() = x() / 3; }
 };
@@ -142,6 +151,15 @@ TEST_CASE_TEMPLATE("casts truncate, and stop at the limits", Backend, ALL_BACKEN
     check(std::uint8_t{}, {2, 0, 255, 0, 0, 0});
     check(std::int64_t{}, {2, -2, 0x1p63F, -0x1p63F, 0, 0});
     check(bool{}, {1, 1, 1, 1, 1, 1});
+}
+
+TEST_CASE_TEMPLATE("?:, shifts and enumerators have their types from C++", Backend, ALL_BACKENDS) {
+    st::field<std::uint8_t> bytes(size);
+    st::field<int> result(size);
+    test::set(bytes, [](auto i, auto, auto) { return 200 + i; });
+    st::run(Backend{}, only(choose{}, out, a, b), out = result, a = bytes, b = true);
+    CHECK(test::mismatches(result,
+                           [](auto i, auto, auto) { return (i % 2 == 1 ? 1200 + i : -1) + (-(200 + i) >> 1); }) == 0);
 }
 
 TEST_CASE_TEMPLATE("a cast may widen the arithmetic", Backend, ALL_BACKENDS) {

@@ -1,7 +1,7 @@
 // Programs that must not compile, one for each macro. The first error's own line must hold all the words after "says".
 #include "../support/vocabulary.hpp"
 
-using st::stage;
+using st::stage;  // NOLINT(misc-unused-using-decls)
 
 struct idle {
     STENCIL_FN void operator()(auto result, auto u) const {
@@ -23,6 +23,22 @@ struct converge {
     }
 };
 
+struct accumulate {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        double sum = 0;
+        sum += u();
+        result() = sum;
+    }
+};
+
+struct uncalled {
+    STENCIL_FN void operator()(auto result, auto u) const { result = u(); }
+};
+
+struct low_bits {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u() & 3; }
+};
+
 struct unmarked {
     void operator()(auto result, auto u) const { result() = u(); }
 };
@@ -32,7 +48,7 @@ struct stateful {
     STENCIL_FN void operator()(auto result, auto u) const { result() = factor * u(); }
 };
 
-constexpr auto copying = only(copy{}, out, in);
+[[maybe_unused]] constexpr auto copying = only(copy{}, out, in);
 
 void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::field<double>& constant) {
     [[maybe_unused]] constexpr st::backend::openmp cpu{};
@@ -64,6 +80,14 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
                                 stage(copy{}, out, t)));
 #elif defined(WRITES_NO_FIELD)                       // says smooth | only temporaries
     only(smooth{}, t, in);
+#elif defined(TEMPORARY_READ_BY_DEAD_STAGE)          // says smooth | "t" | no stage can have written
+    only(smooth{}, s, t);
+#elif defined(PLAIN_ACCUMULATOR)                     // says double | Declare it with auto
+    only(accumulate{}, out, in);
+#elif defined(ACCESSOR_ASSIGNED)                     // says out() = in()
+    only(uncalled{}, out, in);
+#elif defined(BITS_OF_A_DOUBLE)                      // says bitwise | stencil::cast
+    st::run(cpu, only(low_bits{}, out, in), out = f, in = 7);
 #elif defined(MISSING_BINDING)                       // says "in" | missing binding | Add name = field
     st::run(cpu, copying, out = f);
 #elif defined(UNKNOWN_BINDING)                       // says "a" | unknown argument | Remove it

@@ -26,8 +26,11 @@ constexpr auto check_trace() {
     if constexpr (!tracer::callable) {
         refuse::wrong_argument_count<functor>();
         return std::false_type{};
+    } else if constexpr (!tracer::runs_at_compile_time()) {
+        refuse::untraceable<functor>();
+        static_assert(tracer::advance(trace<1>{}, 1).work.paths == 1);  // For the compiler's own account of it.
+        return std::false_type{};
     } else {
-        if constexpr (!tracer::runs_at_compile_time()) refuse::untraceable<functor>();
         constexpr trace_state state = trace_of<tracer>.state;
         if constexpr (state == trace_state::too_many_accesses)
             refuse::too_many_accesses<functor>();

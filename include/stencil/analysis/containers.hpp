@@ -54,7 +54,8 @@ public:
     }
     constexpr void truncate(int size) { size_ = size; }
     constexpr int size() const { return size_; }
-    constexpr T& operator[](int n) const { return items_[n]; }
+    constexpr T& operator[](int n) { return items_[n]; }
+    constexpr const T& operator[](int n) const { return items_[n]; }
     constexpr T* begin() const { return items_; }
     constexpr T* end() const { return items_ + size_; }
 

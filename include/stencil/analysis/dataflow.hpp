@@ -87,9 +87,9 @@ public:
             solve_pass(first, last);
             last = first;
         }
-        if (!has_effect) refusal.what = fault::writes_no_field;
-        for (int n = 0; n < code.stages.size; ++n)
-            if (!regions[n].empty()) note_accesses(n);
+        for (int n = 0; n < code.stages.size && refusal.what == fault::none; ++n)
+            regions[n].empty() ? check_dead(n) : note_accesses(n);
+        if (!has_effect && refusal.what == fault::none) refusal.what = fault::writes_no_field;
     }
 
 private:
@@ -143,13 +143,38 @@ private:
             if (a.written && a.at.k != 0) slots[a.slot].zeroed = true;
             if (!a.read) continue;
             const sources found = history_.sources_of(reader, a.slot, a.at.k, regions[reader].levels);
-            if (found.shortest == no_column)
+            const index_t shortest =
+                found.shortest != no_column ? found.shortest : shortest_for_needs(reader, a, reader, 0);
+            if (shortest == no_column)
                 refusal = {fault::reads_unwritten_temporary, reader, a.slot};
             else
-                shortest_column = greatest(shortest_column, found.shortest);
+                shortest_column = greatest(shortest_column, shortest);
             if (!found.certain) slots[a.slot].zeroed = true;
             for (const int writer : found.stages) widen_writer(dependences.add({reader, writer, a.slot, a.at}));
         }
+    }
+
+    /// A region is a hull, and may span levels on which nothing needs `reader`. This looks at just those on which
+    /// `stage` does, through reads that add up to `shift` levels.
+    constexpr index_t shortest_for_needs(int reader, const access& a, int stage, int shift) const {
+        const stage_info& info = code_.stages[stage];
+        bool own_levels = !info.floats();
+        for (const access& w : info.accesses) own_levels = own_levels || (w.written && !code_.slots[w.slot].temporary);
+        index_t shortest =
+            own_levels ? history_.sources_of(reader, a.slot, a.at.k, shifted(info.interval(), {shift, shift})).shortest
+                       : 0;
+        for (const dependence& edge : dependences)
+            if (info.floats() && edge.writer == stage && shortest != no_column)
+                shortest = greatest(shortest, shortest_for_needs(reader, a, edge.reader, shift + edge.at.k));
+        return shortest;
+    }
+
+    /// A stage that nothing needs runs on no levels, but is still wrong if it reads what is written on none.
+    constexpr void check_dead(int n) {
+        for (const access& a : code_.stages[n].accesses)
+            if (a.read && code_.slots[a.slot].temporary &&
+                history_.sources_of(n, a.slot, a.at.k, code_.stages[n].interval()).stages.size() == 0)
+                refusal = {fault::reads_unwritten_temporary, n, a.slot};
     }
 
     /// Returns whether the writer's region changed.

@@ -6,6 +6,7 @@
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/unpack.hpp>
 #include <cstdint>
+#include <initializer_list>
 
 #include "stencil/analysis/program.hpp"
 
@@ -85,8 +86,8 @@ inline constexpr home home_asked_by<Argument, home_hint<Argument, Home>> = Home;
 template <class Argument, class... Hints>
 constexpr home home_asked_for() {
     home result = home::automatic;
-    static_cast<void>(
-        ((result = home_asked_by<Argument, Hints> == home::automatic ? result : home_asked_by<Argument, Hints>), ...));
+    for (const home asked : {home::automatic, home_asked_by<Argument, Hints>...})
+        if (asked != home::automatic) result = asked;
     return result;
 }
 

@@ -23,8 +23,8 @@ struct plan_tables {
         draft d(code, flow, limits);
         choose_inlined(d);
         find_footprints(d);
-        kernel_cutter{d};
-        loop_fuser{d};
+        kernel_cutter(d).cut();
+        loop_fuser(d).fuse();
         collect_uses(d);
         choose_homes(d);
 

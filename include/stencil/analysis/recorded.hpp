@@ -5,7 +5,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "stencil/language/number.hpp"
+#include "stencil/analysis/followed.hpp"
 
 namespace stencil::detail {
 
@@ -47,30 +47,32 @@ struct usage {
 // Not constexpr, so that reaching it stops the compilation with its name.
 STENCIL_DETAIL_INLINE bool cannot_tell_which_way_this_branch_goes_so_use_stencil_select() { return false; }
 
-/// A number made from plain numbers alone, as by `c ? in() : 0`, has no recorder to ask at a branch. Its value is
-/// followed instead, for as long as that is the same in every precision.
 class recorded : public number_base {
 public:
     constexpr recorded() = default;
+    /// `c ? mask() : false` needs a conversion in just one direction, and takes the one to bool.
     template <plain T>
-    STENCIL_FN recorded(T constant) : constant_(static_cast<double>(constant)) {}
-    STENCIL_FN recorded(const recorded& other)
-        : owner_(other.read()), constant_(other.constant_), known_(other.known_) {}
+    STENCIL_FN explicit(std::is_same_v<T, bool>) recorded(T constant) : constant_(constant) {}
+    STENCIL_FN recorded(const recorded& other) : owner_(other.read()), constant_(other.constant_) {}
 
     STENCIL_FN recorded& operator=(const recorded& other) {  // NOLINT(bugprone-unhandled-self-assignment)
         recorder* const source = other.read();
         if (owner_ == nullptr) owner_ = source;
         if (point_ != nullptr) point_->assigned = true;
-        constant_ = other.constant_;
-        known_ = other.known_;
+        if (owner_ == nullptr) constant_.assign(other.constant_);
         return *this;
+    }
+    template <plain T>
+    STENCIL_FN recorded& operator=(T constant) {
+        return *this = recorded(constant);  // NOLINT(misc-unconventional-assign-operator)
     }
 
     /// Converts to bool and to nothing else, so that no branch escapes the trace.
     template <std::same_as<bool> Bool>
     STENCIL_FN operator Bool() const {
         if (read() != nullptr) return owner_->fork();
-        return known_ ? constant_ != 0 : cannot_tell_which_way_this_branch_goes_so_use_stencil_select();
+        return constant_.is_decided() ? constant_.is_true()
+                                      : cannot_tell_which_way_this_branch_goes_so_use_stencil_select();
     }
 
     /// Makes this the value at a point of an argument.
@@ -84,7 +86,7 @@ public:
         recorded result;
         (result.depend_on(operands), ...);
         if (result.owner_ == nullptr) {
-            result.follow<Op>(recorded(operands).constant_...);
+            result.constant_ = followed::result_of<Op>(recorded(operands).constant_...);
         } else {
             result.owner_->operations += Op::cost > 0 ? 1 : 0;
             result.owner_->cost += Op::cost;
@@ -100,47 +102,14 @@ private:
     }
 
     template <class Operand>
-    STENCIL_FN void depend_on(const Operand& operand) {
-        if constexpr (number<Operand>) {
+    STENCIL_FN void depend_on([[maybe_unused]] const Operand& operand) {
+        if constexpr (number<Operand>)
             if (operand.read() != nullptr) owner_ = operand.owner_;
-            known_ = known_ && operand.known_;
-        }
-    }
-
-    template <class Op, class... Doubles>
-    STENCIL_FN void follow(Doubles... operands) {
-        constexpr bool simple = Op::kind == op::family::wrapping || Op::kind == op::family::comparison ||
-                                Op::kind == op::family::rounding || std::is_same_v<Op, op::select> ||
-                                std::is_same_v<Op, op::minimum> || std::is_same_v<Op, op::maximum> ||
-                                std::is_same_v<Op, op::absolute> || std::is_same_v<Op, op::identity> ||
-                                std::is_same_v<Op, op::as_floating>;
-        if constexpr (Op::kind == op::family::logical) {
-            constant_ = Op::on((operands != 0)...);
-        } else if constexpr (simple) {
-            known_ = known_ && ((operands > -1e18 && operands < 1e18) && ...);
-            if (!known_) return;
-            constant_ = Op::on(operands...);
-            if (Op::kind == op::family::comparison || Op::kind == op::family::rounding)
-                known_ = constant_ == static_cast<double>(Op::on(static_cast<float>(operands)...));
-        } else if constexpr (std::is_same_v<Op, op::divide>) {
-            follow_quotient(operands...);
-        } else {
-            known_ = false;
-        }
-    }
-
-    /// The operands may turn out to be integers, so a quotient of whole numbers is known only if it is whole.
-    STENCIL_FN void follow_quotient(double a, double b) {
-        known_ = known_ && constant::abs(a) < 1e18 && constant::abs(b) > 1e-18;
-        if (!known_) return;
-        constant_ = a / b;
-        known_ = a != constant::trunc(a) || b != constant::trunc(b) || constant_ == constant::trunc(constant_);
     }
 
     recorder* owner_ = nullptr;
     usage* point_ = nullptr;
-    double constant_ = 0;
-    bool known_ = true;
+    followed constant_{};  ///< Counts only without an owner.
 };
 
 template <class Op, class... Operands>

@@ -79,11 +79,16 @@ private:
 };
 
 struct recording_accessor {
-    point_table* points;
-    int parameter;
+    // Const, so that `out = in` does not compile either.
+    point_table* const points;
+    const int parameter;
 
     STENCIL_FN recorded& operator()(int i = 0, int j = 0, int k = 0) const {
         return points->find(parameter, i, j, k).value;
+    }
+    template <class Value>
+    STENCIL_FN auto operator=(const Value& /*value*/) const {  // NOLINT(misc-unconventional-assign-operator)
+        refuse::accessor_assigned<Value>();
     }
 };
 

@@ -33,8 +33,8 @@ inline scratch_array array_for(const coverage& cover, const shape& tile, const s
     shape count;
     for (int axis = 0; axis < 3; ++axis) {
         const extent::range overlap = along(cover.overlap, axis);
-        const index_t below = least<index_t>(least<index_t>(along(all, axis).lower, overlap.lower), 0);
-        const index_t above =
+        const auto below = least<index_t>(least<index_t>(along(all, axis).lower, overlap.lower), 0);
+        const auto above =
             greatest<index_t>(greatest<index_t>(along(all, axis).upper - along(size, axis), overlap.upper), 0);
         along(array.corner, axis) =
             axis == 0 && tile.i * element >= cache_line ? -rounded_up(-below, cache_line / element) : below;

@@ -102,10 +102,7 @@ public:
                              detail::along(part.size, axis), detail::axis_names[axis], first, all.lower, all.upper - 1);
             all = {all.lower - first, all.upper - first};
         }
-        if (!detail::box_of(part.size).empty())
-            result.data_ += offset_of(part.origin.i, part.origin.j, part.origin.k);
-        else
-            result.memory_ = {};
+        if (!memory_.empty()) result.data_ += offset_of(part.origin.i, part.origin.j, part.origin.k);
         return result;
     }
 

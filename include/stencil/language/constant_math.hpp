@@ -2,21 +2,28 @@
 // trace it, and may call stencil::sqrt(2.0) on the way. Arguments are finite and within the function's domain.
 #pragma once
 
-#include "stencil/language/attributes.hpp"
+#include <numbers>
 
 namespace stencil::detail::constant {
 
-inline constexpr double pi = 3.14159265358979323846;
-inline constexpr double ln2 = 0.69314718055994530942;
+// With digits to spare, a result that should be whole rounds to that, as it does at run time. It may become an offset.
+#if defined(__CUDACC__)
+using wide = double;  // nvcc has nothing wider for what a kernel can reach.
+#else
+using wide = long double;
+#endif
 
-STENCIL_FN double abs(double x) { return x < 0 ? -x : x; }
-STENCIL_FN double trunc(double x) { return abs(x) < 0x1p52 ? static_cast<double>(static_cast<long long>(x)) : x; }
-STENCIL_FN double floor(double x) { return trunc(x) > x ? trunc(x) - 1 : trunc(x); }
-STENCIL_FN double ceil(double x) { return -floor(-x); }
+inline constexpr wide pi = std::numbers::pi_v<wide>;
+inline constexpr wide ln2 = std::numbers::ln2_v<wide>;
 
-STENCIL_FN double fmod(double x, double y) {
-    double rest = abs(x);
-    double step = abs(y);
+constexpr wide abs(wide x) { return x < 0 ? -x : x; }
+constexpr wide trunc(wide x) { return abs(x) < 0x1p52 ? static_cast<wide>(static_cast<long long>(x)) : x; }
+constexpr wide floor(wide x) { return trunc(x) > x ? trunc(x) - 1 : trunc(x); }
+constexpr wide ceil(wide x) { return -floor(-x); }
+
+constexpr wide fmod(wide x, wide y) {
+    wide rest = abs(x);
+    wide step = abs(y);
     while (step > 0 && step <= rest / 2) step *= 2;
     while (step >= abs(y) && step > 0) {
         if (rest >= step) rest -= step;
@@ -25,8 +32,8 @@ STENCIL_FN double fmod(double x, double y) {
     return x < 0 ? -rest : rest;
 }
 
-STENCIL_FN double whole_power(double x, double n) {
-    double result = 1;
+constexpr wide whole_power(wide x, wide n) {
+    wide result = 1;
     for (auto bits = static_cast<long long>(abs(n)); bits != 0; bits /= 2) {
         if (bits % 2 != 0) result *= x;
         if (bits > 1) x *= x;
@@ -35,9 +42,9 @@ STENCIL_FN double whole_power(double x, double n) {
 }
 
 /// The sum over n of sign^n x^(first + step n) / (first + step n)!.
-STENCIL_FN double taylor(double x, int first, int step, double sign) {
-    double term = first == 0 ? 1 : x;
-    double total = term;
+constexpr wide taylor(wide x, int first, int step, wide sign) {
+    wide term = first == 0 ? 1 : x;
+    wide total = term;
     for (int n = first; n < 40; n += step) {
         term *= sign * (step == 1 ? x / (n + 1) : x * x / ((n + 1) * (n + 2)));
         total += term;
@@ -46,62 +53,63 @@ STENCIL_FN double taylor(double x, int first, int step, double sign) {
 }
 
 /// The sum over n of sign^n x^(2n + 1) / (2n + 1).
-STENCIL_FN double odd_series(double x, double sign) {
-    double total = 0;
-    for (int n = 30; n >= 0; --n) total = 1.0 / (2 * n + 1) + sign * x * x * total;
+constexpr wide odd_series(wide x, wide sign) {
+    wide total = 0;
+    for (int n = 30; n >= 0; --n) total = wide{1} / (2 * n + 1) + sign * x * x * total;
     return x * total;
 }
 
-STENCIL_FN double exp(double x) {
+constexpr wide exp(wide x) {
     if (x < -708) return 0;
-    const double twos = floor(x / ln2 + 0.5);
+    const wide twos = floor(x / ln2 + 0.5);
     return whole_power(2, twos) * taylor(x - twos * ln2, 0, 1, 1);
 }
 
-STENCIL_FN double log(double x) {
+constexpr wide log(wide x) {
     int twos = 0;
     for (; x > 1.5; ++twos) x /= 2;
     for (; x < 0.75 && x > 0; --twos) x *= 2;
     return twos * ln2 + 2 * odd_series((x - 1) / (x + 1), 1);
 }
 
-STENCIL_FN double root(double x, int degree) {
+constexpr wide root(wide x, int degree) {
     if (x == 0) return 0;
-    const double guess = exp(log(x) / degree);
+    const wide guess = exp(log(x) / degree);
     return guess + (x / whole_power(guess, degree - 1) - guess) / degree;
 }
 
-STENCIL_FN double sqrt(double x) { return root(x, 2); }
-STENCIL_FN double cbrt(double x) { return x < 0 ? -root(-x, 3) : root(x, 3); }
-STENCIL_FN double log10(double x) { return log(x) / log(10); }
-STENCIL_FN double pow(double x, double y) {
+constexpr wide sqrt(wide x) { return root(x, 2); }
+constexpr wide cbrt(wide x) { return x < 0 ? -root(-x, 3) : root(x, 3); }
+constexpr wide log10(wide x) { return log(x) / std::numbers::ln10_v<wide>; }
+constexpr wide pow(wide x, wide y) {
     if (y == trunc(y)) return whole_power(x, y);
+    if (y == 0.5) return sqrt(x);
     return x == 0 ? 0 : exp(y * log(x));
 }
 
-STENCIL_FN double within_a_turn(double x) { return x - 2 * pi * floor(x / (2 * pi) + 0.5); }
-STENCIL_FN double sin(double x) { return taylor(within_a_turn(x), 1, 2, -1); }
-STENCIL_FN double cos(double x) { return taylor(within_a_turn(x), 0, 2, -1); }
-STENCIL_FN double tan(double x) { return sin(x) / cos(x); }
+constexpr wide within_a_turn(wide x) { return x - 2 * pi * floor(x / (2 * pi) + 0.5); }
+constexpr wide sin(wide x) { return taylor(within_a_turn(x), 1, 2, -1); }
+constexpr wide cos(wide x) { return taylor(within_a_turn(x), 0, 2, -1); }
+constexpr wide tan(wide x) { return sin(x) / cos(x); }
 
-STENCIL_FN double atan(double x) {
-    const double small = abs(x) > 1 ? 1 / x : x;
-    const double angle = 2 * odd_series(small / (1 + sqrt(1 + small * small)), -1);
+constexpr wide atan(wide x) {
+    const wide small = abs(x) > 1 ? 1 / x : x;
+    const wide angle = 2 * odd_series(small / (1 + sqrt(1 + small * small)), -1);
     return abs(x) > 1 ? (x < 0 ? -pi : pi) / 2 - angle : angle;
 }
-STENCIL_FN double atan2(double y, double x) {
+constexpr wide atan2(wide y, wide x) {
     if (x == 0) return y == 0 ? 0 : y / abs(y) * pi / 2;
     return x > 0 ? atan(y / x) : atan(y / x) + (y < 0 ? -pi : pi);
 }
-STENCIL_FN double asin(double x) { return atan2(x, sqrt((1 - x) * (1 + x))); }
-STENCIL_FN double acos(double x) { return atan2(sqrt((1 - x) * (1 + x)), x); }
+constexpr wide asin(wide x) { return atan2(x, sqrt((1 - x) * (1 + x))); }
+constexpr wide acos(wide x) { return atan2(sqrt((1 - x) * (1 + x)), x); }
 
-STENCIL_FN double sinh(double x) { return abs(x) < 1 ? taylor(x, 1, 2, 1) : (exp(x) - exp(-x)) / 2; }
-STENCIL_FN double cosh(double x) { return (exp(x) + exp(-x)) / 2; }
-STENCIL_FN double tanh(double x) { return abs(x) > 20 ? x / abs(x) : sinh(x) / cosh(x); }
-STENCIL_FN double atanh(double x) { return abs(x) < 0.5 ? odd_series(x, 1) : log((1 + x) / (1 - x)) / 2; }
-STENCIL_FN double acosh(double x) { return log(x + sqrt(x - 1) * sqrt(x + 1)); }
-STENCIL_FN double asinh(double x) {
+constexpr wide sinh(wide x) { return abs(x) < 1 ? taylor(x, 1, 2, 1) : (exp(x) - exp(-x)) / 2; }
+constexpr wide cosh(wide x) { return (exp(x) + exp(-x)) / 2; }
+constexpr wide tanh(wide x) { return abs(x) > 20 ? x / abs(x) : sinh(x) / cosh(x); }
+constexpr wide atanh(wide x) { return abs(x) < 0.5 ? odd_series(x, 1) : log((1 + x) / (1 - x)) / 2; }
+constexpr wide acosh(wide x) { return log(x + sqrt(x - 1) * sqrt(x + 1)); }
+constexpr wide asinh(wide x) {
     return abs(x) < 1 ? atanh(x / sqrt(1 + x * x)) : x / abs(x) * log(abs(x) + sqrt(x * x + 1));
 }
 

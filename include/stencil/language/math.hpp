@@ -1,5 +1,5 @@
 // Math for functors. Each function takes what accessors give, plain numbers, or a mix. They are defined beside the
-// number types, so that an unqualified call finds them too.
+// number types, so that an unqualified call finds them too, and are variadic, so that it prefers a user's own.
 #pragma once
 
 #include <concepts>
@@ -10,80 +10,64 @@
 namespace stencil {
 namespace detail {
 
-/// `a` where `condition` holds, and `b` elsewhere. Both are evaluated.
-template <operand Condition, operand A, operand B>
-STENCIL_FN auto select(const Condition& condition, const A& a, const B& b) {
-    return perform(op::select{}, condition, a, b);
-}
-
 /// `a` as a `To`. Floating point is truncated to an integer, and stops at the type's limits; NaN gives zero.
 template <element To, operand A>
 STENCIL_FN auto cast(const A& a) {
     return perform(op::cast<To>{}, a);
 }
 
-#define STENCIL_DETAIL_EXTREMUM(name, operation)                                    \
-    template <operand A, operand B>                                                 \
-    STENCIL_FN auto name(const A& a, const B& b) {                                  \
-        return perform(op::operation{}, a, b);                                      \
-    }                                                                               \
-    template <operand A, operand B, operand C, operand... More>                     \
-    STENCIL_FN auto name(const A& a, const B& b, const C& c, const More&... more) { \
-        return detail::name(detail::name(a, b), c, more...);                        \
-    }
-#define STENCIL_DETAIL_FUNCTION(name, operation) \
-    template <operand A>                         \
-    STENCIL_FN auto name(const A& a) {           \
-        return perform(op::operation{}, a);      \
-    }
-#define STENCIL_DETAIL_AS_IN_CMATH(name) STENCIL_DETAIL_FUNCTION(name, name)
+template <class Op, class A, class B, class... More>
+STENCIL_FN auto extremum(const A& a, const B& b, const More&... more) {
+    if constexpr (sizeof...(More) == 0)
+        return perform(Op{}, a, b);
+    else
+        return extremum<Op>(perform(Op{}, a, b), more...);
+}
 
-STENCIL_DETAIL_EXTREMUM(min, minimum)
-STENCIL_DETAIL_EXTREMUM(max, maximum)
-STENCIL_DETAIL_FUNCTION(abs, absolute)
-STENCIL_DETAIL_FUNCTION(isfinite, is_finite)
+/// A plain whole exponent from 1 to 8 is done by multiplying.
+template <class A, class B>
+STENCIL_FN auto power(const A& base, const B& exponent) {
+    if constexpr (plain<B> && number<A>) {
+        if (exponent >= 1 && exponent <= 8 && exponent == static_cast<B>(static_cast<int>(exponent))) {
+            const auto n = static_cast<int>(exponent);
+            const auto x = perform(op::as_floating{}, base);
+            if (n == 1) return x;
+            auto result = x * x;
+            if (n >= 4) result = n / 2 == 3 ? result * result * result : result * result;
+            if (n == 8) result *= result;
+            if (n % 2 != 0) result *= x;
+            return result;
+        }
+    }
+    return perform(op::pow{}, base, exponent);
+}
+
+#define STENCIL_DETAIL_FUNCTION(name, count, result) \
+    template <operand... A>                          \
+        requires(sizeof...(A) count)                 \
+    STENCIL_FN auto name(const A&... a) {            \
+        return result;                               \
+    }
+#define STENCIL_DETAIL_AS_IN_CMATH(name) STENCIL_DETAIL_FUNCTION(name, == 1, perform(op::name{}, a...))
+
+/// `select(condition, a, b)` is `a` where the condition holds, and `b` elsewhere. Both are evaluated.
+STENCIL_DETAIL_FUNCTION(select, == 3, perform(op::select{}, a...))
+STENCIL_DETAIL_FUNCTION(min, >= 2, extremum<op::minimum>(a...))
+STENCIL_DETAIL_FUNCTION(max, >= 2, extremum<op::maximum>(a...))
+STENCIL_DETAIL_FUNCTION(abs, == 1, perform(op::absolute{}, a...))
+STENCIL_DETAIL_FUNCTION(isnan, == 1, perform(op::not_equal{}, a..., a...))
+STENCIL_DETAIL_FUNCTION(isfinite, == 1, perform(op::is_finite{}, a...))
+STENCIL_DETAIL_FUNCTION(fmod, == 2, perform(op::remainder{}, a...))
+STENCIL_DETAIL_FUNCTION(atan2, == 2, perform(op::atan2{}, a...))
+STENCIL_DETAIL_FUNCTION(pow, == 2, detail::power(a...))
 STENCIL_DETAIL_AS_IN_CMATH(sqrt)
 STENCIL_DETAIL_AS_IN_CMATH(floor)
 STENCIL_DETAIL_AS_IN_CMATH(ceil)
 STENCIL_DETAIL_AS_IN_CMATH(trunc)
 STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_AS_IN_CMATH)
 
-#undef STENCIL_DETAIL_EXTREMUM
 #undef STENCIL_DETAIL_FUNCTION
 #undef STENCIL_DETAIL_AS_IN_CMATH
-
-template <operand A>
-STENCIL_FN auto isnan(const A& a) {
-    return perform(op::not_equal{}, a, a);
-}
-
-template <operand A, operand B>
-STENCIL_FN auto fmod(const A& a, const B& b) {
-    return perform(op::remainder{}, a, b);
-}
-
-template <operand A, operand B>
-STENCIL_FN auto atan2(const A& y, const B& x) {
-    return perform(op::atan2{}, y, x);
-}
-
-/// A plain whole exponent from 1 to 8 is done by multiplying.
-template <operand A, operand B>
-STENCIL_FN auto pow(const A& base, const B& exponent) {
-    if constexpr (plain<B> && number<A>) {
-        if (exponent >= 1 && exponent <= 8 && exponent == static_cast<B>(static_cast<int>(exponent))) {
-            const auto n = static_cast<int>(exponent);
-            const auto x = perform(op::as_floating{}, base);
-            if (n == 1) return x;
-            auto power = x * x;
-            if (n >= 4) power = n / 2 == 3 ? power * power * power : power * power;
-            if (n == 8) power *= power;
-            if (n % 2 != 0) power *= x;
-            return power;
-        }
-    }
-    return perform(op::pow{}, base, exponent);
-}
 
 }  // namespace detail
 

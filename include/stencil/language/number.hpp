@@ -6,13 +6,14 @@
 
 #include "stencil/language/attributes.hpp"
 #include "stencil/language/operations.hpp"
+#include "stencil/language/refusal.hpp"
 
 namespace stencil::detail {
 
 struct number_base {};
 
 template <class T>
-concept plain = std::is_arithmetic_v<T>;
+concept plain = std::is_arithmetic_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
 
 template <class T>
 concept number = std::is_base_of_v<number_base, T>;
@@ -73,6 +74,10 @@ STENCIL_FN auto perform(op::select /*operation*/, const Condition& condition, co
     template <number A, operand B>                         \
     STENCIL_FN A& operator symbol##=(A & a, const B & b) { \
         return a = perform(op::name{}, a, b);              \
+    }                                                      \
+    template <plain A, number B>                           \
+    STENCIL_FN auto operator symbol##=(A&, const B&) {     \
+        refuse::plain_variable<A>();                       \
     }
 #define STENCIL_DETAIL_STEP(symbol, name)     \
     template <number A>                       \

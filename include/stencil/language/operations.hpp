@@ -16,6 +16,7 @@ enum class family {
     arithmetic,  ///< In their common type.
     wrapping,    ///< Likewise, but integers are taken as unsigned.
     bitwise,     ///< Likewise, but two bools stay bool.
+    shifting,    ///< In the type of the first.
     comparison,  ///< From their common type to bool.
     logical,     ///< From bool to bool.
     floating,    ///< In a floating-point type.
@@ -28,6 +29,7 @@ struct operation {
     static constexpr family kind = Family;
     static constexpr int cost = Cost;
     static constexpr bool lanewise = Lanewise;
+    static constexpr bool integers_only = Family == family::bitwise || Family == family::shifting;
     /// The size of its result, if that does not follow from the operands.
     static constexpr int width = 0;
 };
@@ -129,7 +131,7 @@ struct remainder : operation<family::arithmetic, 30, false> {
 
 /// The count is taken modulo the width of the type.
 template <bool Left>
-struct shift : operation<family::arithmetic, 1, false> {
+struct shift : operation<family::shifting, 1, false> {
     template <class T>
     STENCIL_FN static T on(T a, T b) {
         const T count = b & T{8 * sizeof(T) - 1};
@@ -137,14 +139,13 @@ struct shift : operation<family::arithmetic, 1, false> {
     }
 };
 
-#define STENCIL_DETAIL_LIBM(name, kind, cost)                                                                \
-    struct name : operation<family::kind, cost, false> {                                                     \
-        template <class T, class... More>                                                                    \
-        STENCIL_FN static T on(T a, More... more) {                                                          \
-            if (std::is_constant_evaluated())                                                                \
-                return static_cast<T>(constant::name(static_cast<double>(a), static_cast<double>(more)...)); \
-            return std::name(a, more...);                                                                    \
-        }                                                                                                    \
+#define STENCIL_DETAIL_LIBM(name, kind, cost)                                                    \
+    struct name : operation<family::kind, cost, false> {                                         \
+        template <class T, class... More>                                                        \
+        STENCIL_FN static T on(T a, More... more) {                                              \
+            if (std::is_constant_evaluated()) return static_cast<T>(constant::name(a, more...)); \
+            return std::name(a, more...);                                                        \
+        }                                                                                        \
     };
 
 // Calls `X(name)` for each transcendental function of one argument.
@@ -167,7 +168,7 @@ STENCIL_DETAIL_LIBM(trunc, rounding, 1)
 #undef STENCIL_DETAIL_LIBM
 
 /// Takes a condition and two values.
-struct select : operation<family::bitwise> {
+struct select : operation<family::arithmetic> {
     template <class T>
     STENCIL_FN static T on(T condition, T a, T b) {
         return condition != 0 ? a : b;

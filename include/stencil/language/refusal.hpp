@@ -36,8 +36,15 @@ STENCIL_DETAIL_REFUSAL(wrong_argument_count,
                        "this functor cannot be called with the stage's arguments. Give its const call operator one "
                        "auto parameter for each argument.")
 STENCIL_DETAIL_REFUSAL(untraceable,
-                       "this functor cannot run at compile time; the next error says why. Mark it and all that it "
+                       "this functor cannot run at compile time; a later error says why. Mark it and all that it "
                        "calls STENCIL_FN, and use stencil's math functions.")
+STENCIL_DETAIL_REFUSAL(plain_variable,
+                       "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto, as in "
+                       "auto sum = in(); sum += in(1);")
+STENCIL_DETAIL_REFUSAL(accessor_assigned, "an accessor itself cannot be assigned. Call it, as in out() = in().")
+STENCIL_DETAIL_REFUSAL(bits_of_floating_point,
+                       "a bitwise operator was given floating point, as a bound number is beside such fields. Convert "
+                       "it with stencil::cast<int>.")
 STENCIL_DETAIL_REFUSAL(too_many_paths,
                        "this functor has too many paths to trace, or a loop whose end depends on data. Use "
                        "stencil::select in place of some branches, and give loops constant bounds.")

@@ -69,10 +69,15 @@ private:
     index_t size_ = 0;
 };
 
-/// The calling thread's scratch. It only grows, and is freed when the thread ends.
+/// The calling thread's scratch. It only grows, and is freed when the thread ends. The destructor of a static object
+/// may still run a computation after that, and then gets a new block.
 inline host_block& scratch_block() {
-    static thread_local host_block block;
-    return block;
+    static thread_local host_block* block = nullptr;
+    static thread_local const struct owner {
+        ~owner() { delete std::exchange(block, nullptr); }
+    } at_exit;
+    if (block == nullptr) block = new host_block;
+    return *block;
 }
 
 /// In bytes, as one core sees them.

@@ -3,7 +3,6 @@
 
 #include "stencil/backend/invocation.hpp"
 #include "stencil/data/overlap.hpp"
-#include "stencil/data/view.hpp"
 
 namespace stencil::detail {
 
@@ -31,10 +30,9 @@ public:
 
     /// Moves every array's origin to the domain's. Returns false if the domain is empty.
     bool check(const domain& where, execution_place place) const {
-        check_sizes("domain size", where.size);
-        if (!all_within(where.origin, -max_index))
-            fail("the domain's origin lies outside any array. Check its sign and size.");
         if (box_of(where.size).empty()) return false;
+        if (!all_within(where.origin, -max_index) || !all_within(where.size, 0))
+            fail("the domain lies outside any array. Check its origin and size.");
         if (where.size.k < flow_.shortest_column) refuse_short_column(where.size.k);
 
         for (int n = 0; n < slots_.size; ++n) {
@@ -80,7 +78,7 @@ private:
         const bool below = wanted.lower < there.lower;
         if (below ? points.lower < there.lower : points.upper > length)
             fail(
-                "'%s' is too small in %c: it has %td points and a halo of %td %s, but points %td to %td are needed. "
+                "'%s' is too small in %c: it has a size of %td and a halo of %td %s, but points %td to %td are needed. "
                 "Make it larger, or pass a smaller stencil::domain.",
                 name, axis_names[axis], length, below ? -there.lower : there.upper - length, below ? "below" : "above",
                 wanted.lower, wanted.upper - 1);
@@ -98,7 +96,8 @@ private:
         int n = 0;
         while (!is_written(n)) ++n;
         fail(
-            "the column of '%s' is too short: it has %td levels, but the computation needs %td, or its bounds from the "
+            "the column of '%s' is too short: it has a length of %td, but the computation needs %td levels, or its "
+            "bounds from the "
             "start would cross its bounds from the end. Use more levels, or narrower intervals.",
             names_[n], nk, flow_.shortest_column);
     }

@@ -13,6 +13,8 @@ struct instance {
 
 /// Even when a hint asks for it, a stage is not inlined more often than this.
 inline constexpr int max_instances = 256;
+/// Nor over a larger box of offsets, as an unoptimised build keeps the whole box on the stack.
+inline constexpr int max_volume = 1000;
 
 /// Whether the stage gives the same values when it is called as late as stage `last_use`, and nothing else.
 constexpr bool can_inline(const draft& d, int stage, int last_use) {
@@ -55,6 +57,7 @@ constexpr void choose_inlined(draft& d) {
         first[stage] = last[stage] = instances.size();
         bool inlined = d.limits.fuse && latest_edge[stage] >= 0;
         int last_use = stage;
+        extent reach{};
         for (int e = latest_edge[stage]; e >= 0 && inlined; e = earlier_edge[e]) {
             const dependence& edge = d.flow.dependences[e];
             inlined = edge.reader > stage;
@@ -66,7 +69,8 @@ constexpr void choose_inlined(draft& d) {
                 if (same < last[stage]) continue;
                 instances.add(call);
                 last_use = greatest(last_use, call.root);
-                inlined = worth_inlining(d, stage, ++last[stage] - first[stage]);
+                reach = hull(reach, extent_at(call.at));
+                inlined = worth_inlining(d, stage, ++last[stage] - first[stage]) && volume(reach) <= max_volume;
             }
         }
         inlined = inlined && can_inline(d, stage, last_use);
@@ -91,9 +95,10 @@ constexpr void find_footprints(draft& d) {
     for (int stage = 0; stage < d.code.stages.size; ++stage) {
         const int first = d.footprints.size();
         const auto add = [&d, first](const use& u) {
-            for (int n = first; n < d.footprints.size(); ++n)
-                if (d.footprints[n].slot == u.slot) return void(d.footprints[n] = merged(d.footprints[n], u));
-            d.footprints.add(u);
+            int n = first;
+            while (n < d.footprints.size() && d.footprints[n].slot != u.slot) ++n;
+            if (n == d.footprints.size()) d.footprints.add(u);
+            d.footprints[n] = merged(d.footprints[n], u);
         };
         for (const access& a : d.code.stages[stage].accesses) {
             if (d.stages[stage].kind == role::dead) break;

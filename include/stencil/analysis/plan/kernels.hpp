@@ -12,7 +12,9 @@ namespace stencil::detail {
 class kernel_cutter {
 public:
     constexpr explicit kernel_cutter(draft& plan)
-        : d_(plan), count_(plan.code.stages.size), cut_(count_ + 1), lockstep_(count_) {
+        : d_(plan), count_(plan.code.stages.size), cut_(count_ + 1), lockstep_(count_) {}
+
+    constexpr void cut() {
         if (d_.limits.fuse)
             part_unrelated_passes();
         else

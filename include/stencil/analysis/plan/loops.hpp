@@ -7,7 +7,9 @@ namespace stencil::detail {
 
 class loop_fuser {
 public:
-    constexpr explicit loop_fuser(draft& plan) : d_(plan), slots_(plan.code.slots.size) {
+    constexpr explicit loop_fuser(draft& plan) : d_(plan), slots_(plan.code.slots.size) {}
+
+    constexpr void fuse() {
         // Kernels were known by their first stage; those with a root stage move to the front.
         int kernels = 0;
         for (int stage = 0, current = -1; stage < d_.code.stages.size; ++stage) {

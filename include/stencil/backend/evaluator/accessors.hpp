@@ -22,15 +22,21 @@ STENCIL_FN std::uintptr_t address_of(const cursor& slot, const position& point, 
 
 /// Where the point at an offset lies in an array that holds a box of offsets.
 struct box_index {
-    int origin, step_j, step_k;
+    int origin = 0;
+    int step_j, step_k;
 
     STENCIL_FN box_index(const extent& points, offset centre = {})
-        : origin(0), step_j(width(points.i)), step_k(width(points.i) * width(points.j)) {
+        : step_j(width(points.i)), step_k(width(points.i) * width(points.j)) {
         origin = (*this)(centre.i - points.i.lower, centre.j - points.j.lower, centre.k - points.k.lower);
     }
     STENCIL_FN int operator()(int i, int j, int k) const { return origin + i + j * step_j + k * step_k; }
     STENCIL_FN int operator()(offset at) const { return (*this)(at.i, at.j, at.k); }
 };
+
+/// An input narrower than int is promoted at once, so that `c ? in() : -1` has the type that it has in C++.
+template <class Value>
+using promoted = std::conditional_t<std::is_same_v<typename Value::type, bool>, Value,
+                                    value<decltype(+typename Value::type{}), typename Value::context_type>>;
 
 // NOLINTBEGIN(readability-const-return-type)
 
@@ -41,11 +47,11 @@ struct memory_reader {
     offset centre;
     typename Value::link fork;
 
-    STENCIL_DETAIL_INLINE const Value operator()(int i = 0, int j = 0, int k = 0) const {
+    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int i = 0, int j = 0, int k = 0) const {
         using type = typename Value::type;
         using lanes = typename Value::lanes;
-        return {lanes::template load<type>(address_of<type, lanes, Depth>(slot, point, centre + offset{i, j, k})),
-                fork};
+        return Value{lanes::template load<type>(address_of<type, lanes, Depth>(slot, point, centre + offset{i, j, k})),
+                     fork};
     }
 };
 
@@ -54,10 +60,10 @@ struct number_reader {
     std::uintptr_t bits;
     typename Value::link fork;
 
-    STENCIL_DETAIL_INLINE const Value operator()(int /*i*/ = 0, int /*j*/ = 0, int /*k*/ = 0) const {
+    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int /*i*/ = 0, int /*j*/ = 0, int /*k*/ = 0) const {
         typename Value::type constant;
         __builtin_memcpy(&constant, &bits, sizeof constant);
-        return {Value::lanes::broadcast(constant), fork};
+        return Value{Value::lanes::broadcast(constant), fork};
     }
 };
 
@@ -67,8 +73,8 @@ struct cell_reader {
     box_index index;
     typename Value::link fork;
 
-    STENCIL_DETAIL_INLINE const Value operator()(int i = 0, int j = 0, int k = 0) const {
-        return {cells[index(i, j, k)], fork};
+    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int i = 0, int j = 0, int k = 0) const {
+        return Value{cells[index(i, j, k)], fork};
     }
 };
 

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
+#include "stencil/analysis/containers.hpp"
 #include "stencil/language/number.hpp"
 
 namespace stencil::detail {
@@ -25,6 +26,11 @@ struct context {
 template <class From, class To>
 concept widens_to = std::is_same_v<std::common_type_t<From, To>, To>;
 
+/// Whether `?:` may turn a `Plain` into a `T`. Where C++ would have chosen a wider type, it must not compile.
+template <class Plain, class T>
+concept fits_in =
+    std::is_floating_point_v<T> || (std::is_signed_v<T> && !std::is_floating_point_v<Plain> && widens_to<Plain, T>);
+
 template <class T, class Context>
 struct value : number_base {
     using type = T;
@@ -41,7 +47,7 @@ struct value : number_base {
     STENCIL_FN value(data_type all, link to) : data(all), fork(to) {}
 
     template <plain Plain>
-    STENCIL_FN explicit(std::is_integral_v<T> && std::is_floating_point_v<Plain>) value(Plain constant)
+    STENCIL_FN explicit(!fits_in<Plain, T>) value(Plain constant)
         : data(lanes::template broadcast<T>(op::cast<T>::on(constant))) {}
 
     template <class From>
@@ -80,7 +86,7 @@ struct value : number_base {
 
 template <class T>
 struct operand_traits {
-    using type = T;
+    using type = typename std::conditional_t<std::is_enum_v<T>, std::common_type<T, int>, std::type_identity<T>>::type;
     using held = bool;
     using context_type = void;
 };
@@ -117,7 +123,11 @@ template <class Op, class... Operands>
 STENCIL_FN auto perform(Op /*operation*/, const Operands&... operands) {
     using shared = context_of<Operands...>;
     using real = typename shared::real;
-    using type = working_type<Op, common_element<real, Operands...>, real>;
+    using left = typename operand_traits<typename types<Operands...>::template at<0>>::type;
+    using type =
+        working_type<Op, std::conditional_t<Op::kind == op::family::shifting, left, common_element<real, Operands...>>,
+                     real>;
+    if constexpr (Op::integers_only && std::is_floating_point_v<type>) refuse::bits_of_floating_point<Op>();
     value<std::conditional_t<Op::kind == op::family::comparison, bool, type>, shared> result(
         shared::lanes::template compute<Op, type>(value<type, shared>(operands).data...), {});
     (result.join(operands), ...);

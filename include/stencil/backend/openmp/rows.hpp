@@ -45,7 +45,7 @@ public:
                 const index_t i = least(from, last);
                 (prefetch<Fronts>(cursors, {i, j, k}, stream), ...);
                 point_evaluation result(cursors, {i, j, k}, owned);
-                if (__builtin_expect(to - i != lanes, 0))
+                if (to - i != lanes) [[unlikely]]
                     result.store_some({from - i, least(to - i, lanes)});
                 else if (stream)
                     result.template store_with<streaming_store>();
