@@ -148,6 +148,8 @@ struct shift : operation<family::shifting, 1, false> {
         }                                                                                        \
     };
 
+inline constexpr int transcendental_cost = 60;
+
 // Calls `X(name)` for each transcendental function of one argument.
 // clang-format off
 #define STENCIL_DETAIL_TRANSCENDENTALS(X) \
@@ -155,7 +157,7 @@ struct shift : operation<family::shifting, 1, false> {
     X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
 // clang-format on
 
-#define STENCIL_DETAIL_COSTLY(name) STENCIL_DETAIL_LIBM(name, floating, 60)
+#define STENCIL_DETAIL_COSTLY(name) STENCIL_DETAIL_LIBM(name, floating, transcendental_cost)
 STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_COSTLY)
 STENCIL_DETAIL_COSTLY(pow)
 STENCIL_DETAIL_COSTLY(atan2)

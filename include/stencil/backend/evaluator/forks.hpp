@@ -2,6 +2,8 @@
 // the path that it would have taken alone. No operation can trap, so the other lanes do no harm.
 #pragma once
 
+#include <cstdint>
+
 #include "stencil/analysis/trace.hpp"
 #include "stencil/backend/evaluator/value.hpp"
 
@@ -17,7 +19,7 @@ struct every_path {
     using mask = typename Lanes::template of<bool>;
 
     mask active = Lanes::broadcast(true);
-    unsigned declined = 0;  ///< A bit for each fork, set where this path takes the false side.
+    std::uint64_t declined = 0;  ///< A bit for each fork, set where this path takes the false side.
     unsigned depth = 0;
 
     STENCIL_DETAIL_INLINE bool decide(mask condition) {
@@ -27,8 +29,9 @@ struct every_path {
     }
 
     STENCIL_DETAIL_INLINE void next() {
-        const unsigned untried = ~declined & ((1U << depth) - 1);
-        const unsigned last = 1U << (31 - __builtin_clz(untried | 1U));
+        constexpr std::uint64_t one = 1;
+        const std::uint64_t untried = ~declined & ((one << depth) - 1);
+        const std::uint64_t last = one << (63 - __builtin_clzll(untried | one));
         declined = (declined & (last - 1)) | last;
         depth = 0;
         active = Lanes::broadcast(true);
@@ -57,8 +60,8 @@ struct needed_paths {
     }
 };
 
-/// A wrongly predicted branch costs about as much as the work of a few cheap paths.
-constexpr bool takes_every_path(const workload& work) { return work.paths <= 16 && work.cost <= 96; }
+/// A wrongly predicted branch costs about as much as many cheap paths do, once their common work is merged.
+constexpr bool takes_every_path(const workload& work) { return work.paths <= 64 && work.cost <= 96 && work.paths * work.cost <= 1536; }
 
 template <class Lanes, bool Branches, bool Every>
 using fork_for = std::conditional_t<Lanes::count == 1 || !Branches, no_fork,

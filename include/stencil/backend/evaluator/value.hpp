@@ -118,6 +118,16 @@ using common_element =
                        std::conditional_t<(std::is_floating_point_v<Operands> || ...), Real,
                                           std::common_type_t<typename operand_traits<Operands>::type...>>>;
 
+/// Vector math is slow on arguments outside a function's domain, which is just what a branch keeps from it, as in
+/// `if (q > 0) log(q)`. So the lanes that are not on the current path are given a harmless one.
+template <class Op, class T, class Context>
+STENCIL_FN auto argument_for(const value<T, Context>& operand) {
+    using lanes = typename Context::lanes;
+    if constexpr (Context::forks && Op::cost >= op::transcendental_cost)
+        if (operand.fork != nullptr) return lanes::template select<T>(operand.fork->active, operand.data, lanes::broadcast(T(std::is_same_v<Op, op::acosh> ? 2 : 0.5)));
+    return operand.data;
+}
+
 template <class Op, class... Operands>
     requires(computed<Operands> || ...)
 STENCIL_FN auto perform(Op /*operation*/, const Operands&... operands) {
@@ -129,7 +139,7 @@ STENCIL_FN auto perform(Op /*operation*/, const Operands&... operands) {
                      real>;
     if constexpr (Op::integers_only && std::is_floating_point_v<type>) refuse::bits_of_floating_point<Op>();
     value<std::conditional_t<Op::kind == op::family::comparison, bool, type>, shared> result(
-        shared::lanes::template compute<Op, type>(value<type, shared>(operands).data...), {});
+        shared::lanes::template compute<Op, type>(argument_for<Op>(value<type, shared>(operands))...), {});
     (result.join(operands), ...);
     return result;
 }
