@@ -11,21 +11,15 @@
 namespace stencil {
 namespace detail {
 
-/// Calls `action(first, count)` for all the parts of a field's bytes. Like the kernels, it gives each thread the same
-/// rows of every plane, so that pages are first touched where they will be used.
+/// Calls `action(first, count)` for all the parts of a field's bytes. Like a kernel on tiles, it gives each thread one
+/// run of the memory, so that pages are first touched where they will be used.
 template <class Action>
-void in_thread_shares(index_t bytes, index_t plane, Action action) {
-    constexpr index_t page = 4096;
+void in_thread_shares(index_t bytes, Action action) {
 #if defined(_OPENMP)
-#pragma omp parallel if (bytes > huge_page)
+#pragma omp parallel for schedule(static) if (bytes > huge_page)
 #endif
-    for (index_t start = 0, step = plane < 16 * page ? bytes : plane; start < bytes; start += step) {
-#if defined(_OPENMP)
-#pragma omp for schedule(static) nowait
-#endif
-        for (index_t first = 0; first < step; first += page)
-            action(start + first, static_cast<std::size_t>(least(page, step - first)));
-    }
+    for (index_t first = 0; first < bytes; first += huge_page)
+        action(first, static_cast<std::size_t>(least(huge_page, bytes - first)));
 }
 
 /// Large blocks all start on a huge page, so each field is moved on by a different number of cache lines.
@@ -48,11 +42,11 @@ public:
     /// Throws `error` on a negative size or halo, or if the memory cannot be had.
     explicit field(shape size, halo width = {}, data_place place = {}) : field(size, width, place, untouched{}) {
         detail::in_thread_shares(
-            bytes_, plane(), [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
+            bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
     }
 
     field(const field& other) : field(other.size(), other.halo_, other.place(), untouched{}) {
-        detail::in_thread_shares(bytes_, plane(), [to = start_, from = other.start_](index_t first, std::size_t count) {
+        detail::in_thread_shares(bytes_, [to = start_, from = other.start_](index_t first, std::size_t count) {
             std::memcpy(to + first, from + first, count);
         });
     }
@@ -77,7 +71,7 @@ public:
 
     /// Sets every element, those of the halo too.
     void fill(T value) {
-        detail::in_thread_shares(bytes_, plane(), [to = start_, value](index_t first, std::size_t count) {
+        detail::in_thread_shares(bytes_, [to = start_, value](index_t first, std::size_t count) {
             for (std::size_t n = 0; n < count; n += sizeof(T)) std::memcpy(to + first + n, &value, sizeof(T));
         });
     }
@@ -97,8 +91,6 @@ public:
 
 private:
     struct untouched {};
-
-    index_t plane() const { return view_.strides().k * index_t{sizeof(T)}; }
 
     field(shape size, halo width, data_place place, untouched /*tag*/) : halo_(width) {
         using namespace detail;

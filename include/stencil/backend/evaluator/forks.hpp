@@ -61,7 +61,9 @@ struct needed_paths {
 };
 
 /// A wrongly predicted branch costs about as much as many cheap paths do, once their common work is merged.
-constexpr bool takes_every_path(const workload& work) { return work.paths <= 64 && work.cost <= 96 && work.paths * work.cost <= 1536; }
+constexpr bool takes_every_path(const workload& work) {
+    return work.paths <= 64 && work.cost <= 96 && work.paths * work.cost <= 1536;
+}
 
 template <class Lanes, bool Branches, bool Every>
 using fork_for = std::conditional_t<Lanes::count == 1 || !Branches, no_fork,

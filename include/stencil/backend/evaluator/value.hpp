@@ -124,7 +124,9 @@ template <class Op, class T, class Context>
 STENCIL_FN auto argument_for(const value<T, Context>& operand) {
     using lanes = typename Context::lanes;
     if constexpr (Context::forks && Op::cost >= op::transcendental_cost)
-        if (operand.fork != nullptr) return lanes::template select<T>(operand.fork->active, operand.data, lanes::broadcast(T(std::is_same_v<Op, op::acosh> ? 2 : 0.5)));
+        if (operand.fork != nullptr)
+            return lanes::template select<T>(operand.fork->active, operand.data,
+                                             lanes::broadcast(T(std::is_same_v<Op, op::acosh> ? 2 : 0.5)));
     return operand.data;
 }
 

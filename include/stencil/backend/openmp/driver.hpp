@@ -216,7 +216,7 @@ inline bool should_stream(const backend::openmp& options, const schedule& s) {
     for (const bound_slot& slot : s.call.slots) bytes += slot.is_array ? static_cast<double>(slot.element) : 0;
     bytes *=
         static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
-    return bytes + static_cast<double>(s.sizes.shared) > static_cast<double>(host_caches().shared) / 2;
+    return bytes + static_cast<double>(s.sizes.shared) > 0.75 * static_cast<double>(host_caches().shared);
 }
 
 /// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.

@@ -43,7 +43,7 @@ public:
             for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
                  from = to, to += lanes) {
                 const index_t i = least(from, last);
-                (prefetch<Fronts>(cursors, {i, j, k}, stream), ...);
+                (prefetch<Fronts>(cursors, {i, j, k}), ...);
                 point_evaluation result(cursors, {i, j, k}, owned);
                 if (to - i != lanes) [[unlikely]]
                     result.store_some({from - i, least(to - i, lanes)});
@@ -95,14 +95,14 @@ private:
                address<facts>(cursors, point, facts::at()) % (lanes * sizeof(typename facts::element)) == 0;
     }
 
+    /// An output that is only written is left to the hardware, which does better.
     template <int Front>
-    STENCIL_DETAIL_SIMD static void prefetch(const cursor* cursors, position point, bool stream) {
+    STENCIL_DETAIL_SIMD static void prefetch(const cursor* cursors, position point) {
         constexpr front row = Body::value.fronts[Front];
         using facts = port_facts<Job, Body, row.port>;
-        if constexpr (!facts::number)
-            if (!streams<facts::slot> || !stream)
-                __builtin_prefetch(reinterpret_cast<const void*>(
-                    address<facts>(cursors, point, row.at) + static_cast<std::uintptr_t>(cursors[facts::slot].ahead)));
+        if constexpr (!facts::number && !streams<facts::slot>)
+            __builtin_prefetch(reinterpret_cast<const void*>(address<facts>(cursors, point, row.at) +
+                                                             static_cast<std::uintptr_t>(cursors[facts::slot].ahead)));
     }
 };
 

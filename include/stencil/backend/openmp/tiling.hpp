@@ -13,10 +13,10 @@ struct tiling {
 
     index_t total() const { return count.i * count.j * count.k; }
 
-    /// j changes slowest, so that a run of tiles is a run of a field's memory.
+    /// In the order of a field's memory.
     box operator()(index_t n, const shape& size) const {
         if (total() == 1) return box_of(size);
-        const position first{n % count.i * tile.i, n / count.i / count.k * tile.j, n / count.i % count.k * tile.k};
+        const position first{n % count.i * tile.i, n / count.i % count.j * tile.j, n / count.i / count.j * tile.k};
         return {{first.i, least(first.i + tile.i, size.i)},
                 {first.j, least(first.j + tile.j, size.j)},
                 {first.k, least(first.k + tile.k, size.k)}};
@@ -46,8 +46,10 @@ public:
         if (threads == 1 && size_.i * size_.j * size_.k <= surely_small) return result_;
 
         survey();
-        // A slab of rows for each thread, as the fields were first touched.
-        if (!fixed_[1] && size_.j >= 32 * index_t{threads}) result_ = split(1, threads);
+        // A slab for each thread: of levels, as the fields were first touched, unless the levels need each other.
+        const bool by_level =
+            !fixed_[2] && width(reach_.k) == 1 && size_.k >= 4 * index_t{threads} && !streams_along_[2];
+        if (by_level || (!fixed_[1] && size_.j >= 32 * index_t{threads})) result_ = split(by_level ? 2 : 1, threads);
 
         const auto budget = static_cast<double>(host_caches().own) / 2;
         while (working_set(result_.tile) > budget && split_cheapest(true)) {
