@@ -26,8 +26,8 @@ struct scratch_array {
 
 /// An array that holds `cover` for any tile of at most `tile` points. Rows are aligned at the tile's first point.
 /// If `depth` is not zero, it has just so many levels.
-inline scratch_array array_for(const coverage& cover, const shape& tile, const shape& size, index_t element,
-                               int depth = 0) {
+[[gnu::noinline]] inline scratch_array array_for(const coverage& cover, const shape& tile, const shape& size,
+                                                 index_t element, int depth = 0) {
     const box all = box_of(cover.area, size);
     scratch_array array{.rotates = depth != 0};
     shape count;

@@ -23,7 +23,7 @@ struct byte_array {
 class step_sum {
 public:
     /// Adds `step` times any one number in `times`.
-    void add(index_t step, span times) {
+    [[gnu::cold]] void add(index_t step, span times) {
         base_ += step * (step > 0 ? times.lower : times.upper - 1);
         const term added{step > 0 ? step : -step, times.size() - 1};
         if (added.step == 0 || added.most == 0) return;
@@ -45,7 +45,7 @@ private:
         index_t step, most;
     };
 
-    bool search(int n, index_t lowest, index_t highest, index_t reach) {
+    [[gnu::cold]] bool search(int n, index_t lowest, index_t highest, index_t reach) {
         if (highest < 0 || lowest > reach) return false;
         if (n == count_ || --patience_ < 0) return true;
         index_t unit = 0;

@@ -22,7 +22,9 @@ public:
     }
 
     /// "host", or "device 0".
-    std::string name() const { return kind_ == kind::host ? "host" : "device " + std::to_string(number_); }
+    [[gnu::cold]] std::string name() const {
+        return kind_ == kind::host ? "host" : "device " + std::to_string(number_);
+    }
 
     friend constexpr bool operator==(data_place, data_place) = default;
 

@@ -51,7 +51,7 @@ public:
 private:
     static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
-    static void copy_singly(const cursor to, const cursor from, const shape size) {
+    [[gnu::noinline]] static void copy_singly(const cursor to, const cursor from, const shape size) {
         for (index_t k = 0; k < size.k; ++k)
             for (index_t j = 0; j < size.j; ++j)
                 for (index_t i = 0; i < size.i; ++i)

@@ -104,7 +104,7 @@ private:
         return length(0) * (per_row_point_ + length(1) * (per_column_ + length(2) * per_point_));
     }
 
-    tiling split(int axis, index_t parts) const {
+    [[gnu::noinline]] tiling split(int axis, index_t parts) const {
         tiling finer = result_;
         const index_t length = along(size_, axis);
         const index_t unit = axis == 0                                        ? greatest<index_t>(lanes_, 8)
@@ -124,7 +124,7 @@ private:
     }
 
     /// Halves the tile along the axis where that costs least. Returns false if none can be halved.
-    bool split_cheapest(bool to_save_cache) {
+    [[gnu::noinline]] bool split_cheapest(bool to_save_cache) {
         double best_cost = 0;
         tiling best = result_;
         for (int axis = 0; axis < 3; ++axis) {
