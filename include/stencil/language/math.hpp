@@ -42,24 +42,24 @@ STENCIL_FN auto power(const A& base, const B& exponent) {
     return perform(op::pow{}, base, exponent);
 }
 
-#define STENCIL_DETAIL_FUNCTION(name, count, result) \
-    template <operand... A>                          \
-        requires(sizeof...(A) count)                 \
-    STENCIL_FN auto name(const A&... a) {            \
-        return result;                               \
+#define STENCIL_DETAIL_FUNCTION(name, fewest, most, result)          \
+    template <operand... A>                                          \
+        requires(sizeof...(A) >= (fewest) && sizeof...(A) <= (most)) \
+    STENCIL_FN auto name(const A&... a) {                            \
+        return result;                                               \
     }
-#define STENCIL_DETAIL_AS_IN_CMATH(name) STENCIL_DETAIL_FUNCTION(name, == 1, perform(op::name{}, a...))
+#define STENCIL_DETAIL_AS_IN_CMATH(name) STENCIL_DETAIL_FUNCTION(name, 1, 1, perform(op::name{}, a...))
 
 /// `select(condition, a, b)` is `a` where the condition holds, and `b` elsewhere. Both are evaluated.
-STENCIL_DETAIL_FUNCTION(select, == 3, perform(op::select{}, a...))
-STENCIL_DETAIL_FUNCTION(min, >= 2, extremum<op::minimum>(a...))
-STENCIL_DETAIL_FUNCTION(max, >= 2, extremum<op::maximum>(a...))
-STENCIL_DETAIL_FUNCTION(abs, == 1, perform(op::absolute{}, a...))
-STENCIL_DETAIL_FUNCTION(isnan, == 1, perform(op::not_equal{}, a..., a...))
-STENCIL_DETAIL_FUNCTION(isfinite, == 1, perform(op::is_finite{}, a...))
-STENCIL_DETAIL_FUNCTION(fmod, == 2, perform(op::remainder{}, a...))
-STENCIL_DETAIL_FUNCTION(atan2, == 2, perform(op::atan2{}, a...))
-STENCIL_DETAIL_FUNCTION(pow, == 2, detail::power(a...))
+STENCIL_DETAIL_FUNCTION(select, 3, 3, perform(op::select{}, a...))
+STENCIL_DETAIL_FUNCTION(min, 2, 64, extremum<op::minimum>(a...))
+STENCIL_DETAIL_FUNCTION(max, 2, 64, extremum<op::maximum>(a...))
+STENCIL_DETAIL_FUNCTION(abs, 1, 1, perform(op::absolute{}, a...))
+STENCIL_DETAIL_FUNCTION(isnan, 1, 1, perform(op::not_equal{}, a..., a...))
+STENCIL_DETAIL_FUNCTION(isfinite, 1, 1, perform(op::is_finite{}, a...))
+STENCIL_DETAIL_FUNCTION(fmod, 2, 2, perform(op::remainder{}, a...))
+STENCIL_DETAIL_FUNCTION(atan2, 2, 2, perform(op::atan2{}, a...))
+STENCIL_DETAIL_FUNCTION(pow, 2, 2, detail::power(a...))
 STENCIL_DETAIL_AS_IN_CMATH(sqrt)
 STENCIL_DETAIL_AS_IN_CMATH(floor)
 STENCIL_DETAIL_AS_IN_CMATH(ceil)

@@ -86,7 +86,7 @@ struct value : number_base {
 
 template <class T>
 struct operand_traits {
-    using type = typename std::conditional_t<std::is_enum_v<T>, std::common_type<T, int>, std::type_identity<T>>::type;
+    using type = std::conditional_t<std::is_enum_v<T>, decltype(+T{}), T>;
     using held = bool;
     using context_type = void;
 };

@@ -1,44 +1,12 @@
 // Takes the threads through a plan's kernels and tiles. It is the same code for every computation.
 #pragma once
 
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
-
 #include <cstring>
 #include <new>
 
-#include "stencil/backend/openmp/options.hpp"
-#include "stencil/backend/openmp/phase.hpp"
-#include "stencil/backend/openmp/tiling.hpp"
-#include "stencil/backend/scratch.hpp"
+#include "stencil/backend/openmp/schedule.hpp"
 
 namespace stencil::detail {
-
-/// All that is decided before the threads start. The slices are the caller's, so that a run need not allocate.
-struct schedule {
-    const plan& p;
-    const invocation& call;
-    const phase_code* code;
-    index_t lanes;
-    slice<tiling> tilings;        ///< One for each kernel.
-    slice<scratch_array> arrays;  ///< One for each slot.
-    int threads = 1;
-    bool may_stream = false;
-    bool transposed = false;  ///< Some array is not contiguous in i.
-    std::byte* scratch = nullptr;
-    scratch_sizes sizes{};
-    index_t staging_start = 0;  ///< These two lie within a thread's part of the scratch.
-    index_t cursors_start = 0;
-
-    bool stages(const kernel_plan& kernel) const { return transposed && !kernel.lockstep && call.size.i >= lanes; }
-
-    scratch_array staging_array(const phase_use& u, int kernel) const {
-        scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element);
-        array.bytes = rounded_up(array.bytes, cache_line) + cache_line;
-        return array;
-    }
-};
 
 /// One thread's share of a run.
 class worker {
@@ -194,58 +162,6 @@ private:
     std::byte* own_;
     cursor* cursors_;
 };
-
-inline int threads_for([[maybe_unused]] const backend::openmp& options, const plan& p, const shape& size) {
-    // Starting a team takes a microsecond or two.
-    constexpr double least_work = 100'000;
-    double work = 0;
-    for (const kernel_plan& kernel : p.kernels) work += kernel.cost + 4;
-    work *= static_cast<double>(size.i + 8) * static_cast<double>(size.j) * static_cast<double>(size.k);
-    if (work < least_work && options.threads == 0) return 1;
-#if defined(_OPENMP)
-    if (omp_get_active_level() < omp_get_max_active_levels())
-        return options.threads != 0 ? options.threads
-                                    : static_cast<int>(least<double>(omp_get_max_threads(), 2 * work / least_work));
-#endif
-    return 1;
-}
-
-inline bool should_stream(const backend::openmp& options, const schedule& s) {
-    if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
-    double bytes = 0;
-    for (const bound_slot& slot : s.call.slots) bytes += slot.is_array ? static_cast<double>(slot.element) : 0;
-    bytes *=
-        static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
-    return bytes + static_cast<double>(s.sizes.shared) > 0.75 * static_cast<double>(host_caches().shared);
-}
-
-/// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
-inline void lay_out(const backend::openmp& options, schedule& s) {
-    const plan& p = s.p;
-    for (const bound_slot& slot : s.call.slots) s.transposed = s.transposed || is_transposed(slot);
-    index_t staging = 0;
-    for (int n = 0; n < p.kernels.size; ++n) {
-        const kernel_plan& kernel = p.kernels[n];
-        s.tilings[n] = tiler(p, kernel, s.call, s.lanes).choose(options.tile, s.threads);
-        for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
-            index_t bytes = 0;
-            for (const phase_use& u : p.uses_of(p.phases[phase]))
-                if (is_transposed(s.call.slots[u.what.slot]))
-                    bytes = least(bytes + s.staging_array(u, n).bytes, too_many_bytes);
-            staging = greatest(staging, bytes);
-        }
-    }
-    for (int n = 0; n < p.slots.size; ++n) {
-        const slot_plan& slot = p.slots[n];
-        if (slot.buffer < 0) continue;
-        const shape tile = slot.shared() ? s.call.size : s.tilings[p.stages[slot.first_root].kernel].tile;
-        s.arrays[n] = array_for(slot.cover, tile, s.call.size, s.call.slots[n].element, slot.depth);
-    }
-    s.sizes = place_arrays(p, s.arrays);
-    s.staging_start = s.sizes.per_thread;
-    s.cursors_start = s.staging_start + staging;
-    s.sizes.per_thread = rounded_up(s.cursors_start + p.slots.size * index_t{sizeof(cursor)}, 2 * cache_line);
-}
 
 [[gnu::noinline]] inline void run_share(const schedule& s, int thread, int threads) {
     worker(s, thread, threads).run();

@@ -79,7 +79,7 @@ private:
         constexpr index_t start = piece_start(planned::value, Loop, Level);
         if constexpr (start >= 0) {
             using one_row = body_of<planned, Loop, start, 1>;
-            box points = points_of<Loop>(task);
+            box points = points_of<Loop>(task);  // NOLINT(misc-const-correctness): changed for some plans.
             const ownership owned = owned_by(task.tile, task.size);
             if constexpr (Lanes::count == 1) {
                 scalar_rows<Job, one_row>(task.cursors, points.i, points.j, k, owned);
