@@ -86,10 +86,13 @@ struct value : number_base {
 
 template <class T>
 struct operand_traits {
-    using type = std::conditional_t<std::is_enum_v<T>, decltype(+T{}), T>;
+    using type = T;
     using held = bool;
     using context_type = void;
 };
+template <plain T>
+    requires std::is_enum_v<T>
+struct operand_traits<T> : operand_traits<decltype(+T{})> {};
 template <class T, class Context>
 struct operand_traits<value<T, Context>> {
     using type = T;
