@@ -23,12 +23,15 @@ struct matrix {
 /// Every byte of every element, with repeats.
 std::multiset<std::uintptr_t> bytes_of(const st::detail::byte_array& array) {
     std::multiset<std::uintptr_t> bytes;
-    const auto& [i, j, k] = array.points;
-    test::for_each_point({{i.lower, j.lower, k.lower}, {i.size(), j.size(), k.size()}}, [&](auto x, auto y, auto z) {
-        for (index_t n = 0; n < array.element; ++n)
-            bytes.insert(array.origin +
-                         static_cast<std::uintptr_t>(x * array.steps.i + y * array.steps.j + z * array.steps.k + n));
-    });
+    const auto& i = array.dimensions[0];
+    const auto& j = array.dimensions[1];
+    const auto& k = array.dimensions[2];
+    test::for_each_point(
+        {{i.range.lower, j.range.lower, k.range.lower}, {i.range.size(), j.range.size(), k.range.size()}},
+        [&](auto x, auto y, auto z) {
+            for (index_t n = 0; n < array.element; ++n)
+                bytes.insert(array.origin + static_cast<std::uintptr_t>(x * i.step + y * j.step + z * k.step + n));
+        });
     return bytes;
 }
 

@@ -13,7 +13,8 @@ namespace {
 // clang-format off
 #define UNARY_FUNCTIONS(X) \
     X(abs) X(sqrt) X(cbrt) X(exp) X(log) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) \
-    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(floor) X(ceil) X(trunc)
+    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(floor) X(ceil) X(trunc) \
+    X(round) X(nearbyint) X(erf) X(erfc) X(tgamma)
 // clang-format on
 
 /// Level n of the result is function n, so that one loop nest tests them all.
@@ -26,6 +27,7 @@ struct by_number {
         UNARY_FUNCTIONS(CHOOSE_UNARY)
         CHOOSE(st::isnan(x()))
         CHOOSE(st::isfinite(x()))
+        CHOOSE(st::isinf(x()))
         CHOOSE(st::pow(x(), y()))
         CHOOSE(st::pow(x(), 0.5))
         CHOOSE(st::pow(2, y()))
@@ -43,6 +45,7 @@ std::vector<T> expected(T x, T y) {
 #define STANDARD(name) std::name(x),
     std::vector<T> values{UNARY_FUNCTIONS(STANDARD) T(std::isnan(x)),
                           T(std::isfinite(x)),
+                          T(std::isinf(x)),
                           std::pow(x, y),
                           std::pow(x, T(0.5)),
                           std::pow(T(2), y),

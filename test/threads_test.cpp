@@ -30,8 +30,11 @@ st::detail::tiling tiles_for(Computation /*computation*/, st::shape size, int th
     const plan& p = planned<typename Computation::lowered, executor<st::backend::openmp>>::value;
     std::vector<bound_slot> slots;
     for (const slot_info& slot : p.code.slots)
-        slots.push_back({.at = {.steps = {8}}, .element = 8, .is_array = !slot.temporary});
-    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}}, 8).choose({0, 0, 0}, threads);
+        slots.push_back({.at = {.steps = {8}},
+                         .element = 8,
+                         .is_array = !slot.temporary,
+                         .along = slot.temporary ? st::axes::none : st::axes::ijk});
+    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, 8).choose({0, 0, 0}, threads);
 }
 
 }  // namespace

@@ -6,6 +6,6 @@
 #define STAGES 8
 #endif
 
-void run_many_stages(const test::views& arrays) {
+void run_many_stages(const test::inputs& arrays) {
     test::bind_and_run(st::backend::openmp{}, many::stages<STAGES>, arrays);
 }

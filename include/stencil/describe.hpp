@@ -3,31 +3,35 @@
 
 #include <string>
 
-#include "stencil/run/bindings.hpp"
 #include "stencil/run/description.hpp"
+#include "stencil/run/lists.hpp"
 
 namespace stencil {
 namespace detail {
 
-template <class Argument, class... Bindings>
-constexpr int bytes_per_element() {
-    using named = typename argument_traits<Argument>::type;
-    if constexpr (sizeof...(Bindings) == 0) {
-        return sizeof(std::conditional_t<std::is_void_v<named>, double, named>);
-    } else {
-        using type = typename binding_table<Bindings...>::template element<Argument>;
-        return is_uniform<type> ? 0 : sizeof(type);
-    }
+/// What a slot moves for each point of the domain.
+template <class Table, class Name>
+constexpr int bytes_of_slot() {
+    using traits = traits_in<Table, Name>;
+    using entry = typename traits::template entry<typename Table::precision>;
+    if constexpr (traits::along == axes::ijk)
+        return int{sizeof(element_of<entry>)} * greatest(dimensions_of<typename traits::form>.count(), 1);
+    else
+        return 0;
 }
 
-template <class Computation, class Backend, class... Bindings, class... Stages, class... Arguments>
-std::string describe_plan(const Backend& backend, types<Stages...> /*stages*/, types<Arguments...> /*arguments*/) {
+template <class Lowered, class Backend, class Table, class... Stages, class... Names>
+std::string describe_plan(const Backend& backend, types<Stages...> /*stages*/, types<Names...> /*names*/) {
     const char* const functors[] = {signature_with<typename Stages::functor>()...};
-    const char* const slots[] = {argument_traits<Arguments>::text...};
-    const int bytes[] = {bytes_per_element<Arguments, Bindings...>()...};
-    const plan& p = planned<typename Computation::lowered, executor<Backend>>::value;
-    return plan_writer(p, {functors, slots, bytes}, executor<Backend>::limits)
-        .write(executor<Backend>::name + (" on " + backend.place.name()));
+    const char* const slots[] = {argument_traits<Names>::text...};
+    const int bytes[] = {bytes_of_slot<Table, Names>()...};
+    std::string text =
+        plan_writer(planned<Lowered, executor<Backend>>::value, {functors, slots, bytes}, executor<Backend>::limits)
+            .write(executor<Backend>::name + (" on " + backend.place.name()));
+    if (const int most = group_size(executor<Backend>::limits, int{sizeof...(Stages)}); Table::has_lists && most > 1)
+        text += "That is for one item of the lists. Up to " + std::to_string(most) +
+                " share each load of the other arguments.\n";
+    return text;
 }
 
 }  // namespace detail
@@ -40,8 +44,9 @@ template <detail::any_backend Backend, detail::any_computation Computation, clas
                                                                           const Bindings&... /*bindings*/) {
     using arguments = typename Computation::arguments;
     if constexpr (sizeof...(Bindings) > 0) detail::check_bindings<Computation, Bindings...>(arguments{});
-    return detail::describe_plan<Computation, Backend, Bindings...>(backend, typename Computation::lowered::stages{},
-                                                                    arguments{});
+    using table = detail::binding_table<Bindings...>;
+    using lowered = typename detail::bound_program<Computation, table>::lowered;
+    return detail::describe_plan<lowered, Backend, table>(backend, typename lowered::stages{}, arguments{});
 }
 
 }  // namespace stencil

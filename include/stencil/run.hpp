@@ -3,41 +3,63 @@
 
 #include "stencil/run/bindings.hpp"
 #include "stencil/run/checks.hpp"
+#include "stencil/run/lists.hpp"
 
 namespace stencil {
 namespace detail {
 
-template <class Computation, class Backend, class... Arguments, class... Bindings>
-void run_on(const Backend& backend, const domain* given, types<Arguments...> arguments, const Bindings&... bindings) {
-    if constexpr (decltype(check_bindings<Computation, Bindings...>(arguments))::value) {
-        using lowered = typename Computation::lowered;
+template <class Computation, class Backend, class... Names, class... Bindings>
+void run_on(const Backend& backend, const request& asked, types<Names...> names, const Bindings&... bindings) {
+    if constexpr (decltype(check_bindings<Computation, Bindings...>(names))::value) {
         using table = binding_table<Bindings...>;
-        static constexpr const char* names[] = {argument_traits<Arguments>::text...};
-        constexpr int count = sizeof...(Arguments);
-
         const table values(bindings...);
-        bound_slot slots[] = {values.template slot<Arguments>()...};
-        const shape size = check_call({dataflow_of<lowered>, names, {slots, count}}, given, backend.place);
-        if (size.i == 0) return;
-        using typed = job<planned<lowered, executor<Backend>>, typename table::real,
-                          typename table::template element<Arguments>...>;
-        executor<Backend>::template run<typed>(backend, {size, {slots, count}});
+        if constexpr (table::has_lists) {
+            run_lists<Computation>(backend, asked, names, values);
+        } else {
+            using bound = bound_program<Computation, table>;
+            using lowered = typename bound::lowered;
+            constexpr int count = sizeof...(Names);
+            bound_slot slots[] = {values.template slot<Names>(0)...};
+            placement_for<lowered> stages;
+            const shape size = check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, {slots, count}}, asked,
+                                                           stages.view());
+            if (size.i > 0)
+                launch<lowered, Backend, typename table::precision>(backend, typename bound::entries{},
+                                                                    {size, {slots, count}, stages.runs});
+        }
     }
 }
 
 }  // namespace detail
 
-/// Runs `computation` on the interior of the fields that it writes. Each binding is `name = field`, `name = view` or
-/// `name = number`, in any order. Throws `error`, with nothing written, if the fields do not suit the computation.
+/// Runs `computation` on the interior of the fields that it writes. Each binding is `name = value`, in any order.
+/// Throws `error`, with nothing written, if the fields do not suit the computation.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
 void run(const Backend& backend, const Computation& /*computation*/, const Bindings&... bindings) {
-    detail::run_on<Computation>(backend, nullptr, typename Computation::arguments{}, bindings...);
+    detail::run_on<Computation>(backend, {nullptr, nullptr, backend.place}, typename Computation::arguments{},
+                                bindings...);
 }
 
-/// Likewise, on the points of `where`. Intervals count from its first and last levels.
+/// Likewise, on the points of `where`. Intervals, regions and positions count from its ends.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
 void run(const Backend& backend, const Computation& /*computation*/, const domain& where, const Bindings&... bindings) {
-    detail::run_on<Computation>(backend, &where, typename Computation::arguments{}, bindings...);
+    detail::run_on<Computation>(backend, {&where, nullptr, backend.place}, typename Computation::arguments{},
+                                bindings...);
+}
+
+/// Likewise, on fields that hold a part of a global domain, to which regions, positions and sizes then refer.
+template <detail::any_backend Backend, detail::any_computation Computation, std::same_as<part> Part, class... Bindings>
+void run(const Backend& backend, const Computation& /*computation*/, const Part& whole, const Bindings&... bindings) {
+    detail::run_on<Computation>(backend, {nullptr, &whole, backend.place}, typename Computation::arguments{},
+                                bindings...);
+}
+
+/// Likewise, on some points of such a part.
+template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
+void run(const Backend& backend, const Computation& /*computation*/, const domain& where, const part& whole,
+         const Bindings&... bindings) {
+    detail::run_on<Computation>(backend, {&where, &whole, backend.place}, typename Computation::arguments{},
+                                bindings...);
 }
 
 }  // namespace stencil

@@ -4,5 +4,6 @@
 #include "stencil/backend/openmp.hpp"
 #include "stencil/backend/reference.hpp"
 #include "stencil/describe.hpp"
+#include "stencil/fill_halo.hpp"
 #include "stencil/language/math.hpp"
 #include "stencil/run.hpp"

@@ -5,8 +5,10 @@
 using namespace stencil::detail;
 
 template <class Job, class Body>
-__global__ void evaluate(const cursor* cursors, stencil::index_t k) {
-    evaluation<Job, Body, one_lane>(cursors, {threadIdx.x, blockIdx.x, k}, {}).store();
+__global__ void evaluate(site where, stencil::index_t k) {
+    typename evaluation<Job, Body, one_lane>::totals sums;
+    evaluation<Job, Body, one_lane>(where, {threadIdx.x, blockIdx.x, k}).store(sums);
+    sums.flush(where);
 }
 
 struct physics {
@@ -22,7 +24,7 @@ template <class Computation, stencil::index_t Level, class... Slots>
 void launch(types<Slots...> /*slots*/) {
     using plan_type = planned<typename Computation::lowered, executor<stencil::backend::openmp>>;
     evaluate<job<plan_type, float, std::conditional_t<true, float, Slots>...>, body_of<plan_type, 0, Level, 1>>
-        <<<1, 32>>>(nullptr, 1);
+        <<<1, 32>>>(site{}, 1);
 }
 
 template <stencil::index_t Level, class Computation>

@@ -1,26 +1,62 @@
-// Runs any computation on fields of doubles.
+// Runs any computation on doubles, with each argument bound as its name says.
 #pragma once
 
 #include <stencil/stencil.hpp>
 #include <vector>
 
+#include "roles.hpp"
+
 namespace test {
 
-/// One for each slot; those of temporaries are not used.
-using views = std::vector<stencil::view<double>>;
+/// It has one point along the axes that the role lacks, so a number is its only element.
+struct array {
+    stencil::view<double> first{};
+    stencil::index_t to_next = 0;  ///< From one component to another.
+};
+
+/// One array for each slot; those that need no binding are not used.
+struct inputs {
+    std::vector<array> arrays;
+    stencil::shape size;
+    stencil::part whole{{}, size};
+};
+
+template <role Role>
+auto value_for(const array& given) {
+    namespace st = stencil;
+    if constexpr (Role.what == binds::number) {
+        return given.first(0);
+    } else if constexpr (Role.what == binds::integer) {
+        return static_cast<int>(given.first(0));
+    } else if constexpr (Role.what == binds::sum) {
+        return st::sum_into(given.first(0));
+    } else if constexpr (Role.what == binds::min) {
+        return st::min_into(given.first(0));
+    } else if constexpr (Role.what == binds::max) {
+        return st::max_into(given.first(0));
+    } else if constexpr (Role.components > 0) {
+        return given.first.with_components<Role.components>(given.to_next);
+    } else {
+        const auto [corner, count] = given.first.bounds();
+        return st::view<double, Role.along>(&given.first(corner.i, corner.j, corner.k), count, given.first.strides())
+            .window({{-corner.i, -corner.j, -corner.k}, given.first.size()});
+    }
+}
 
 template <class Backend, class Computation>
-void bind_and_run(const Backend& backend, Computation computation, const views& arrays) {
-    namespace detail = stencil::detail;
-    const auto binding = [&]<class Name>(Name name) {
-        if constexpr (detail::argument_traits<Name>::is_temporary)
+void bind_and_run(const Backend& backend, Computation computation, const inputs& given) {
+    const auto binding = [&]<class Name>([[maybe_unused]] Name name) {
+        if constexpr (role_of<Name>.what == binds::nothing)
             return boost::hana::make_tuple();
         else
-            return boost::hana::make_tuple(name = arrays[Computation::template slot_of<Name>()]);
+            return boost::hana::make_tuple(
+                name = value_for<role_of<Name>>(given.arrays[Computation::template slot_of<Name>()]));
     };
-    [&]<class... Names>(detail::types<Names...>) {
-        boost::hana::unpack(boost::hana::flatten(boost::hana::make_tuple(binding(Names{})...)),
-                            [&](const auto&... bindings) { stencil::run(backend, computation, bindings...); });
+    [&]<class... Names>(stencil::detail::types<Names...>) {
+        boost::hana::unpack(
+            boost::hana::flatten(boost::hana::make_tuple(binding(Names{})...)), [&](const auto&... bindings) {
+                stencil::run(backend, computation, stencil::domain{{}, given.size}, given.whole, bindings...);
+            });
     }(typename Computation::arguments{});
 }
 

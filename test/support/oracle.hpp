@@ -3,9 +3,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <stencil/stencil.hpp>
 #include <string>
 #include <vector>
+
+#include "roles.hpp"
 
 namespace oracle {
 
@@ -17,17 +20,13 @@ inline constexpr index_t margin = 12;
 /// The domain and the margin. What lies further out reads as zero.
 class grid {
 public:
-    explicit grid(st::shape size = {})
-        : all_{size.i + 2 * margin, size.j + 2 * margin, size.k + 2 * margin},
-          values_(static_cast<std::size_t>(all_.i * all_.j * all_.k)) {}
-
-    double& operator()(index_t i, index_t j, index_t k) {
-        i += margin, j += margin, k += margin;
-        if (i < 0 || j < 0 || k < 0 || i >= all_.i || j >= all_.j || k >= all_.k) return beyond_ = 0;
-        return values_[static_cast<std::size_t>(i + all_.i * (j + all_.j * k))];
-    }
+    grid(st::shape size, test::role role);
+    double& operator()(st::position at, index_t component = 0);
+    index_t levels() const { return levels_; }
 
 private:
+    st::axes along_;
+    index_t levels_;
     st::shape all_;
     std::vector<double> values_;
     double beyond_ = 0;
@@ -37,15 +36,41 @@ using grids = std::map<std::string, grid>;
 
 struct accessor {
     grid* values;
-    st::position at;
-    double& operator()(int i = 0, int j = 0, int k = 0) const { return (*values)(at.i + i, at.j + j, at.k + k); }
+    st::position at{};
+    index_t component = 0;
+
+    template <class K = int>
+    double& operator()(int i = 0, int j = 0, K k = 0) const {
+        return (*values)({at.i + i, at.j + j, at.k + static_cast<index_t>(k)}, component);
+    }
+    template <class K>
+    double& operator()(int i, int j, st::detail::absolute_level<K> k) const {
+        if constexpr (std::is_arithmetic_v<K>)
+            return (*this)(i, j, static_cast<index_t>(k.index) - at.k);
+        else
+            return (*this)(i, j, st::detail::level_in(k.index.level, values->levels()) - at.k);
+    }
+    accessor operator[](auto index) const { return {values, at, static_cast<index_t>(index)}; }
+};
+
+/// If it names an argument, it counts from that one's value.
+struct bound {
+    index_t level;
+    std::string argument;
+};
+
+struct interval {
+    bound lower, upper;
+};
+
+struct parameter {
+    std::string name;
+    test::role role;
 };
 
 struct stage {
-    bool limited;
-    index_t lower, upper;
-    std::vector<std::string> arguments;
-    std::vector<bool> temporary;
+    std::optional<interval> limits[3];
+    std::vector<parameter> parameters;
     void (*call)(accessor*);
 };
 
@@ -54,18 +79,31 @@ struct pass {
     std::vector<stage> stages;
 };
 
-template <class Functor, bool Limited, index_t Lower, index_t Upper, class... Arguments>
-stage describe(st::detail::stage_t<Functor, Limited, Lower, Upper, Arguments...> /*stage*/) {
-    return {Limited,
-            Lower,
-            Upper,
-            {st::detail::argument_traits<Arguments>::text...},
-            {st::detail::argument_traits<Arguments>::is_temporary...},
-            [](accessor* given) {
-                [given]<std::size_t... N>(std::index_sequence<N...>) {
-                    Functor{}(given[N]...);
-                }(std::index_sequence_for<Arguments...>{});
-            }};
+template <class Name>
+std::string name_of() {
+    if constexpr (std::is_void_v<Name>)
+        return "";
+    else
+        return st::detail::argument_traits<Name>::text;
+}
+
+inline std::optional<interval> describe(void* /*none*/) { return {}; }
+
+template <int Axis, index_t Lower, index_t Upper, class From, class To>
+std::optional<interval> describe(st::detail::interval_t<Axis, Lower, Upper, From, To>* /*interval*/) {
+    return interval{{Lower, name_of<From>()}, {Upper, name_of<To>()}};
+}
+
+template <class Functor, class I, class J, class K, class... Arguments>
+stage describe(st::detail::stage_t<Functor, I, J, K, Arguments...> /*stage*/) {
+    return {
+        {describe(static_cast<I*>(nullptr)), describe(static_cast<J*>(nullptr)), describe(static_cast<K*>(nullptr))},
+        {{name_of<Arguments>(), test::role_of<Arguments>}...},
+        [](accessor* given) {
+            [given]<std::size_t... N>(std::index_sequence<N...>) {
+                Functor{}(given[N]...);
+            }(std::index_sequence_for<Arguments...>{});
+        }};
 }
 
 template <st::detail::order Order, class... Stages>
@@ -78,7 +116,7 @@ std::vector<pass> describe(st::detail::computation_t<st::detail::lowering<Passes
     return {describe(Passes{})...};
 }
 
-/// `data` holds the caller's fields.
-void run(const std::vector<pass>& passes, st::shape size, grids& data);
+/// `data` holds what the caller binds.
+void run(const std::vector<pass>& passes, st::shape size, const st::part& whole, grids& data);
 
 }  // namespace oracle

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <list>
@@ -12,103 +13,169 @@ namespace trial {
 namespace {
 
 using st::index_t;
+using st::detail::along;
+using test::binds;
 
-enum class layout { field, dense, j_fastest, k_fastest, reversed, mixed };
+enum class layout { padded, dense, j_fastest, k_fastest, reversed, mixed };
 
-/// Arrays in one layout. But for `field`, each has its own allocation of the exact size, for AddressSanitizer.
+struct setting {
+    st::shape size;
+    st::part whole{{}, size};
+};
+
+/// What an argument holds before the run.
+double start_value(const argument& a, std::size_t n, const setting& where, st::position at, int component) {
+    const auto seed = n + 100 * static_cast<std::size_t>(component) + static_cast<std::size_t>(1000 * where.size.i);
+    const double value = test::noise(seed, at.i, at.j, at.k);
+    return a.role.what == binds::integer ? std::round(value * static_cast<double>(where.size.k)) : value;
+}
+
+/// Arrays in one layout, each with an allocation of its own. But for `padded` it is exact, for AddressSanitizer.
 class array_set {
 public:
-    views arrays;
+    test::inputs given;
 
-    array_set(const subject& what, st::shape size, layout order) {
-        for (std::size_t n = 0; n < what.names.size(); ++n) {
-            st::extent e = what.extents[n];
-            const auto levels = static_cast<int>(what.halos[n].k);
-            if (size.k < 8) e.k = {-levels, levels};
-            arrays.push_back(make(size, e, order == layout::mixed ? static_cast<layout>(n % 5) : order));
+    array_set(const subject& what, const setting& where, layout order) : given{{}, where.size, where.whole} {
+        // Elsewhere, the ends of the domain do not interact.
+        const bool exact = where.whole.of == where.size && std::min({where.size.i, where.size.j, where.size.k}) >= 8;
+        for (const argument& a : what.arguments) {
+            st::extent e = a.extent;
+            for (int axis = 0; axis < 3 && !exact; ++axis)
+                along(e, axis) = {-static_cast<int>(along(a.halo, axis)), static_cast<int>(along(a.halo, axis))};
+            given.arrays.push_back(
+                make(a.role, e, order == layout::mixed ? static_cast<layout>(given.arrays.size() % 5) : order));
         }
     }
 
+    /// Calls `action(slot, position, component, element)` for all that is bound, the halos included.
+    void for_each(const subject& what,
+                  const std::function<void(std::size_t, st::position, int, double&)>& action) const {
+        for (std::size_t n = 0; n < given.arrays.size(); ++n) {
+            const test::role& role = what.arguments[n].role;
+            const test::array& array = given.arrays[n];
+            for (int c = 0; c < std::max(role.components, 1) && role.what != binds::nothing; ++c)
+                test::for_each_point(array.first.bounds(), [&](index_t i, index_t j, index_t k) {
+                    action(n, {i, j, k}, c, (&array.first(i, j, k))[c * array.to_next]);
+                });
+        }
+    }
+
+    static constexpr double unused = -7777;
+
+    bool holds_only_unused() const {
+        return std::ranges::all_of(
+            memory_, [](const auto& block) { return std::ranges::count(block, unused) == std::ssize(block); });
+    }
+
 private:
-    st::view<double> make(st::shape size, const st::extent& e, layout order) {
-        if (order == layout::field)
-            return fields_.emplace_back(size, st::halo{oracle::margin, oracle::margin, oracle::margin}).view();
-        const st::shape all{size.i + e.i.upper - e.i.lower, size.j + e.j.upper - e.j.lower,
-                            size.k + e.k.upper - e.k.lower};
-        double* first = vectors_.emplace_back(static_cast<std::size_t>(all.i * all.j * all.k)).data();
-        st::strides steps{1, all.i, all.i * all.j};
+    test::array make(const test::role& role, const st::extent& e, layout order) {
+        if (role.what == binds::nothing) return {};
+        st::domain interior;
+        st::shape all;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (!st::detail::has_axis(role.along, axis)) continue;
+            along(interior.origin, axis) = -along(e, axis).lower;
+            along(interior.size, axis) = along(given.size, axis);
+            along(all, axis) = along(given.size, axis) + along(e, axis).upper - along(e, axis).lower;
+        }
+        const index_t row = order == layout::padded ? (all.i + 16) / 8 * 8 : all.i;
+        const index_t one = row * (order == layout::padded ? all.j + 1 : all.j) * all.k;
+        const index_t spare = order == layout::padded ? 32 : 0;
+        auto& block =
+            memory_.emplace_back(static_cast<std::size_t>(one * std::max(role.components, 1) + spare), unused);
+
+        double* first = block.data();
+        st::strides steps{1, row, one / all.k};
+        if (order == layout::padded) first += 8 + -reinterpret_cast<std::uintptr_t>(first + interior.origin.i) % 64 / 8;
         if (order == layout::j_fastest) steps = {all.j, 1, all.i * all.j};
         if (order == layout::k_fastest) steps = {all.j * all.k, all.k, 1};
         if (order == layout::reversed) {
             steps = {-1, -all.i, -all.i * all.j};
-            first = &vectors_.back().back();
+            first += one - 1;
         }
-        return st::view(first, all, steps).window({{-e.i.lower, -e.j.lower, -e.k.lower}, size});
+        return {st::view(first, all, steps).window(interior), one};
     }
 
-    std::list<std::vector<double>> vectors_;
-    std::list<st::field<double>> fields_;
+    std::list<std::vector<double>> memory_;
 };
 
-/// Compares the halos too, which must not change.
-void run_and_compare(const subject& what, st::shape size, layout order, oracle::grids& expected,
-                     const std::function<void(const views&)>& run) {
-    const array_set set(what, size, order);
-    for (std::size_t n = 0; n < what.names.size(); ++n)
-        if (!what.names[n].empty()) test::randomise(set.arrays[n], n);
-    run(set.arrays);
+/// Compares the halos and the padding too, which must not change.
+void run_and_compare(const subject& what, const setting& where, layout order, oracle::grids& expected,
+                     const std::function<void(const test::inputs&)>& run) {
+    const array_set set(what, where, order);
+    set.for_each(what, [&](std::size_t n, st::position at, int component, double& element) {
+        element = start_value(what.arguments[n], n, where, at, component);
+    });
+    run(set.given);
 
-    for (std::size_t n = 0; n < what.names.size(); ++n) {
-        if (what.names[n].empty()) continue;
-        oracle::grid& right = expected.at(what.names[n]);
-        int wrong = 0;
-        test::for_each_point(set.arrays[n].bounds(), [&](index_t i, index_t j, index_t k) {
-            const double got = set.arrays[n](i, j, k);
-            if (std::abs(got - right(i, j, k)) <= 1e-10 * (1 + std::abs(got)) || wrong++ > 0) return;
-            FAIL_CHECK(what.names[n] << "(" << i << ", " << j << ", " << k << ") is " << got << ", not "
-                                     << right(i, j, k));
-        });
-        REQUIRE(wrong == 0);
-    }
+    int wrong = 0;
+    set.for_each(what, [&](std::size_t n, st::position at, int component, double& element) {
+        const std::string& name = what.arguments[n].name;
+        const double got = std::exchange(element, array_set::unused);
+        const double right = expected.at(name)(at, component);
+        if (std::abs(got - right) <= 1e-10 * (1 + std::abs(right)) || wrong++ > 0) return;
+        FAIL_CHECK(name << "[" << component << "](" << at.i << ", " << at.j << ", " << at.k << ") is " << got
+                        << ", not " << right);
+    });
+    REQUIRE(wrong == 0);
+    REQUIRE(set.holds_only_unused());
 }
 
-void compare_at(const subject& what, st::shape size) {
-    INFO("size ", size.i, " x ", size.j, " x ", size.k);
-    oracle::grids expected;
-    const index_t m = oracle::margin;
-    for (std::size_t n = 0; n < what.names.size(); ++n) {
-        if (what.names[n].empty()) continue;
-        oracle::grid& values = expected.try_emplace(what.names[n], size).first->second;
-        test::for_each_point({{-m, -m, -m}, {size.i + 2 * m, size.j + 2 * m, size.k + 2 * m}},
-                             [&](index_t i, index_t j, index_t k) { values(i, j, k) = test::noise(n, i, j, k); });
+oracle::grids expected_of(const subject& what, const setting& where) {
+    oracle::grids data;
+    for (std::size_t n = 0; n < what.arguments.size(); ++n) {
+        const argument& a = what.arguments[n];
+        if (a.role.what == binds::nothing) continue;
+        st::domain all;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (!st::detail::has_axis(a.role.along, axis)) continue;
+            along(all.origin, axis) = -oracle::margin;
+            along(all.size, axis) = along(where.size, axis) + 2 * oracle::margin;
+        }
+        oracle::grid& values = data.try_emplace(a.name, where.size, a.role).first->second;
+        for (int c = 0; c < std::max(a.role.components, 1); ++c)
+            test::for_each_point(all, [&](index_t i, index_t j, index_t k) {
+                values({i, j, k}, c) = start_value(a, n, where, {i, j, k}, c);
+            });
     }
-    oracle::run(what.passes, size, expected);
+    oracle::run(what.passes, where.size, where.whole, data);
+    return data;
+}
 
-    run_and_compare(what, size, layout::dense, expected, what.on_reference);
+void compare_at(const subject& what, const setting& where) {
+    INFO("size ", where.size.i, " x ", where.size.j, " x ", where.size.k);
+    oracle::grids expected = expected_of(what, where);
+
+    if (what.on_reference != nullptr) {
+        INFO("reference");
+        run_and_compare(what, where, layout::dense, expected, [&](const auto& given) { what.on_reference({}, given); });
+    }
+    if (what.on_openmp == nullptr) return;
     const std::pair<layout, st::backend::openmp> variants[] = {
-        {layout::field, {}},
-        {layout::field, {.threads = 2, .streaming = st::streaming::on}},
+        {layout::padded, {}},
+        {layout::padded, {.threads = 2, .streaming = st::streaming::on}},
         {layout::dense, {.threads = 3, .streaming = st::streaming::on}},
         {layout::dense, {.threads = 2, .tile = {9, 3, 2}}},
         {layout::dense, {.threads = 1, .tile = {1, 1, 1}}},
         {layout::j_fastest, {.threads = 2}},
         {layout::k_fastest, {.threads = 1}},
         {layout::reversed, {.threads = 2, .tile = {16, 2, 3}}},
-        {layout::mixed, {.threads = 3, .tile = {11, 4, 0}}},
+        {layout::mixed, {.threads = 5, .tile = {11, 4, 0}}},
     };
     for (const auto& variant : variants) {
         INFO("openmp variant ", &variant - variants);
-        run_and_compare(what, size, variant.first, expected,
-                        [&](const views& arrays) { what.on_openmp(variant.second, arrays); });
+        run_and_compare(what, where, variant.first, expected,
+                        [&](const auto& given) { what.on_openmp(variant.second, given); });
     }
 }
 
 }  // namespace
 
 void compare(const subject& what, index_t shortest) {
-    for (const st::shape size :
-         {st::shape{37, 11, shortest + 8}, {8, 1, shortest}, {1, 5, shortest + 1}, {19, 4, shortest + 2}})
-        compare_at(what, size);
+    for (const setting& where :
+         {setting{{37, 11, shortest + 8}}, setting{{8, 1, shortest}}, setting{{1, 5, shortest + 1}},
+          setting{{19, 4, shortest + 2}, {{1, 5, 0}, {23, 9, shortest + 2}}}})
+        compare_at(what, where);
 }
 
 }  // namespace trial

@@ -1,5 +1,4 @@
-// Runs a computation on every back end, with many sizes, layouts, tiles and thread counts, and compares with the
-// oracle.
+// Runs a computation on back ends, with many sizes, layouts, tiles and thread counts, and compares with the oracle.
 #pragma once
 
 #include <stencil/stencil.hpp>
@@ -13,38 +12,63 @@ namespace trial {
 
 namespace st = stencil;
 
-using test::views;
+struct argument {
+    std::string name;
+    test::role role;
+    st::extent extent;
+    st::halo halo;
+};
 
 /// A computation with its types erased, so that the comparison is compiled once.
 struct subject {
     std::vector<oracle::pass> passes;
-    std::vector<std::string> names;  ///< Of the slots; empty for a temporary.
-    std::vector<st::extent> extents;
-    std::vector<st::halo> halos;
-    void (*on_reference)(const views&);
-    void (*on_openmp)(const st::backend::openmp&, const views&);
+    std::vector<argument> arguments;
+    /// A back end that is not to be tried has none.
+    void (*on_reference)(const st::backend::reference&, const test::inputs&) = nullptr;
+    void (*on_openmp)(const st::backend::openmp&, const test::inputs&) = nullptr;
 };
 
 /// Tries columns of `shortest` levels and more.
 void compare(const subject& what, st::index_t shortest);
 
-template <class Computation, class... Names>
-subject subject_of(Computation computation, st::detail::types<Names...> /*names*/) {
-    using st::detail::argument_traits;
-    return {oracle::describe(computation),
-            {(argument_traits<Names>::is_temporary ? "" : argument_traits<Names>::text)...},
-            {st::extent_of(computation, Names{})...},
-            {st::halo_of(computation, Names{})...},
-            [](const views& arrays) { test::bind_and_run(st::backend::reference{}, Computation{}, arrays); },
-            [](const st::backend::openmp& backend, const views& arrays) {
-                test::bind_and_run(backend, Computation{}, arrays);
-            }};
+template <class Computation, class Backend>
+void run(const Backend& backend, const test::inputs& given) {
+    test::bind_and_run(backend, Computation{}, given);
 }
 
-/// Every argument is a random field of doubles, with no more halo than it needs.
 template <class Computation>
+void include(subject& what, st::backend::reference /*backend*/) {
+    what.on_reference = run<Computation>;
+}
+template <class Computation>
+void include(subject& what, st::backend::openmp /*backend*/) {
+    what.on_openmp = run<Computation>;
+}
+
+template <class Computation, class... Names>
+std::vector<argument> arguments_of(Computation /*computation*/, st::detail::types<Names...> /*names*/) {
+    static constexpr st::extent extents[] = {st::extent_of(Computation{}, Names{})...};
+    static constexpr st::halo halos[] = {st::halo_of(Computation{}, Names{})...};
+    return {{oracle::name_of<Names>(), test::role_of<Names>, extents[Computation::template slot_of<Names>()],
+             halos[Computation::template slot_of<Names>()]}...};
+}
+
+/// Every argument is random, with no more halo than it needs. Without `Backends`, all are tried.
+template <class... Backends, class Computation>
 void matches_oracle(Computation computation, st::index_t shortest = 1) {
-    compare(subject_of(computation, typename Computation::arguments{}), shortest);
+    if constexpr (sizeof...(Backends) == 0) {
+        matches_oracle<st::backend::reference, st::backend::openmp>(computation, shortest);
+    } else {
+        subject what{oracle::describe(computation), arguments_of(computation, typename Computation::arguments{})};
+        (include<Computation>(what, Backends{}), ...);
+        compare(what, shortest);
+    }
+}
+
+/// The shortest that the library accepts.
+template <class Computation>
+constexpr st::index_t shortest_column(Computation /*computation*/) {
+    return st::detail::dataflow_of<typename Computation::lowered>.shortest_column;
 }
 
 }  // namespace trial

@@ -3,8 +3,9 @@
 
 #include <type_traits>
 
-#include "stencil/analysis/dataflow.hpp"
+#include "stencil/analysis/join.hpp"
 #include "stencil/analysis/lower.hpp"
+#include "stencil/analysis/placement.hpp"
 #include "stencil/language/refusal.hpp"
 
 namespace stencil {
@@ -19,52 +20,64 @@ constexpr auto check_name() {
     return std::is_same<first, Use>{};
 }
 
-template <class Stage>
-constexpr auto check_trace() {
-    using functor = typename Stage::functor;
-    using tracer = typename Stage::tracer_type;
-    if constexpr (!tracer::callable) {
-        refuse::wrong_argument_count<functor>();
-        return std::false_type{};
-    } else if constexpr (!tracer::runs_at_compile_time()) {
-        refuse::untraceable<functor>();
-        static_assert(tracer::advance(trace<1>{}, 1).work.paths == 1);  // For the compiler's own account of it.
+template <class Functor, int... Parameters>
+constexpr auto check_functor(declarations<Functor, Parameters...> /*inspector*/) {
+    using given = declarations<Functor, Parameters...>;
+    if constexpr (!given::is_valid()) {
+        refuse::bad_declaration<Functor>();
         return std::false_type{};
     } else {
-        constexpr trace_state state = trace_of<tracer>.state;
+        if constexpr (given::points() > max_accesses) refuse::too_many_accesses<Functor>();
+        return std::bool_constant<given::points() <= max_accesses>{};
+    }
+}
+
+template <class Functor, int... Parameters>
+constexpr auto check_functor(tracer<Functor, Parameters...> /*inspector*/) {
+    using traced = tracer<Functor, Parameters...>;
+    if constexpr (!traced::callable) {
+        refuse::wrong_argument_count<Functor>();
+        return std::false_type{};
+    } else if constexpr (!traced::runs_at_compile_time()) {
+        refuse::untraceable<Functor>();
+        static_assert(traced::advance(trace<1>{}, 1).work.paths == 1);  // For the compiler's own account of it.
+        return std::false_type{};
+    } else {
+        constexpr trace_state state = trace_of<traced>.state;
         if constexpr (state == trace_state::too_many_accesses)
-            refuse::too_many_accesses<functor>();
+            refuse::too_many_accesses<Functor>();
         else if constexpr (state != trace_state::complete)
-            refuse::too_many_paths<functor>();
+            refuse::too_many_paths<Functor>();
         return std::bool_constant<state == trace_state::complete>{};
     }
 }
 
-template <fault What, class Functor, class Argument>
-constexpr auto report() {
-    if constexpr (What == fault::writes_at_offset) refuse::writes_at_offset<Functor, Argument>();
-    if constexpr (What == fault::writes_outside_column) refuse::writes_outside_column<Functor, Argument>();
-    if constexpr (What == fault::reads_own_output) refuse::reads_own_output<Functor, Argument>();
-    if constexpr (What == fault::reads_unwritten_temporary) refuse::reads_unwritten_temporary<Functor, Argument>();
-    if constexpr (What == fault::extent_grows) refuse::extent_grows<Functor, Argument>();
+/// `Arguments` has the name of each slot.
+template <class Lowered, class Arguments, class... Stages>
+constexpr auto check_program(types<Stages...> /*stages*/) {
+    constexpr verdict found = verdict_on<Lowered>();
+    if constexpr (found.what == fault::writes_no_field) {
+        refuse::writes_no_field<typename Stages::functor...>();
+    } else if constexpr (found.what != fault::none) {
+        using functor = typename types<Stages...>::template at<found.stage>::functor;
+        if constexpr (found.what == fault::writes_nothing) refuse::writes_nothing<functor>();
+#define STENCIL_DETAIL_REPORT(name) \
+    if constexpr (found.what == fault::name) refuse::name<functor, typename Arguments::template at<found.slot>>();
+        STENCIL_DETAIL_FAULTS(STENCIL_DETAIL_REPORT)
+#undef STENCIL_DETAIL_REPORT
+    }
+    return std::bool_constant<found.what == fault::none>{};
 }
 
 template <class Lowering, class... Uses, class... Stages>
-constexpr auto check_rules(types<Uses...> /*uses*/, types<Stages...> /*stages*/) {
+constexpr auto check_rules(types<Uses...> /*uses*/, types<Stages...> stages) {
     if constexpr ((decltype(check_name<Lowering, Uses>())::value && ...) &&
-                  (decltype(check_trace<Stages>())::value && ...)) {
-        constexpr verdict found = dataflow_of<typename Lowering::template result<>>.refusal;
-        if constexpr (found.what == fault::writes_no_field) {
-            refuse::writes_no_field<typename Stages::functor...>();
-        } else if constexpr (found.what != fault::none) {
-            using functor = typename types<Stages...>::template at<found.stage>::functor;
-            if constexpr (found.what == fault::writes_nothing)
-                refuse::writes_nothing<functor>();
-            else
-                report<found.what, functor, typename Lowering::arguments::template at<found.slot>>();
-        }
-    }
+                  (decltype(check_functor(typename Stages::inspector{}))::value && ...))
+        check_program<typename Lowering::template result<>, typename Lowering::arguments>(stages);
 }
+
+template <class T, class... All>
+inline constexpr int times_among = (0 + ... + int{std::is_same_v<T, All>});
 
 template <class Lowering, class... Hints>
 struct computation_t {
@@ -87,7 +100,25 @@ struct computation_t {
         return computation_t<Lowering, Hints..., More...>{};
     }
 
+    /// This computation with other names, given as `old = new`, for `stencil::computation` to join with others. An
+    /// argument may become a temporary, or a temporary an argument.
+    template <class... Renamings>
+    constexpr auto rename(Renamings... /*pairs*/) const {
+        check_renamings(types<Renamings...>{});
+        return fragment<typename Lowering::passes, types<Hints...>, Renamings...>{};
+    }
+
 private:
+    template <class... From, class... To>
+    static constexpr auto check_renamings(types<renaming<From, To>...> /*pairs*/) {
+        (slot_of<From>(), ...);
+        if constexpr (((times_among<From, From...> > 1) || ...)) refuse::not_a_renaming<From...>();
+    }
+    template <class Other>
+    static constexpr auto check_renamings(Other /*pairs*/) {
+        refuse::not_a_renaming<Other>();
+    }
+
     static constexpr void check(no_fusion_hint /*hint*/) {}
     template <class Temporary, home Home>
     static constexpr auto check(home_hint<Temporary, Home> /*hint*/) {
@@ -102,6 +133,26 @@ inline constexpr bool is_computation<computation_t<Lowering, Hints...>> = true;
 
 template <class T>
 concept any_computation = is_computation<T>;
+
+template <int Part, class Lowering, class... Hints>
+constexpr auto contribution(computation_t<Lowering, Hints...> whole) {
+    return contribution<Part>(whole.rename());
+}
+
+template <class T>
+concept joinable = requires(T part) { contribution<1>(part); };
+
+template <class... Passes, class... Hints>
+constexpr auto make_computation(joined<types<Passes...>, types<Hints...>> /*parts*/) {
+    using all = lowering<Passes...>;
+    check_rules<all>(typename all::names::uses{}, typename all::stages{});
+    return computation_t<all, Hints...>{};
+}
+
+template <class... Parts, int... Numbers>
+constexpr auto join(std::integer_sequence<int, Numbers...> /*numbers*/) {
+    return make_computation((joined<>{} + ... + contribution<Numbers + 1>(Parts{})));
+}
 
 template <class Computation, class Argument>
 constexpr slot_flow flow_of() {
@@ -118,22 +169,25 @@ constexpr extent beyond_domain(const region& r, index_t nk = long_column) {
 
 }  // namespace detail
 
-/// Passes that run in order. What would have no single meaning is refused here, at compile time.
-template <class... Passes>
-constexpr auto computation(Passes... /*passes*/) {
-    if constexpr ((detail::is_pass<Passes> && ...)) {
-        using lowering = detail::lowering<Passes...>;
-        detail::check_rules<lowering>(typename lowering::names::uses{}, typename lowering::stages{});
-        return detail::computation_t<lowering>{};
-    } else {
-        detail::refuse::not_a_pass<Passes...>();
-    }
+/// Passes, and other computations, that run in order. Each of those keeps its temporaries to itself. What would have no
+/// single meaning is refused here, at compile time.
+template <class... Parts>
+constexpr auto computation(Parts... /*parts*/) {
+    if constexpr ((detail::joinable<Parts> && ...))
+        return detail::join<Parts...>(detail::indices<int{sizeof...(Parts)}>{});
+    else
+        detail::refuse::not_a_pass<Parts...>();
 }
 
-/// How far an argument or temporary is read beyond the domain, all stages and intervals considered.
+/// How far an argument or temporary is read beyond a whole domain, all stages, intervals and regions considered.
 template <detail::any_computation Computation, detail::argument Argument>
 constexpr extent extent_of(const Computation& /*computation*/, const Argument& /*argument*/) {
-    return detail::beyond_domain(detail::flow_of<Computation, Argument>().read);
+    using lowered = typename Computation::lowered;
+    if constexpr (lowered::masked)
+        return detail::huge_placement(lowered::code, detail::dataflow_of<lowered>)
+            .extent_of(Computation::template slot_of<Argument>());
+    else
+        return detail::beyond_domain(detail::flow_of<Computation, Argument>().read);
 }
 
 /// Whether the stages only read an argument, only assign it, or do both.
@@ -141,11 +195,11 @@ template <detail::any_computation Computation, detail::argument Argument>
 constexpr intent intent_of(const Computation& /*computation*/, const Argument& /*argument*/) {
     constexpr detail::slot_flow flow = detail::flow_of<Computation, Argument>();
     if (flow.written.empty()) return intent::in;
-    return flow.read.empty() ? intent::out : intent::inout;
+    return flow.used ? intent::inout : intent::out;
 }
 
-/// The least halo that suits an argument on every domain. In k it exceeds the extent if a read near one end of the
-/// shortest column passes the other end.
+/// A halo that suits an argument on every domain, and on every part of one. It exceeds the extent if a region keeps
+/// reads from the edge, or if a read near one end of the shortest column passes the other end.
 template <detail::any_computation Computation, detail::argument Argument>
 constexpr halo halo_of(const Computation& /*computation*/, const Argument& /*argument*/) {
     const extent e = detail::beyond_domain(detail::flow_of<Computation, Argument>().read,

@@ -1,39 +1,27 @@
 // Where each stage must run and each slot is touched, found by following reads back from the caller's fields.
 #pragma once
 
-#include "stencil/analysis/program.hpp"
+#include "stencil/analysis/rules.hpp"
 #include "stencil/analysis/sources.hpp"
 
 namespace stencil::detail {
-
-enum class fault {
-    none,
-    writes_nothing,
-    writes_at_offset,
-    writes_outside_column,
-    reads_own_output,
-    reads_unwritten_temporary,
-    extent_grows,
-    writes_no_field,
-};
-
-/// Why a program is refused, and where.
-struct verdict {
-    fault what = fault::none;
-    int stage = 0;
-    int slot = 0;
-};
 
 /// A stage reads, at an offset, what another wrote to a temporary.
 struct dependence {
     int reader = 0, writer = 0, slot = 0;
     offset at{};
+    int read = 0;                                                 ///< The same for all the dependences of one access.
+    bool any_level = false, any_component = false, weak = false;  ///< As in that access.
 };
 
 struct slot_flow {
     region read{};
     region written{};
-    bool zeroed = false;  ///< A read may find a point that was not assigned, so the memory must start as zeros.
+    bool zeroed = false;     ///< A read may find a point that was not assigned, so the memory must start as zeros.
+    bool used = false;       ///< Not all its reads are weak.
+    bool any_level = false;  ///< Some read finds its level at run time. It counts as one of the whole column.
+    bool at_levels = false;  ///< Some access does not.
+    bool indexed = false;    ///< Some access has an index in [].
 };
 
 /// Lists have an entry for each stage or slot.
@@ -44,24 +32,6 @@ struct dataflow {
     index_t shortest_column = 1;
     verdict refusal{};
 };
-
-/// The rules that concern one stage alone.
-constexpr verdict check_stage(const program& code, int n) {
-    const stage_info& stage = code.stages[n];
-    bool writes = false;
-    for (const access& w : stage.accesses) {
-        if (!w.written) continue;
-        writes = true;
-        if (w.at.i != 0 || w.at.j != 0 || (w.at.k != 0 && !stage.in_sweep()))
-            return {fault::writes_at_offset, n, w.slot};
-        if (!code.slots[w.slot].temporary && (stage.lower + w.at.k < 0 || stage.upper + w.at.k > long_column))
-            return {fault::writes_outside_column, n, w.slot};
-        for (const access& r : stage.accesses)
-            if (r.slot == w.slot && !r.written && (r.at.i != 0 || r.at.j != 0 || (r.at.k != 0 && !stage.in_sweep())))
-                return {fault::reads_own_output, n, w.slot};
-    }
-    return {writes ? fault::none : fault::writes_nothing, n};
-}
 
 class dataflow_solver {
 public:
@@ -102,7 +72,8 @@ private:
                 regions[n].levels = code_.stages[n].interval();
                 const levels target = shifted(regions[n].levels, {a.at.k, a.at.k});
                 const levels column = whole_column;
-                shortest_column = greatest(shortest_column, shortest_to_cover({&column, 1}, target));
+                if (!code_.stages[n].varies())
+                    shortest_column = greatest(shortest_column, shortest_to_cover({&column, 1}, target));
             }
         return any;
     }
@@ -140,17 +111,21 @@ private:
         regions[reader].levels = simplified(regions[reader].levels, shortest_column);
         for (const access& a : code_.stages[reader].accesses) {
             if (!code_.slots[a.slot].temporary) continue;
-            if (a.written && a.at.k != 0) slots[a.slot].zeroed = true;
+            if (a.written && (a.at.k != 0 || code_.slots[a.slot].flat)) slots[a.slot].zeroed = true;
             if (!a.read) continue;
-            const sources found = history_.sources_of(reader, a.slot, a.at.k, regions[reader].levels);
-            const index_t shortest =
-                found.shortest != no_column ? found.shortest : shortest_for_needs(reader, a, reader, 0);
+            const sources found = history_.sources_of(reader, a, regions[reader].levels);
+            const index_t shortest = a.weak                        ? 0
+                                     : found.shortest != no_column ? found.shortest
+                                                                   : shortest_for_needs(reader, a, reader, 0);
             if (shortest == no_column)
                 refusal = {fault::reads_unwritten_temporary, reader, a.slot};
             else
                 shortest_column = greatest(shortest_column, shortest);
             if (!found.certain) slots[a.slot].zeroed = true;
-            for (const int writer : found.stages) widen_writer(dependences.add({reader, writer, a.slot, a.at}));
+            const int read = dependences.size();
+            for (const int writer : found.stages)
+                widen_writer(
+                    dependences.add({reader, writer, a.slot, a.at, read, a.any_level, a.any_component, a.weak}));
         }
     }
 
@@ -160,26 +135,34 @@ private:
         const stage_info& info = code_.stages[stage];
         bool own_levels = !info.floats();
         for (const access& w : info.accesses) own_levels = own_levels || (w.written && !code_.slots[w.slot].temporary);
-        index_t shortest =
-            own_levels ? history_.sources_of(reader, a.slot, a.at.k, shifted(info.interval(), {shift, shift})).shortest
-                       : 0;
-        for (const dependence& edge : dependences)
-            if (info.floats() && edge.writer == stage && shortest != no_column)
-                shortest = greatest(shortest, shortest_for_needs(reader, a, edge.reader, shift + edge.at.k));
+        index_t shortest = 0;
+        if (own_levels) {
+            const sources found = history_.sources_of(reader, a, shifted(info.interval(), {shift, shift}));
+            // Bounds that are given at run time may keep the read to what was written. If not, it finds zero.
+            shortest = info.varies() && found.stages.size() > 0 ? 0 : found.shortest;
+        }
+        for (const dependence& edge : dependences) {
+            if (!info.floats() || edge.writer != stage || shortest == no_column) continue;
+            shortest =
+                greatest(shortest, edge.any_level
+                                       ? history_.sources_of(reader, a, shifted(whole_column, {shift, shift})).shortest
+                                       : shortest_for_needs(reader, a, edge.reader, shift + edge.at.k));
+        }
         return shortest;
     }
 
     /// A stage that nothing needs runs on no levels, but is still wrong if it reads what is written on none.
     constexpr void check_dead(int n) {
         for (const access& a : code_.stages[n].accesses)
-            if (a.read && code_.slots[a.slot].temporary &&
-                history_.sources_of(n, a.slot, a.at.k, code_.stages[n].interval()).stages.size() == 0)
+            if (a.read && !a.weak && code_.slots[a.slot].temporary &&
+                history_.sources_of(n, a, code_.stages[n].interval()).stages.size() == 0)
                 refusal = {fault::reads_unwritten_temporary, n, a.slot};
     }
 
     /// Returns whether the writer's region changed.
     constexpr bool widen_writer(const dependence& edge) {
         region needed = shifted(regions[edge.reader], extent_at(edge.at));
+        if (edge.any_level) needed.levels = whole_column;
         if (!code_.stages[edge.writer].floats()) needed.levels = code_.stages[edge.writer].interval();
         const region before = regions[edge.writer];
         return (regions[edge.writer] = hull(before, needed)) != before;
@@ -187,8 +170,12 @@ private:
 
     constexpr void note_accesses(int n) {
         for (const access& a : code_.stages[n].accesses) {
-            const region touched = shifted(regions[n], extent_at(a.at));
+            region touched = shifted(regions[n], extent_at(a.at));
+            if (code_.spans_column(a)) touched.levels = whole_column;
             slot_flow& slot = slots[a.slot];
+            slot.used = slot.used || (a.read && !a.weak);
+            (a.any_level ? slot.any_level : slot.at_levels) = true;
+            slot.indexed = slot.indexed || a.indices.rank > 0;
             if (a.read) slot.read = hull(slot.read, touched);
             if (a.written)
                 slot.written = code_.slots[a.slot].temporary ? hull(slot.written, touched) : region{{}, whole_column};

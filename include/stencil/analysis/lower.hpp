@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "stencil/analysis/program.hpp"
+#include "stencil/analysis/lowered.hpp"
 
 namespace stencil::detail {
 
@@ -93,22 +93,37 @@ constexpr home home_asked_for() {
 
 template <class... Passes>
 struct lowering {
+    using passes = types<Passes...>;
     using placed = decltype(all_stages<Passes...>(indices<int{sizeof...(Passes)}>{}));
     using names = name_table<decltype(hana::flatten(hana::transform(placed{}, arguments_of{})))>;
     /// The argument or temporary in each slot.
     using arguments = decltype(names::distinct(indices<names::size>{}));
 
-    template <int Pass, order Order, class Functor, bool Limited, index_t Lower, index_t Upper, class... Arguments>
-    static auto lower(placed_stage<Pass, Order, stage_t<Functor, Limited, Lower, Upper, Arguments...>>)
-        -> lowered_stage<Functor, Pass, Order, Limited, Lower, Upper, names::template slot_of<Arguments>...>;
+    template <class Name>
+    static constexpr int slot_of_bound() {
+        if constexpr (std::is_void_v<Name>)
+            return -1;
+        else
+            return names::template slot_of<Name>;
+    }
+    static auto lower_levels(std::type_identity<void>) -> level_limits<false, 0, long_column>;
+    template <index_t Lower, index_t Upper, class From, class To>
+    static auto lower_levels(std::type_identity<interval_t<2, Lower, Upper, From, To>>)
+        -> level_limits<true, Lower, Upper, slot_of_bound<From>(), slot_of_bound<To>()>;
+
+    template <int Pass, order Order, class Functor, class I, class J, class K, class... Arguments>
+    static auto lower(placed_stage<Pass, Order, stage_t<Functor, I, J, K, Arguments...>>)
+        -> lowered_stage<Functor, Pass, Order, I, J, decltype(lower_levels(std::type_identity<K>{})),
+                         names::template slot_of<Arguments>...>;
     template <class... Placed>
     static auto lower_all(const hana::tuple<Placed...>&) -> types<decltype(lower(Placed{}))...>;
     using stages = decltype(lower_all(placed{}));
 
     template <class... Hints, class... Arguments>
     static auto slots(types<Arguments...>)
-        -> types<lowered_slot<argument_traits<Arguments>::is_temporary, typename argument_traits<Arguments>::type,
-                              home_asked_for<Arguments, Hints...>()>...>;
+        -> types<lowered_slot<argument_traits<Arguments>::kind, home_asked_for<Arguments, Hints...>(),
+                              argument_traits<Arguments>::along == axes::ij,
+                              form_of<typename argument_traits<Arguments>::type>>...>;
 
     template <class... Hints>
     using result =

@@ -1,6 +1,7 @@
 // The planner: its steps in order, and the plan as a constant.
 #pragma once
 
+#include "stencil/analysis/plan/footprints.hpp"
 #include "stencil/analysis/plan/homes.hpp"
 #include "stencil/analysis/plan/inlining.hpp"
 #include "stencil/analysis/plan/kernels.hpp"
@@ -21,7 +22,7 @@ struct plan_tables {
 
     constexpr plan_tables(const program& code, const dataflow& flow, const costs& limits) {
         draft d(code, flow, limits);
-        choose_inlined(d);
+        inliner(d).choose();
         find_footprints(d);
         kernel_cutter(d).cut();
         loop_fuser(d).fuse();

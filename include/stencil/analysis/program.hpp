@@ -1,19 +1,40 @@
 // A computation as plain values: what the rest of the analysis works on. Arguments and temporaries are numbered slots.
 #pragma once
 
-#include "stencil/analysis/containers.hpp"
+#include "stencil/analysis/access.hpp"
 #include "stencil/analysis/levels.hpp"
-#include "stencil/analysis/trace.hpp"
 #include "stencil/language/hints.hpp"
+#include "stencil/language/shape.hpp"
 #include "stencil/language/stage.hpp"
 
 namespace stencil::detail {
 
+/// A bound that is given at run time: the number in a slot, and so many levels more.
+struct given_bound {
+    int slot = -1;
+    index_t shift = 0;
+};
+
+/// The points to which a stage is limited in the plane, as indices of the long column.
+struct plane_limits {
+    static constexpr span none{-long_column, 2 * long_column};
+
+    span i = none, j = none;
+
+    /// Whether a range holds the points that are far from both ends of its axis.
+    STENCIL_FN static bool spans_middle(span range) { return !is_from_end(range.lower) && is_from_end(range.upper); }
+};
+
 struct stage_info {
     int pass = 0;
     order direction = order::parallel;
-    bool limited = false;  ///< It was given an interval.
+    bool limited = false;  ///< It was given an interval of levels.
+    /// Where a bound is given at run time, these have the column's.
     index_t lower = 0, upper = long_column;
+    given_bound from{}, to{};
+    plane_limits plane{};
+    bool in_region = false;  ///< `plane` limits it.
+    bool by_lane = false;    ///< It must be called for one point at a time.
     workload work{};
     slice<const access> accesses{};
 
@@ -21,17 +42,30 @@ struct stage_info {
     /// Whether it computes its temporaries on whichever levels are needed.
     constexpr bool floats() const { return !in_sweep() && !limited; }
     constexpr levels interval() const { return levels_between(lower, upper); }
+    /// Whether its levels vary from run to run.
+    constexpr bool varies() const { return from.slot >= 0 || to.slot >= 0; }
+    /// Whether it stays out of the middle of the plane.
+    constexpr bool on_rim() const {
+        return !plane_limits::spans_middle(plane.i) || !plane_limits::spans_middle(plane.j);
+    }
 };
 
 struct slot_info {
-    bool temporary = false;
+    slot_kind kind = slot_kind::argument;
     home hint = home::automatic;
+    bool flat = false;  ///< It is written, and all levels share one element.
+    /// An argument has none until it is bound.
+    dimensions dims{};
+    bool temporary = kind == slot_kind::temporary;
 };
 
 struct program {
     slice<const stage_info> stages;
     slice<const slot_info> slots;
     bool fuse = true;
+    /// Some stage has a region, or bounds that are given at run time. The plan is then made as if such a stage were a
+    /// conditional one over the whole plane or column, and each run finds where it really applies.
+    bool masked = false;
 
     /// The first stage of the pass that holds stage `n`, and the one past its last.
     constexpr int pass_begin(int n) const {
@@ -42,64 +76,20 @@ struct program {
         while (n + 1 < stages.size && stages[n + 1].pass == stages[n].pass) ++n;
         return n + 1;
     }
-};
 
-/// The first parameter that stands for the same slot as `slot`.
-template <int... Slots>
-constexpr int first_parameter(int slot) {
-    int position = 0;
-    static_cast<void>(((Slots != slot && ++position > 0) && ...));
-    return position;
-}
-
-template <class Tracer, int... Slots>
-constexpr auto accesses_by_slot() {
-    constexpr int slot_of[] = {Slots..., 0};
-    list<access, trace_of<Tracer>.accesses.size> result;
-    for (access a : trace_of<Tracer>.accesses) {
-        a.slot = slot_of[a.slot];
-        a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
-        result.add(a);
+    constexpr bool has_sweep() const {
+        for (const stage_info& stage : stages)
+            if (stage.in_sweep()) return true;
+        return false;
     }
-    return result;
-}
-
-// The types below name a computation by functors and integers alone. nvcc cannot have a string in a kernel's
-// template arguments, however deeply nested.
-
-template <class Functor, int Pass, order Order, bool Limited, index_t Lower, index_t Upper, int... Slots>
-struct lowered_stage {
-    using functor = Functor;
-    using slots = std::integer_sequence<int, Slots...>;
-    using tracer_type = tracer<Functor, first_parameter<Slots...>(Slots)...>;
-
-    template <class Tracer = tracer_type>
-    static constexpr auto accesses = accesses_by_slot<Tracer, Slots...>();
-
-    static constexpr stage_info info() {
-        return {Pass, Order, Limited, Lower, Upper, trace_of<tracer_type>.work, all_of(accesses<>)};
+    constexpr bool is_a_bound(int slot) const {
+        for (const stage_info& stage : stages)
+            if (stage.from.slot == slot || stage.to.slot == slot) return true;
+        return false;
     }
-};
 
-/// `Type` is void for an argument, and for a temporary that has the precision of the fields.
-template <bool Temporary, class Type, home Hint>
-struct lowered_slot {
-    using type = Type;
-    static constexpr slot_info info{Temporary, Hint};
-};
-
-template <class Stages, class Slots, bool Fuse>
-struct lowered;
-
-template <class... Stages, class... Slots, bool Fuse>
-struct lowered<types<Stages...>, types<Slots...>, Fuse> {
-    using stages = types<Stages...>;
-    using slots = types<Slots...>;
-
-    static constexpr list<stage_info, stages::size> stage_table{{Stages::info()...}, stages::size};
-    static constexpr list<slot_info, slots::size> slot_table{{Slots::info...}, slots::size};
-    static constexpr int widest_cast = greatest_of({0, Stages::info().work.widest_cast...});
-    static constexpr program code{all_of(stage_table), all_of(slot_table), Fuse};
+    /// Whether an access may meet what any level of its column wrote.
+    constexpr bool spans_column(const access& a) const { return a.any_level || slots[a.slot].flat; }
 };
 
 }  // namespace stencil::detail

@@ -49,6 +49,9 @@ STENCIL_DETAIL_INLINE bool cannot_tell_which_way_this_branch_goes_so_use_stencil
 
 class recorded : public number_base {
 public:
+    template <class T>
+    using variable = recorded;
+
     constexpr recorded() = default;
     /// `c ? mask() : false` needs a conversion in just one direction, and takes the one to bool.
     template <plain T>

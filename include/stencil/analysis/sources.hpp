@@ -36,36 +36,42 @@ public:
         for (int stage = 0; stage < code.stages.size; ++stage)
             for (const access& a : code.stages[stage].accesses) {
                 if (!a.written) continue;
-                writes_.add({stage, a.at.k, a.certain, latest_[a.slot]});
+                writes_.add({stage, a.at.k, a.component, a.certain && !code.stages[stage].in_region, latest_[a.slot]});
                 latest_[a.slot] = writes_.size() - 1;
             }
     }
 
-    /// Whether nothing can have written the points that `stage` writes in `slot`, which are therefore zero.
+    /// Whether nothing can have written the points that `stage` writes in `slot`. It then sets them to zero where it
+    /// does not assign them.
     constexpr bool is_first(int stage, int slot) const {
         const stage_info& writer = code_.stages[stage];
+        if (writer.varies() || code_.slots[slot].flat) return false;
         for (int n = latest_[slot]; n >= 0; n = writes_[n].earlier) {
             const write& w = writes_[n];
             if (w.dk != 0) return false;
-            if (w.stage < stage && (writer.floats() || reaches(w, writer.interval()))) return false;
+            if (w.stage < stage && (writer.floats() || reaches(w, writer.interval())) && also_writes(stage, slot, w))
+                return false;
         }
         return true;
     }
 
-    /// What `reader` finds in `slot` at an offset of `dk`, when it runs on the levels `on`.
-    constexpr sources sources_of(int reader, int slot, int dk, const levels& on) const {
-        const levels wanted = shifted(on, {dk, dk});
+    /// What `reader` finds by the access `a`, when it runs on the levels `on`.
+    constexpr sources sources_of(int reader, const access& a, const levels& on) const {
+        if (code_.spans_column(a)) return sources_in_column(reader, a);
+        const levels wanted = shifted(on, {a.at.k, a.at.k});
         sources found;
         buffer<levels> maybe;
         buffer<levels> surely;
         bool anywhere = false;
         // The order of the stages does not tell when a write at an offset lands, so nothing hides those.
-        for (int n = latest_[slot]; n >= 0; n = writes_[n].earlier) {
+        for (int n = latest_[a.slot]; n >= 0; n = writes_[n].earlier) {
             const write& w = writes_[n];
-            if ((found.certain && w.dk == 0) || !precedes(w, reader, dk) || !reaches(w, wanted)) continue;
+            if (w.component != a.component || (found.certain && w.dk == 0) || !precedes(w, reader, a.at.k) ||
+                !reaches(w, wanted))
+                continue;
             found.stages.add(w.stage);
             const stage_info& writer = code_.stages[w.stage];
-            const bool assigns = w.dk == 0 && (w.certain || is_first(w.stage, slot));
+            const bool assigns = w.dk == 0 && (w.certain || is_first(w.stage, a.slot));
             if (writer.floats()) {
                 anywhere = true;
                 found.certain = assigns;
@@ -80,28 +86,64 @@ public:
         return found;
     }
 
-    /// Whether a stage up to `last` changes a point of `slot` after `reader` has read it at an offset of `dk`.
-    constexpr bool overwritten(int reader, int slot, int dk, int last) const {
-        for (int n = latest_[slot]; n >= 0; n = writes_[n].earlier)
-            if (writes_[n].stage <= last && !precedes(writes_[n], reader, dk)) return true;
+    /// Whether a stage up to `last` changes a point after `reader` has read it by the access `a`.
+    constexpr bool overwritten(int reader, const access& a, int last) const {
+        for (int n = latest_[a.slot]; n >= 0; n = writes_[n].earlier) {
+            const write& w = writes_[n];
+            const bool before =
+                code_.spans_column(a) ? w.stage < reader && !share_sweep(w.stage, reader) : precedes(w, reader, a.at.k);
+            if (w.stage <= last && !before) return true;
+        }
         return false;
     }
 
-    /// Whether `slot` has just one write.
-    constexpr bool written_once(int slot) const { return writes_[latest_[slot]].earlier < 0; }
+    constexpr bool is_written(int slot) const { return latest_[slot] >= 0; }
+
+    /// The last stage before `stage` that writes `slot`, or -1.
+    constexpr int writer_before(int stage, int slot) const {
+        for (int n = latest_[slot]; n >= 0; n = writes_[n].earlier)
+            if (writes_[n].stage < stage) return writes_[n].stage;
+        return -1;
+    }
 
 private:
     struct write {
         int stage = 0;
         int dk = 0;
+        int component = 0;
         bool certain = false;
         int earlier = -1;  ///< The write to the same slot before this one.
     };
 
+    constexpr bool also_writes(int stage, int slot, const write& w) const {
+        if (code_.slots[slot].dims.rank == 0) return true;
+        for (const access& a : code_.stages[stage].accesses)
+            if (a.written && a.slot == slot && a.component == w.component) return true;
+        return false;
+    }
+
+    constexpr bool share_sweep(int a, int b) const {
+        return code_.stages[a].pass == code_.stages[b].pass && code_.stages[a].in_sweep();
+    }
+
+    /// Which level is read is not known, so any writer will do, and what none wrote is zero.
+    constexpr sources sources_in_column(int reader, const access& a) const {
+        sources found;
+        for (int n = latest_[a.slot]; n >= 0; n = writes_[n].earlier) {
+            const write& w = writes_[n];
+            const bool beside = share_sweep(w.stage, reader);
+            if (w.component != a.component || (w.stage >= reader && !beside) || (found.certain && w.dk == 0)) continue;
+            found.stages.add(w.stage);
+            found.shortest = 0;
+            if (!beside && a.any_level && w.dk == 0 && w.certain && !code_.stages[w.stage].limited)
+                found.certain = true;
+        }
+        return found;
+    }
+
     constexpr bool precedes(const write& w, int reader, int dk) const {
-        const stage_info& stage = code_.stages[reader];
-        if (code_.stages[w.stage].pass != stage.pass || !stage.in_sweep() || w.dk == dk) return w.stage < reader;
-        return (w.dk > dk) == (stage.direction == order::forward);
+        if (!share_sweep(w.stage, reader) || w.dk == dk) return w.stage < reader;
+        return (w.dk > dk) == (code_.stages[reader].direction == order::forward);
     }
 
     constexpr bool reaches(const write& w, const levels& wanted) const {

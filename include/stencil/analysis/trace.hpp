@@ -3,32 +3,13 @@
 
 #include <type_traits>
 
-#include "stencil/analysis/containers.hpp"
+#include "stencil/analysis/access.hpp"
 #include "stencil/analysis/recorded.hpp"
-#include "stencil/language/extent.hpp"
+#include "stencil/language/accessor.hpp"
 
 namespace stencil::detail {
 
-/// All that a functor does to one point of one argument.
-struct access {
-    int slot = 0;  ///< In a trace, the position of the parameter.
-    offset at{};
-    bool read = false;
-    bool written = false;
-    bool certain = false;  ///< Written on every path.
-};
-
-struct workload {
-    int paths = 0;
-    int operations = 0;   ///< On the longest path.
-    int cost = 0;         ///< Likewise, in additions.
-    int widest_cast = 0;  ///< In bytes.
-};
-
-enum class trace_state { unfinished, complete, too_many_paths, too_many_accesses };
-
 inline constexpr int max_paths = 4096;
-inline constexpr int max_accesses = 1024;
 
 template <int Capacity>
 struct trace {
@@ -52,16 +33,18 @@ public:
         : points_(storage), capacity_(capacity), owner_(&owner) {}
 
     /// Past the capacity, every new point is the spare one at the end.
-    STENCIL_FN point& find(int parameter, int i, int j, int k) {
+    STENCIL_FN point& find(int parameter, int i, int j, int k, bool any_level, const subscripts& indices) {
         int& head = heads_[static_cast<unsigned>(parameter * 23 + i + 7 * j + 19 * k) % buckets];
         for (int n = head - 1; n >= 0; n = points_[n].next) {
             const access& seen = points_[n].seen;
-            if (seen.slot == parameter && seen.at.i == i && seen.at.j == j && seen.at.k == k) return points_[n];
+            if (seen.slot == parameter && seen.at.i == i && seen.at.j == j && seen.at.k == k &&
+                seen.any_level == any_level && seen.indices.bits == indices.bits && seen.indices.rank == indices.rank)
+                return points_[n];
         }
         point& added = points_[least(size_, capacity_)];
         added.value.stand_for(added.now, *owner_);
         if (size_++ >= capacity_) return added;
-        added.seen = {.slot = parameter, .at = {i, j, k}};
+        added.seen = {.slot = parameter, .at = {i, j, k}, .any_level = any_level, .indices = indices};
         added.next = head - 1;
         head = size_;
         return added;
@@ -82,21 +65,62 @@ struct recording_accessor {
     // Const, so that `out = in` does not compile either.
     point_table* const points;
     const int parameter;
+    const subscripts indices{};
+
+    template <class T>
+    using variable = recorded;
 
     STENCIL_FN recorded& operator()(int i = 0, int j = 0, int k = 0) const {
-        return points->find(parameter, i, j, k).value;
+        return points->find(parameter, i, j, k, false, indices).value;
     }
+    template <number K>
+    STENCIL_FN recorded& operator()(int i, int j, const K& k) const {
+        return at_any_level(i, j, k);
+    }
+    template <class Index>
+    STENCIL_FN recorded& operator()(int i, int j, const absolute_level<Index>& k) const {
+        if constexpr (plain<Index>)
+            if (k.index < 0) a_level_from_the_end_is_written_as_stencil_end_minus_n();
+        return at_any_level(i, j, k.index);
+    }
+    template <class I, class J = int, class K = int>
+        requires(number<I> || number<J>)
+    STENCIL_FN auto operator()(const I& /*i*/, const J& /*j*/ = {}, const K& /*k*/ = {}) const {
+        refuse::run_time_horizontal_offset<I>();
+    }
+    template <class Struct, class Member>
+    STENCIL_FN recorded& operator()(Member Struct::* /*member*/) const {
+        return (*this)();
+    }
+
+    template <operand Index>
+    STENCIL_FN recording_accessor operator[](const Index& index) const {
+        if constexpr (number<Index>)
+            return use(index), recording_accessor{points, parameter, indices.then(subscripts::unknown)};
+        else
+            return {points, parameter, indices.then(static_cast<index_t>(index))};
+    }
+
     template <class Value>
     STENCIL_FN auto operator=(const Value& /*value*/) const {  // NOLINT(misc-unconventional-assign-operator)
         refuse::accessor_assigned<Value>();
     }
-};
 
-/// Passes lvalues, so that a functor may take its accessors by value or by any reference.
-template <class Functor, class... Accessors>
-STENCIL_FN void call_functor(Accessors... accessors) {
-    Functor{}(accessors...);
-}
+    // Not constexpr, so that reaching it stops the compilation with its name.
+    STENCIL_DETAIL_INLINE static void a_level_from_the_end_is_written_as_stencil_end_minus_n() {}
+
+    /// An index that is data costs a load for each lane.
+    template <class Index>
+    STENCIL_FN static void use([[maybe_unused]] const Index& index) {
+        if constexpr (number<Index>) perform(op::operation<op::family::arithmetic, 12>{}, index);
+    }
+
+    template <class Index>
+    STENCIL_FN recorded& at_any_level(int i, int j, const Index& k) const {
+        use(k);
+        return points->find(parameter, i, j, 0, true, indices).value;
+    }
+};
 
 /// `Parameters` gives, for each parameter, the first one that stands for the same argument.
 template <class Functor, int... Parameters>
@@ -106,7 +130,8 @@ struct tracer {
     static constexpr trace<Capacity> advance(trace<Capacity> result, int budget) {
         point_table::point storage[Capacity + 1]{};
         point_table points(storage, Capacity, result.position);
-        for (const access& a : result.accesses) points.find(a.slot, a.at.i, a.at.j, a.at.k).seen = a;
+        for (const access& a : result.accesses)
+            points.find(a.slot, a.at.i, a.at.j, a.at.k, a.any_level, a.indices).seen = a;
 
         while (budget > 0 && result.state == trace_state::unfinished) {
             call_functor<Functor>(recording_accessor{&points, Parameters}...);
@@ -169,8 +194,5 @@ struct tracer {
         return requires { typename std::integral_constant<int, Self::advance(trace<1>{}, 1).work.paths>; };
     }
 };
-
-template <class Tracer>
-inline constexpr auto trace_of = Tracer::finish();
 
 }  // namespace stencil::detail

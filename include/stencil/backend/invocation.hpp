@@ -1,20 +1,26 @@
 // What `run` hands to a back end.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
-#include "stencil/analysis/plan.hpp"
-#include "stencil/analysis/plan/body.hpp"
-#include "stencil/data/shape.hpp"
+#include "stencil/backend/job.hpp"
+#include "stencil/data/layout.hpp"
+#include "stencil/language/shape.hpp"
 #include "stencil/places/execution_place.hpp"
 
 namespace stencil::detail {
 
 /// How to find a slot's elements. The origin may lie outside the memory, so it is an integer and not a pointer.
 struct cursor {
-    std::uintptr_t origin = 0;  ///< The address of the domain's first point; for a bound number, its bits.
-    strides steps{};            ///< In bytes.
-    index_t ahead = 0;          ///< How far on, in bytes, to prefetch.
+    /// The address of the domain's first point, of a struct, or of a thread's part of a reduction. Of a bound number,
+    /// its bits, and of a position, that of the first point.
+    std::uintptr_t origin = 0;
+    strides steps{};    ///< In bytes.
+    index_t ahead = 0;  ///< How far on, in bytes, to prefetch.
+    /// The points that may be loaded.
+    box memory{whole_axis(), whole_axis(), whole_axis()};
+    component_layout components{};  ///< Its steps are in bytes.
 
     STENCIL_FN std::uintptr_t address(index_t i, index_t j, index_t k) const {
         return origin + static_cast<std::uintptr_t>(i * steps.i + j * steps.j + k * steps.k);
@@ -22,57 +28,46 @@ struct cursor {
 };
 
 struct bound_slot {
+    const char* name = nullptr;
     cursor at{};
     index_t element = 0;  ///< In bytes.
     bool is_array = false;
-    // The rest is for arrays only.
-    box memory{};
+
+    // For an array.
+    axes along = axes::none;
     shape size{};
     data_place place{};
+    box touched{};  ///< What the run reads or writes.
+
+    /// For an integer, its exact value.
+    index_t integer = 0;
+
+    // For a reduction. Each thread's part starts as the bits of `at.origin`.
+    void* variable = nullptr;
+    /// Combines `count` parts, `step` bytes apart, into the variable.
+    void (*deliver)(void* variable, const std::byte* parts, index_t count, index_t step) = nullptr;
 };
 
 /// The domain is not empty, and starts at (0, 0, 0).
 struct invocation {
     shape size;
     slice<const bound_slot> slots;
+    const box* runs;  ///< Of a masked program: where each stage runs, as in `placement`.
 };
 
-/// Marks a slot that is bound to a number.
-template <class T>
-struct uniform {
-    using type = T;
-};
-
-template <class T>
-inline constexpr bool is_uniform = false;
-template <class T>
-inline constexpr bool is_uniform<uniform<T>> = true;
-
-/// A plan with the types of one call. `Real` is the type of plain floating-point numbers.
-template <class Planned, class Real, class... Elements>
-struct job {
-    using planned = Planned;
-    using real = Real;
-    static constexpr int slot_count = sizeof...(Elements);
-
-    template <int Slot>
-    using binding = typename types<Elements...>::template at<Slot>;
-    template <class T>
-    using stripped = typename std::conditional_t<is_uniform<T>, T, uniform<T>>::type;
-    template <int Slot>
-    using element = stripped<binding<Slot>>;
-
-    /// The size of the widest type that arithmetic is done in.
-    static constexpr int widest =
-        greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(stripped<Elements>)}...});
-};
-
-/// Each back end specialises this with its `name`, its `limits` for the planner, and `run<Job>(backend, invocation)`.
+/// Each back end specialises this with its `name`, its `limits` for the planner, `run<Job>(backend, invocation)`, and
+/// `for_points(backend, box, action)`, which calls `action(position)` in any order.
 template <class Backend>
 struct executor;
 
 template <class T>
 concept any_backend = requires { executor<T>::limits; };
+
+template <class Lowered, class Backend, class Precision, class... Entries>
+void launch(const Backend& backend, types<Entries...> /*entries*/, const invocation& call) {
+    executor<Backend>::template run<job<planned<Lowered, executor<Backend>>, real_for<Precision>, Entries...>>(backend,
+                                                                                                               call);
+}
 
 /// The points of a region, in a domain of this size.
 STENCIL_FN box box_of(const region& area, const shape& size) {
@@ -100,5 +95,13 @@ STENCIL_FN span span_of(const piece& levels, index_t nk) {
     return {levels.lower == 0 ? -max_index : level_in(levels.lower, nk),
             levels.upper == long_column ? max_index : level_in(levels.upper, nk)};
 }
+
+/// What the evaluator needs to know of one tile of a run.
+struct site {
+    const cursor* cursors;  ///< One for each slot.
+    const box* runs;
+    shape size;
+    box tile;
+};
 
 }  // namespace stencil::detail

@@ -14,7 +14,9 @@ struct executor<backend::openmp> {
                                   .loop_slots = 16,
                                   .window = 8,
                                   .overlap_j = 24,
-                                  .overlap_k = 8};
+                                  .overlap_k = 8,
+                                  .vectors = true,
+                                  .group = 8};
 
     template <class Job>
     static void run(const backend::openmp& options, const invocation& call) {
@@ -27,6 +29,19 @@ struct executor<backend::openmp> {
                         simd_for<Job>::count,
                         {tilings, p.kernels.size},
                         {arrays, Job::slot_count}});
+    }
+
+    template <class Action>
+    static void for_points(const backend::openmp& options, const box& points, const Action& action) {
+        const index_t rows = points.j.size() * points.k.size();
+        [[maybe_unused]] const int threads =
+            threads_for(options, 4 * static_cast<double>(rows) * static_cast<double>(points.i.size() + 8));
+#if defined(_OPENMP)
+#pragma omp parallel for collapse(2) schedule(static) num_threads(threads) if (threads > 1)
+#endif
+        for (index_t k = points.k.lower; k < points.k.upper; ++k)
+            for (index_t j = points.j.lower; j < points.j.upper; ++j)
+                for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
     }
 };
 

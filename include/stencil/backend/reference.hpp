@@ -7,7 +7,8 @@
 namespace stencil {
 namespace backend {
 
-/// Runs one stage at a time on one thread, with every temporary in a field of its own. For checking, not for speed.
+/// Runs one stage at a time on one thread, with every temporary in a field of its own. For checking, not for speed:
+/// it throws `error` as soon as a functor breaks its declarations, or computes an index that is out of range.
 struct reference {
     execution_place place{};
 };
@@ -15,6 +16,32 @@ struct reference {
 }  // namespace backend
 
 namespace detail {
+
+// nvcc's device pass emits no host code, but would refuse the evaluator's host-and-device functions if they threw.
+#if defined(__CUDA_ARCH__)
+using checked_lane = one_lane;
+#else
+struct checked_lane : one_lane {
+    static constexpr bool checks = true;
+    [[noreturn, gnu::cold]] static void report(const stray_access& found) { throw found; }  // NOLINT(*-by-value-*)
+};
+#endif
+
+[[noreturn, gnu::cold]] inline void refuse_stray(const stray_access& found, const std::string& functor,
+                                                 const char* name) {
+    const auto [lowest, beyond] = found.allowed;
+    if (found.what == stray::write)
+        fail(
+            "%s writes '%s' at an offset of %td in k, which it does not declare. Add that to the declaration's writes.",
+            functor.c_str(), name, found.index);
+    if (found.what == stray::level || found.what == stray::component)
+        fail(
+            "%s asks for %s %td of '%s', which has %td to %td. Keep the index in range with a branch, or with "
+            "stencil::min and max.",
+            functor.c_str(), found.what == stray::level ? "level" : "component", found.index, name, lowest, beyond - 1);
+    fail("%s reaches '%s' at an offset of %td in %c, but declares %td to %td. Widen the declaration's extent.",
+         functor.c_str(), name, found.index, axis_names[static_cast<int>(found.what)], lowest, beyond - 1);
+}
 
 template <>
 struct executor<backend::reference> {
@@ -30,50 +57,74 @@ struct executor<backend::reference> {
                    level_functions<Job>(indices<Job::planned::value.loops.size>{}));
     }
 
-private:
-    using level_function = void (*)(const cursor*, const shape&, index_t);
+    template <class Action>
+    static void for_points(const backend::reference& /*backend*/, const box& points, const Action& action) {
+        for (index_t k = points.k.lower; k < points.k.upper; ++k)
+            for (index_t j = points.j.lower; j < points.j.upper; ++j)
+                for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
+    }
 
-    template <class Job, int Loop>
-    static void run_level(const cursor* cursors, const shape& size, index_t k) {
-        constexpr loop_plan loop = Job::planned::value.loops[Loop];
-        using body = body_of<typename Job::planned, Loop, Job::planned::value.code.stages[loop.first].lower, 1>;
-        const box points = box_of(loop.cover.area, size);
-        if (!points.k.holds(k)) return;
-        for (index_t j = points.j.lower; j < points.j.upper; ++j)
-            for (index_t i = points.i.lower; i < points.i.upper; ++i)
-                evaluation<Job, body, one_lane>(cursors, {i, j, k}, owned_by(box_of(size), size)).store();
+private:
+    struct level_function {
+        void (*run)(const site&, span, span, index_t);
+        const char* functor;
+    };
+
+    template <class Job, int Loop, int Stage = Job::planned::value.loops[Loop].first>
+    static void run_level(const site& where, span points, span rows, index_t k) {
+        using body = body_of<typename Job::planned, Loop, Job::planned::value.code.stages[Stage].lower, 1, Job::masked>;
+        evaluate_singly<Job, body, checked_lane>(where, points, rows, k);
     }
 
     template <class Job, int... Loops>
     static const level_function* level_functions(std::integer_sequence<int, Loops...> /*loops*/) {
-        static constexpr level_function table[] = {&run_level<Job, Loops>...};
+        using stages = typename Job::planned::lowered::stages;
+        static constexpr level_function table[] = {
+            {&run_level<Job, Loops>,
+             signature_with<typename stages::template at<Job::planned::value.loops[Loops].first>::functor>()}...};
         return table;
     }
 
-    static void run_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays,
-                           const level_function* run_loop) {
-        index_t bytes = 0;
+    /// Returns the start of the reductions' parts, of which each slot has one.
+    static std::byte* lay_out(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays) {
+        index_t bytes = rounded_up(p.slots.size * part_bytes, cache_line);
         for (int n = 0; n < p.slots.size; ++n) {
             if (p.slots[n].buffer < 0) continue;
-            arrays[n] = array_for(p.slots[n].cover, call.size, call.size, call.slots[n].element);
+            arrays[n] = array_for(p, n, call.size, call);
             arrays[n].start = bytes;
             bytes = least(bytes + rounded_up(arrays[n].bytes, cache_line), too_many_bytes);
         }
         std::byte* const scratch = reserve_scratch(bytes);
-        if (bytes > 0) std::memset(scratch, 0, static_cast<std::size_t>(bytes));
+        std::memset(scratch, 0, static_cast<std::size_t>(bytes));
+        start_parts(call, scratch);
         for (int n = 0; n < p.slots.size; ++n)
-            cursors[n] = p.slots[n].buffer < 0 ? call.slots[n].at : arrays[n].for_tile(scratch, {});
+            cursors[n] = p.slots[n].buffer < 0 ? cursor_for(call, n, scratch) : arrays[n].for_tile(scratch, {});
+        return scratch;
+    }
 
+    static void run_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays,
+                           const level_function* loops) {
+        const std::byte* const parts = lay_out(p, call, cursors, arrays);
+        const site where{cursors, call.runs, call.size, box_of(call.size)};
+        const auto points_of = [&](int loop) {
+            return p.code.masked ? call.runs[p.loops[loop].first] : box_of(p.loops[loop].cover.area, call.size);
+        };
         for (const kernel_plan& kernel : p.kernels) {
             const phase_plan& first = p.phases[kernel.first_phase];
-            const span levels =
-                kernel.sweeps ? span{0, call.size.k} : box_of(p.loops[first.first_loop].cover.area, call.size).k;
+            const span levels = first.direction == order::parallel ? points_of(first.first_loop).k : where.tile.k;
             for (index_t n = 0; n < levels.size(); ++n) {
                 const index_t k = first.direction == order::backward ? levels.upper - 1 - n : levels.lower + n;
-                for (int loop = first.first_loop; loop < p.phases[kernel.last_phase - 1].last_loop; ++loop)
-                    run_loop[loop](cursors, call.size, k);
+                for (int loop = first.first_loop; loop < p.phases[kernel.last_phase - 1].last_loop; ++loop) {
+                    const box points = points_of(loop);
+                    try {
+                        if (points.k.holds(k)) loops[loop].run(where, points.i, points.j, k);
+                    } catch (const stray_access& found) {
+                        refuse_stray(found, functor_in(loops[loop].functor), call.slots[found.slot].name);
+                    }
+                }
             }
         }
+        deliver_parts(call, parts, 1, 0);
     }
 };
 

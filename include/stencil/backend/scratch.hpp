@@ -1,4 +1,4 @@
-// Lays out the temporaries that live in the host's memory.
+// Lays out the temporaries, and the parts of reductions, that live in the host's memory.
 #pragma once
 
 #include <cstring>
@@ -12,15 +12,16 @@ namespace stencil::detail {
 struct scratch_array {
     index_t start = 0;  ///< In bytes, within the shared part of the scratch or within a thread's.
     index_t bytes = 0;
-    strides steps{};
+    cursor layout{};    ///< All but its origin.
     position corner{};  ///< Its first element, counted from the tile's first point.
     bool rotates = false;
 
     cursor for_tile(const std::byte* scratch, const box& tile) const {
-        const cursor first{reinterpret_cast<std::uintptr_t>(scratch + start), steps};
-        return {
-            first.address(-tile.i.lower - corner.i, -tile.j.lower - corner.j, rotates ? 0 : -tile.k.lower - corner.k),
-            steps};
+        cursor result = layout;
+        result.origin =
+            reinterpret_cast<std::uintptr_t>(scratch + start) +
+            layout.address(-tile.i.lower - corner.i, -tile.j.lower - corner.j, rotates ? 0 : -tile.k.lower - corner.k);
+        return result;
     }
 };
 
@@ -42,9 +43,41 @@ struct scratch_array {
     }
     if (depth != 0) count.k = depth;
     const index_t row = row_pitch(capped_product(count.i, element));
-    array.steps = {element, row, row_pitch(capped_product(row, count.j))};
-    array.bytes = capped_product(array.steps.k, count.k);
+    array.layout.steps = {element, row, row_pitch(capped_product(row, count.j))};
+    array.bytes = capped_product(array.layout.steps.k, count.k);
     return array;
+}
+
+/// Likewise, for the temporary in slot `n`, with all its components.
+inline scratch_array array_for(const plan& p, int n, const shape& tile, const invocation& call) {
+    scratch_array array = array_for(p.slots[n].cover, tile, call.size, call.slots[n].element, p.slots[n].depth);
+    array.layout.memory.k = {0, call.size.k};
+    const dimensions& dims = p.code.slots[n].dims;
+    if (dims.rank == 0) return array;
+    const index_t step = row_pitch(array.bytes);
+    for (int d = 0; d < dims.rank; ++d) array.layout.components.steps[d] = capped_product(step, dims.count(d + 1));
+    array.bytes = capped_product(step, dims.count());
+    return array;
+}
+
+// A thread has room for a part of a reduction for each slot.
+
+inline constexpr index_t part_bytes = sizeof(std::uintptr_t);
+
+inline void start_parts(const invocation& call, std::byte* parts) {
+    for (int n = 0; n < call.slots.size; ++n)
+        if (call.slots[n].deliver != nullptr) std::memcpy(parts + n * part_bytes, &call.slots[n].at.origin, part_bytes);
+}
+
+inline cursor cursor_for(const invocation& call, int n, const std::byte* parts) {
+    if (call.slots[n].deliver == nullptr) return call.slots[n].at;
+    return {reinterpret_cast<std::uintptr_t>(parts + n * part_bytes)};
+}
+
+inline void deliver_parts(const invocation& call, const std::byte* parts, index_t threads, index_t step) {
+    for (int n = 0; n < call.slots.size; ++n)
+        if (const bound_slot& slot = call.slots[n]; slot.deliver != nullptr)
+            slot.deliver(slot.variable, parts + n * part_bytes, threads, step);
 }
 
 struct scratch_sizes {

@@ -30,22 +30,37 @@ inline index_t next_stagger() {
 
 }  // namespace detail
 
-/// An array in the layout that the back ends like best. It starts as zeros, and a copy is a deep one.
-template <class T>
+/// An array in the layout that the back ends like best. It starts as zeros, and a copy is a deep one. `T` and `Axes`
+/// are as in `view`.
+template <class T, axes Axes = axes::ijk>
 class field {
+    template <class Triple>
+    using given = detail::given_for<Triple, Axes>;
+    static constexpr bool counted = std::is_unbounded_array_v<T>;
+
 public:
-    using element_type = T;
+    using element_type = detail::element_in<T>;
 
-    /// A field of no points.
-    field() = default;
-
-    /// Throws `error` on a negative size or halo, or if the memory cannot be had.
-    explicit field(shape size, halo width = {}, data_place place = {}) : field(size, width, place, untouched{}) {
-        detail::in_thread_shares(
-            bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
+    /// A field of no points, unless it has no axes and so needs no size.
+    field() {
+        if constexpr (Axes == axes::none && !counted) *this = field(shape{});
     }
 
-    field(const field& other) : field(other.size(), other.halo_, other.place(), untouched{}) {
+    /// Throws `error` on a negative size or halo, or if the memory cannot be had.
+    explicit field(given<shape> size, given<halo> width = {}, data_place place = {})
+        requires(!counted)
+        : field(untouched{}, std::extent_v<T>, size, width, place) {
+        clear();
+    }
+
+    /// With the size of the first data dimension, where `T` leaves that open.
+    explicit field(index_t components, given<shape> size = {}, given<halo> width = {}, data_place place = {})
+        requires counted
+        : field(untouched{}, detail::checked_count(components), size, width, place) {
+        clear();
+    }
+
+    field(const field& other) : field(untouched{}, other.components(), other.size(), other.halo_, other.place()) {
         detail::in_thread_shares(bytes_, [to = start_, from = other.start_](index_t first, std::size_t count) {
             std::memcpy(to + first, from + first, count);
         });
@@ -65,34 +80,48 @@ public:
         std::swap(a.view_, b.view_);
     }
 
-    /// An element of the interior or the halo. Throws `error` outside those.
-    T& operator()(index_t i, index_t j = 0, index_t k = 0) { return view_(i, j, k); }
-    const T& operator()(index_t i, index_t j = 0, index_t k = 0) const { return view_(i, j, k); }
+    /// An element of the interior or the halo, with indices as in `view`. Throws `error` outside those.
+    template <class... Indices>
+        requires std::is_invocable_v<stencil::view<T, Axes>, Indices...>
+    element_type& operator()(Indices... indices) {
+        return view_(static_cast<index_t>(indices)...);
+    }
+    template <class... Indices>
+        requires std::is_invocable_v<stencil::view<T, Axes>, Indices...>
+    const element_type& operator()(Indices... indices) const {
+        return view_(static_cast<index_t>(indices)...);
+    }
+
+    /// A view of the part with this index in the first data dimension. Throws `error` if there is none.
+    auto operator[](index_t index) { return view()[index]; }
+    auto operator[](index_t index) const { return view()[index]; }
 
     /// Sets every element, those of the halo too.
-    void fill(T value) {
+    void fill(element_type value) {
         detail::in_thread_shares(bytes_, [to = start_, value](index_t first, std::size_t count) {
-            for (std::size_t n = 0; n < count; n += sizeof(T)) std::memcpy(to + first + n, &value, sizeof(T));
+            for (std::size_t n = 0; n < count; n += sizeof value) std::memcpy(to + first + n, &value, sizeof value);
         });
     }
 
-    stencil::view<T> view() { return view_; }
-    stencil::view<const T> view() const { return view_; }
+    stencil::view<T, Axes> view() { return view_; }
+    stencil::view<const T, Axes> view() const { return view_; }
 
-    /// The address of element (0, 0, 0).
-    T* data() { return view_.data(); }
-    const T* data() const { return view_.data(); }
-    /// The size of the interior.
+    /// The address of element (0, 0, 0), in the first component.
+    element_type* data() { return view_.data(); }
+    const element_type* data() const { return view_.data(); }
+    /// The size of the interior, which is 1 along a missing axis.
     shape size() const { return view_.size(); }
     stencil::strides strides() const { return view_.strides(); }
     data_place place() const { return view_.place(); }
+    /// The size of the first data dimension, or 1.
+    index_t components() const { return view_.components(); }
     /// All the points that there are, the halo included.
     domain bounds() const { return view_.bounds(); }
 
 private:
     struct untouched {};
 
-    field(shape size, halo width, data_place place, untouched /*tag*/) : halo_(width) {
+    field(untouched /*tag*/, index_t components, shape size, halo width, data_place place) : halo_(width) {
         using namespace detail;
         check_sizes("size", size);
         check_sizes("halo", width);
@@ -100,30 +129,39 @@ private:
             fail("no back end in this program can allocate a field on %s. Allocate it on the host.",
                  place.name().c_str());
 
-        constexpr index_t element = sizeof(T);
+        constexpr index_t element = sizeof(element_type);
         const shape all{size.i + 2 * width.i, size.j + 2 * width.j, size.k + 2 * width.k};
         const index_t row = row_pitch(capped_product(all.i, element));
         const index_t plane = row_pitch(capped_product(row, all.j));
-        bytes_ = capped_product(plane, all.k);
+        const index_t one = capped_product(plane, all.k);
+        const index_t component = std::is_array_v<T> ? row_pitch(one) : one;
+        bytes_ = capped_product(component, std::is_array_v<T> ? components * dimensions_of<T>.count(1) : 1);
         const index_t lead =
             (bytes_ >= huge_page ? next_stagger() : 0) + -(width.i * element) % cache_line + cache_line;
         block_ = host_block(lead + bytes_, "a field");
         start_ = block_.data() + lead;
         view_ =
-            stencil::view<T>(reinterpret_cast<T*>(start_), all, {1, row / element, plane / element}).with_halo(width);
+            stencil::view<T, Axes>(reinterpret_cast<element_type*>(start_), all, {1, row / element, plane / element},
+                                   place, stacked<T>(component / element, components));
+        if (width != halo{}) view_ = view_.with_halo(width);
+    }
+
+    void clear() {
+        detail::in_thread_shares(
+            bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
     }
 
     detail::host_block block_;
     std::byte* start_ = nullptr;
     index_t bytes_ = 0;
     halo halo_{};
-    stencil::view<T> view_;
+    stencil::view<T, Axes> view_;
 };
 
-template <class T>
-struct detail::bindable<field<T>> {
-    static view<T> keep(field<T>& array) { return array.view(); }
-    static view<const T> keep(const field<T>& array) { return array.view(); }
+template <class T, axes Axes>
+struct detail::bindable<field<T, Axes>> {
+    static view<T, Axes> keep(field<T, Axes>& array) { return array.view(); }
+    static view<const T, Axes> keep(const field<T, Axes>& array) { return array.view(); }
 };
 
 }  // namespace stencil

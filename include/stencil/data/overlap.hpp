@@ -2,20 +2,41 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <numeric>
 #include <utility>
 
-#include "stencil/data/shape.hpp"
+#include "stencil/language/element.hpp"
+#include "stencil/language/shape.hpp"
 
 namespace stencil::detail {
 
-/// The elements of `points` in an array whose strides are in bytes.
+/// Some elements of an array: a range along each of its axes and data dimensions.
 struct byte_array {
-    std::uintptr_t origin = 0;
-    strides steps{};
-    index_t element = 0;
-    box points{};
+    struct dimension {
+        index_t step;  ///< In bytes.
+        span range;
+    };
+
+    std::uintptr_t origin;
+    index_t element;
+    int rank = 0;
+    dimension dimensions[3 + max_rank];
+
+    // NOLINTNEXTLINE(*-member-init): those beyond the rank are never read.
+    byte_array(std::uintptr_t first, const strides& steps, index_t bytes, const box& points)
+        : origin(first), element(bytes) {
+        for (int axis = 0; axis < 3; ++axis) add(along(steps, axis), along(points, axis));
+    }
+
+    void add(index_t step, span range) { dimensions[rank++] = {step, range}; }
+    const dimension* begin() const { return dimensions; }
+    const dimension* end() const { return dimensions + rank; }
+
+    bool empty() const {
+        for (const dimension& d : *this)
+            if (d.range.size() <= 0) return true;
+        return false;
+    }
 };
 
 /// Looks for whole numbers of steps whose sum lies in a range. The search is exact, and quick for the layouts that
@@ -59,7 +80,7 @@ private:
         return false;
     }
 
-    term terms_[6]{};
+    term terms_[2 * (3 + max_rank)]{};
     int count_ = 0;
     index_t base_ = 0, reach_ = 0;
     int patience_ = 1'000'000;
@@ -68,26 +89,24 @@ private:
 /// The bytes from an array's lowest to its highest, counted from its origin.
 inline span byte_span(const byte_array& a) {
     span bytes{0, a.element};
-    for (int axis = 0; axis < 3; ++axis) {
-        const index_t first = along(a.steps, axis) * along(a.points, axis).lower;
-        const index_t last = along(a.steps, axis) * (along(a.points, axis).upper - 1);
+    for (const auto& [step, range] : a) {
+        const index_t first = step * range.lower;
+        const index_t last = step * (range.upper - 1);
         bytes = {bytes.lower + least(first, last), bytes.upper + greatest(first, last)};
     }
     return bytes;
 }
 
 inline bool overlap(const byte_array& a, const byte_array& b) {
-    if (a.points.empty() || b.points.empty()) return false;
+    if (a.empty() || b.empty()) return false;
     const auto distance = static_cast<index_t>(b.origin - a.origin);
     const span first = byte_span(a);
     const span second = byte_span(b);
     if (first.upper <= second.lower + distance || second.upper + distance <= first.lower) return false;
 
     step_sum difference;
-    for (int axis = 0; axis < 3; ++axis) {
-        difference.add(along(a.steps, axis), along(a.points, axis));
-        difference.add(-along(b.steps, axis), along(b.points, axis));
-    }
+    for (const auto& [step, range] : a) difference.add(step, range);
+    for (const auto& [step, range] : b) difference.add(-step, range);
     return difference.can_fall_in(distance - a.element + 1, distance + b.element - 1);
 }
 
@@ -95,13 +114,12 @@ inline bool overlap(const byte_array& a, const byte_array& b) {
 inline bool overlaps_itself(byte_array a) {
     // By symmetry, it is enough to compare the first layer along an axis with the others, and go on within it.
     // Taking the longest stride first lets the plain test of spans decide.
-    int axes[] = {2, 1, 0};
-    const auto length = [&a](int axis) { return greatest(along(a.steps, axis), -along(a.steps, axis)); };
-    for (const int n : {0, 1, 0})
-        if (length(axes[n]) < length(axes[n + 1])) std::swap(axes[n], axes[n + 1]);
-    for (const int axis : axes) {
+    const auto length = [&a](int n) { return greatest(a.dimensions[n].step, -a.dimensions[n].step); };
+    for (int sorted = 1; sorted < a.rank; ++sorted)
+        for (int n = sorted; n > 0 && length(n) < length(n - 1); --n) std::swap(a.dimensions[n], a.dimensions[n - 1]);
+    for (int n = a.rank - 1; n >= 0; --n) {
         byte_array rest = a;
-        along(a.points, axis).upper = ++along(rest.points, axis).lower;
+        a.dimensions[n].range.upper = ++rest.dimensions[n].range.lower;
         if (overlap(a, rest)) return true;
     }
     return false;

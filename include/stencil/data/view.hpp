@@ -3,94 +3,55 @@
 
 #include <type_traits>
 
-#include "stencil/data/shape.hpp"
+#include "stencil/data/layout.hpp"
 #include "stencil/language/argument.hpp"
-#include "stencil/language/error.hpp"
 #include "stencil/places/data_place.hpp"
 
 namespace stencil {
-namespace detail {
-
-template <class T>
-concept mdspan_like = requires(const T& array) {
-    requires std::is_pointer_v<std::remove_cvref_t<decltype(array.data_handle())>>;
-    T::rank();
-    array.extent(0);
-    array.stride(0);
-};
-
-template <class Triple>
-constexpr void check_sizes(const char* what, const Triple& sizes) {
-    if (!all_within(sizes, 0))
-        fail("%td x %td x %td is no valid %s: each must be at least 0 and below 2^56.", sizes.i, sizes.j, sizes.k,
-             what);
-}
-
-template <class Array>
-constexpr shape shape_of(const Array& array) {
-    static_assert(Array::rank() >= 1 && Array::rank() <= 3, "stencil: a view has one, two or three dimensions.");
-    shape size;
-    for (unsigned axis = 0; axis < Array::rank(); ++axis)
-        along(size, static_cast<int>(axis)) = static_cast<index_t>(array.extent(axis));
-    return size;
-}
-
-template <class Array>
-constexpr strides strides_of(const Array& array) {
-    strides steps;
-    for (unsigned axis = 0; axis < Array::rank(); ++axis)
-        along(steps, static_cast<int>(axis)) = static_cast<index_t>(array.stride(axis));
-    return steps;
-}
-
-constexpr strides dense_strides(const shape& size) {
-    strides steps{1, size.i};
-    if (__builtin_mul_overflow(size.i, size.j, &steps.k))
-        fail("no array can have %td x %td points. Check the sizes.", size.i, size.j);
-    return steps;
-}
-
-}  // namespace detail
 
 /// An array that something else owns: an interior, and perhaps a halo around it. Copying a view copies no data.
-template <class T>
+/// `T` is a number, or an array of them such as `double[3]`, whose first size may be left open.
+template <class T, axes Axes = axes::ijk>
 class view {
-    static_assert(detail::element<T>, "stencil: a field or view holds double, float, an integer or bool.");
+    static_assert(detail::element<detail::element_in<T>> && std::rank_v<T> <= detail::max_rank,
+                  "stencil: a field or view holds double, float, an integer or bool, or an array of one of those with "
+                  "up to four sizes.");
+    template <class Triple>
+    using given = detail::given_for<Triple, Axes>;
+    static constexpr bool scalar = std::rank_v<T> == 0;
 
 public:
-    using element_type = T;
+    using element_type = detail::element_in<T>;
 
     /// A view of nothing.
     constexpr view() = default;
 
     /// `data` points to element (0, 0, 0). Strides may be negative or zero. Throws `error` on a negative size or a
     /// null pointer.
-    constexpr view(T* data, shape size, stencil::strides steps, data_place place = {})
-        : data_(data), size_(size), strides_(steps), memory_(detail::box_of(size)), place_(place) {
-        detail::check_sizes("size", size);
-        if (data == nullptr && !memory_.empty())
-            detail::fail("a view was given a null pointer. Allocate the array first.");
+    constexpr view(element_type* data, given<shape> size, given<stencil::strides> steps, data_place place = {})
+        requires scalar
+        : view(data, size, steps, place, detail::component_layout{}) {}
+
+    /// A dense array with i fastest, as in Fortran, and one component after another.
+    constexpr view(element_type* data, given<shape> size, data_place place = {})
+        requires(!std::is_unbounded_array_v<T>)
+        : view(data, size, detail::dense_strides(size), place, detail::component_layout{}) {
+        components_ = detail::stacked<T>(size.i * size.j * size.k);
     }
 
-    /// A dense array with i fastest, as in Fortran.
-    constexpr view(T* data, shape size, data_place place = {}) : view(data, size, detail::dense_strides(size), place) {}
-
-    /// Anything shaped like `std::mdspan`; its dimensions are i, j and k in that order.
+    /// Anything shaped like `std::mdspan`; its dimensions are the view's axes, in the order i, j, k.
     template <detail::mdspan_like Array>
+        requires scalar
     constexpr explicit view(const Array& array, data_place place = {})
-        : view(array.data_handle(), detail::shape_of(array), detail::strides_of(array), place) {}
+        : view(array.data_handle(), detail::shape_of<Axes>(array), detail::strides_of<Axes>(array), place, {}) {}
 
     template <class Mutable>
         requires std::is_same_v<const Mutable, T>
-    constexpr view(const view<Mutable>& other)
-        : data_(other.data_),
-          size_(other.size_),
-          strides_(other.strides_),
-          memory_(other.memory_),
-          place_(other.place_) {}
+    constexpr view(const view<Mutable, Axes>& other) : view(other, other.data_, other.components_) {}
 
     /// The same memory with `part` as its interior; all the rest is halo. Throws `error` if `part` does not fit.
-    constexpr view window(const domain& part) const {
+    constexpr view window(domain part) const {
+        part = {detail::only_along(Axes, part.origin), detail::only_along(Axes, part.size)};
         detail::check_sizes("size", part.size);
         view result = *this;
         result.size_ = part.size;
@@ -102,12 +63,12 @@ public:
                              detail::along(part.size, axis), detail::axis_names[axis], first, all.lower, all.upper - 1);
             all = {all.lower - first, all.upper - first};
         }
-        if (!memory_.empty()) result.data_ += offset_of(part.origin.i, part.origin.j, part.origin.k);
+        if (!memory_.empty()) result.data_ += offset_of(part.origin);
         return result;
     }
 
     /// The same memory with the outer points of the interior taken as halo. Throws `error` if there are too few.
-    constexpr view with_halo(const halo& width) const {
+    constexpr view with_halo(const given<halo>& width) const {
         detail::check_sizes("halo", width);
         if (2 * width.i > size_.i || 2 * width.j > size_.j || 2 * width.k > size_.k)
             detail::fail(
@@ -118,20 +79,49 @@ public:
             {{width.i, width.j, width.k}, {size_.i - 2 * width.i, size_.j - 2 * width.j, size_.k - 2 * width.k}});
     }
 
-    /// An element of the interior or the halo. Throws `error` outside those, or if the memory is not the host's.
-    constexpr T& operator()(index_t i, index_t j = 0, index_t k = 0) const {
-        if (!memory_.i.holds(i) || !memory_.j.holds(j) || !memory_.k.holds(k) || place_ != data_place::host())
-            [[unlikely]]
-            refuse_index(i, j, k);
-        return data_[offset_of(i, j, k)];
+    /// This array as the first of `Count`, each `stride` elements after the last: a further data dimension, in front.
+    template <std::size_t Count>
+    constexpr view<T[Count], Axes> with_components(index_t stride) const {
+        return {*this, data_, repeated(Count, stride)};
+    }
+    /// Likewise, with a count that is known only at run time. Throws `error` if it is negative.
+    constexpr auto with_components(index_t count, index_t stride) const {
+        return view<T[], Axes>(*this, data_, repeated(detail::checked_count(count), stride));
     }
 
-    /// The address of element (0, 0, 0).
-    constexpr T* data() const { return data_; }
-    /// The size of the interior.
+    /// The part with this index in the first data dimension. Throws `error` if there is none.
+    constexpr view<std::remove_extent_t<T>, Axes> operator[](index_t index) const
+        requires(!scalar)
+    {
+        if (index < 0 || index >= components_.count)
+            detail::fail("there is no component %td in an array of %td.", index, components_.count);
+        detail::component_layout rest{detail::greatest<index_t>(std::extent_v<T, 1>, 1)};
+        for (int n = 1; n < detail::max_rank; ++n) rest.steps[n - 1] = components_.steps[n];
+        return {*this, memory_.empty() ? data_ : data_ + index * components_.steps[0], rest};
+    }
+
+    /// An element of the interior or the halo. Throws `error` outside those, or if the memory is not the host's.
+    constexpr T& operator()(index_t i, index_t j = 0, index_t k = 0) const
+        requires(scalar && Axes == axes::ijk)
+    {
+        return at({i, j, k});
+    }
+    /// Takes an index for each of the array's own axes, or all three.
+    template <std::integral... Indices>
+        requires(scalar && Axes != axes::ijk &&
+                 (sizeof...(Indices) == detail::axis_count(Axes) || sizeof...(Indices) == 3))
+    constexpr T& operator()(Indices... indices) const {
+        return at(given<position>{indices...});
+    }
+
+    /// The address of element (0, 0, 0), in the first component.
+    constexpr element_type* data() const { return data_; }
+    /// The size of the interior, which is 1 along a missing axis.
     constexpr shape size() const { return size_; }
     constexpr stencil::strides strides() const { return strides_; }
     constexpr data_place place() const { return place_; }
+    /// The size of the first data dimension, or 1.
+    constexpr index_t components() const { return components_.count; }
 
     /// All the points that there are, the halo included.
     constexpr domain bounds() const {
@@ -140,34 +130,74 @@ public:
     }
 
 private:
-    template <class Other>
+    template <class Other, axes OtherAxes>
     friend class view;
+    template <class Other, axes OtherAxes>
+    friend class field;
+    friend struct detail::bindable<view>;
 
-    constexpr index_t offset_of(index_t i, index_t j, index_t k) const {
-        return i * strides_.i + j * strides_.j + k * strides_.k;
+    constexpr view(element_type* data, shape size, stencil::strides steps, data_place place,
+                   const detail::component_layout& components)
+        : data_(data),
+          size_(size),
+          strides_(detail::only_along(Axes, steps)),
+          memory_(detail::box_of(size)),
+          place_(place),
+          components_(components) {
+        detail::check_sizes("size", size);
+        if (data == nullptr && !memory_.empty())
+            detail::fail("a view was given a null pointer. Allocate the array first.");
     }
 
-    [[noreturn, gnu::cold]] void refuse_index(index_t i, index_t j, index_t k) const {
+    template <class Other>
+    constexpr view(const view<Other, Axes>& points, element_type* data, const detail::component_layout& components)
+        : data_(data),
+          size_(points.size_),
+          strides_(points.strides_),
+          memory_(points.memory_),
+          place_(points.place_),
+          components_(components) {}
+
+    constexpr detail::component_layout repeated(index_t count, index_t stride) const {
+        return {count, {stride, components_.steps[0], components_.steps[1], components_.steps[2]}};
+    }
+
+    constexpr index_t offset_of(position p) const { return p.i * strides_.i + p.j * strides_.j + p.k * strides_.k; }
+
+    constexpr element_type& at(position p) const {
+        if (!memory_.i.holds(p.i) || !memory_.j.holds(p.j) || !memory_.k.holds(p.k) || place_ != data_place::host())
+            [[unlikely]]
+            refuse_index(p);
+        return data_[offset_of(p)];
+    }
+
+    [[noreturn, gnu::cold]] void refuse_index(position p) const {
         if (place_ != data_place::host())
             detail::fail("the host cannot index memory on %s. Copy it to the host first.", place_.name().c_str());
-        detail::fail("(%td, %td, %td) is outside an array that spans (%td, %td, %td) to (%td, %td, %td).", i, j, k,
-                     memory_.i.lower, memory_.j.lower, memory_.k.lower, memory_.i.upper - 1, memory_.j.upper - 1,
+        detail::fail("(%td, %td, %td) is outside an array that spans (%td, %td, %td) to (%td, %td, %td).", p.i, p.j,
+                     p.k, memory_.i.lower, memory_.j.lower, memory_.k.lower, memory_.i.upper - 1, memory_.j.upper - 1,
                      memory_.k.upper - 1);
     }
 
-    T* data_ = nullptr;
+    element_type* data_ = nullptr;
     shape size_{0, 0, 0};
     stencil::strides strides_{};
     detail::box memory_{};
     data_place place_{};
+    detail::component_layout components_ = detail::stacked<T>(0);
 };
 
+template <class T>
+view(T*, shape, strides, data_place = {}) -> view<T>;
+template <class T>
+view(T*, shape, data_place = {}) -> view<T>;
 template <detail::mdspan_like Array, class... Place>
 view(const Array& array, Place...) -> view<std::remove_pointer_t<std::remove_cvref_t<decltype(array.data_handle())>>>;
 
-template <class T>
-struct detail::bindable<view<T>> {
-    static constexpr view<T> keep(const view<T>& array) { return array; }
+template <class T, axes Axes>
+struct detail::bindable<view<T, Axes>> {
+    static constexpr view<T, Axes> keep(const view<T, Axes>& array) { return array; }
+    static constexpr const component_layout& components(const view<T, Axes>& array) { return array.components_; }
 };
 
 }  // namespace stencil

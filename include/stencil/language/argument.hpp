@@ -1,10 +1,11 @@
-// The names that stages take: the caller's arguments, and the computation's temporaries.
+// The names that stages take: the caller's arguments, the computation's temporaries, and positions and sizes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include "stencil/language/element.hpp"
 #include "stencil/language/refusal.hpp"
 
 namespace stencil {
@@ -15,6 +16,7 @@ template <std::size_t Size>
 struct name {
     char text[Size]{};
 
+    constexpr name() = default;
     constexpr name(const char (&literal)[Size]) {
         for (std::size_t n = 0; n < Size; ++n) text[n] = literal[n];
     }
@@ -26,9 +28,8 @@ struct name {
     }
 };
 
-/// The types that fields and temporaries may hold.
-template <class T>
-concept element = std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double) && !std::is_same_v<const T, const long double>;
+/// What a name stands for. An argument becomes a reduction by its binding.
+enum class slot_kind { argument, temporary, reduction, position, size };
 
 struct argument_base {};
 
@@ -41,18 +42,24 @@ struct argument_traits {
     static constexpr auto label = Argument::label;
     static constexpr const char* text = label.text;
     static constexpr std::uint64_t key = label.hash();
-    static constexpr bool is_temporary = Argument::is_temporary;
+    static constexpr slot_kind kind = Argument::kind;
+    static constexpr bool is_temporary = kind == slot_kind::temporary;
+    /// Of a position or size, its one axis.
+    static constexpr axes along = Argument::along;
     using type = typename Argument::type;
 };
 
-/// Holds a view of a field, or a number.
+/// Holds a view of a field, a number, or whatever else an argument can be bound to.
 template <class Argument, class Value>
 struct binding {
     using argument = Argument;
     Value value;
 };
 
-/// Says what a binding keeps of a `T`; the data layer adds fields and views.
+template <class From, class To>
+struct renaming {};
+
+/// Says what a binding keeps of a `T`; the data layer adds its own types.
 template <class T>
 struct bindable {};
 
@@ -62,6 +69,17 @@ struct bindable<T> {
     static constexpr T keep(T number) { return number; }
 };
 
+/// A position or a size, which the library binds.
+template <name Name, slot_kind Kind, axes Axis>
+struct built_in : argument_base {
+private:
+    friend argument_traits<built_in>;
+    static constexpr auto label = Name;
+    static constexpr slot_kind kind = Kind;
+    static constexpr axes along = Axis;
+    using type = int;
+};
+
 }  // namespace detail
 
 /// An argument of a computation. `name = field`, `name = view` or `name = number` binds it for one run.
@@ -69,9 +87,12 @@ template <detail::name Name>
 struct arg : detail::argument_base {
     template <class Value>
     constexpr auto operator=(Value&& value) const {  // NOLINT(misc-unconventional-assign-operator)
-        using kind = detail::bindable<std::remove_cvref_t<Value>>;
-        if constexpr (requires { kind::keep(value); })
-            return detail::binding<arg, decltype(kind::keep(value))>{kind::keep(value)};
+        using given = std::remove_cvref_t<Value>;
+        if constexpr (detail::argument<given>)
+            return detail::renaming<arg, given>{};
+        else if constexpr (requires { detail::bindable<given>::keep(value); })
+            return detail::binding<arg, decltype(detail::bindable<given>::keep(value))>{
+                detail::bindable<given>::keep(value)};
         else
             detail::refuse::unbindable<arg, Value>();
     }
@@ -79,26 +100,44 @@ struct arg : detail::argument_base {
 private:
     friend detail::argument_traits<arg>;
     static constexpr auto label = Name;
-    static constexpr bool is_temporary = false;
-    using type = void;
+    static constexpr detail::slot_kind kind = detail::slot_kind::argument;
+    static constexpr axes along = axes::ijk;
+    using type = precision;
 };
 
-/// A field that lives only within a run. It holds a `T`, or by default has the precision of the bound fields.
-template <detail::name Name, class T = void>
+/// A field that lives only within a run. It holds a `T`, which may be an array such as `double[3]`.
+template <detail::name Name, class T = precision, axes Axes = axes::ijk>
 struct temporary : detail::argument_base {
-    static_assert(std::is_void_v<T> || detail::element<T>,
-                  "stencil: a temporary holds double, float, an integer or bool.");
+    static_assert((std::is_same_v<detail::element_in<T>, precision> || detail::element<detail::element_in<T>>) &&
+                      std::rank_v<T> <= detail::max_rank && !std::is_unbounded_array_v<T>,
+                  "stencil: a temporary holds stencil::precision, double, float, an integer or bool, or an array of "
+                  "one of those with up to four constant sizes.");
+    static_assert(Axes == axes::ijk || Axes == axes::ij, "stencil: a temporary has the axes ijk or ij.");
 
     template <class Value>
     constexpr auto operator=(Value&& /*value*/) const {  // NOLINT(misc-unconventional-assign-operator)
-        detail::refuse::bound_temporary<temporary, Value>();
+        if constexpr (detail::argument<std::remove_cvref_t<Value>>)
+            return detail::renaming<temporary, std::remove_cvref_t<Value>>{};
+        else
+            detail::refuse::bound_temporary<temporary, Value>();
     }
 
 private:
     friend detail::argument_traits<temporary>;
     static constexpr auto label = Name;
-    static constexpr bool is_temporary = true;
+    static constexpr detail::slot_kind kind = detail::slot_kind::temporary;
+    static constexpr axes along = Axes;
     using type = T;
 };
+
+/// Arguments for a stage that need no binding: the point's index in the global domain, as an `int`.
+inline constexpr detail::built_in<"stencil::position_i", detail::slot_kind::position, axes::i> position_i{};
+inline constexpr detail::built_in<"stencil::position_j", detail::slot_kind::position, axes::j> position_j{};
+inline constexpr detail::built_in<"stencil::position_k", detail::slot_kind::position, axes::k> position_k{};
+
+/// Likewise, the length of an axis of the global domain.
+inline constexpr detail::built_in<"stencil::size_i", detail::slot_kind::size, axes::i> size_i{};
+inline constexpr detail::built_in<"stencil::size_j", detail::slot_kind::size, axes::j> size_j{};
+inline constexpr detail::built_in<"stencil::size_k", detail::slot_kind::size, axes::k> size_k{};
 
 }  // namespace stencil

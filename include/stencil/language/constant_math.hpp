@@ -21,6 +21,9 @@ constexpr wide trunc(wide x) { return abs(x) < 0x1p52 ? static_cast<wide>(static
 constexpr wide floor(wide x) { return trunc(x) > x ? trunc(x) - 1 : trunc(x); }
 constexpr wide ceil(wide x) { return -floor(-x); }
 
+constexpr wide round(wide x) { return abs(x - trunc(x)) < 0.5 ? trunc(x) : trunc(x) + x / abs(x); }
+constexpr wide nearbyint(wide x) { return abs(x - trunc(x)) == 0.5 ? 2 * round(x / 2) : round(x); }
+
 constexpr wide fmod(wide x, wide y) {
     wide rest = abs(x);
     wide step = abs(y);
@@ -111,6 +114,35 @@ constexpr wide atanh(wide x) { return abs(x) < 0.5 ? odd_series(x, 1) : log((1 +
 constexpr wide acosh(wide x) { return log(x + sqrt(x - 1) * sqrt(x + 1)); }
 constexpr wide asinh(wide x) {
     return abs(x) < 1 ? atanh(x / sqrt(1 + x * x)) : x / abs(x) * log(abs(x) + sqrt(x * x + 1));
+}
+
+/// By a series of positive terms, for arguments below 2.
+constexpr wide small_erf(wide x) {
+    wide total = 0;
+    for (int n = 50; n >= 0; --n) total = 1 + 2 * x * x / (2 * n + 3) * total;
+    return 2 / sqrt(pi) * exp(-x * x) * x * total;
+}
+/// By Laplace's continued fraction, from 2 on.
+constexpr wide erfc(wide x) {
+    if (abs(x) < 2) return 1 - small_erf(x);
+    wide fraction = abs(x);
+    for (int n = 100; n > 0; --n) fraction = abs(x) + wide(n) / 2 / fraction;
+    const wide tail = exp(-x * x) / sqrt(pi) / fraction;
+    return x < 0 ? 2 - tail : tail;
+}
+constexpr wide erf(wide x) { return abs(x) < 2 ? small_erf(x) : 1 - erfc(x); }
+
+/// By Stirling's series, once the recurrence has raised the argument far enough.
+constexpr wide tgamma(wide x) {
+    wide product = 1;
+    if (x > 0 && x == trunc(x)) {
+        while (--x > 1) product *= x;
+        return product;
+    }
+    for (; x < 60; ++x) product *= x;
+    const wide small = 1 / (x * x);
+    const wide series = (1 - small * (wide{1} / 30 - small * (wide{1} / 105 - small / 140))) / (12 * x);
+    return sqrt(2 * pi / x) * exp(x * (log(x) - 1) + series) / product;
 }
 
 }  // namespace stencil::detail::constant

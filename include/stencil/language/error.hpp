@@ -25,5 +25,16 @@ namespace detail {
     throw error(std::string("stencil: ") + fault);
 }
 
+/// Holds the functor's name, as the compiler spells it.
+template <class Functor>
+constexpr const char* signature_with() {
+    return __PRETTY_FUNCTION__;
+}
+
+inline std::string functor_in(const std::string& signature) {
+    const auto first = signature.find("= ") + 2;
+    return signature.substr(first, signature.rfind(']') - first);
+}
+
 }  // namespace detail
 }  // namespace stencil

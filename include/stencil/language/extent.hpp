@@ -11,6 +11,13 @@ namespace stencil {
 /// Sizes, indices and strides: signed, and 64 bits wide.
 using index_t = std::ptrdiff_t;
 
+/// A step from one point to another.
+struct offset {
+    int i = 0, j = 0, k = 0;
+    friend constexpr bool operator==(offset, offset) = default;
+    friend STENCIL_FN offset operator+(offset a, offset b) { return {a.i + b.i, a.j + b.j, a.k + b.k}; }
+};
+
 /// The least and greatest offset along each axis, both included.
 struct extent {
     struct range {
@@ -43,17 +50,16 @@ STENCIL_FN T greatest(T a, T b) {
     return a < b ? b : a;
 }
 
+template <class T>
+STENCIL_FN T clamped(T n, T lowest, T highest) {
+    return greatest(least(n, highest), lowest);
+}
+
 constexpr int greatest_of(std::initializer_list<int> numbers) {
     int result = *numbers.begin();
     for (const int n : numbers) result = greatest(result, n);
     return result;
 }
-
-struct offset {
-    int i = 0, j = 0, k = 0;
-    friend constexpr bool operator==(offset, offset) = default;
-    friend STENCIL_FN offset operator+(offset a, offset b) { return {a.i + b.i, a.j + b.j, a.k + b.k}; }
-};
 
 constexpr extent extent_at(offset at) { return {{at.i, at.i}, {at.j, at.j}, {at.k, at.k}}; }
 

@@ -57,6 +57,7 @@ STENCIL_DETAIL_FUNCTION(max, 2, 64, extremum<op::maximum>(a...))
 STENCIL_DETAIL_FUNCTION(abs, 1, 1, perform(op::absolute{}, a...))
 STENCIL_DETAIL_FUNCTION(isnan, 1, 1, perform(op::not_equal{}, a..., a...))
 STENCIL_DETAIL_FUNCTION(isfinite, 1, 1, perform(op::is_finite{}, a...))
+STENCIL_DETAIL_FUNCTION(isinf, 1, 1, perform(op::equal{}, a..., a...) && !perform(op::is_finite{}, a...))
 STENCIL_DETAIL_FUNCTION(fmod, 2, 2, perform(op::remainder{}, a...))
 STENCIL_DETAIL_FUNCTION(atan2, 2, 2, perform(op::atan2{}, a...))
 STENCIL_DETAIL_FUNCTION(pow, 2, 2, detail::power(a...))
@@ -64,6 +65,9 @@ STENCIL_DETAIL_AS_IN_CMATH(sqrt)
 STENCIL_DETAIL_AS_IN_CMATH(floor)
 STENCIL_DETAIL_AS_IN_CMATH(ceil)
 STENCIL_DETAIL_AS_IN_CMATH(trunc)
+STENCIL_DETAIL_AS_IN_CMATH(round)
+STENCIL_DETAIL_AS_IN_CMATH(nearbyint)
+STENCIL_DETAIL_AS_IN_CMATH(tgamma)
 STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_AS_IN_CMATH)
 
 #undef STENCIL_DETAIL_FUNCTION
@@ -75,6 +79,7 @@ using detail::abs, detail::cast, detail::max, detail::min, detail::select;
 using detail::acos, detail::asin, detail::atan, detail::atan2, detail::cos, detail::sin, detail::tan;
 using detail::acosh, detail::asinh, detail::atanh, detail::cosh, detail::sinh, detail::tanh;
 using detail::cbrt, detail::exp, detail::log, detail::log10, detail::pow, detail::sqrt;
-using detail::ceil, detail::floor, detail::fmod, detail::isfinite, detail::isnan, detail::trunc;
+using detail::ceil, detail::floor, detail::fmod, detail::nearbyint, detail::round, detail::trunc;
+using detail::erf, detail::erfc, detail::isfinite, detail::isinf, detail::isnan, detail::tgamma;
 
 }  // namespace stencil

@@ -154,17 +154,20 @@ inline constexpr int transcendental_cost = 60;
 // clang-format off
 #define STENCIL_DETAIL_TRANSCENDENTALS(X) \
     X(cbrt) X(exp) X(log) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) \
-    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc)
 // clang-format on
 
 #define STENCIL_DETAIL_COSTLY(name) STENCIL_DETAIL_LIBM(name, floating, transcendental_cost)
 STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_COSTLY)
 STENCIL_DETAIL_COSTLY(pow)
 STENCIL_DETAIL_COSTLY(atan2)
+STENCIL_DETAIL_COSTLY(tgamma)
 STENCIL_DETAIL_LIBM(sqrt, floating, 12)
 STENCIL_DETAIL_LIBM(floor, rounding, 1)
 STENCIL_DETAIL_LIBM(ceil, rounding, 1)
 STENCIL_DETAIL_LIBM(trunc, rounding, 1)
+STENCIL_DETAIL_LIBM(round, rounding, 16)
+STENCIL_DETAIL_LIBM(nearbyint, rounding, 1)
 
 #undef STENCIL_DETAIL_COSTLY
 #undef STENCIL_DETAIL_LIBM

@@ -25,29 +25,45 @@ STENCIL_DETAIL_REFUSAL(functor_with_state,
 STENCIL_DETAIL_REFUSAL(not_an_argument, "a stage takes a functor, then only stencil::arg and stencil::temporary names.")
 STENCIL_DETAIL_REFUSAL(not_a_stage,
                        "a pass takes only stages. Wrap the functor in stencil::stage(functor, arguments...).")
-STENCIL_DETAIL_REFUSAL(not_a_pass,
-                       "a computation takes only passes. Wrap the stage in stencil::parallel, forward or backward.")
+STENCIL_DETAIL_REFUSAL(
+    not_a_pass,
+    "a computation takes only passes and other computations. Wrap the stage in stencil::parallel, forward or backward.")
 STENCIL_DETAIL_REFUSAL(bad_interval,
                        "this stage's interval is empty or leaves the column. Intervals are half-open, and "
                        "stencil::interval<-1, stencil::end> is the last level.")
-STENCIL_DETAIL_REFUSAL(two_intervals, "this stage already has an interval. Use one stage for each interval.")
+STENCIL_DETAIL_REFUSAL(two_intervals,
+                       "this stage already has an interval on that axis. Use one stage for each interval.")
+STENCIL_DETAIL_REFUSAL(bad_bound,
+                       "a bound that is given at run time must be a stencil::arg, in an interval of levels. Along i or "
+                       "j, use a constant, or compare stencil::position_i in the functor.")
 STENCIL_DETAIL_REFUSAL(name_used_twice, "two different arguments or temporaries have the same name. Rename one.")
 STENCIL_DETAIL_REFUSAL(wrong_argument_count,
                        "this functor cannot be called with the stage's arguments. Give its const call operator one "
                        "auto parameter for each argument.")
 STENCIL_DETAIL_REFUSAL(untraceable,
                        "this functor cannot run at compile time; a later error says why. Mark it and all that it "
-                       "calls STENCIL_FN, and use stencil's math functions.")
+                       "calls STENCIL_FN and use stencil's math functions, or else declare its accessors, as in static "
+                       "constexpr stencil::declaration accessors[] = {...}.")
+STENCIL_DETAIL_REFUSAL(bad_declaration,
+                       "this functor's accessors must hold one declaration for each argument of the stage, with no "
+                       "lower offset above an upper one, and any_level on inputs only.")
+STENCIL_DETAIL_REFUSAL(
+    level_not_declared,
+    "this functor uses stencil::level on an accessor whose declaration does not allow it. Set any_level = true.")
 STENCIL_DETAIL_REFUSAL(plain_variable,
                        "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto, as in "
-                       "auto sum = in(); sum += in(1);")
+                       "auto sum = in(); sum += in(1); or declare the functor's accessors, and it sees plain elements.")
+STENCIL_DETAIL_REFUSAL(run_time_horizontal_offset,
+                       "only the offset in k can be computed from data. Choose between constant offsets with a branch, "
+                       "or declare the functor's accessors.")
 STENCIL_DETAIL_REFUSAL(accessor_assigned, "an accessor itself cannot be assigned. Call it, as in out() = in().")
 STENCIL_DETAIL_REFUSAL(bits_of_floating_point,
                        "a bitwise operator was given floating point, as a bound number is beside such fields. Convert "
                        "it with stencil::cast<int>.")
 STENCIL_DETAIL_REFUSAL(too_many_paths,
                        "this functor has too many paths to trace, or a loop whose end depends on data. Use "
-                       "stencil::select in place of some branches, and give loops constant bounds.")
+                       "stencil::select in place of some branches and give loops constant bounds, or else declare its "
+                       "accessors, as in static constexpr stencil::declaration accessors[] = {...}.")
 STENCIL_DETAIL_REFUSAL(too_many_accesses, "this functor touches more than 1024 points. Split it into several stages.")
 
 STENCIL_DETAIL_REFUSAL(writes_nothing, "this stage writes nothing. Assign to one of its accessors, as in out() = in().")
@@ -63,6 +79,22 @@ STENCIL_DETAIL_REFUSAL(reads_own_output,
 STENCIL_DETAIL_REFUSAL(reads_unwritten_temporary,
                        "this stage reads the temporary where no stage can have written it. Write it first, on all "
                        "the levels that are read, or limit the reader with .on(stencil::interval<...>).")
+STENCIL_DETAIL_REFUSAL(reads_outside_region,
+                       "this stage reads the temporary where no stage can have written it, outside the regions of its "
+                       "writers. Write it there too, or limit the reader with .on(stencil::interval_i<...>).")
+STENCIL_DETAIL_REFUSAL(writes_any_level,
+                       "this stage writes an argument that it also reaches at a level found at run time. Write at the "
+                       "point itself, into another argument or a temporary.")
+STENCIL_DETAIL_REFUSAL(writes_built_in, "this stage writes a position or size. Copy it to a variable first.")
+STENCIL_DETAIL_REFUSAL(levels_race,
+                       "this parallel stage writes an ij array on several levels, which would race. Put it in a sweep, "
+                       "or limit it to one level.")
+STENCIL_DETAIL_REFUSAL(wrong_components,
+                       "the indices in [] do not suit this argument's data dimensions. Give one for each, within its "
+                       "size, as in v[0](i, j, k) for a field<double[3]>.")
+STENCIL_DETAIL_REFUSAL(reads_reduction,
+                       "this argument is bound to a reduction, but the stage reads it without writing it, or at an "
+                       "offset. Its value is known only after the run: use a second run.")
 STENCIL_DETAIL_REFUSAL(extent_grows,
                        "the extent of this temporary would grow with every level, as the sweep feeds it back at a "
                        "horizontal offset. Make it a stencil::arg, bound to a field with a halo.")
@@ -70,19 +102,48 @@ STENCIL_DETAIL_REFUSAL(writes_no_field,
                        "this computation writes only temporaries, so it has no effect. Make its result a stencil::arg.")
 
 STENCIL_DETAIL_REFUSAL(unknown_argument, "unknown argument: no stage of the computation uses this name. Remove it.")
+STENCIL_DETAIL_REFUSAL(not_a_renaming, "rename takes pairs of names, such as out = smoothed, and each old name once.")
 STENCIL_DETAIL_REFUSAL(not_a_binding,
-                       "run takes a back end, a computation, an optional stencil::domain, then bindings such as "
+                       "run takes a back end, a computation, an optional stencil::domain, an optional stencil::part, "
+                       "then bindings such as "
                        "in = field.")
 STENCIL_DETAIL_REFUSAL(unbindable,
-                       "an argument can be bound to a stencil::field, a stencil::view or a number. Wrap other memory "
+                       "an argument can be bound to a stencil::field, a stencil::view, a list of those, a number, a "
+                       "trivially copyable struct or a reduction. Wrap other memory "
                        "in a stencil::view.")
 STENCIL_DETAIL_REFUSAL(bound_temporary,
                        "a temporary cannot be bound, as the library owns its memory. Make it a stencil::arg.")
 STENCIL_DETAIL_REFUSAL(missing_binding, "missing binding for this argument. Add name = field to the call.")
 STENCIL_DETAIL_REFUSAL(repeated_binding, "repeated binding: this argument is bound more than once. Remove one.")
-STENCIL_DETAIL_REFUSAL(number_is_written, "this argument is written, but is bound to a number. Bind it to a field.")
+STENCIL_DETAIL_REFUSAL(number_is_written,
+                       "this argument is written, but is bound to a number or struct. Bind it to a field, or to a "
+                       "reduction such as stencil::sum_into(total).")
+STENCIL_DETAIL_REFUSAL(points_race,
+                       "this argument is written, but its array lacks the axis i or j, so the points would race. Bind "
+                       "it to an ijk or ij array, or to a reduction.")
+STENCIL_DETAIL_REFUSAL(unsized_is_written,
+                       "this argument is written, but the size of its data dimension is known only at run time. Give "
+                       "the size in its type, or bind a list of fields.")
+STENCIL_DETAIL_REFUSAL(bound_not_integer, "this argument is a bound of an interval. Bind it to an integer.")
+STENCIL_DETAIL_REFUSAL(shared_is_written,
+                       "this argument is written in a run over lists, so it would be written once for each item. Bind "
+                       "it to a list too, or write it in a run of its own.")
+STENCIL_DETAIL_REFUSAL(struct_as_number,
+                       "an argument that is bound to this struct is read as a number. Read a member, as in "
+                       "p(&type::member). If the struct is an array, wrap it in a stencil::view.")
+STENCIL_DETAIL_REFUSAL(not_that_struct,
+                       "a member of this struct is read from an argument that is bound to something else, or the "
+                       "member is not a number. Bind the argument to such a struct.")
 STENCIL_DETAIL_REFUSAL(const_is_written,
                        "this argument is written, but is bound to a const field or view. Bind it to a mutable one.")
+
+STENCIL_DETAIL_REFUSAL(not_a_side_rule,
+                       "fill_halo takes a back end, a field or view, an optional stencil::part, then rules such as "
+                       "stencil::side::all = stencil::boundary::periodic.")
+STENCIL_DETAIL_REFUSAL(not_a_condition,
+                       "a boundary condition must take (auto inner, stencil::index_t depth, stencil::position at) and "
+                       "return a number. For a fixed value, use stencil::boundary::constant(value).")
+STENCIL_DETAIL_REFUSAL(const_halo, "fill_halo was given a const field or view. Give it a mutable one.")
 
 #undef STENCIL_DETAIL_REFUSAL
 

@@ -1,6 +1,7 @@
 // Stages, and the passes that put them in order.
 #pragma once
 
+#include <boost/hana/concat.hpp>
 #include <boost/hana/tuple.hpp>
 #include <type_traits>
 
@@ -15,25 +16,60 @@ namespace hana = boost::hana;
 
 enum class order { parallel, forward, backward };
 
-template <class Functor, bool Limited, index_t Lower, index_t Upper, class... Arguments>
-struct stage_t {
-    static constexpr hana::tuple<Arguments...> arguments{};
+template <class Name>
+constexpr auto names_in() {
+    if constexpr (std::is_void_v<Name>)
+        return hana::tuple<>{};
+    else
+        return hana::tuple<Name>{};
+}
 
-    /// This stage, limited to an interval of levels.
-    template <index_t From, index_t To>
-    constexpr auto on(interval_t<From, To> /*levels*/) const {
-        if constexpr (Limited)
+template <class Interval>
+inline constexpr hana::tuple<> bounds_in{};
+template <index_t Lower, index_t Upper, class From, class To>
+inline constexpr auto bounds_in<interval_t<2, Lower, Upper, From, To>> = hana::concat(names_in<From>(), names_in<To>());
+
+template <class Name>
+constexpr bool can_be_bound() {
+    if constexpr (std::is_void_v<Name>)
+        return true;
+    else
+        return argument_traits<Name>::kind == slot_kind::argument;
+}
+
+/// `I`, `J` and `K` are its intervals, or void.
+template <class Functor, class I, class J, class K, class... Arguments>
+struct stage_t {
+    /// All its names, the bounds that are given at run time included.
+    static constexpr auto arguments = hana::concat(hana::tuple<Arguments...>{}, bounds_in<K>);
+
+    /// This stage, limited to an interval along each of up to three axes.
+    template <int Axis, index_t Lower, index_t Upper, class From, class To, class... More>
+    constexpr auto on(interval_t<Axis, Lower, Upper, From, To> limit, More... more) const {
+        constexpr index_t lowest = std::is_void_v<From> ? Lower : 0;
+        constexpr index_t highest = std::is_void_v<To> ? Upper : long_column;
+        if constexpr (!std::is_void_v<std::conditional_t<Axis == 0, I, std::conditional_t<Axis == 1, J, K>>>)
             refuse::two_intervals<Functor>();
-        else if constexpr (From < 0 || From >= To || To > long_column)
+        else if constexpr (lowest >= highest || (Axis == 2 && (lowest < 0 || highest > long_column)))
             refuse::bad_interval<Functor>();
-        return stage_t<Functor, true, From, To, Arguments...>{};
+        else if constexpr (Axis == 2 ? !can_be_bound<From>() || !can_be_bound<To>()
+                                     : !std::is_void_v<From> || !std::is_void_v<To>)
+            refuse::bad_bound<Functor>();
+        using added = decltype(limit);
+        constexpr stage_t<Functor, std::conditional_t<Axis == 0, added, I>, std::conditional_t<Axis == 1, added, J>,
+                          std::conditional_t<Axis == 2, added, K>, Arguments...>
+            limited;
+        if constexpr (sizeof...(More) == 0)
+            return limited;
+        else
+            return limited.on(more...);
     }
 };
 
 template <class T>
 inline constexpr bool is_stage = false;
-template <class Functor, bool Limited, index_t Lower, index_t Upper, class... Arguments>
-inline constexpr bool is_stage<stage_t<Functor, Limited, Lower, Upper, Arguments...>> = true;
+template <class... Parts>
+inline constexpr bool is_stage<stage_t<Parts...>> = true;
 
 template <order Order, class... Stages>
 struct pass_t {
@@ -64,7 +100,7 @@ constexpr auto stage(const Functor& /*functor*/, const Arguments&... /*arguments
     else if constexpr (!(detail::argument<Arguments> && ...))
         detail::refuse::not_an_argument<Functor, Arguments...>();
     else
-        return detail::stage_t<Functor, false, 0, detail::long_column, Arguments...>{};
+        return detail::stage_t<Functor, void, void, void, Arguments...>{};
 }
 
 /// A pass in which each stage finishes everywhere before the next starts.

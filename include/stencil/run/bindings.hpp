@@ -5,12 +5,10 @@
 #include <boost/hana/map.hpp>
 #include <boost/hana/pair.hpp>
 #include <boost/hana/type.hpp>
-#include <cstring>
 #include <type_traits>
 
 #include "stencil/analysis/computation.hpp"
-#include "stencil/backend/invocation.hpp"
-#include "stencil/data/field.hpp"
+#include "stencil/run/values.hpp"
 
 namespace stencil::detail {
 
@@ -19,59 +17,8 @@ inline constexpr bool is_binding = false;
 template <class Argument, class Value>
 inline constexpr bool is_binding<binding<Argument, Value>> = true;
 
-template <class Value>
-struct value_traits {
-    using field_element = bool;
-    static constexpr bool is_array = false;
-};
-template <class T>
-struct value_traits<view<T>> {
-    using field_element = std::remove_const_t<T>;
-    static constexpr bool is_array = true;
-    static constexpr bool is_const = std::is_const_v<T>;
-};
-
-/// Each check returns whether it passed, so that one mistake gives one error.
-template <class Computation, class Binding>
-constexpr auto check_binding() {
-    using name = typename Binding::argument;
-    using traits = value_traits<decltype(Binding::value)>;
-    constexpr int slot = Computation::template slot_of<name>();
-    if constexpr (!std::is_same_v<typename Computation::arguments::template at<slot>, name>) {
-        return std::false_type{};
-    } else if constexpr (dataflow_of<typename Computation::lowered>.slots[slot].written.empty()) {
-        return std::true_type{};
-    } else if constexpr (!traits::is_array) {
-        refuse::number_is_written<name>();
-        return std::false_type{};
-    } else {
-        if constexpr (traits::is_const) refuse::const_is_written<name>();
-        return std::bool_constant<!traits::is_const>{};
-    }
-}
-
-template <class Argument, int Count>
-constexpr auto check_bound_once() {
-    if constexpr (Count == 0 && !argument_traits<Argument>::is_temporary) refuse::missing_binding<Argument>();
-    if constexpr (Count > 1) refuse::repeated_binding<Argument>();
-    return std::bool_constant<Count == 1 || argument_traits<Argument>::is_temporary>{};
-}
-
-template <class Argument, class... Bindings>
-inline constexpr int times_bound = (0 + ... + int{std::is_same_v<Argument, typename Bindings::argument>});
-
-template <class Computation, class... Bindings, class... Arguments>
-constexpr auto check_bindings(types<Arguments...> /*slots*/) {
-    if constexpr (!(is_binding<Bindings> && ...)) {
-        refuse::not_a_binding<Bindings...>();
-        return std::false_type{};
-    } else if constexpr (!(decltype(check_binding<Computation, Bindings>())::value && ...)) {
-        return std::false_type{};
-    } else {
-        return std::bool_constant<(
-            decltype(check_bound_once<Arguments, times_bound<Arguments, Bindings...>>())::value && ...)>{};
-    }
-}
+template <class Binding>
+using traits_of = value_traits<decltype(Binding::value)>;
 
 /// The bindings of one call, by name.
 template <class... Bindings>
@@ -79,75 +26,123 @@ class binding_table {
     using map = decltype(hana::make_map(
         hana::make_pair(hana::type_c<typename Bindings::argument>, &std::declval<const Bindings&>().value)...));
 
+    map values_;
+
 public:
     /// The widest of the fields' types; floating point if any of them is.
     using precision =
-        decltype(+std::common_type_t<typename value_traits<decltype(Bindings::value)>::field_element...>{});
-    using real = std::conditional_t<std::is_floating_point_v<precision>, precision, double>;
+        std::conditional_t<(traits_of<Bindings>::is_array || ...),
+                           decltype(+std::common_type_t<bool, typename traits_of<Bindings>::field_element...>{}),
+                           double>;
+    static constexpr bool has_lists = (traits_of<Bindings>::is_list || ...);
+    static constexpr bool has_levels = (has_axis(traits_of<Bindings>::along, 2) || ...);
 
     explicit binding_table(const Bindings&... bindings)
         : values_(hana::make_map(hana::make_pair(hana::type_c<typename Bindings::argument>, &bindings.value)...)) {}
 
-private:
-    template <class Number>
-    using number_type =
-        std::conditional_t<std::is_same_v<Number, bool>, bool,
-                           std::conditional_t<std::is_floating_point_v<precision> || std::is_floating_point_v<Number>,
-                                              real, std::common_type_t<precision, Number>>>;
-
-    template <class T>
-    static auto element_for(const view<T>*) -> std::remove_const_t<T>;
-    template <plain Number>
-    static auto element_for(const Number*) -> uniform<number_type<Number>>;
-
-    template <class Argument>
-    static auto element_of() {
-        using named = typename argument_traits<Argument>::type;
-        if constexpr (argument_traits<Argument>::is_temporary)
-            return std::type_identity<std::conditional_t<std::is_void_v<named>, precision, named>>{};
+    template <class Name>
+    decltype(auto) value() const {
+        if constexpr ((std::is_same_v<Name, typename Bindings::argument> || ...))
+            return *hana::at_key(values_, hana::type_c<Name>);
         else
-            return std::type_identity<decltype(element_for(
-                hana::at_key(std::declval<const map&>(), hana::type_c<Argument>)))>{};
+            return unbound<Name>{};
     }
 
-    template <class T>
-    static bound_slot bind(const view<T>& array) {
-        constexpr index_t size = sizeof(T);
-        const auto [first, count] = array.bounds();
-        // The stride along an axis of one point is arbitrary, so it is made that of a contiguous row.
-        const strides steps{count.i == 1 ? size : array.strides().i * size, count.j == 1 ? 0 : array.strides().j * size,
-                            count.k == 1 ? 0 : array.strides().k * size};
-        return {{reinterpret_cast<std::uintptr_t>(array.data()), steps},
-                size,
-                true,
-                {{first.i, first.i + count.i}, {first.j, first.j + count.j}, {first.k, first.k + count.k}},
-                array.size(),
-                array.place()};
+    template <class Name>
+    bound_slot slot(index_t item) const {
+        using traits = value_traits<std::remove_cvref_t<decltype(value<Name>())>>;
+        bound_slot found = traits::template bind<precision>(value<Name>(), item);
+        found.name = argument_traits<Name>::text;
+        return found;
     }
-
-    template <plain Number>
-    static bound_slot bind(Number given) {
-        const auto converted = static_cast<number_type<Number>>(given);
-        bound_slot slot{.element = sizeof converted};
-        std::memcpy(&slot.at.origin, &converted, sizeof converted);
-        return slot;
-    }
-
-public:
-    /// A slot's entry in a `job`.
-    template <class Argument>
-    using element = typename decltype(element_of<Argument>())::type;
-
-    template <class Argument>
-    bound_slot slot() const {
-        if constexpr (argument_traits<Argument>::is_temporary)
-            return {.element = sizeof(element<Argument>)};
-        else
-            return bind(*hana::at_key(values_, hana::type_c<Argument>));
-    }
-
-private:
-    map values_;
 };
+
+template <class Table, class Name>
+using traits_in = value_traits<std::remove_cvref_t<decltype(std::declval<const Table&>().template value<Name>())>>;
+
+/// A computation with what its bindings add: data dimensions, reductions, and arrays that are written but lack k.
+template <class Computation, class Table, class Arguments = typename Computation::arguments,
+          class Slots = indices<Arguments::size>>
+struct bound_program;
+
+template <class Computation, class Table, class... Names, int... Slots>
+struct bound_program<Computation, Table, types<Names...>, std::integer_sequence<int, Slots...>> {
+    using source = typename Computation::lowered;
+
+    template <class Traits, int Slot>
+    static constexpr bool is_flat() {
+        if constexpr (!Traits::is_array)
+            return source::code.slots[Slot].flat;
+        else if constexpr (has_axis(Traits::along, 2))
+            return false;
+        else  // If nothing has levels, the domain is a plane, and nothing can race.
+            return !dataflow_of<source>.slots[Slot].written.empty() && (Table::has_levels || source::code.has_sweep());
+    }
+    template <class Traits, int Slot>
+    using slot =
+        lowered_slot<Traits::kind, source::code.slots[Slot].hint, is_flat<Traits, Slot>(), typename Traits::form>;
+
+    using lowered =
+        detail::lowered<typename source::stages, types<slot<traits_in<Table, Names>, Slots>...>, source::fuse>;
+    using entries = types<typename traits_in<Table, Names>::template entry<typename Table::precision>...>;
+};
+
+// Each check returns whether it passed, so that one mistake gives one error.
+
+#define STENCIL_DETAIL_UNLESS(condition, refusal) \
+    if constexpr (condition) {                    \
+        refuse::refusal<name>();                  \
+        return std::false_type{};                 \
+    } else
+
+template <class Computation, class Binding, bool Lists>
+constexpr auto check_binding() {
+    using name = typename Binding::argument;
+    using traits = traits_of<Binding>;
+    constexpr int slot = Computation::template slot_of<name>();
+    constexpr slot_flow flow = dataflow_of<typename Computation::lowered>.slots[slot];
+    constexpr bool written = !flow.written.empty();
+    constexpr bool is_bound = Computation::lowered::masked && Computation::lowered::code.is_a_bound(slot);
+
+    // clang-format off
+    if constexpr (!std::is_same_v<typename Computation::arguments::template at<slot>, name>) return std::false_type{}; else
+    STENCIL_DETAIL_UNLESS(is_bound && !std::is_integral_v<decltype(Binding::value)>, bound_not_integer)
+    STENCIL_DETAIL_UNLESS(written && !traits::is_array && traits::kind != slot_kind::reduction, number_is_written)
+    STENCIL_DETAIL_UNLESS(written && traits::is_const, const_is_written)
+    STENCIL_DETAIL_UNLESS(written && traits::is_array && !(has_axis(traits::along, 0) && has_axis(traits::along, 1)), points_race)
+    STENCIL_DETAIL_UNLESS(written && std::is_unbounded_array_v<typename traits::form>, unsized_is_written)
+    STENCIL_DETAIL_UNLESS(written && Lists && !traits::is_list, shared_is_written)
+    STENCIL_DETAIL_UNLESS(flow.indexed && !std::is_array_v<typename traits::form>, wrong_components)
+    return std::true_type{};
+    // clang-format on
+}
+
+#undef STENCIL_DETAIL_UNLESS
+
+template <class Argument, int Count>
+constexpr auto check_bound_once() {
+    constexpr bool needed = argument_traits<Argument>::kind == slot_kind::argument;
+    if constexpr (Count == 0 && needed) refuse::missing_binding<Argument>();
+    if constexpr (Count > 1) refuse::repeated_binding<Argument>();
+    return std::bool_constant<Count == 1 || !needed>{};
+}
+
+template <class Computation, class... Bindings, class... Arguments>
+constexpr auto check_bindings(types<Arguments...> arguments) {
+    if constexpr (!(is_binding<Bindings> && ...)) {
+        refuse::not_a_binding<Bindings...>();
+        return std::false_type{};
+    } else if constexpr (constexpr bool lists = (traits_of<Bindings>::is_list || ...);
+                         !(decltype(check_binding<Computation, Bindings, lists>())::value && ...)) {
+        return std::false_type{};
+    } else if constexpr (!(decltype(check_bound_once<
+                                    Arguments, times_among<Arguments, typename Bindings::argument...>>())::value &&
+                           ...)) {
+        return std::false_type{};
+    } else {
+        using lowered = typename bound_program<Computation, binding_table<Bindings...>>::lowered;
+        return check_program<lowered, decltype(arguments)>(typename lowered::stages{});
+    }
+}
 
 }  // namespace stencil::detail

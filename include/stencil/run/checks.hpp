@@ -1,134 +1,130 @@
 // What is refused at run time, before anything is written. These checks are made in release builds too.
 #pragma once
 
-#include "stencil/backend/invocation.hpp"
 #include "stencil/data/overlap.hpp"
+#include "stencil/run/domain.hpp"
 
 namespace stencil::detail {
 
-class call_checker {
-public:
-    call_checker(const dataflow& flow, const char* const* names, slice<bound_slot> slots)
-        : flow_(flow), names_(names), slots_(slots) {}
-
-    /// The interior of the written fields.
-    domain common_interior() const {
-        int first = -1;
-        for (int n = 0; n < slots_.size; ++n) {
-            if (!is_written(n)) continue;
-            if (first < 0) first = n;
-            const shape& a = slots_[first].size;
-            const shape& b = slots_[n].size;
-            if (a != b)
-                fail(
-                    "the written fields '%s' (%td x %td x %td) and '%s' (%td x %td x %td) have different shapes. Give "
-                    "them one shape, or pass a stencil::domain.",
-                    names_[first], a.i, a.j, a.k, names_[n], b.i, b.j, b.k);
-        }
-        return {{}, slots_[first].size};
-    }
-
-    /// Moves every array's origin to the domain's. Returns false if the domain is empty.
-    bool check(const domain& where, execution_place place) const {
-        if (box_of(where.size).empty()) return false;
-        if (!all_within(where.origin, -max_index) || !all_within(where.size, 0))
-            fail("the domain lies outside any array. Check its origin and size.");
-        if (where.size.k < flow_.shortest_column) refuse_short_column(where.size.k);
-
-        for (int n = 0; n < slots_.size; ++n) {
-            bound_slot& slot = slots_[n];
-            if (!slot.is_array) continue;
-            if (!place.reaches(slot.place)) refuse_place(n, place);
-            check_size(n, where);
-            slot.at.origin = slot.at.address(where.origin.i, where.origin.j, where.origin.k);
-            for (int axis = 0; axis < 3; ++axis) {
-                along(slot.memory, axis).lower -= along(where.origin, axis);
-                along(slot.memory, axis).upper -= along(where.origin, axis);
-            }
-        }
-        for (int n = 0; n < slots_.size; ++n)
-            if (is_written(n)) check_overlap(n, where.size);
-        return true;
-    }
-
-private:
-    bool is_written(int n) const { return slots_[n].is_array && !flow_.slots[n].written.empty(); }
-
-    box touched(int n, const shape& size) const {
-        const region area = hull(flow_.slots[n].read, flow_.slots[n].written);
-        return area.empty() ? box{} : box_of(area, size);
-    }
-
-    void check_size(int n, const domain& where) const {
-        const box needed = touched(n, where.size);
-        if (needed.empty()) return;
-        for (int axis = 0; axis < 3; ++axis) {
-            const index_t origin = along(where.origin, axis);
-            const span wanted{origin + along(needed, axis).lower, origin + along(needed, axis).upper};
-            const span there = along(slots_[n].memory, axis);
-            if (wanted.lower < there.lower || wanted.upper > there.upper) refuse_size(n, axis, wanted, where);
-        }
-    }
-
-    [[noreturn, gnu::cold]] void refuse_size(int n, int axis, span wanted, const domain& where) const {
-        const char* const name = names_[n];
-        const span there = along(slots_[n].memory, axis);
-        const index_t length = along(slots_[n].size, axis);
-        const span points{along(where.origin, axis), along(where.origin, axis) + along(where.size, axis)};
-        const bool below = wanted.lower < there.lower;
-        if (below ? points.lower < there.lower : points.upper > length)
-            fail(
-                "'%s' is too small in %c: it has a size of %td and a halo of %td %s, but points %td to %td are needed. "
-                "Make it larger, or pass a smaller stencil::domain.",
-                name, axis_names[axis], length, below ? -there.lower : there.upper - length, below ? "below" : "above",
-                wanted.lower, wanted.upper - 1);
-        fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).",
-             name, below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
-             below ? -there.lower : there.upper - length, name);
-    }
-
-    [[noreturn, gnu::cold]] void refuse_place(int n, execution_place place) const {
-        fail("'%s' is on %s, which a back end on the %s cannot reach. Copy it there first.", names_[n],
-             slots_[n].place.name().c_str(), place.name().c_str());
-    }
-
-    [[noreturn, gnu::cold]] void refuse_short_column(index_t nk) const {
-        int n = 0;
-        while (!is_written(n)) ++n;
+[[noreturn, gnu::cold]] inline void refuse_size(const bound_slot& array, int axis, span wanted, const domain& where) {
+    const span there = along(array.at.memory, axis);
+    const index_t length = along(array.size, axis);
+    const span points{along(where.origin, axis), along(where.origin, axis) + along(where.size, axis)};
+    const bool below = wanted.lower < there.lower;
+    if (below ? points.lower < there.lower : points.upper > length)
         fail(
-            "the column of '%s' is too short: it has a length of %td, but the computation needs %td levels, or its "
-            "bounds from the "
-            "start would cross its bounds from the end. Use more levels, or narrower intervals.",
-            names_[n], nk, flow_.shortest_column);
-    }
-
-    byte_array bytes_of(int n, const box& points) const {
-        return {slots_[n].at.origin, slots_[n].at.steps, slots_[n].element, points};
-    }
-
-    void check_overlap(int n, const shape& size) const {
-        const byte_array written = bytes_of(n, box_of(size));
-        if (overlaps_itself(written))
-            fail("'%s' is written, but its strides make different points overlap. Give each point its own element.",
-                 names_[n]);
-        for (int other = 0; other < slots_.size; ++other)
-            if (other != n && slots_[other].is_array && overlap(written, bytes_of(other, touched(other, size))))
-                fail(
-                    "'%s' is written, and overlaps '%s'. Give it memory of its own, or use one argument for both and "
-                    "go "
-                    "through a temporary.",
-                    names_[n], names_[other]);
-    }
-
-    const dataflow& flow_;
-    const char* const* names_;
-    slice<bound_slot> slots_;
-};
-
-/// The size of the domain, which is all zeros if there is nothing to do. `given` may be null.
-[[gnu::noinline]] inline shape check_call(const call_checker& checker, const domain* given, execution_place place) {
-    const domain where = given != nullptr ? *given : checker.common_interior();
-    return checker.check(where, place) ? where.size : shape{0, 0, 0};
+            "'%s' is too small in %c: it has a size of %td and a halo of %td %s, but points %td to %td are needed. "
+            "Make it larger, or pass a smaller stencil::domain.",
+            array.name, axis_names[axis], length, below ? -there.lower : there.upper - length,
+            below ? "below" : "above", wanted.lower, wanted.upper - 1);
+    fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).",
+         array.name, below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
+         below ? -there.lower : there.upper - length, array.name);
 }
+
+[[noreturn, gnu::cold]] inline void refuse_place(const char* name, data_place memory, execution_place place) {
+    fail("'%s' is on %s, which a back end on the %s cannot reach. Copy it there first.", name, memory.name().c_str(),
+         place.name().c_str());
+}
+
+/// For an array whose first data dimension is known only now.
+[[gnu::noinline]] inline void check_components(const pending_call& call, int n) {
+    int needed = 1;
+    for (const stage_info& stage : call.code.stages)
+        for (const access& a : stage.accesses)
+            if (a.slot == n && a.indices[0] != subscripts::unknown) needed = greatest(needed, a.indices[0] + 1);
+    if (call.slots[n].at.components.count < needed)
+        fail("'%s' has %td components, but at least %d are needed. Give it more.", call.slots[n].name,
+             call.slots[n].at.components.count, needed);
+}
+
+/// Completes `touched`, and moves the array's origin to the domain's.
+inline void check_array(const pending_call& call, int n, const domain& where, execution_place place) {
+    bound_slot& array = call.slots[n];
+    const slot_flow& flow = call.flow.slots[n];
+    if (!place.reaches(array.place)) refuse_place(array.name, array.place, place);
+    if (!call.code.masked && !flow.read.empty()) array.touched = box_of(flow.read, where.size);
+    if (!flow.written.empty()) {
+        array.touched = hull(array.touched, box_of(where.size));
+        if (!has_axis(array.along, 2) && !call.code.slots[n].flat) array.at.memory.k = {0, 1};
+    }
+
+    if (!array.touched.empty()) {
+        const dimensions& dims = call.code.slots[n].dims;
+        if (dims.rank > 0 && dims.size[0] == 0) check_components(call, n);
+        // A computed level may be any that the array has.
+        const bool any_level = flow.any_level && has_axis(array.along, 2);
+        const span levels = moved(array.at.memory.k, -where.origin.k);
+        if (any_level && !flow.at_levels && levels.size() > 0) array.touched.k = levels;
+        for (int axis = 0; axis < 3; ++axis) {
+            const span wanted = moved(along(array.touched, axis), along(where.origin, axis));
+            const span there = along(array.at.memory, axis);
+            if (there != whole_axis() && (wanted.lower < there.lower || wanted.upper > there.upper))
+                refuse_size(array, axis, wanted, where);
+        }
+        if (any_level) array.touched.k = levels;
+    }
+    array.at.origin = array.at.address(where.origin.i, where.origin.j, where.origin.k);
+    for (int axis = 0; axis < 3; ++axis)
+        if (along(array.at.memory, axis) != whole_axis())
+            along(array.at.memory, axis) = moved(along(array.at.memory, axis), -along(where.origin, axis));
+}
+
+inline byte_array bytes_of(const bound_slot& array, const dimensions& dims, box points) {
+    if (!has_axis(array.along, 2)) points.k = {0, least<index_t>(points.k.size(), 1)};
+    byte_array bytes{array.at.origin, array.at.steps, array.element, points};
+    for (int d = 0; d < dims.rank; ++d)
+        bytes.add(array.at.components.steps[d], {0, d == 0 ? array.at.components.count : dims.size[d]});
+    return bytes;
+}
+
+/// Whether slot `n` of one call is written where `others`, which may be the same, has another array. Returns the slot
+/// of that, or -1.
+inline int overlapping_slot(const pending_call& call, int n, slice<const bound_slot> others, const shape& size) {
+    const byte_array written = bytes_of(call.slots[n], call.code.slots[n].dims, box_of(size));
+    for (int m = 0; m < others.size; ++m)
+        if (&others[m] != &call.slots[n] && others[m].is_array &&
+            overlap(written, bytes_of(others[m], call.code.slots[m].dims, others[m].touched)))
+            return m;
+    return -1;
+}
+
+[[gnu::noinline]] inline void check_arrays(const pending_call& call, const domain& where, execution_place place) {
+    for (int n = 0; n < call.slots.size; ++n)
+        if (call.slots[n].is_array) check_array(call, n, where, place);
+    for (int n = 0; n < call.slots.size; ++n) {
+        if (!call.writes_array(n)) continue;
+        if (overlaps_itself(bytes_of(call.slots[n], call.code.slots[n].dims, box_of(where.size))))
+            fail("'%s' is written, but its strides make different points overlap. Give each point its own element.",
+                 call.slots[n].name);
+        if (const int other = overlapping_slot(call, n, {call.slots.first, call.slots.size}, where.size); other >= 0)
+            fail(
+                "'%s' is written, and overlaps '%s'. Give it memory of its own, or use one argument for both and go "
+                "through a temporary.",
+                call.slots[n].name, call.slots[other].name);
+    }
+}
+
+/// Returns the size of the domain, which is all zeros if there is nothing to do. A masked program gets its `stages`.
+template <bool Masked>
+[[gnu::noinline]] shape check_call(const pending_call& call, const request& asked,
+                                   [[maybe_unused]] const placement& stages) {
+    const domain where = asked.where != nullptr ? *asked.where : domain{{}, common_interior(call)};
+    if (box_of(where.size).empty()) return {0, 0, 0};
+    [[maybe_unused]] const part whole = locate(call, where, asked.whole);
+    if constexpr (Masked) place_stages(call, stages, whole, where.size);
+    check_arrays(call, where, asked.place);
+    return where.size;
+}
+
+/// Room for the placement of a program's stages, if it is masked.
+template <class Lowered>
+struct placement_for {
+    static constexpr int count = Lowered::masked ? Lowered::stages::size : 1;
+    box limits[std::size_t{count}];
+    box runs[std::size_t{count}];
+
+    placement view() { return {{limits, count}, {runs, count}}; }
+};
 
 }  // namespace stencil::detail

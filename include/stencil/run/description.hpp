@@ -2,26 +2,26 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "stencil/analysis/computation.hpp"
 #include "stencil/analysis/plan/body.hpp"
+#include "stencil/language/error.hpp"
 
 namespace stencil::detail {
 
-/// As the compiler spells it.
-template <class Functor>
-const char* signature_with() {
-    return __PRETTY_FUNCTION__;
-}
-
-/// What a plan does not know: names, and the bytes of an element, which are zero for a bound number.
+/// What a plan does not know: names, and the bytes for each point, which are zero for what lacks an axis.
 struct plan_labels {
     const char* const* functors;  ///< Each from `signature_with`.
     const char* const* slots;
     const int* bytes;
 };
+
+// g++ 12 sees an overlap that is not there in a literal plus a string.
+#pragma GCC diagnostic push
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wrestrict"
+#endif
 
 class plan_writer {
 public:
@@ -64,11 +64,7 @@ private:
         return names[static_cast<int>(where)];
     }
 
-    std::string functor(int stage) const {
-        const std::string_view signature = labels_.functors[stage];
-        const auto first = signature.find("= ") + 2;
-        return std::string(signature.substr(first, signature.rfind(']') - first));
-    }
+    std::string functor(int stage) const { return functor_in(labels_.functors[stage]); }
 
     void line(int depth, const std::string& words) {
         text_ += std::string(static_cast<std::size_t>(2 * depth), ' ') + words + "\n";
@@ -76,9 +72,9 @@ private:
 
     void write_kernel(int n) {
         const kernel_plan& kernel = p_.kernels[n];
-        const char* const shape = kernel.lockstep ? "level by level"
-                                  : kernel.sweeps ? "on strips of columns"
-                                                  : "on tiles";
+        const char* const shape = kernel.lockstep  ? "level by level"
+                                  : kernel.columns ? "on strips of columns"
+                                                   : "on tiles";
         line(0, "kernel " + number(n + 1) + ", " + shape + ": " + counted(bytes_of(kernel), "byte") + " and " +
                     counted(operations_of(kernel), "operation") + " per point");
         for (int phase = kernel.first_phase; phase < kernel.last_phase; ++phase) write_phase(phase);
@@ -131,8 +127,19 @@ private:
 
     void write_stage(int stage) {
         const levels& on = p_.flow.regions[stage].levels;
-        line(2,
-             functor(stage) + (on == whole_column ? "" : " on [" + level(on.lower()) + ", " + level(on.upper()) + ")"));
+        const stage_info& info = p_.code.stages[stage];
+        std::string words = functor(stage);
+        if (on != whole_column || info.varies())
+            words += " on [" + bound(info.from, on.lower()) + ", " + bound(info.to, on.upper()) + ")";
+        for (const auto& [axis, limits] : {std::pair{"i", info.plane.i}, std::pair{"j", info.plane.j}})
+            if (limits != plane_limits::none)
+                words += std::string(", ") + axis + " in [" + level(limits.lower) + ", " + level(limits.upper) + ")";
+        line(2, words + (info.by_lane && limits_.vectors ? ", one point at a time" : ""));
+    }
+
+    std::string bound(given_bound given, index_t otherwise) const {
+        if (given.slot < 0) return level(otherwise);
+        return labels_.slots[given.slot] + (given.shift == 0 ? "" : (given.shift > 0 ? "+" : "") + number(given.shift));
     }
 
     void write_window(int phase, const use& u) {
@@ -149,7 +156,9 @@ private:
 
     void write_slots(bool temporaries, const char* heading) {
         for (int n = 0; n < p_.slots.size; ++n) {
-            if (p_.code.slots[n].temporary != temporaries) continue;
+            const slot_kind kind = p_.code.slots[n].kind;
+            if (p_.code.slots[n].temporary != temporaries || kind == slot_kind::position || kind == slot_kind::size)
+                continue;
             if (heading != nullptr) line(0, std::exchange(heading, nullptr));
             line(1, labels_.slots[n] + (": " + (temporaries ? about_temporary(n) : about_argument(n))));
         }
@@ -157,9 +166,13 @@ private:
 
     std::string about_argument(int n) const {
         const slot_flow& flow = p_.flow.slots[n];
+        if (p_.code.slots[n].kind == slot_kind::reduction) return "reduction";
+        if (p_.code.is_a_bound(n)) return "bound of an interval";
         if (flow.read.empty()) return flow.written.empty() ? "unused" : "out";
-        const std::string halo = reach(beyond_domain(flow.read));
-        return (flow.written.empty() ? "in" : "inout") + (halo.empty() ? "" : ", halo " + halo);
+        const std::string halo =
+            reach(p_.code.masked ? huge_placement(p_.code, p_.flow).extent_of(n) : beyond_domain(flow.read));
+        const char* const intent = flow.written.empty() ? "in" : flow.used ? "inout" : "out";
+        return intent + (halo.empty() ? "" : ", halo " + halo) + (flow.any_level ? ", at any level" : "");
     }
 
     std::string about_temporary(int n) const {
@@ -180,5 +193,7 @@ private:
     costs limits_;
     std::string text_;
 };
+
+#pragma GCC diagnostic pop
 
 }  // namespace stencil::detail

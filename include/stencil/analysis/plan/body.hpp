@@ -61,24 +61,28 @@ struct port {
     extent box{};  ///< Of all its points that are touched.
 };
 
-/// It starts as zero unless it is loaded. Those of recomputed slots are not listed, as each belongs to one call.
+/// It starts as zero unless it is loaded. Those of plain recomputed slots are not listed, as each belongs to one call.
 struct cell {
     int port = 0;
     offset at{};
+    int component = 0;
     bool read = false;  ///< Loaded, as a stage reads it.
     bool kept = false;  ///< Loaded, as a stage may not assign it.
+    bool gap = false;   ///< Loaded if the regions of its writers leave some lane out.
     bool stored = false;
 };
 
 struct call {
     int stage = 0;
     offset at{};
+    bool skipped = false;  ///< Its region is elsewhere.
 };
 
 /// A row of a slot that the loop comes to for the first time, and so is worth prefetching further on.
 struct front {
     int port = 0;
     offset at{};
+    int component = 0;
 };
 
 class body_builder {
@@ -88,29 +92,39 @@ public:
     buffer<call> calls;
     buffer<front> fronts;
 
-    /// With several rows in one body, the inlined stages are called once for all of them.
-    constexpr body_builder(const plan& p, int loop, index_t level, int rows) : p_(p), loop_(p.loops[loop]) {
+    /// With several rows in one body, the inlined stages are called once for all of them. A body for the rim has every
+    /// stage; any other leaves out those whose regions keep to the edges.
+    constexpr body_builder(const plan& p, int loop, index_t level, int rows, bool rim)
+        : p_(p), loop_(p.loops[loop]), rim_(rim) {
         for (int row = 0; row < rows; ++row)
             for (int stage = p.loops[loop].first; stage < p.loops[loop].last; ++stage)
-                if (is_active(p, stage, level)) add_call({stage, {0, row, 0}});
+                if (is_active(p, stage, level)) add_call(stage, {0, row, 0});
         for (const call& c : calls) add_cells(c);
         for (int n = 0; n < ports.size(); ++n) add_fronts(n, p.phases[p.loops[loop].phase].direction, rows);
     }
 
 private:
     /// Depth first, so that values are made just before they are needed.
-    constexpr void add_call(const call& c) {
+    constexpr void add_call(int stage, offset centre) {
         for (const call& made : calls)
-            if (made.stage == c.stage && made.at == c.at) return;
-        for (const access& a : p_.code.stages[c.stage].accesses) {
+            if (made.stage == stage && made.at == centre) return;
+        if (p_.stages[stage].earlier >= 0) add_call(p_.stages[stage].earlier, centre);
+        const call c{stage, centre, !rim_ && p_.code.stages[stage].on_rim()};
+        for (const access& a : p_.code.stages[stage].accesses) {
+            if (!counts(c, a)) continue;
             const int producer = p_.slots[a.slot].producer;
-            if (producer >= 0 && producer != c.stage) add_call({producer, c.at + a.at});
-            const extent at = extent_at(c.at + a.at);
+            if (producer >= 0 && producer < stage) add_call(producer, centre + a.at);
+            const extent at = extent_at(centre + a.at);
             const int n = port_of(a.slot);
             if (n == ports.size()) ports.add({a.slot, false, at});
             ports[n] = {a.slot, ports[n].held || a.written || !p_.slots[a.slot].in_memory(), hull(ports[n].box, at)};
         }
         calls.add(c);
+    }
+
+    /// A stage that is skipped still owes its zeros.
+    constexpr bool counts(const call& c, const access& a) const {
+        return !c.skipped || (a.written && use_of(c.stage, a.slot).clears);
     }
 
     constexpr int port_of(int slot) const {
@@ -121,22 +135,31 @@ private:
 
     constexpr void add_cells(const call& c) {
         for (const access& a : p_.code.stages[c.stage].accesses) {
+            if (!counts(c, a)) continue;
             const int owner = port_of(a.slot);
-            if (!ports[owner].held || p_.slots[a.slot].producer >= 0) continue;
+            if (!ports[owner].held || p_.slots[a.slot].plain) continue;
             const bool memory = p_.slots[a.slot].in_memory();
+            const bool loads = memory && !c.skipped && p_.code.slots[a.slot].kind != slot_kind::reduction;
             int n = 0;
-            while (n < cells.size() && (cells[n].port != owner || cells[n].at != c.at + a.at)) ++n;
-            if (n == cells.size())
-                cells.add(
-                    {owner, c.at + a.at, memory && a.read, memory && !a.read && !a.certain && keeps(c.stage, a.slot)});
+            while (n < cells.size() &&
+                   (cells[n].port != owner || cells[n].at != c.at + a.at || cells[n].component != a.component))
+                ++n;
+            if (n == cells.size()) {
+                const use u = loads && !a.read ? use_of(c.stage, a.slot) : use{};
+                const bool kept = !a.certain && u.keeps;
+                cells.add({owner, c.at + a.at, a.component, loads && a.read, kept, rim_ && !kept && u.leaves_gaps});
+            } else if (a.read && cells[n].gap) {
+                cells[n].gap = false;
+                cells[n].read = true;
+            }
             cells[n].stored = cells[n].stored || (memory && a.written);
         }
     }
 
-    constexpr bool keeps(int stage, int slot) const {
+    constexpr use use_of(int stage, int slot) const {
         for (const use& u : p_.footprint(stage))
-            if (u.slot == slot) return u.keeps;
-        return false;
+            if (u.slot == slot) return u;
+        return {};
     }
 
     /// A parallel loop moves along j within a level; a sweep moves along k.
@@ -147,8 +170,19 @@ private:
         extent::range j{own.box.j.upper, own.box.j.lower};
         for (const call& c : calls)
             for (const access& a : p_.code.stages[c.stage].accesses)
-                if (a.slot == own.slot && c.at.k + a.at.k == k) j = hull(j, {c.at.j + a.at.j, c.at.j + a.at.j});
-        for (int row = 0; row < rows; ++row) fronts.add({n, {0, j.upper - row, k}});
+                if (a.slot == own.slot && c.at.k + a.at.k == k && !c.skipped)
+                    j = hull(j, {c.at.j + a.at.j, c.at.j + a.at.j});
+        const int components = p_.code.slots[own.slot].dims.count();
+        for (int component = 0; component < components; ++component)
+            for (int row = 0; row < rows && (components == 1 || touches(own.slot, component)); ++row)
+                fronts.add({n, {0, j.upper - row, k}, component});
+    }
+
+    constexpr bool touches(int slot, int component) const {
+        for (const call& c : calls)
+            for (const access& a : p_.code.stages[c.stage].accesses)
+                if (a.slot == slot && a.component == component && !a.any_component) return true;
+        return false;
     }
 
     /// Whether an earlier phase has brought the tile's part of a slot into the cache.
@@ -161,6 +195,7 @@ private:
 
     plan p_;
     loop_plan loop_;
+    bool rim_;
 };
 
 template <int Capacity>
@@ -170,8 +205,8 @@ struct body {
     list<call, Capacity> calls;
     list<front, Capacity> fronts;
 
-    constexpr body(const plan& p, int loop, index_t level, int rows) {
-        const body_builder built(p, loop, level, rows);
+    constexpr body(const plan& p, int loop, index_t level, int rows, bool rim) {
+        const body_builder built(p, loop, level, rows, rim);
         ports.assign(built.ports);
         cells.assign(built.cells);
         calls.assign(built.calls);
@@ -186,13 +221,15 @@ struct body {
     }
 };
 
-template <class Planned, int Loop, index_t Level, int Rows>
+template <class Planned, int Loop, index_t Level, int Rows, bool Rim = false>
 struct body_of {
     static constexpr int loop = Loop;
     static constexpr int rows = Rows;
+    static constexpr bool rim = Rim;
+    using for_rim = body_of<Planned, Loop, Level, 1, true>;
 
     template <int Capacity>
-    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows};
+    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows, Rim};
 
     // Built once with a guess at its size, and again only if that was too small.
     static constexpr int guess = 16 * Rows;

@@ -19,15 +19,18 @@ constexpr void choose_home(draft& d, int n) {
     const bool one_phase = phase == d.stages[slot.last_root].phase;
     const extent offsets = offsets_in(d, phase, n);
 
-    const bool pointwise = d.stages[slot.first_root].loop == d.stages[slot.last_root].loop && offsets == extent{};
+    const bool spans_column = d.code.slots[n].flat || d.flow.slots[n].any_level;
+    if (d.code.slots[n].flat) slot.depth = 1;
+    const bool pointwise =
+        d.stages[slot.first_root].loop == d.stages[slot.last_root].loop && offsets == extent{} && !spans_column;
     const bool may_inline = d.limits.fuse && (hint == home::automatic || hint == home::inlined);
     if (may_inline && (pointwise || d.flow.slots[n].read.empty())) {
         slot.where = home::inlined;
     } else if (slot.shared()) {
         return;
-    } else if (!d.kernels[d.stages[slot.first_root].kernel].sweeps) {
+    } else if (!d.kernels[d.stages[slot.first_root].kernel].columns) {
         slot.where = home::ij_cache;
-    } else if (one_phase && d.phases[phase].direction != order::parallel && !d.flow.slots[n].zeroed &&
+    } else if (one_phase && d.phases[phase].direction != order::parallel && !d.flow.slots[n].zeroed && !spans_column &&
                hint != home::column && width(offsets.k) <= d.limits.window) {
         slot.where = width(offsets.k) == 1 ? home::ij_cache : home::k_cache;
         for (slot.depth = 1; slot.depth < width(offsets.k);) slot.depth *= 2;

@@ -1,127 +1,168 @@
-// Which stages are recomputed by their readers, and what each remaining stage then touches.
+// Which stages are recomputed by their readers.
 #pragma once
 
 #include "stencil/analysis/plan/parts.hpp"
 
 namespace stencil::detail {
 
-/// One call of a stage, on behalf of a root stage.
-struct instance {
-    int root = 0;
-    offset at{};
-};
-
 /// Even when a hint asks for it, a stage is not inlined more often than this.
 inline constexpr int max_instances = 256;
 /// Nor over a larger box of offsets, as an unoptimised build keeps the whole box on the stack.
 inline constexpr int max_volume = 1000;
 
-/// Whether the stage gives the same values when it is called as late as stage `last_use`, and nothing else.
-constexpr bool can_inline(const draft& d, int stage, int last_use) {
-    if (d.code.stages[last_use].in_sweep()) last_use = d.code.pass_end(last_use) - 1;
-    for (const access& a : d.code.stages[stage].accesses) {
-        if (a.written) {
-            const slot_info& slot = d.code.slots[a.slot];
-            const bool kept = slot.hint != home::automatic && slot.hint != home::inlined;
-            if (!slot.temporary || kept || a.at.k != 0 || !d.history.written_once(a.slot)) return false;
-        } else if (d.history.overwritten(stage, a.slot, a.at.k, last_use)) {
-            return false;
+/// A temporary may have several writers, as when a second one corrects an edge. They are then all recomputed, in
+/// order, or none is.
+class inliner {
+public:
+    constexpr explicit inliner(draft& plan)
+        : d_(plan),
+          count_(plan.code.stages.size),
+          latest_edge_(count_, -1),
+          first_(count_),
+          last_(count_),
+          pinned_(plan.code.slots.size) {
+        for (const dependence& edge : d_.flow.dependences) {
+            earlier_edge_.add(latest_edge_[edge.writer]);
+            latest_edge_[edge.writer] = earlier_edge_.size() - 1;
         }
     }
-    return true;
-}
 
-constexpr bool worth_inlining(const draft& d, int stage, int calls) {
-    const stage_info& info = d.code.stages[stage];
-    for (const access& a : info.accesses)
-        if (a.written && d.code.slots[a.slot].hint == home::inlined) return calls <= max_instances;
-    const int cost = info.work.cost * (info.work.paths > 1 ? 2 : 1) + info.accesses.size / 2;
-    return (calls - 1) * cost <= d.limits.recomputation;
-}
-
-/// Goes from the last stage to the first, so that the calls of a stage's readers are known before its own.
-constexpr void choose_inlined(draft& d) {
-    const int count = d.code.stages.size;
-    buffer<int> latest_edge(count, -1);
-    buffer<int> earlier_edge;
-    for (const dependence& edge : d.flow.dependences) {
-        earlier_edge.add(latest_edge[edge.writer]);
-        latest_edge[edge.writer] = earlier_edge.size() - 1;
+    /// Goes from the last stage to the first, so that the calls of a stage's readers are known before its own.
+    constexpr void choose() {
+        for (int stage = count_ - 1; stage >= 0; --stage) {
+            if (d_.flow.regions[stage].empty() || place(stage)) continue;
+            for (stage_plan& each : d_.stages) each = {};
+            for (slot_plan& each : d_.slots) each = {};
+            instances_.truncate(0);
+            stage = count_;
+        }
     }
 
-    buffer<instance> instances;
-    buffer<int> first(count);
-    buffer<int> last(count);
-    for (int stage = count - 1; stage >= 0; --stage) {
-        if (d.flow.regions[stage].empty()) continue;
-        first[stage] = last[stage] = instances.size();
-        bool inlined = d.limits.fuse && latest_edge[stage] >= 0;
+private:
+    /// One call of a stage, on behalf of a root stage.
+    struct instance {
+        int root = 0;
+        offset at{};
+        bool on_rim = false;  ///< Only points near an edge make it, so its cost does not count.
+    };
+
+    /// Returns false if a later writer of the same temporary was inlined in vain.
+    constexpr bool place(int stage) {
+        const stage_info& info = d_.code.stages[stage];
+        first_[stage] = last_[stage] = instances_.size();
+        const bool inlined = d_.limits.fuse && latest_edge_[stage] >= 0 && !info.by_lane && find_calls(stage);
+
+        d_.stages[stage].kind = inlined ? role::inlined : role::root;
+        for (const access& a : info.accesses) {
+            if (!a.written) continue;
+            slot_plan& slot = d_.slots[a.slot];
+            if (!inlined) {
+                pinned_[a.slot] = true;
+                if (slot.producer >= 0) return false;
+                continue;
+            }
+            d_.stages[stage].earlier = live_writer_before(stage, a.slot);
+            slot.where = home::inlined;
+            slot.producer = greatest(slot.producer, stage);
+            slot.plain = slot.producer == stage && d_.stages[stage].earlier < 0 && !info.in_region &&
+                         d_.code.slots[a.slot].dims.rank == 0;
+        }
+        if (!inlined) {
+            first_[stage] = instances_.size();
+            instances_.add({stage, {}, info.on_rim()});
+            last_[stage] = instances_.size();
+        }
+        for (int n = first_[stage]; n < last_[stage]; ++n) {
+            if (instances_[n].on_rim) continue;
+            d_.stages[instances_[n].root].cost += info.work.cost;
+            d_.stages[instances_[n].root].operations += info.work.operations;
+        }
+        return true;
+    }
+
+    /// Lists the calls that inlining the stage would take, and returns whether to do so.
+    constexpr bool find_calls(int stage) {
+        const bool on_rim = d_.code.stages[stage].on_rim();
         int last_use = stage;
+        int paid = 0;
         extent reach{};
-        for (int e = latest_edge[stage]; e >= 0 && inlined; e = earlier_edge[e]) {
-            const dependence& edge = d.flow.dependences[e];
-            inlined = edge.reader > stage;
-            for (int n = first[edge.reader]; inlined && n < last[edge.reader]; ++n) {
-                const instance call{instances[n].root, instances[n].at + edge.at};
-                int same = first[stage];
-                while (same < last[stage] && (instances[same].root != call.root || instances[same].at != call.at))
+        for (int e = latest_edge_[stage]; e >= 0; e = earlier_edge_[e]) {
+            const dependence& edge = d_.flow.dependences[e];
+            if (edge.reader <= stage || edge.any_level || edge.any_component || !sees_last_value(edge)) return false;
+            if (d_.limits.vectors && d_.code.stages[edge.reader].by_lane) return false;
+            for (int n = first_[edge.reader]; n < last_[edge.reader]; ++n) {
+                const instance call{instances_[n].root, instances_[n].at + edge.at, on_rim || instances_[n].on_rim};
+                int same = first_[stage];
+                while (same < last_[stage] && (instances_[same].root != call.root || instances_[same].at != call.at))
                     ++same;
-                if (same < last[stage]) continue;
-                instances.add(call);
+                if (same == last_[stage]) {
+                    instances_.add({call.root, call.at, true});
+                    ++last_[stage];
+                }
+                if (!call.on_rim && std::exchange(instances_[same].on_rim, false)) ++paid;
                 last_use = greatest(last_use, call.root);
                 reach = hull(reach, extent_at(call.at));
-                inlined = worth_inlining(d, stage, ++last[stage] - first[stage]) && volume(reach) <= max_volume;
+                if (!is_worth_it(stage, paid) || last_[stage] - first_[stage] > max_instances ||
+                    volume(reach) > max_volume)
+                    return false;
             }
         }
-        inlined = inlined && can_inline(d, stage, last_use);
-
-        d.stages[stage].kind = inlined ? role::inlined : role::root;
-        if (inlined) {
-            for (const access& a : d.code.stages[stage].accesses)
-                if (a.written) d.slots[a.slot] = {.where = home::inlined, .producer = stage};
-        } else {
-            first[stage] = instances.size();
-            instances.add({stage, {}});
-            last[stage] = instances.size();
-        }
-        for (int n = first[stage]; n < last[stage]; ++n) {
-            d.stages[instances[n].root].cost += d.code.stages[stage].work.cost;
-            d.stages[instances[n].root].operations += d.code.stages[stage].work.operations;
-        }
+        return is_legal(stage, last_use);
     }
-}
 
-constexpr void find_footprints(draft& d) {
-    for (int stage = 0; stage < d.code.stages.size; ++stage) {
-        const int first = d.footprints.size();
-        const auto add = [&d, first](const use& u) {
-            int n = first;
-            while (n < d.footprints.size() && d.footprints[n].slot != u.slot) ++n;
-            if (n == d.footprints.size()) d.footprints.add(u);
-            d.footprints[n] = merged(d.footprints[n], u);
-        };
-        for (const access& a : d.code.stages[stage].accesses) {
-            if (d.stages[stage].kind == role::dead) break;
-            const int producer = d.slots[a.slot].producer;
-            const extent at = extent_at(a.at);
-            if (producer < 0) {
-                const bool starts_at_zero = d.code.slots[a.slot].temporary && d.history.is_first(stage, a.slot);
-                add({a.slot, a.read, a.written, a.written && !a.certain && !starts_at_zero, at, at});
-            } else if (producer != stage) {
-                for (int n = 0; n < d.footprint(producer).size; ++n) {
-                    use inner = d.footprint(producer)[n];
-                    inner.from = sum(inner.from, at);
-                    add(inner);
-                }
+    constexpr int live_writer_before(int stage, int slot) const {
+        do stage = d_.history.writer_before(stage, slot);
+        while (stage >= 0 && d_.flow.regions[stage].empty());
+        return stage;
+    }
+
+    /// Whether the reader comes after all the temporary's writers, or is one of them.
+    constexpr bool sees_last_value(const dependence& edge) const {
+        return edge.reader > live_writer_before(count_, edge.slot) ||
+               d_.history.writer_before(edge.reader + 1, edge.slot) == edge.reader;
+    }
+
+    /// Whether the stage gives the same values when it is called as late as stage `last_use`, and nothing else.
+    constexpr bool is_legal(int stage, int last_use) const {
+        const stage_info& info = d_.code.stages[stage];
+        if (d_.code.stages[last_use].in_sweep()) last_use = d_.code.pass_end(last_use) - 1;
+        int outputs = 0;
+        for (const access& a : info.accesses) outputs += int{a.written};
+        for (const access& a : info.accesses) {
+            if (!a.written) {
+                if (d_.history.overwritten(stage, a, last_use)) return false;
+                continue;
             }
+            const slot_info& slot = d_.code.slots[a.slot];
+            const bool kept = slot.hint != home::automatic && slot.hint != home::inlined;
+            if (!slot.temporary || slot.flat || kept || pinned_[a.slot] || a.at.k != 0) return false;
+            // A call on a level where the stage does not run would not give the zero that is read there.
+            if (!info.floats() && d_.flow.slots[a.slot].zeroed) return false;
+
+            const int last = live_writer_before(count_, a.slot);
+            if (last == stage && live_writer_before(stage, a.slot) < 0) continue;
+            const bool same_levels =
+                info.floats() ? d_.code.stages[last].floats() : d_.code.stages[last].pass == info.pass;
+            if (info.limited || !same_levels || outputs > 1 || slot.dims.rank > 0) return false;
         }
-        d.footprint_ends.add(d.footprints.size());
-        if (!d.is_root(stage)) continue;
-        for (const use& u : d.footprint(stage)) {
-            if (d.slots[u.slot].first_root < 0) d.slots[u.slot].first_root = stage;
-            d.slots[u.slot].last_root = stage;
-        }
+        return true;
     }
-}
+
+    constexpr bool is_worth_it(int stage, int calls) const {
+        const stage_info& info = d_.code.stages[stage];
+        for (const access& a : info.accesses)
+            if (a.written && d_.code.slots[a.slot].hint == home::inlined) return true;
+        const int cost = info.work.cost * (info.work.paths > 1 ? 2 : 1) + info.accesses.size / 2;
+        return (calls - 1) * cost <= d_.limits.recomputation;
+    }
+
+    draft& d_;
+    int count_;
+    buffer<int> latest_edge_;  ///< Of each writer; the others follow by `earlier_edge_`.
+    buffer<int> earlier_edge_;
+    buffer<instance> instances_;
+    buffer<int> first_, last_;  ///< Each stage's instances.
+    buffer<bool> pinned_;       ///< Of each slot: one of its writers is a root stage.
+};
 
 }  // namespace stencil::detail

@@ -59,8 +59,14 @@ private:
                 d_.kernels[kernel] = {.lockstep = lockstep_[stage]};
             }
             d_.stages[stage].kernel = kernel;
-            if (d_.is_root(stage) && d_.code.stages[stage].in_sweep()) d_.kernels[kernel].sweeps = true;
+            if (d_.is_root(stage) && needs_columns(stage)) d_.kernels[kernel].columns = true;
         }
+    }
+
+    constexpr bool needs_columns(int stage) const {
+        for (const use& u : d_.footprint(stage))
+            if (u.spans_column && d_.history.is_written(u.slot)) return true;
+        return d_.code.stages[stage].in_sweep();
     }
 
     /// Which kind of private home a temporary gets is settled later.
@@ -87,7 +93,7 @@ private:
                 if (d_.slots[edge.slot].shared() || !known[edge.reader]) continue;
                 stage_plan& writer = d_.stages[edge.writer];
                 extent needed = sum(d_.stages[edge.reader].overlap, extent_at(edge.at));
-                if (d_.kernels[writer.kernel].sweeps) needed.k = {};
+                if (d_.kernels[writer.kernel].columns) needed.k = {};
                 if (known[edge.writer]) needed = hull(needed, writer.overlap);
                 if (known[edge.writer] && needed == writer.overlap) continue;
                 writer.overlap = needed;
@@ -120,7 +126,7 @@ private:
             for (const use& u : d_.footprint(stage)) {
                 if (!d_.slots[u.slot].shared()) continue;
                 const extent reach = sum(d_.stages[stage].overlap, u.from);
-                const bool whole_columns = d_.kernels[d_.stages[stage].kernel].sweeps;
+                const bool whole_columns = d_.kernels[d_.stages[stage].kernel].columns;
                 const bool strays = u.reads && (is_horizontal(reach) || (is_vertical(reach) && !whole_columns));
                 if (u.writes) last_writer[u.slot] = stage;
                 if (strays) last_stray[u.slot] = stage;

@@ -53,9 +53,11 @@ private:
         return d_.flow.regions[stage].levels == d_.code.stages[stage].interval();
     }
 
-    /// Whether the order of the points could show. A sweep keeps the order of the levels.
+    /// Whether the order of the points could show, or the slot must be in memory. A sweep keeps the order of the
+    /// levels.
     constexpr bool is_displaced(int stage, const use& u) const {
-        return is_horizontal(u.offsets()) || (is_vertical(u.offsets()) && !d_.code.stages[stage].in_sweep());
+        const bool vertical = is_vertical(u.offsets()) || u.spans_column;
+        return is_horizontal(u.offsets()) || u.gathers || (vertical && !d_.code.stages[stage].in_sweep());
     }
 
     constexpr bool same_traversal(int a, int b) const {
@@ -69,6 +71,7 @@ private:
         const loop_plan& loop = d_.loops[current];
         const region& area = d_.flow.regions[stage];
         if (!d_.limits.fuse || !same_traversal(loop.first, stage) || loop.guarded || is_guarded(stage)) return false;
+        if (d_.limits.vectors && d_.code.stages[stage].by_lane != d_.code.stages[loop.first].by_lane) return false;
         if (area.plane != loop.cover.area.plane || d_.stages[stage].overlap != loop.cover.overlap) return false;
         if (keeps_to_interval(stage) != keeps_to_interval(loop.first)) return false;
         if (!keeps_to_interval(stage) && area.levels != loop.cover.area.levels) return false;
@@ -136,12 +139,13 @@ constexpr void collect_uses(draft& d) {
             if (!d.is_root(stage)) continue;
             const coverage cover{d.stages[stage].overlap, d.flow.regions[stage]};
             for (const use& u : d.footprint(stage)) {
-                const coverage touched = shifted(cover, u.offsets());
+                coverage touched = shifted(cover, u.offsets());
+                if (u.spans_column) touched.area.levels = hull(touched.area.levels, whole_column);
                 const coverage written = u.writes ? shifted(cover, u.to) : coverage{};
                 d.slots[u.slot].cover = hull(d.slots[u.slot].cover, touched);
                 if (entry[u.slot] < phase.first_use) {
                     entry[u.slot] = d.uses.size();
-                    d.uses.add({u, touched, written, !u.reads && !u.keeps && u.to == extent{}});
+                    d.uses.add({u, touched, written, !u.reads && !u.keeps && !u.leaves_gaps && u.to == extent{}});
                 } else {
                     phase_use& all = d.uses[entry[u.slot]];
                     all = {merged(all.what, u), hull(all.touched, touched), hull(all.written, written), false};

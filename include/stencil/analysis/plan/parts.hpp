@@ -15,6 +15,8 @@ struct costs {
     int window = 0;         ///< The most levels in a k-cache.
     int overlap_j = 0;      ///< The most rows, and levels, that a tile may compute besides its own.
     int overlap_k = 0;
+    bool vectors = false;  ///< A stage that takes one point at a time would slow all that shares its loop.
+    int group = 1;         ///< The most items of lists to take at once.
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,
@@ -43,12 +45,14 @@ struct stage_plan {
     int phase = -1, loop = -1;  ///< Of a root stage.
     int cost = 0;               ///< With the calls of inlined stages on its behalf.
     int operations = 0;
+    int earlier = -1;  ///< Of an inlined stage: the one before it that writes the same temporary.
     extent overlap{};
 };
 
 struct slot_plan {
     home where = home::stored;  ///< An argument counts as stored.
-    int producer = -1;          ///< The inlined stage that gives it.
+    int producer = -1;          ///< The last inlined stage that gives it.
+    bool plain = false;         ///< One call of that stage gives all of it at a point.
     int first_root = -1, last_root = -1;
     int depth = 0;    ///< If not zero, only so many levels are kept, a power of two, in rotation.
     int buffer = -1;  ///< Temporaries that are never needed at once share one.
@@ -73,9 +77,13 @@ struct use {
     int slot = 0;
     bool reads = false;
     bool writes = false;
-    bool keeps = false;  ///< It loads the points that it writes, as it may not assign them.
-    extent from{};       ///< The offsets of the reads.
-    extent to{};         ///< The offsets of the writes.
+    bool keeps = false;         ///< It loads the points that it writes, as it may not assign them.
+    extent from{};              ///< The offsets of the reads.
+    extent to{};                ///< The offsets of the writes.
+    bool clears = false;        ///< It stores zero where it does not assign.
+    bool leaves_gaps = false;   ///< It writes in a region, and must leave the rest as it is.
+    bool spans_column = false;  ///< It may meet what any level wrote.
+    bool gathers = false;       ///< It has an index that is found at run time.
 
     constexpr extent offsets() const { return reads && writes ? hull(from, to) : reads ? from : to; }
 };
@@ -86,7 +94,11 @@ constexpr use merged(const use& a, const use& b) {
             a.writes || b.writes,
             a.keeps || b.keeps,
             a.reads && b.reads ? hull(a.from, b.from) : (a.reads ? a.from : b.from),
-            a.writes && b.writes ? hull(a.to, b.to) : (a.writes ? a.to : b.to)};
+            a.writes && b.writes ? hull(a.to, b.to) : (a.writes ? a.to : b.to),
+            a.clears || b.clears,
+            a.leaves_gaps || b.leaves_gaps,
+            a.spans_column || b.spans_column,
+            a.gathers || b.gathers};
 }
 
 struct phase_use {
@@ -104,7 +116,7 @@ struct phase_plan {
 
 struct kernel_plan {
     int first_phase = 0, last_phase = 0;
-    bool sweeps = false;    ///< A tile holds whole columns.
+    bool columns = false;   ///< A tile holds whole columns.
     bool lockstep = false;  ///< Instead, all tiles finish each phase of a level before any goes on.
     int cost = 0;
 };

@@ -1,93 +1,145 @@
-// The accessors that a functor is given when it runs. Once it is inlined, their offsets are constants.
-//
-// Those that only read return a const value, so that `auto& x = in()` compiles as it does in the trace.
+// The accessors for all that is not an array in memory: cells, numbers, positions and structs.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
-#include "stencil/backend/evaluator/value.hpp"
+#include "stencil/backend/evaluator/indices.hpp"
 #include "stencil/backend/invocation.hpp"
+#include "stencil/language/accessor.hpp"
 
 namespace stencil::detail {
 
-/// The address of a point at an offset from `point`, which is the first lane. `Depth` is that of the slot's plan.
-template <class T, class Lanes, int Depth>
-STENCIL_FN std::uintptr_t address_of(const cursor& slot, const position& point, offset at) {
-    const index_t k = Depth == 0 ? point.k + at.k : (point.k + at.k) & (Depth - 1);
-    const index_t step = Lanes::count == 1 ? slot.steps.i : index_t{sizeof(T)};
-    // Kept apart, so that the row is hoisted out of the loop and the offset in i becomes a displacement.
-    const std::uintptr_t row = slot.address(0, point.j + at.j, k);
-    return row + static_cast<std::uintptr_t>(point.i * step) + static_cast<std::uintptr_t>(at.i * step);
-}
-
-/// Where the point at an offset lies in an array that holds a box of offsets.
+/// Where the point at an offset lies in an array that holds a box of offsets. If it is flat, all levels are one.
 struct box_index {
     int origin = 0;
     int step_j, step_k;
 
-    STENCIL_FN box_index(const extent& points, offset centre = {})
-        : step_j(width(points.i)), step_k(width(points.i) * width(points.j)) {
+    STENCIL_FN box_index(const extent& points, bool flat, offset centre = {})
+        : step_j(width(points.i)), step_k(flat ? 0 : width(points.i) * width(points.j)) {
         origin = (*this)(centre.i - points.i.lower, centre.j - points.j.lower, centre.k - points.k.lower);
     }
     STENCIL_FN int operator()(int i, int j, int k) const { return origin + i + j * step_j + k * step_k; }
-    STENCIL_FN int operator()(offset at) const { return (*this)(at.i, at.j, at.k); }
 };
 
-/// An input narrower than int is promoted at once, so that `c ? in() : -1` has the type that it has in C++.
-template <class Value>
-using promoted = std::conditional_t<std::is_same_v<typename Value::type, bool>, Value,
-                                    value<decltype(+typename Value::type{}), typename Value::context_type>>;
+/// An offset in k where the level makes no difference, or the plan rules out any but a constant.
+template <class K>
+STENCIL_FN int constant_part([[maybe_unused]] const K& k) {
+    if constexpr (plain<K>)
+        return static_cast<int>(k);
+    else
+        return 0;
+}
 
+// Those that only read give const values, so that `auto& x = in()` compiles as it does in the trace.
 // NOLINTBEGIN(readability-const-return-type)
 
-template <class Value, int Depth>
-struct memory_reader {
-    cursor slot;
-    position point;
-    offset centre;
-    typename Value::link fork;
+/// `Cell` is `Value` in a slot that the stage writes, or else the data of one. An index that is computed is the same
+/// in all lanes, as the plan gives such a stage only one.
+template <class Value, class Cell, class Form, int Taken = 0>
+struct cell_accessor {
+    template <class T>
+    using variable = typename Value::template variable<T>;
+    using result = std::conditional_t<std::is_same_v<Cell, Value>, Value&, const promoted<Value>>;
 
-    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int i = 0, int j = 0, int k = 0) const {
-        using type = typename Value::type;
-        using lanes = typename Value::lanes;
-        return Value{lanes::template load<type>(address_of<type, lanes, Depth>(slot, point, centre + offset{i, j, k})),
-                     fork};
+    Cell* cells;
+    box_index index;
+    int slot;
+    typename Value::link fork;
+    int component = 0;
+
+    template <class K = int>
+    STENCIL_DETAIL_INLINE result operator()(int i = 0, int j = 0, const K& k = {}) const {
+        constexpr int components = dimensions_of<Form>.count();
+        Cell& cell = cells[index(i, j, constant_part(k)) * components + component];
+        if constexpr (std::is_same_v<Cell, Value>)
+            return cell;
+        else
+            return Value{cell, fork};
+    }
+
+    template <operand Index>
+    STENCIL_DETAIL_INLINE cell_accessor<Value, Cell, Form, Taken + 1> operator[](const Index& given) const {
+        const index_t size = dimension_size<Form, Taken>(1);
+        const index_t kept = kept_to<typename Value::lanes>({0, size}, index_in(given, 0), stray::component, slot);
+        return {cells, index, slot, fork, static_cast<int>(component * size + kept)};
     }
 };
 
 template <class Value>
 struct number_reader {
+    template <class T>
+    using variable = typename Value::template variable<T>;
+
     std::uintptr_t bits;
     typename Value::link fork;
 
-    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int /*i*/ = 0, int /*j*/ = 0, int /*k*/ = 0) const {
+    template <class K = int>
+    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int /*i*/ = 0, int /*j*/ = 0, const K& /*k*/ = {}) const {
         typename Value::type constant;
         __builtin_memcpy(&constant, &bits, sizeof constant);
         return Value{Value::lanes::broadcast(constant), fork};
     }
+    template <class Struct, class Member>
+    STENCIL_DETAIL_INLINE auto operator()(Member Struct::* /*member*/) const {
+        refuse::not_that_struct<Struct>();
+    }
 };
 
-template <class Value>
-struct cell_reader {
-    const typename Value::data_type* cells;
-    box_index index;
+template <class Value, int Axis>
+struct position_reader {
+    template <class T>
+    using variable = typename Value::template variable<T>;
+
+    index_t first_lane;
+    index_t nk;
     typename Value::link fork;
 
-    STENCIL_DETAIL_INLINE const promoted<Value> operator()(int i = 0, int j = 0, int k = 0) const {
-        return Value{cells[index(i, j, k)], fork};
+    STENCIL_DETAIL_INLINE const Value operator()(int i = 0, int j = 0, int k = 0) const {
+        using lanes = typename Value::lanes;
+        const Value first{lanes::broadcast(static_cast<int>(first_lane + (Axis == 0 ? i : Axis == 1 ? j : k))), fork};
+        return Axis == 0 ? first + Value{lanes::numbers(), fork} : first;
+    }
+    template <number K>
+    STENCIL_DETAIL_INLINE const Value operator()(int i, int j, const K& k) const {
+        return Axis == 2 ? (*this)() + Value(k) : (*this)(i, j);
+    }
+    template <class Index>
+    STENCIL_DETAIL_INLINE const Value operator()(int i, int j, const absolute_level<Index>& k) const {
+        Value found = (*this)(i, j);
+        if constexpr (Axis == 2 && operand<Index>)
+            found = k.index;
+        else if constexpr (Axis == 2)
+            found = level_in(k.index.level, nk);
+        return found;
+    }
+};
+
+template <class Context, class Struct, class Precision>
+struct member_reader {
+    using lanes = typename Context::lanes;
+    template <class T>
+    using variable = typename value<bool, Context>::template variable<T>;
+
+    const Struct* whole;
+    typename Context::link fork;
+
+    template <class Owner, class Member>
+    STENCIL_DETAIL_INLINE const auto operator()(Member Owner::* member) const {
+        if constexpr (std::is_base_of_v<Owner, Struct> && plain<Member>) {
+            using type = number_for<Precision, std::remove_const_t<Member>>;
+            return value<type, Context>{lanes::broadcast(static_cast<type>(whole->*member)), fork};
+        } else {
+            refuse::not_that_struct<Owner, Member>();
+            return value<bool, Context>{};
+        }
+    }
+    template <class K = int>
+    STENCIL_DETAIL_INLINE auto operator()(int /*i*/ = 0, int /*j*/ = 0, const K& /*k*/ = {}) const {
+        refuse::struct_as_number<Struct, K>();
     }
 };
 
 // NOLINTEND(readability-const-return-type)
-
-/// For a slot that the stage writes, which it touches only in its own column. `Lowest` is the first level held.
-template <class Value, int Lowest>
-struct output_accessor {
-    Value* levels;
-
-    STENCIL_DETAIL_INLINE Value& operator()(int /*i*/ = 0, int /*j*/ = 0, int k = 0) const {
-        return levels[k - Lowest];
-    }
-};
 
 }  // namespace stencil::detail

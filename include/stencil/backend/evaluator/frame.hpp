@@ -1,26 +1,19 @@
 // The variables of one body at one point.
 #pragma once
 
-#include "stencil/analysis/plan/body.hpp"
 #include "stencil/backend/evaluator/accessors.hpp"
+#include "stencil/backend/evaluator/memory_reader.hpp"
 
 namespace stencil::detail {
 
-/// The facts about one port of a body, as constants of scalar type, which device code can use.
 template <class Job, class Body, int Port>
-struct port_facts {
-    static constexpr int slot = Body::value.ports[Port].slot;
+struct port_facts : slot_facts<Job, Body::value.ports[Port].slot> {
     static constexpr bool held = Body::value.ports[Port].held;
-    static constexpr int cells = held ? volume(Body::value.ports[Port].box) : 1;
-    static constexpr int depth = Job::planned::value.slots[slot].depth;
-    static constexpr bool shared = Job::planned::value.slots[slot].shared();
-    static constexpr bool temporary = Job::planned::value.code.slots[slot].temporary;
-    static constexpr bool number = is_uniform<typename Job::template binding<slot>>;
-    using element = typename Job::template element<slot>;
+    static constexpr int cells = held ? volume(Body::value.ports[Port].box) * port_facts::components : 1;
 
     STENCIL_FN static box_index index(offset centre = {}) {
         constexpr extent points = Body::value.ports[Port].box;
-        return {points, centre};
+        return {points, port_facts::flat, centre};
     }
 };
 
@@ -28,6 +21,19 @@ template <class Data, int Count>
 struct cell_array {
     Data at[std::size_t{Count}];
 };
+
+/// From the first component of an array to the one with this number in the order of its elements.
+template <class Form, int Dimension = 0>
+STENCIL_FN index_t component_shift([[maybe_unused]] const cursor& array, [[maybe_unused]] int component) {
+    if constexpr (std::rank_v<Form> == 0) {
+        return 0;
+    } else {
+        using rest = std::remove_extent_t<Form>;
+        constexpr int each = dimensions_of<rest>.count();
+        return component / each * array.components.steps[Dimension] +
+               component_shift<rest, Dimension + 1>(array, component % each);
+    }
+}
 
 /// Cells that nothing touches cost nothing, as the compiler drops them.
 template <class Job, class Body, class Lanes, class Ports = indices<Body::value.ports.size>>
@@ -43,34 +49,56 @@ struct frame<Job, Body, Lanes, std::integer_sequence<int, Ports...>> {
     template <int Slot>
     static constexpr int port_of = Body::value.port_of(Slot);
 
-    const cursor* cursors;  ///< One for each slot.
+    const site& where;
     position point;
     record<cell_array<typename Lanes::template of<typename port<Ports>::element>, port<Ports>::cells>...> cells;
 
     // NOLINTNEXTLINE(*-member-init): a cell is assigned before it is read.
-    STENCIL_DETAIL_INLINE frame(const cursor* slots, position first_lane) : cursors(slots), point(first_lane) {}
+    STENCIL_DETAIL_INLINE frame(const site& tile, position first_lane) : where(tile), point(first_lane) {}
 
     template <int Port>
-    STENCIL_DETAIL_INLINE auto& cell(offset at) {
-        return item<Port>(cells).at[port<Port>::index()(at)];
-    }
-
-    template <int Port>
-    STENCIL_DETAIL_INLINE std::uintptr_t address(offset at) const {
-        return address_of<typename port<Port>::element, Lanes, port<Port>::depth>(cursors[port<Port>::slot], point, at);
+    STENCIL_DETAIL_INLINE auto& cell(offset at, int component) {
+        return item<Port>(cells).at[port<Port>::index()(at.i, at.j, at.k) * port<Port>::components + component];
     }
 
     /// An accessor for a slot that the stage at `centre` only reads.
-    template <int Port, class Context>
+    template <int Slot, class Context>
     STENCIL_DETAIL_INLINE auto reader(offset centre, typename Context::link fork) {
-        using facts = port<Port>;
+        using facts = slot_facts<Job, Slot>;
         using number = value<typename facts::element, Context>;
-        if constexpr (facts::number)
-            return number_reader<number>{cursors[facts::slot].origin, fork};
-        else if constexpr (facts::held)
-            return cell_reader<number>{item<Port>(cells).at, facts::index(centre), fork};
-        else
-            return memory_reader<number, facts::depth>{cursors[facts::slot], point, centre, fork};
+        if constexpr (is_held<Slot>) {
+            using accessor = cell_accessor<number, const typename number::data_type, typename facts::form>;
+            return accessor{item<port_of<Slot>>(cells).at, port<port_of<Slot>>::index(centre), Slot, fork};
+        } else if constexpr (facts::has_rows ||
+                             std::is_same_v<typename facts::entry, rowless<typename facts::element>>) {
+            using kind =
+                array_kind<facts::depth, facts::has_rows, Body::rim && !facts::temporary, typename facts::form>;
+            return memory_reader<number, kind>{where.cursors + Slot, Slot, point, centre, where.size.k, fork};
+        } else {
+            return reader_for<number>(typename facts::entry{}, where.cursors[Slot].origin, centre, fork);
+        }
+    }
+
+private:
+    /// A slot that the functor never uses has no port.
+    template <int Slot>
+    static constexpr bool is_held = port_of<Slot> >= 0 && Body::value.ports[greatest(port_of<Slot>, 0)].held;
+
+    template <class Number, class Entry>
+    STENCIL_DETAIL_INLINE number_reader<Number> reader_for(Entry /*entry*/, const std::uintptr_t& bits,
+                                                           offset /*centre*/, typename Number::link fork) const {
+        return {bits, fork};
+    }
+    template <class Number, int Axis>
+    STENCIL_DETAIL_INLINE position_reader<Number, Axis> reader_for(counter<Axis> /*entry*/, const std::uintptr_t& first,
+                                                                   offset centre, typename Number::link fork) const {
+        return {static_cast<index_t>(first) + along(point, Axis) + along(centre, Axis), where.size.k, fork};
+    }
+    template <class Number, class Struct, class Precision>
+    STENCIL_DETAIL_INLINE auto reader_for(members<Struct, Precision> /*entry*/, const std::uintptr_t& address,
+                                          offset /*centre*/, typename Number::link fork) const {
+        return member_reader<typename Number::context_type, Struct, Precision>{reinterpret_cast<const Struct*>(address),
+                                                                               fork};
     }
 };
 

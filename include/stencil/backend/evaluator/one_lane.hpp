@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "stencil/data/shape.hpp"
 #include "stencil/language/number.hpp"
+#include "stencil/language/shape.hpp"
 
 namespace stencil::detail {
 
@@ -15,6 +15,8 @@ using stored_as = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
 
 struct one_lane {
     static constexpr int count = 1;
+    /// Whether it has `report`, for an index that is out of range.
+    static constexpr bool checks = false;
 
     /// A `T` for each lane.
     template <class T>
@@ -24,6 +26,18 @@ struct one_lane {
     STENCIL_FN static T broadcast(T a) {
         return a;
     }
+    template <class T>
+    STENCIL_FN static T join(T a) {
+        return a;
+    }
+    template <class T>
+    STENCIL_FN static T at(T a, int /*lane*/) {
+        return a;
+    }
+    /// Each lane's own.
+    STENCIL_FN static int numbers() { return 0; }
+    STENCIL_FN static bool among(span lanes) { return lanes.holds(0); }
+
     template <class To, class From>
     STENCIL_FN static To convert(From a) {
         return op::cast<To>::on(a);

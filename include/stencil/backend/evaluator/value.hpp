@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "stencil/analysis/containers.hpp"
+#include "stencil/language/element.hpp"
 #include "stencil/language/number.hpp"
 
 namespace stencil::detail {
@@ -38,6 +39,9 @@ struct value : number_base {
     using lanes = typename Context::lanes;
     using data_type = typename lanes::template of<T>;
     using link = typename Context::link;
+    template <class Other>
+    using variable =
+        value<std::conditional_t<std::is_same_v<Other, precision>, typename Context::real, Other>, Context>;
 
     data_type data{};
     [[no_unique_address]] link fork{};
@@ -83,6 +87,11 @@ struct value : number_base {
             if (fork == nullptr) fork = other.fork;
     }
 };
+
+/// An input narrower than int is promoted at once, so that `c ? in() : -1` has the type that it has in C++.
+template <class Value>
+using promoted = std::conditional_t<std::is_same_v<typename Value::type, bool>, Value,
+                                    value<decltype(+typename Value::type{}), typename Value::context_type>>;
 
 template <class T>
 struct operand_traits {

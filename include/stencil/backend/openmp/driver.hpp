@@ -21,7 +21,8 @@ public:
           cursors_(reinterpret_cast<cursor*>(own_ + run.cursors_start)) {
         for (int n = 0; n < p_.slots.size; ++n) {
             const bool stored = p_.slots[n].buffer >= 0 && p_.slots[n].shared();
-            new (cursors_ + n) cursor(stored ? s_.arrays[n].for_tile(s_.scratch, {}) : s_.call.slots[n].at);
+            new (cursors_ + n)
+                cursor(stored ? s_.arrays[n].for_tile(s_.scratch, {}) : cursor_for(s_.call, n, own_ + run.parts_start));
         }
     }
 
@@ -99,7 +100,8 @@ private:
 
         for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile);
         if (staged) stage_in(kernel, phase, tile);
-        (vector ? s_.code[number].vector : s_.code[number].scalar)({cursors_, tile, size_, s_.may_stream && !staged});
+        (vector ? s_.code[number].vector
+                : s_.code[number].scalar)({{cursors_, s_.call.runs, size_, tile}, s_.may_stream && !staged, nullptr});
         if (staged) stage_out(phase, tile);
     }
 
@@ -136,10 +138,11 @@ private:
             scratch_array copy = s_.staging_array(u, kernel);
             copy.start = start;
             start += copy.bytes;
+            copy.layout.memory = array.at.memory;
             cursors_[u.what.slot] = copy.for_tile(own_, tile);
             if (u.overwrites) continue;
             // A guarded loop passes over points of other tiles, which must not be read while those write them.
-            box needed = intersection(box_of(u.touched, tile, size_), array.memory);
+            box needed = intersection(box_of(u.touched, tile, size_), array.at.memory);
             if (u.what.writes) needed = intersection(needed, widened(tile, {}, size_));
             copy_staged(array, cursors_[u.what.slot], needed, true);
         }
@@ -168,18 +171,23 @@ private:
 }
 
 [[gnu::noinline]] inline void drive(const backend::openmp& options, schedule s) {
-    if (options.threads < 0 || !all_within(options.tile, 0))
-        fail("the back end's threads and tile sizes cannot be negative. Use 0 for the default.");
-    s.threads = threads_for(options, s.p, s.call.size);
+    s.threads = threads_for(options, work_in(s.p, s.call.size));
     lay_out(options, s);
     s.may_stream = should_stream(options, s);
     s.scratch = reserve_scratch(s.sizes.shared + capped_product(s.sizes.per_thread, s.threads));
 
-    if (s.threads == 1) return run_share(s, 0, 1);
+    std::byte* const parts = s.scratch + s.sizes.shared + s.parts_start;
+    for (int thread = 0; thread < s.threads; ++thread) start_parts(s.call, parts + thread * s.sizes.per_thread);
+
+    if (s.threads == 1) {
+        run_share(s, 0, 1);
+    } else {
 #if defined(_OPENMP)
 #pragma omp parallel num_threads(s.threads)
-    run_share(s, omp_get_thread_num(), omp_get_num_threads());
+        run_share(s, omp_get_thread_num(), omp_get_num_threads());
 #endif
+    }
+    deliver_parts(s.call, parts, s.threads, s.sizes.per_thread);
 }
 
 }  // namespace stencil::detail

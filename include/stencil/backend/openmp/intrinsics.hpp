@@ -38,9 +38,10 @@ using vector = typename vector_of<T, Bytes>::type;
 
 #define STENCIL_DETAIL_NATIVE(operation, T, bytes, result) \
     STENCIL_DETAIL_SIMD vector<T, bytes> native(op::operation, vector<T, bytes> a) { return result; }
-#define STENCIL_DETAIL_ROUNDING(T, bytes, round)                                                \
-    STENCIL_DETAIL_NATIVE(floor, T, bytes, round(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)) \
-    STENCIL_DETAIL_NATIVE(ceil, T, bytes, round(a, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC))  \
+#define STENCIL_DETAIL_ROUNDING(T, bytes, round)                                                       \
+    STENCIL_DETAIL_NATIVE(floor, T, bytes, round(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC))        \
+    STENCIL_DETAIL_NATIVE(ceil, T, bytes, round(a, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC))         \
+    STENCIL_DETAIL_NATIVE(nearbyint, T, bytes, round(a, _MM_FROUND_CUR_DIRECTION | _MM_FROUND_NO_EXC)) \
     STENCIL_DETAIL_NATIVE(trunc, T, bytes, round(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC))
 
 #if defined(__SSE2__)
@@ -156,6 +157,30 @@ STENCIL_DETAIL_SIMD bool store_masked([[maybe_unused]] void* address, [[maybe_un
     if constexpr (sizeof data == 64 && sizeof data[0] == 4)
         _mm512_mask_storeu_epi32(address, static_cast<__mmask16>(lanes), (__m512i)data);
     return sizeof data == 64 && sizeof data[0] >= 4;
+#else
+    return false;
+#endif
+}
+
+/// Likewise, loads those lanes, and clears the others.
+template <class Vector>
+STENCIL_DETAIL_SIMD bool load_masked([[maybe_unused]] const void* address, [[maybe_unused]] Vector& data,
+                                     [[maybe_unused]] unsigned lanes) {
+#if defined(__AVX512F__)
+    if constexpr (sizeof data == 64 && sizeof data[0] == 8)
+        data = (Vector)_mm512_maskz_loadu_epi64(static_cast<__mmask8>(lanes), address);
+    if constexpr (sizeof data == 64 && sizeof data[0] == 4)
+        data = (Vector)_mm512_maskz_loadu_epi32(static_cast<__mmask16>(lanes), address);
+    return sizeof data == 64 && sizeof data[0] >= 4;
+#elif defined(__AVX2__)
+    if constexpr (sizeof data == 32 && sizeof data[0] >= 4) {
+        // Each lane's bit goes to the sign of its words.
+        const auto shifts = sizeof data[0] == 8 ? vector<unsigned>{31, 31, 30, 30, 29, 29, 28, 28}
+                                                : vector<unsigned>{31, 30, 29, 28, 27, 26, 25, 24};
+        data = (Vector)_mm256_maskload_epi32(static_cast<const int*>(address),
+                                             (__m256i)((vector<unsigned>{} + lanes) << shifts));
+    }
+    return sizeof data == 32 && sizeof data[0] >= 4;
 #else
     return false;
 #endif

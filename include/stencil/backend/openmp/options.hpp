@@ -1,7 +1,7 @@
 // The OpenMP back end's policy type.
 #pragma once
 
-#include "stencil/data/shape.hpp"
+#include "stencil/language/shape.hpp"
 #include "stencil/places/execution_place.hpp"
 
 namespace stencil {

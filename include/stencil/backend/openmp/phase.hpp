@@ -5,13 +5,6 @@
 
 namespace stencil::detail {
 
-struct tile_task {
-    const cursor* cursors;  ///< One for each slot.
-    box tile;
-    shape size;
-    bool may_stream;
-};
-
 struct phase_code {
     void (*vector)(const tile_task&);  ///< Needs every slot contiguous in i, and every row as long as a vector.
     void (*scalar)(const tile_task&);
@@ -27,6 +20,8 @@ constexpr int rows_at_once(const plan& p, int number) {
     }
     return 1;
 }
+
+constexpr bool takes_single_points(const plan& p, int loop) { return p.code.stages[p.loops[loop].first].by_lane; }
 
 template <class Job, int Phase, class Lanes>
 class phase_loops {
@@ -49,7 +44,7 @@ private:
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
         ((cursors[slot_of<Uses>] = given.cursors[slot_of<Uses>]), ...);
-        const tile_task task{cursors, given.tile, given.size, given.may_stream};
+        const tile_task task{{cursors, given.runs, given.size, given.tile}, given.may_stream, &given};
         (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}),
          ...);
     }
@@ -60,37 +55,53 @@ private:
     template <int Piece, int... Loops>
     STENCIL_DETAIL_SIMD static void run_piece(const tile_task& task, std::integer_sequence<int, Loops...> /*loops*/) {
         constexpr piece part = parts[Piece];
+        const loop_area areas[] = {area_for<phase.first_loop + Loops, part.lower>(task)...};
         // Of several loops, in a sweep, each keeps to its own pieces, and none goes beyond the column.
-        const span all = phase.direction == order::parallel ? points_of<phase.first_loop>(task).k : task.tile.k;
+        const span all = phase.direction == order::parallel ? areas[0].points.k : task.tile.k;
         const span levels = intersection(all, span_of(part, task.size.k));
         for (index_t n = 0; n < levels.size(); ++n)
-            (run_level<phase.first_loop + Loops, part.lower>(task, falling ? levels.upper - 1 - n : levels.lower + n),
+            (run_level<phase.first_loop + Loops, part.lower>(task, areas[Loops],
+                                                             falling ? levels.upper - 1 - n : levels.lower + n),
              ...);
     }
 
-    template <int Loop>
-    STENCIL_DETAIL_SIMD static box points_of(const tile_task& task) {
-        constexpr coverage cover = planned::value.loops[Loop].cover;
-        return box_of(cover, task.tile, task.size);
+    template <int Loop, index_t Level, index_t Start = piece_start(planned::value, Loop, Level)>
+    STENCIL_DETAIL_SIMD static loop_area area_for(const tile_task& task) {
+        if constexpr (Job::masked && Start >= 0) {
+            constexpr const auto& body = body_of<planned, Loop, Start, 1>::value;
+            return area_of(planned::value, Loop, all_of(body.ports), all_of(body.cells), all_of(body.calls),
+                           *task.original);
+        } else {
+            constexpr coverage cover = planned::value.loops[Loop].cover;
+            return {box_of(cover, task.tile, task.size)};
+        }
     }
 
-    template <int Loop, index_t Level>
-    STENCIL_DETAIL_SIMD static void run_level([[maybe_unused]] const tile_task& task, [[maybe_unused]] index_t k) {
-        constexpr index_t start = piece_start(planned::value, Loop, Level);
-        if constexpr (start >= 0) {
-            using one_row = body_of<planned, Loop, start, 1>;
-            box points = points_of<Loop>(task);  // NOLINT(misc-const-correctness): changed for some plans.
-            const ownership owned = owned_by(task.tile, task.size);
-            if constexpr (Lanes::count == 1) {
-                scalar_rows<Job, one_row>(task.cursors, points.i, points.j, k, owned);
+    template <int Loop, index_t Level, index_t Start = piece_start(planned::value, Loop, Level)>
+    STENCIL_DETAIL_SIMD static void run_level([[maybe_unused]] const tile_task& task, [[maybe_unused]] loop_area area,
+                                              [[maybe_unused]] index_t k) {
+        if constexpr (Start >= 0) {
+            if (Job::masked && (area.points.empty() || !area.points.k.holds(k))) return;
+            if constexpr (Lanes::count == 1 || takes_single_points(planned::value, Loop)) {
+                evaluate_singly<Job, body_of<planned, Loop, Start, 1, Job::masked>>(task, area.points.i, area.points.j,
+                                                                                    k);
             } else {
+                if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);
                 constexpr int rows = rows_at_once(planned::value, Loop);
                 if constexpr (rows > 1)
-                    points.j.lower = vector_rows<Job, body_of<planned, Loop, start, rows>, Lanes>::run(
-                        task.cursors, points.i, points.j, k, owned, task.may_stream);
-                vector_rows<Job, one_row, Lanes>::run(task.cursors, points.i, points.j, k, owned, task.may_stream);
+                    area.points.j.lower =
+                        vector_rows<Job, body_of<planned, Loop, Start, rows>, Lanes>::run(task, area, k);
+                vector_rows<Job, body_of<planned, Loop, Start, 1>, Lanes>::run(task, area, k);
             }
         }
+    }
+
+    /// Widens rows that regions have cut short, within the loop's own.
+    template <int Loop>
+    STENCIL_DETAIL_SIMD static span at_least_a_vector(const tile_task& task, span points) {
+        constexpr coverage cover = planned::value.loops[Loop].cover;
+        const index_t lower = least(points.lower, box_of(cover, task.tile, task.size).i.upper - Lanes::count);
+        return {lower, greatest(points.upper, lower + Lanes::count)};
     }
 };
 

@@ -2,16 +2,55 @@
 #pragma once
 
 #include "stencil/backend/evaluator.hpp"
+#include "stencil/backend/interior.hpp"
 #include "stencil/backend/openmp/simd_lanes.hpp"
+#include "stencil/places/host_memory.hpp"
 
 namespace stencil::detail {
+
+struct tile_task : site {
+    bool may_stream;
+    /// The same task, in memory. Code that is not inlined gets this one, so that the copy can stay in registers.
+    const tile_task* original;
+};
 
 /// Whether nothing in a slot's kernel loads it, so that its stores may bypass the cache.
 constexpr bool only_written(const plan& p, int loop, int slot) {
     const kernel_plan& kernel = p.kernels[p.stages[p.loops[loop].first].kernel];
     for (const phase_use& u : p.uses_of(kernel))
-        if (u.what.slot == slot && (u.what.reads || u.what.keeps)) return false;
-    return p.slots[slot].shared() && !p.loops[loop].guarded && !kernel.lockstep;
+        if (u.what.slot == slot && (u.what.reads || u.what.keeps || u.what.spans_column)) return false;
+    return p.slots[slot].shared() && p.code.slots[slot].kind != slot_kind::reduction && !p.loops[loop].guarded &&
+           !kernel.lockstep;
+}
+
+template <class Job, class Body, class Lanes, int Front>
+STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
+    constexpr front row = Body::value.fronts[Front];
+    using facts = port_facts<Job, Body, row.port>;
+    // An output that is only written is left to the hardware, which does better, but for the rim, which never streams.
+    constexpr bool loaded = Body::rim || !only_written(Job::planned::value, Body::loop, facts::slot);
+    if constexpr (facts::has_rows && loaded) {
+        const cursor& array = where.cursors[facts::slot];
+        const index_t shift = component_shift<typename facts::form>(array, row.component) + array.ahead;
+        __builtin_prefetch(reinterpret_cast<const void*>(
+            address_of<typename facts::element, Lanes, facts::depth>(array, point, row.at) +
+            static_cast<std::uintptr_t>(shift)));
+    }
+}
+
+/// The points `part` of rows that span `points`, with a body that minds regions and the ends of the arrays.
+template <class Job, class Body, class Lanes, int... Fronts>
+[[gnu::noinline, gnu::flatten]] void rim_rows(const site& where, span points, span part, span rows, index_t k,
+                                              std::integer_sequence<int, Fronts...> /*fronts*/) {
+    typename evaluation<Job, Body, Lanes>::totals sums;
+    for (index_t j = rows.lower; j < rows.upper; ++j)
+        for (index_t from = part.lower; from < part.upper; from += Lanes::count) {
+            const index_t i = least(from, points.upper - Lanes::count);
+            (prefetch<Job, Body, Lanes, Fronts>(where, {i, j, k}), ...);
+            evaluation<Job, Body, Lanes>(where, {i, j, k})
+                .store_some({from - i, least<index_t>(part.upper - i, Lanes::count)}, sums);
+        }
+    sums.flush(where);
 }
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
@@ -23,45 +62,81 @@ class vector_rows;
 template <class Job, class Body, class Lanes, int... Cells, int... Fronts>
 class vector_rows<Job, Body, Lanes, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Fronts...>> {
     using point_evaluation = evaluation<Job, Body, Lanes>;
+    using totals = typename point_evaluation::totals;
     template <int Cell>
-    using cell = typename point_evaluation::template cell_facts<Cell>;
+    using cell = cell_facts<Job, Body, Cell>;
     template <int Slot>
     static constexpr bool streams = only_written(Job::planned::value, Body::loop, Slot);
     static constexpr index_t lanes = Lanes::count;
 
 public:
-    /// Does as many whole groups of the body's rows as `rows` holds, and returns the first row that is left.
-    STENCIL_DETAIL_SIMD static index_t run(const cursor* cursors, span points, span rows, index_t k,
-                                           const ownership& owned, bool may_stream) {
-        index_t j = rows.lower;
-        for (; j + Body::rows <= rows.upper; j += Body::rows) {
-            const index_t head = points_to_alignment(cursors, {points.lower, j, k});
-            const bool stream =
-                any_streams && may_stream && (aligned<Cells>(cursors, {points.lower + head, j, k}) && ...);
-            const index_t last = points.upper - lanes;
-
-            for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
-                 from = to, to += lanes) {
-                const index_t i = least(from, last);
-                (prefetch<Fronts>(cursors, {i, j, k}), ...);
-                point_evaluation result(cursors, {i, j, k}, owned);
-                if (to - i != lanes) [[unlikely]]
-                    result.store_some({from - i, least(to - i, lanes)});
-                else if (stream)
-                    result.template store_with<streaming_store>();
-                else
-                    result.store();
-            }
+    /// Does as many whole groups of the body's rows as the area holds, and returns the first row that is left.
+    STENCIL_DETAIL_SIMD static index_t run(const tile_task& task, const loop_area& area, index_t k) {
+        totals sums;
+        index_t j = area.points.j.lower;
+        for (; j + Body::rows <= area.points.j.upper; j += Body::rows) {
+            if constexpr (Job::masked)
+                run_with_rim(task, area, j, k, sums);
+            else
+                run_row(task, area.points.i, j, k, sums);
         }
+        sums.flush(task);
         return j;
     }
 
 private:
     static constexpr bool any_streams = ((cell<Cells>::stored && streams<cell<Cells>::slot>) || ...);
+    /// The order of a sum must not depend on addresses, which vary from run to run.
+    static constexpr bool reduces = (cell<Cells>::reduces || ...);
 
     /// The store to align: one that may stream if there is any.
-    static constexpr int anchor =
-        greatest_of({-1, (cell<Cells>::stored && (!any_streams || streams<cell<Cells>::slot>) ? Cells : -1)...});
+    static constexpr int anchor = greatest_of(
+        {-1, (cell<Cells>::stored && !cell<Cells>::reduces && (!any_streams || streams<cell<Cells>::slot>) ? Cells
+                                                                                                           : -1)...});
+
+    STENCIL_DETAIL_SIMD static void run_with_rim(const tile_task& task, const loop_area& area, index_t j, index_t k,
+                                                 totals& sums) {
+        const span points = area.points.i;
+        span inner = area.interior.i;
+        // The rim takes whole vectors, so that neither side of a seam stores just some lanes.
+        const index_t start = points.lower + head_of(task, {points.lower, j, k}) - lanes;
+        if (inner.lower > points.lower) inner.lower = start + rounded_up(inner.lower - start, lanes);
+        if (inner.upper < points.upper) inner.upper = start + (inner.upper - start) / lanes * lanes;
+        if (inner.size() < lanes || !area.interior.k.holds(k) || j < area.interior.j.lower ||
+            j + Body::rows > area.interior.j.upper)
+            inner = {points.upper, points.upper};
+
+        run_rim(task, points, {points.lower, inner.lower}, j, k);
+        if constexpr ((cell<Cells>::stored || ...)) run_row(task, inner, j, k, sums);
+        run_rim(task, points, {inner.upper, points.upper}, j, k);
+    }
+
+    STENCIL_DETAIL_SIMD static void run_rim(const tile_task& task, span points, span part, index_t j, index_t k) {
+        using body = typename Body::for_rim;
+        if (part.size() > 0)
+            rim_rows<Job, body, Lanes>(*task.original, points, part, {j, j + Body::rows}, k,
+                                       indices<body::value.fronts.size>{});
+    }
+
+    STENCIL_DETAIL_SIMD static void run_row(const tile_task& task, span points, index_t j, index_t k, totals& sums) {
+        const index_t head = head_of(task, {points.lower, j, k});
+        const span streamed = streamed_part(task, points, head, j, k);
+        const index_t last = points.upper - lanes;
+
+        for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
+             from = to, to += lanes) {
+            const index_t i = least(from, last);
+            (prefetch<Job, Body, Lanes, Fronts>(task, {i, j, k}), ...);
+            point_evaluation result(task, {i, j, k});
+            if (to - i != lanes) [[unlikely]]
+                result.store_some({from - i, least(to - i, lanes)}, sums);
+            else if (any_streams &&
+                     static_cast<std::size_t>(i - streamed.lower) < static_cast<std::size_t>(streamed.size()))
+                result.template store_with<streaming_store>(sums);
+            else
+                result.store(sums);
+        }
+    }
 
     struct streaming_store {
         template <class Facts, class Data>
@@ -73,51 +148,41 @@ private:
         }
     };
 
-    template <class Port>
-    STENCIL_DETAIL_SIMD static std::uintptr_t address(const cursor* cursors, position point, offset at) {
-        return address_of<typename Port::element, Lanes, Port::depth>(cursors[Port::slot], point, at);
+    /// How many points lie before the first that is aligned to `count` of them.
+    template <int Cell>
+    STENCIL_DETAIL_SIMD static index_t points_to_alignment(const site& where, position point, index_t count) {
+        const std::uintptr_t elements =
+            -cell<Cell>::template address<Lanes>(where, point) / sizeof(typename cell<Cell>::element);
+        return static_cast<index_t>(elements % static_cast<std::uintptr_t>(count));
     }
 
-    STENCIL_DETAIL_SIMD static index_t points_to_alignment(const cursor* cursors, position point) {
-        if constexpr (anchor < 0) {
+    STENCIL_DETAIL_SIMD static index_t head_of([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
+        if constexpr (anchor < 0 || reduces)
             return 0;
-        } else {
-            using facts = cell<anchor>;
-            return static_cast<index_t>(-address<facts>(cursors, point, facts::at()) / sizeof(typename facts::element) %
-                                        lanes);
+        else
+            return points_to_alignment<anchor>(where, point, lanes);
+    }
+
+    /// Whole cache lines only, as it is very slow to store to one both ways.
+    STENCIL_DETAIL_SIMD static span streamed_part([[maybe_unused]] const tile_task& task, [[maybe_unused]] span points,
+                                                  [[maybe_unused]] index_t head, [[maybe_unused]] index_t j,
+                                                  [[maybe_unused]] index_t k) {
+        if constexpr (any_streams) {
+            if (task.may_stream && (is_aligned<Cells>(task, {points.lower + head, j, k}) && ...)) {
+                constexpr index_t line = cache_line / index_t{sizeof(typename cell<anchor>::element)};
+                const index_t first = points.lower + points_to_alignment<anchor>(task, {points.lower, j, k}, line);
+                return {first, first + greatest<index_t>(points.upper - first, 0) / line * line};
+            }
         }
+        return {};
     }
 
     template <int Cell>
-    STENCIL_DETAIL_SIMD static bool aligned(const cursor* cursors, position point) {
+    STENCIL_DETAIL_SIMD static bool is_aligned(const site& where, position point) {
         using facts = cell<Cell>;
         return !streams<facts::slot> ||
-               address<facts>(cursors, point, facts::at()) % (lanes * sizeof(typename facts::element)) == 0;
-    }
-
-    /// An output that is only written is left to the hardware, which does better.
-    template <int Front>
-    STENCIL_DETAIL_SIMD static void prefetch(const cursor* cursors, position point) {
-        constexpr front row = Body::value.fronts[Front];
-        using facts = port_facts<Job, Body, row.port>;
-        if constexpr (!facts::number && !streams<facts::slot>)
-            __builtin_prefetch(reinterpret_cast<const void*>(address<facts>(cursors, point, row.at) +
-                                                             static_cast<std::uintptr_t>(cursors[facts::slot].ahead)));
+               facts::template address<Lanes>(where, point) % (lanes * sizeof(typename facts::element)) == 0;
     }
 };
-
-/// For rows shorter than a vector, and for any strides.
-template <class Job, class Body>
-STENCIL_DETAIL_SIMD void scalar_rows(const cursor* cursors, span points, span rows, index_t k, const ownership& owned) {
-    // One loop for the whole plane: rows of one point cost no more than others, and the compiler makes one copy.
-    if (points.size() <= 0) return;
-    for (index_t i = points.lower, j = rows.lower; j < rows.upper;) {
-        evaluation<Job, Body, one_lane>(cursors, {i, j, k}, owned).store();
-        if (++i == points.upper) {
-            i = points.lower;
-            ++j;
-        }
-    }
-}
 
 }  // namespace stencil::detail

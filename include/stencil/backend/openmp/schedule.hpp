@@ -23,12 +23,16 @@ struct schedule {
     int threads = 1;
     bool may_stream = false;
     bool transposed = false;  ///< Some array is not contiguous in i.
+    bool can_stage = true;    ///< Each of those can be copied a tile at a time.
     std::byte* scratch = nullptr;
     scratch_sizes sizes{};
-    index_t staging_start = 0;  ///< These two lie within a thread's part of the scratch.
+    index_t staging_start = 0;  ///< These three lie within a thread's part of the scratch.
     index_t cursors_start = 0;
+    index_t parts_start = 0;
 
-    bool stages(const kernel_plan& kernel) const { return transposed && !kernel.lockstep && call.size.i >= lanes; }
+    bool stages(const kernel_plan& kernel) const {
+        return transposed && can_stage && !kernel.lockstep && call.size.i >= lanes;
+    }
 
     scratch_array staging_array(const phase_use& u, int kernel) const {
         scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element);
@@ -37,17 +41,24 @@ struct schedule {
     }
 };
 
+/// In additions.
+inline double work_in(const plan& p, const shape& size) {
+    double work = 0;
+    for (const kernel_plan& kernel : p.kernels) work += kernel.cost + 4;
+    return work * static_cast<double>(size.i + 8) * static_cast<double>(size.j) * static_cast<double>(size.k);
+}
+
 /// All of the team or one thread, as OpenMP may end and restart threads when the size of a team changes.
-inline int threads_for([[maybe_unused]] const backend::openmp& options, const plan& p, const shape& size) {
+inline int threads_for(const backend::openmp& options, double work) {
+    if (options.threads < 0 || !all_within(options.tile, 0))
+        fail("the back end's threads and tile sizes cannot be negative. Use 0 for the default.");
     int team = 1;
 #if defined(_OPENMP)
     if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
     if (options.threads != 0) return options.threads;
     team = omp_get_max_threads();
 #endif
-    double work = 0;
-    for (const kernel_plan& kernel : p.kernels) work += kernel.cost + 4;
-    work *= static_cast<double>(size.i + 8) * static_cast<double>(size.j) * static_cast<double>(size.k);
+
     // Waking a team takes microseconds.
     return work < 50'000.0 * least(team, 8) ? 1 : team;
 }
@@ -55,7 +66,8 @@ inline int threads_for([[maybe_unused]] const backend::openmp& options, const pl
 inline bool should_stream(const backend::openmp& options, const schedule& s) {
     if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
     double bytes = 0;
-    for (const bound_slot& slot : s.call.slots) bytes += slot.is_array ? static_cast<double>(slot.element) : 0;
+    for (int n = 0; n < s.call.slots.size; ++n)
+        if (s.call.slots[n].along == axes::ijk) bytes += bytes_per_point(s.p, s.call, n);
     bytes *=
         static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
     return bytes + static_cast<double>(s.sizes.shared) > 0.75 * static_cast<double>(host_caches().shared);
@@ -64,7 +76,11 @@ inline bool should_stream(const backend::openmp& options, const schedule& s) {
 /// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
 inline void lay_out(const backend::openmp& options, schedule& s) {
     const plan& p = s.p;
-    for (const bound_slot& slot : s.call.slots) s.transposed = s.transposed || is_transposed(slot);
+    for (int n = 0; n < p.slots.size; ++n) {
+        if (!is_transposed(s.call.slots[n])) continue;
+        s.transposed = true;
+        if (p.code.slots[n].dims.rank > 0 || p.code.slots[n].flat || p.flow.slots[n].any_level) s.can_stage = false;
+    }
     index_t staging = 0;
     for (int n = 0; n < p.kernels.size; ++n) {
         const kernel_plan& kernel = p.kernels[n];
@@ -81,12 +97,13 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         const slot_plan& slot = p.slots[n];
         if (slot.buffer < 0) continue;
         const shape tile = slot.shared() ? s.call.size : s.tilings[p.stages[slot.first_root].kernel].tile;
-        s.arrays[n] = array_for(slot.cover, tile, s.call.size, s.call.slots[n].element, slot.depth);
+        s.arrays[n] = array_for(p, n, tile, s.call);
     }
     s.sizes = place_arrays(p, s.arrays);
     s.staging_start = s.sizes.per_thread;
     s.cursors_start = s.staging_start + staging;
-    s.sizes.per_thread = rounded_up(s.cursors_start + p.slots.size * index_t{sizeof(cursor)}, 2 * cache_line);
+    s.parts_start = s.cursors_start + p.slots.size * index_t{sizeof(cursor)};
+    s.sizes.per_thread = rounded_up(s.parts_start + p.slots.size * part_bytes, 2 * cache_line);
 }
 
 }  // namespace stencil::detail

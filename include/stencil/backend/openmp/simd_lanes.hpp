@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "stencil/analysis/containers.hpp"
 #include "stencil/backend/evaluator/one_lane.hpp"
 #include "stencil/backend/openmp/intrinsics.hpp"
 
@@ -19,6 +20,7 @@ using signed_of_size = std::conditional_t<
 template <int Count, int Widest>
 struct simd_lanes {
     static constexpr int count = Count;
+    static constexpr bool checks = false;
 
     template <class T>
     using plain_vector = isa::vector<T, Count* int{sizeof(T)}>;
@@ -33,6 +35,22 @@ struct simd_lanes {
             return mask{} - static_cast<signed_of_size<Widest>>(a);
         else
             return a - of<T>{};  // Adding would turn -0 into 0.
+    }
+
+    template <class T, class... Each>
+    STENCIL_DETAIL_SIMD static of<T> join(Each... each) {
+        return convert<T, stored_as<T>>(plain_vector<stored_as<T>>{each...});
+    }
+    template <class Vector>
+    STENCIL_DETAIL_SIMD static auto at(Vector a, int lane) {
+        return a[lane];
+    }
+    STENCIL_DETAIL_SIMD static of<int> numbers() { return counted<int>(indices<Count>{}); }
+    STENCIL_DETAIL_SIMD static mask among(span lanes) {
+        using whole = signed_of_size<Widest>;
+        const mask all = counted<whole>(indices<Count>{});
+        const auto end = [](index_t lane) { return static_cast<whole>(clamped<index_t>(lane, 0, Count)); };
+        return (all >= end(lanes.lower)) & (all < end(lanes.upper));
     }
 
     template <class T>
@@ -114,10 +132,12 @@ struct simd_lanes {
 
     template <class T>
     STENCIL_DETAIL_SIMD static of<T> load_some(std::uintptr_t address, span lanes) {
-        if (lanes.size() == Count) return load<T>(address);
+        if (lanes.size() == Count) [[likely]]
+            return load<T>(address);
         plain_vector<stored_as<T>> data{};
-        for (int lane = 0; lane < Count; ++lane)
-            data[lane] = one_lane::load_some<stored_as<T>>(lane_address<T>(address, lane), from(lane, lanes));
+        if (lanes.size() > 0 && !isa::load_masked(reinterpret_cast<const void*>(address), data, bits_of(lanes)))
+            for (int lane = 0; lane < Count; ++lane)
+                data[lane] = one_lane::load_some<stored_as<T>>(lane_address<T>(address, lane), moved(lanes, -lane));
         return convert<T, stored_as<T>>(data);
     }
 
@@ -125,11 +145,10 @@ struct simd_lanes {
     STENCIL_DETAIL_SIMD static void store_some(std::uintptr_t address, of<T> a, span lanes) {
         if (lanes.size() <= 0) return;
         const auto data = convert<stored_as<T>, T>(a);
-        if (isa::store_masked(reinterpret_cast<void*>(address), data, (1U << lanes.upper) - (1U << lanes.lower)))
-            return;
+        if (isa::store_masked(reinterpret_cast<void*>(address), data, bits_of(lanes))) return;
         if (lanes.size() == Count) return store<T>(address, a);
         for (int lane = 0; lane < Count; ++lane)
-            one_lane::store_some<stored_as<T>>(lane_address<T>(address, lane), data[lane], from(lane, lanes));
+            one_lane::store_some<stored_as<T>>(lane_address<T>(address, lane), data[lane], moved(lanes, -lane));
     }
 
 private:
@@ -137,7 +156,12 @@ private:
     STENCIL_DETAIL_SIMD static std::uintptr_t lane_address(std::uintptr_t address, int lane) {
         return address + static_cast<std::uintptr_t>(lane) * sizeof(T);
     }
-    STENCIL_DETAIL_SIMD static span from(int lane, span lanes) { return {lanes.lower - lane, lanes.upper - lane}; }
+    STENCIL_DETAIL_SIMD static unsigned bits_of(span lanes) { return (1U << lanes.upper) - (1U << lanes.lower); }
+
+    template <class T, int... Lane>
+    STENCIL_DETAIL_SIMD static of<T> counted(std::integer_sequence<int, Lane...> /*lanes*/) {
+        return of<T>{Lane...};
+    }
 };
 
 // nvcc's device pass emits no host code, but would refuse the evaluator's host-and-device functions on vectors.

@@ -10,7 +10,7 @@
 
 namespace stencil::detail {
 
-inline bool is_transposed(const bound_slot& slot) { return slot.is_array && slot.at.steps.i != slot.element; }
+inline bool is_transposed(const bound_slot& slot) { return has_axis(slot.along, 0) && slot.at.steps.i != slot.element; }
 
 /// The axis with the shortest stride, of those that have one.
 inline int fastest_axis(const strides& steps) {

@@ -23,6 +23,10 @@ struct tiling {
     }
 };
 
+inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
+    return static_cast<double>(call.slots[slot].element * greatest(p.code.slots[slot].dims.count(), 1));
+}
+
 class tiler {
 public:
     tiler(const plan& p, const kernel_plan& kernel, const invocation& call, index_t lanes)
@@ -36,7 +40,7 @@ public:
     tiling choose(const shape& asked, int threads) {
         result_.tile = size_;
         for (int axis = 0; axis < 3; ++axis) {
-            fixed_[axis] = axis == 2 && kernel_.sweeps;
+            fixed_[axis] = axis == 2 && kernel_.columns;
             if (fixed_[axis] || along(asked, axis) == 0) continue;
             fixed_[axis] = true;
             along(result_.tile, axis) = least(along(asked, axis), along(size_, axis));
@@ -70,18 +74,20 @@ private:
             for (const phase_use& u : p_.uses_of(p_.phases[phase])) {
                 const slot_plan& slot = p_.slots[u.what.slot];
                 const bound_slot& bound = call_.slots[u.what.slot];
-                if (!bound.is_array && slot.buffer < 0) continue;
+                if (!has_axis(bound.along, 0) && slot.buffer < 0) continue;
                 reach_ = hull(reach_, u.touched.overlap);
                 if (slot.shared()) streams_along_[is_transposed(bound) ? fastest_axis(bound.at.steps) : 0] = true;
 
-                const auto element = static_cast<double>(bound.element);
+                const double element = bytes_per_point(p_, call_, u.what.slot);
                 const extent offsets = u.what.offsets();
                 if (!slot.shared()) {
                     const std::uint64_t buffer = std::uint64_t{1} << slot.buffer % 64;
                     if ((buffers_seen & buffer) == 0)
                         (slot.depth != 0 ? per_column_ : per_point_) += element * greatest(slot.depth, 1);
                     buffers_seen |= buffer;
-                } else if (is_transposed(bound) || returns_to(slot, phase)) {
+                } else if (bound.is_array && !has_axis(bound.along, 2) && !is_transposed(bound)) {
+                    per_column_ += size_.k > 1 ? element : 0;
+                } else if (is_transposed(bound) || returns_to(slot, phase) || u.what.spans_column) {
                     per_point_ += element;
                 } else if (width(offsets.k) > 1) {
                     per_column_ += element * width(offsets.k);

@@ -30,6 +30,13 @@ struct domain {
     friend constexpr bool operator==(const domain&, const domain&) = default;
 };
 
+/// Says that the fields of a call are part of a global domain of the shape `of`, with their (0, 0, 0) at its `origin`.
+struct part {
+    position origin{};
+    shape of{};
+    friend constexpr bool operator==(const part&, const part&) = default;
+};
+
 namespace detail {
 
 inline constexpr char axis_names[] = "ijk";
@@ -45,11 +52,13 @@ struct span {
     index_t lower = 0, upper = 0;
     STENCIL_FN index_t size() const { return upper - lower; }
     STENCIL_FN bool holds(index_t n) const { return lower <= n && n < upper; }
+    friend constexpr bool operator==(span, span) = default;
 };
 
 struct box {
     span i{}, j{}, k{};
     STENCIL_FN bool empty() const { return i.size() <= 0 || j.size() <= 0 || k.size() <= 0; }
+    friend constexpr bool operator==(const box&, const box&) = default;
 };
 
 STENCIL_FN span intersection(span a, span b) { return {greatest(a.lower, b.lower), least(a.upper, b.upper)}; }
@@ -57,10 +66,21 @@ STENCIL_FN box intersection(const box& a, const box& b) {
     return {intersection(a.i, b.i), intersection(a.j, b.j), intersection(a.k, b.k)};
 }
 
+STENCIL_FN span hull(span a, span b) { return {least(a.lower, b.lower), greatest(a.upper, b.upper)}; }
+STENCIL_FN box hull(const box& a, const box& b) {
+    if (a.empty() || b.empty()) return a.empty() ? b : a;
+    return {hull(a.i, b.i), hull(a.j, b.j), hull(a.k, b.k)};
+}
+
+STENCIL_FN span moved(span s, index_t by) { return {s.lower + by, s.upper + by}; }
+STENCIL_FN box moved(const box& b, position by) { return {moved(b.i, by.i), moved(b.j, by.j), moved(b.k, by.k)}; }
+
 STENCIL_FN box box_of(const shape& size) { return {{0, size.i}, {0, size.j}, {0, size.k}}; }
 
 /// No size, halo or origin may reach this, so that sums of them cannot overflow.
 inline constexpr index_t max_index = index_t{1} << 56;
+
+STENCIL_FN span whole_axis() { return {-max_index, max_index}; }
 
 template <class Triple>
 constexpr bool all_within(const Triple& triple, index_t lowest) {

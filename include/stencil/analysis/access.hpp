@@ -1,0 +1,56 @@
+// What is known of a functor once it has been traced, or has declared its accessors.
+#pragma once
+
+#include <cstdint>
+
+#include "stencil/analysis/containers.hpp"
+#include "stencil/language/element.hpp"
+
+namespace stencil::detail {
+
+/// The indices in `[]` that lead to a component, in 16 bits each.
+struct subscripts {
+    static constexpr int unknown = 0xFFFE;  ///< Computed at run time. So counts a constant that is out of range here.
+
+    std::uint64_t bits = 0;
+    int rank = 0;
+
+    STENCIL_FN subscripts then(index_t index) const {
+        const auto entry = static_cast<std::uint64_t>(index < 0 || index > unknown ? unknown : index);
+        return {rank < max_rank ? bits | entry << 16 * rank : bits, rank + 1};
+    }
+    constexpr int operator[](int n) const { return static_cast<int>(bits >> 16 * n & 0xFFFF); }
+};
+
+/// All that a functor does to one point of one argument.
+struct access {
+    int slot = 0;  ///< In a trace, the position of the parameter.
+    offset at{};
+    bool read = false;
+    bool written = false;
+    bool certain = false;    ///< Written on every path.
+    bool any_level = false;  ///< The level is found at run time, and `at.k` is zero.
+    subscripts indices{};
+
+    // Lowering finds the rest.
+    int component = 0;           ///< In the order of an array's elements, or -1 if the indices do not suit the slot.
+    bool any_component = false;  ///< It is found at run time.
+    bool weak = false;           ///< It counts as read only because it may keep its value.
+};
+
+struct workload {
+    int paths = 0;
+    int operations = 0;   ///< On the longest path.
+    int cost = 0;         ///< Likewise, in additions.
+    int widest_cast = 0;  ///< In bytes.
+};
+
+enum class trace_state { unfinished, complete, too_many_paths, too_many_accesses };
+
+inline constexpr int max_accesses = 1024;
+
+/// `Inspector` is a `tracer` or a `declarations`.
+template <class Inspector>
+inline constexpr auto trace_of = Inspector::finish();
+
+}  // namespace stencil::detail

@@ -1,0 +1,62 @@
+// Parts the points of a masked program's loop into a rim and an interior. Only the rim pays for regions.
+#pragma once
+
+#include "stencil/backend/invocation.hpp"
+
+namespace stencil::detail {
+
+struct loop_area {
+    box points;
+    /// Here every region that spans the middle applies, no other does, and no load leaves its array.
+    box interior{};
+};
+
+/// The points from which a box of offsets stays within `memory`.
+constexpr box shrunk(box memory, const extent& by) {
+    for (int axis = 0; axis < 3; ++axis) {
+        along(memory, axis).lower -= along(by, axis).lower;
+        along(memory, axis).upper -= along(by, axis).upper;
+    }
+    return memory;
+}
+
+/// Moves one side of `interior` past the points of a stage that keeps to an edge.
+constexpr void keep_clear(box& interior, const stage_info& stage, const box& runs) {
+    if (runs.empty()) return;
+    const int axis = plane_limits::spans_middle(stage.plane.j) ? 0 : 1;
+    span& range = along(interior, axis);
+    if (is_from_end((axis == 0 ? stage.plane.i : stage.plane.j).lower))
+        range.upper = least(range.upper, along(runs, axis).lower);
+    else
+        range.lower = greatest(range.lower, along(runs, axis).upper);
+}
+
+/// The lists are those of the loop's body for one row of the interior.
+[[gnu::noinline]] inline loop_area area_of(const plan& p, int loop, slice<const port> ports, slice<const cell> cells,
+                                           slice<const call> calls, const site& at) {
+    const box all = box_of(p.loops[loop].cover, at.tile, at.size);
+    box needed{};
+    box interior = all;
+    for (const call& c : calls) {
+        const stage_info& stage = p.code.stages[c.stage];
+        const box runs = moved(at.runs[c.stage], {-c.at.i, -c.at.j, -c.at.k});
+        if (p.stages[c.stage].kind == role::root) needed = hull(needed, runs);
+        if (!stage.in_region) continue;
+        for (const use& u : p.footprint(c.stage))
+            if (u.clears) needed = hull(needed, all);
+        if (c.skipped)
+            keep_clear(interior, stage, runs);
+        else
+            interior = intersection(interior, {runs.i, runs.j, all.k});
+    }
+    for (const port& each : ports)
+        if (!p.code.slots[each.slot].temporary)
+            interior = intersection(interior, shrunk(at.cursors[each.slot].memory, each.box));
+    for (const cell& each : cells)
+        if (each.stored && !p.code.slots[ports[each.port].slot].temporary)
+            interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
+    const box points = intersection(all, needed);
+    return {points, intersection(interior, points)};
+}
+
+}  // namespace stencil::detail

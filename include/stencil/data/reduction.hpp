@@ -1,0 +1,71 @@
+// Arguments whose values at all the points are combined into one variable.
+#pragma once
+
+#include <limits>
+#include <type_traits>
+
+#include "stencil/language/argument.hpp"
+#include "stencil/language/number.hpp"
+
+namespace stencil {
+namespace detail {
+
+/// As a minimum or maximum, but a NaN on either side is the result, so that the order does not matter.
+template <bool Least>
+struct strict_extremum : op::operation<op::family::arithmetic, 2> {
+    template <class T>
+    STENCIL_FN static T on(T a, T b) {
+        const T chosen = (Least ? b < a : a < b) ? b : a;
+        return b == b ? chosen : b;
+    }
+};
+
+template <class Op, class T>
+struct reduction {
+    using operation = Op;
+    /// Floats are combined in double, as a long sum of them would lose most of its digits.
+    using type = std::conditional_t<std::is_floating_point_v<T>, double, decltype(+T{})>;
+
+    T* variable;
+
+    STENCIL_FN static type identity() {
+        using limits = std::numeric_limits<type>;
+        constexpr type highest = limits::has_infinity ? limits::infinity() : limits::max();
+        constexpr type lowest = limits::has_infinity ? -limits::infinity() : limits::lowest();
+        if constexpr (std::is_same_v<Op, op::add>)
+            return -type{};
+        else
+            return std::is_same_v<Op, strict_extremum<true>> ? highest : lowest;
+    }
+    STENCIL_FN static type combine(type a, type b) { return on_scalars<Op>(a, b); }
+};
+
+template <class Op, class T>
+struct bindable<reduction<Op, T>> {
+    static constexpr reduction<Op, T> keep(reduction<Op, T> target) { return target; }
+};
+
+template <class T>
+concept variable = element<T> && !std::is_const_v<T>;
+
+}  // namespace detail
+
+/// Bound to an argument, adds to `total` what the stages assign to it at all the points of the domain.
+template <detail::variable T>
+constexpr detail::reduction<detail::op::add, T> sum_into(T& total) {
+    return {&total};
+}
+
+/// Likewise, lowers `least` to the least of those values. A NaN among them is the result.
+template <detail::variable T>
+constexpr detail::reduction<detail::strict_extremum<true>, T> min_into(T& least) {
+    return {&least};
+}
+
+/// Likewise, raises `greatest` to the greatest.
+template <detail::variable T>
+constexpr detail::reduction<detail::strict_extremum<false>, T> max_into(T& greatest) {
+    return {&greatest};
+}
+
+}  // namespace stencil

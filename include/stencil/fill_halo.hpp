@@ -1,0 +1,170 @@
+// Fills an array's halo by boundary conditions.
+#pragma once
+
+#include <type_traits>
+
+#include "stencil/backend/evaluator/one_lane.hpp"
+#include "stencil/language/boundary.hpp"
+#include "stencil/run/checks.hpp"
+#include "stencil/run/values.hpp"
+
+namespace stencil {
+namespace detail {
+
+/// The interior points in line with one of the halo, from the edge inwards.
+template <class T>
+class inner_points {
+public:
+    STENCIL_FN inner_points(std::uintptr_t edge, index_t step, index_t count)
+        : edge_(edge), step_(step), count_(count) {}
+
+    /// An index beyond either end gives the point at that end.
+    STENCIL_DETAIL_INLINE T operator()(index_t n = 0) const {
+        return one_lane::load<T>(edge_ + static_cast<std::uintptr_t>(clamped<index_t>(n, 0, count_ - 1) * step_));
+    }
+    STENCIL_FN index_t size() const { return count_; }
+
+private:
+    std::uintptr_t edge_;
+    index_t step_, count_;
+};
+
+template <class T, int Axis, bool Upper, class Condition>
+struct side_filler {
+    cursor array;
+    index_t length;
+    position origin;  ///< In the global domain.
+    Condition condition;
+
+    STENCIL_DETAIL_INLINE void operator()(position at) const {
+        const index_t depth = Upper ? along(at, Axis) - (length - 1) : -along(at, Axis);
+        const index_t inwards = Upper ? -along(array.steps, Axis) : along(array.steps, Axis);
+        const std::uintptr_t address = array.address(at.i, at.j, at.k);
+        const inner_points<T> inner(address + static_cast<std::uintptr_t>(depth * inwards), inwards, length);
+        const position global{origin.i + at.i, origin.j + at.j, origin.k + at.k};
+        one_lane::store<T>(address, op::cast<T>::on(condition(inner, depth, global)));
+    }
+};
+
+template <class T>
+inline constexpr bool is_side_rule = false;
+template <unsigned Sides, class Condition>
+inline constexpr bool is_side_rule<side_rule<Sides, Condition>> = true;
+
+/// The condition of the last rule that names a side, or null.
+template <int Side>
+constexpr std::nullptr_t condition_for() {
+    return nullptr;
+}
+template <int Side, unsigned Sides, class Condition, class... Later>
+constexpr auto condition_for(const side_rule<Sides, Condition>& rule, const Later&... later) {
+    if constexpr ((Sides >> Side & 1U) != 0 && std::is_null_pointer_v<decltype(condition_for<Side>(later...))>)
+        return rule.condition;
+    else
+        return condition_for<Side>(later...);
+}
+
+/// An array that has been checked, and its place in the global domain.
+struct halo_task {
+    bound_slot array;
+    dimensions dims;
+    part whole;
+    box points;  ///< The halo included.
+
+    /// The halo on one side, corners included; none if that side is not the global domain's.
+    box beyond(int axis, bool upper) const {
+        const index_t length = along(array.size, axis);
+        box result = points;
+        (upper ? along(result, axis).lower : along(result, axis).upper) = upper ? length : 0;
+        const bool outermost = along(whole.origin, axis) == (upper ? along(whole.of, axis) - length : 0);
+        return outermost ? result : box{};
+    }
+
+    index_t components() const { return array.at.components.count * dims.count(1); }
+
+    cursor component(index_t n) const {
+        cursor result = array.at;
+        for (int d = dims.rank - 1; d >= 0; n /= greatest(dims.size[d--], 1))
+            result.origin += static_cast<std::uintptr_t>((d == 0 ? n : n % dims.size[d]) * result.components.steps[d]);
+        return result;
+    }
+};
+
+/// `periodic` has a bit for each side that is.
+[[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
+                                              unsigned periodic, execution_place place) {
+    halo_task task{array, dims, given != nullptr ? *given : part{{}, array.size}, array.at.memory};
+    if (!place.reaches(array.place)) refuse_place("the array", array.place, place);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!has_axis(array.along, axis)) {
+            along(task.points, axis) = {0, 1};
+            along(task.whole.origin, axis) = 0;
+            along(task.whole.of, axis) = 1;
+        }
+    }
+    check_within(task.whole, array.size);
+    for (int axis = 0; axis < 3; ++axis)
+        if ((periodic >> 2 * axis & 3U) != 0 && along(array.size, axis) != along(task.whole.of, axis) &&
+            along(task.points, axis).size() > along(array.size, axis))
+            fail(
+                "a periodic halo in %c needs the whole axis, but this part has %td of its %td points. Take that halo "
+                "from the other parts.",
+                axis_names[axis], along(array.size, axis), along(task.whole.of, axis));
+    if (overlaps_itself(bytes_of(array, dims, task.points)))
+        fail(
+            "the array's strides make different points overlap, so its halo cannot be filled. Give each point its own "
+            "element.");
+    return task;
+}
+
+template <class T, int Side, class Backend, class Condition>
+void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const halo_task& task,
+               [[maybe_unused]] const Condition& condition) {
+    if constexpr (std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>) {
+        const box points = task.beyond(Side / 2, Side % 2 != 0);
+        for (index_t n = 0; n < task.components() && !points.empty(); ++n)
+            executor<Backend>::for_points(
+                backend, points, side_filler < T, Side / 2, Side % 2 != 0,
+                Condition > {task.component(n), along(task.array.size, Side / 2), task.whole.origin, condition});
+    } else if constexpr (!std::is_null_pointer_v<Condition>) {
+        refuse::not_a_condition<Condition>();
+    }
+}
+
+template <class Backend, class T, axes Axes, int... Sides, class... Rules>
+void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* whole,
+                std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+    if constexpr (sizeof...(Rules) == 0 || !(is_side_rule<Rules> && ...)) {
+        refuse::not_a_side_rule<Rules...>();
+    } else if constexpr (std::is_const_v<element_in<T>>) {
+        refuse::const_halo<T>();
+    } else if (!box_of(array.size()).empty()) {
+        constexpr unsigned periodic =
+            ((unsigned{std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>} << Sides) | ...);
+        const halo_task task = check_halo(slot_for(array), dimensions_of<T>, whole, periodic, backend.place);
+        (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...);
+    }
+}
+
+template <class T>
+concept any_array = is_array<std::remove_cvref_t<T>>;
+
+}  // namespace detail
+
+/// Fills all the halo of a field or view on the sides that the rules name, as in `side::all = boundary::periodic`. A
+/// later rule replaces an earlier one. The axes are done in the order i, j, k, each with its corners. Throws `error`,
+/// with nothing written, if the back end cannot reach the array.
+template <detail::any_backend Backend, detail::any_array Array, class... Rules>
+void fill_halo(const Backend& backend, Array&& array, const Rules&... rules) {
+    detail::fill_sides(backend, detail::bindable<std::remove_cvref_t<Array>>::keep(array), nullptr,
+                       detail::indices<6>{}, rules...);
+}
+
+/// Likewise, for a part of a global domain: only the sides that are the global domain's too.
+template <detail::any_backend Backend, detail::any_array Array, class... Rules>
+void fill_halo(const Backend& backend, Array&& array, const part& whole, const Rules&... rules) {
+    detail::fill_sides(backend, detail::bindable<std::remove_cvref_t<Array>>::keep(array), &whole, detail::indices<6>{},
+                       rules...);
+}
+
+}  // namespace stencil

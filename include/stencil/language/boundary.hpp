@@ -1,0 +1,84 @@
+// Boundary conditions, and the sides of an array to which they apply.
+#pragma once
+
+#include <type_traits>
+
+#include "stencil/language/shape.hpp"
+
+namespace stencil {
+namespace detail {
+
+/// `Sides` has two bits for each axis, the lower side first.
+template <unsigned Sides, class Condition>
+struct side_rule {
+    Condition condition;
+};
+
+template <unsigned Sides>
+struct sides {
+    template <class Condition>
+    constexpr side_rule<Sides, Condition> operator=(Condition condition) const {  // NOLINT(*-assign-operator)
+        return {condition};
+    }
+};
+
+struct periodic_boundary {
+    STENCIL_FN auto operator()(auto inner, index_t depth, position /*at*/) const {
+        return inner(inner.size() - 1 - (depth <= inner.size() ? depth - 1 : (depth - 1) % inner.size()));
+    }
+};
+
+struct zero_gradient_boundary {
+    STENCIL_FN auto operator()(auto inner, index_t /*depth*/, position /*at*/) const { return inner(0); }
+};
+
+struct mirror_boundary {
+    STENCIL_FN auto operator()(auto inner, index_t depth, position /*at*/) const {
+        const index_t n = depth <= inner.size() ? depth - 1 : (depth - 1) % (2 * inner.size());
+        return inner(least(n, 2 * inner.size() - 1 - n));
+    }
+};
+
+template <class T>
+struct constant_boundary {
+    T value;
+    STENCIL_FN T operator()(auto /*inner*/, index_t /*depth*/, position /*at*/) const { return value; }
+};
+
+}  // namespace detail
+
+/// `side = condition` is a rule for `fill_halo`.
+namespace side {
+
+inline constexpr detail::sides<1> i_lower{};
+inline constexpr detail::sides<2> i_upper{};
+inline constexpr detail::sides<4> j_lower{};
+inline constexpr detail::sides<8> j_upper{};
+inline constexpr detail::sides<16> k_lower{};
+inline constexpr detail::sides<32> k_upper{};
+inline constexpr detail::sides<3> i{};
+inline constexpr detail::sides<12> j{};
+inline constexpr detail::sides<48> k{};
+inline constexpr detail::sides<63> all{};
+
+}  // namespace side
+
+/// A condition is called as `condition(inner, depth, at)`, and returns the value of the halo point `at`, which lies
+/// `depth` points out, counting from 1. `inner(n)` is the interior point `n` in from that side, counting from 0.
+namespace boundary {
+
+/// Repeats the interior.
+inline constexpr detail::periodic_boundary periodic{};
+/// Repeats the outermost interior point.
+inline constexpr detail::zero_gradient_boundary zero_gradient{};
+/// Reflects the interior about its outer face: the first halo point is the first interior point, and so on.
+inline constexpr detail::mirror_boundary mirror{};
+
+template <class T>
+    requires std::is_arithmetic_v<T>
+constexpr detail::constant_boundary<T> constant(T value) {
+    return {value};
+}
+
+}  // namespace boundary
+}  // namespace stencil

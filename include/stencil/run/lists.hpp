@@ -1,0 +1,122 @@
+// Runs a computation for each item of its lists, some items at a time.
+#pragma once
+
+#include "stencil/analysis/groups.hpp"
+#include "stencil/run/bindings.hpp"
+#include "stencil/run/checks.hpp"
+
+namespace stencil::detail {
+
+struct list_length {
+    const char* name = nullptr;  ///< Null for what is no list.
+    index_t items = 0;
+};
+
+template <class Name, class Table>
+list_length length_of([[maybe_unused]] const Table& values) {
+    if constexpr (traits_in<Table, Name>::is_list)
+        return {argument_traits<Name>::text, values.template value<Name>().size};
+    else
+        return {};
+}
+
+inline int common_length(std::initializer_list<list_length> lengths) {
+    list_length first;
+    for (const list_length& each : lengths) {
+        if (first.name == nullptr) first = each;
+        if (each.name != nullptr && each.items != first.items)
+            fail("the lists '%s' (%td items) and '%s' (%td) differ in length. Give them one length.", first.name,
+                 first.items, each.name, each.items);
+    }
+    if (first.items > 65536)
+        fail("the list '%s' has %td items, but 65536 is the most. Divide it.", first.name, first.items);
+    return static_cast<int>(first.items);
+}
+
+/// `all` has the slots of one item after another. Returns the size of the domain, as `check_call` does.
+template <bool Masked>
+[[gnu::noinline]] shape check_items(const program& code, const dataflow& flow, slice<bound_slot> all,
+                                    const request& asked, const placement& stages) {
+    const int count = code.slots.size;
+    const int items = all.size / count;
+    const auto call_for = [&](int item) {
+        return pending_call{code, flow, {all.first + index_t{item} * count, count}};
+    };
+    shape size;
+    for (int item = 0; item < items; ++item) {
+        shape own;
+        try {
+            own = check_call<Masked>(call_for(item), asked, stages);
+        } catch (const error& fault) {
+            throw error(std::string(fault.what()) + " That is in item " + std::to_string(item) + " of the lists.");
+        }
+        if (item > 0 && own != size)
+            fail("items 0 and %d of '%s' have different shapes. Give them one shape, or pass a stencil::domain.", item,
+                 call_for(item).main_name());
+        size = own;
+    }
+    for (int item = 0; item < items && size.i > 0; ++item)
+        for (int n = 0; n < count; ++n)
+            for (int other = 0; other < items && call_for(item).writes_array(n); ++other)
+                if (const int m = overlapping_slot(call_for(item), n, {call_for(other).slots.first, count}, size);
+                    m >= 0)
+                    fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", item,
+                         all[n].name, other, all[m].name);
+    return size;
+}
+
+/// The most items to take at once: a power of two, and smaller for a long program, whose code is repeated for each.
+constexpr int group_size(const costs& limits, int stages) {
+    int size = limits.group;
+    while (size > 1 && size * stages > 4 * limits.group) size /= 2;
+    return size;
+}
+
+template <class Computation, class Table, int Copies, class Arguments = typename Computation::arguments>
+struct grouped_program;
+
+template <class Computation, class Table, int Copies, class... Names>
+struct grouped_program<Computation, Table, Copies, types<Names...>> {
+    using single = bound_program<Computation, Table>;
+    using group = group_of<typename single::lowered, Copies, traits_in<Table, Names>::is_list...>;
+    using lowered = typename group::type;
+
+    /// Takes the first items of `call`, which has the slots of one after another.
+    template <class Backend, int... Slots, int... Stages>
+    static void run(const Backend& backend, const invocation& call, std::integer_sequence<int, Slots...> /*slots*/,
+                    std::integer_sequence<int, Stages...> /*stages*/) {
+        const bound_slot slots[] = {call.slots[group::copy(Slots) * int{sizeof...(Names)} + group::original(Slots)]...};
+        const box runs[] = {call.runs[lowered::masked ? group::original_stage(Stages) : 0]...};
+        launch<lowered, Backend, typename Table::precision>(
+            backend, types<typename single::entries::template at<group::original(Slots)>...>{},
+            {call.size, {slots, int{sizeof...(Slots)}}, runs});
+    }
+};
+
+template <class Computation, class Table, int Copies, class Backend>
+void run_groups(const Backend& backend, invocation rest) {
+    using grouped = grouped_program<Computation, Table, Copies>;
+    constexpr int taken = Copies * Computation::arguments::size;
+    for (; rest.slots.size >= taken; rest.slots = {rest.slots.first + taken, rest.slots.size - taken})
+        grouped::run(backend, rest, indices<grouped::lowered::slots::size>{},
+                     indices<grouped::lowered::stages::size>{});
+    if constexpr (Copies > 1) run_groups<Computation, Table, Copies / 2>(backend, rest);
+}
+
+template <class Computation, class Backend, class Table, class... Names>
+void run_lists(const Backend& backend, const request& asked, types<Names...> /*names*/, const Table& values) {
+    using lowered = typename bound_program<Computation, Table>::lowered;
+    const int items = common_length({length_of<Names>(values)...});
+    if (items == 0) return;
+    buffer<bound_slot> all;
+    for (int item = 0; item < items; ++item) (all.add(values.template slot<Names>(item)), ...);
+
+    placement_for<lowered> stages;
+    const shape size = check_items<lowered::masked>(lowered::code, dataflow_of<lowered>, {all.begin(), all.size()},
+                                                    asked, stages.view());
+    if (size.i == 0) return;
+    constexpr int most = group_size(executor<Backend>::limits, lowered::stages::size);
+    run_groups<Computation, Table, most>(backend, {size, {all.begin(), all.size()}, stages.runs});
+}
+
+}  // namespace stencil::detail
