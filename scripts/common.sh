@@ -47,9 +47,9 @@ configure() {
     cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
 }
 
-# compile TARGET: one job a core, as each may take a gigabyte.
+# compile TARGET [OPTION...]: one job a core, as each may take a gigabyte.
 compile() {
-    cmake --build "$build" --parallel "$(nproc)" --target "$1"
+    cmake --build "$build" --parallel "$(nproc)" --target "$@"
 }
 
 # Prints the comment at the top of the calling script.

@@ -29,10 +29,12 @@ function(add_unit_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-foreach(name cases data functor inference large many_stages math plan run sweep threads types weather)
+foreach(name boundary cases composition data declared dimensions functor inference large levels many_stages math plan
+             reduction regions run sweep threads types weather)
     add_unit_test(${name} ${name})
 endforeach()
 set_tests_properties(large PROPERTIES LABELS large)
+add_subdirectory(random)
 
 if(STENCIL_SANITIZE)
     # The rest of this file does not use the sanitizers' flags, or cannot.

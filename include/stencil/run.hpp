@@ -62,4 +62,9 @@ void run(const Backend& backend, const Computation& /*computation*/, const domai
                                 bindings...);
 }
 
+template <detail::any_backend Backend, class... Parts, class... Rest>
+auto run(const Backend& /*backend*/, const detail::fragment<Parts...>& /*renamed*/, const Rest&... /*rest*/) {
+    detail::refuse::not_joined<Backend>();
+}
+
 }  // namespace stencil

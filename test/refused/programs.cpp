@@ -43,6 +43,32 @@ struct unmarked {
     void operator()(auto result, auto u) const { result() = u(); }
 };
 
+template <st::declaration... Declarations>
+struct reads_first_level {
+    static constexpr st::declaration accessors[] = {Declarations...};
+    void operator()(auto result, auto u) const { result() = u(0, 0, st::level(0)); }
+};
+
+struct wander {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(st::cast<int>(u())); }
+};
+
+struct from_first_level {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(0, 0, st::level(0)); }
+};
+
+struct third_component {
+    STENCIL_FN void operator()(auto result, auto u) const { result[2]() = u(); }
+};
+
+struct gas {
+    double heat;
+};
+
+struct warm {
+    STENCIL_FN void operator()(auto result, auto p) const { result() = p(&gas::heat); }
+};
+
 struct stateful {
     double factor;
     STENCIL_FN void operator()(auto result, auto u) const { result() = factor * u(); }
@@ -52,6 +78,9 @@ struct stateful {
 
 void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::field<double>& constant) {
     [[maybe_unused]] constexpr st::backend::openmp cpu{};
+    [[maybe_unused]] st::field<double, st::axes::ik> section;
+    [[maybe_unused]] st::field<double[]> several;
+    [[maybe_unused]] st::field<double> list[2];
 #if defined(WRITES_NOTHING)  // says idle | writes nothing | Assign to one
     only(idle{}, out, in);
 #elif defined(WRITES_AT_HORIZONTAL_OFFSET)        // says scatter | "out" | at an offset | shift the reads
@@ -120,7 +149,56 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     stage(stateful{2}, out, in);
 #elif defined(FUNCTOR_NOT_CONSTEXPR)                 // says unmarked | STENCIL_FN
     only(unmarked{}, out, in);
-#elif defined(LOOP_THAT_DEPENDS_ON_DATA)             // says converge | constant bounds
+#elif defined(LOOP_THAT_DEPENDS_ON_DATA)             // says converge | constant bounds | declare its accessors
     only(converge{}, out, in);
+#elif defined(TEMPORARY_READ_OUTSIDE_REGION)         // says copy_from | "t" | outside the regions
+    in_parallel(stage(copy{}, t, in).on(st::interval_i<0, 1>), stage(copy_from<-1>{}, out, t).on(st::interval_i<0, 1>));
+#elif defined(REGION_GIVEN_AT_RUN_TIME)              // says smooth | use a constant
+    stage(smooth{}, out, in).on(st::interval_i<a, st::end>);
+#elif defined(TWO_INTERVALS)                         // says smooth | already has an interval
+    stage(smooth{}, out, in).on(first_level, last_level);
+#elif defined(BOUND_IS_NO_INTEGER)                   // says "a" | Bind it to an integer
+    st::run(cpu, in_parallel(stage(increment{}, out).on(st::interval<a, st::end>)), out = f, a = 0.5);
+#elif defined(DECLARATION_MISSING)                   // says reads_first_level | one declaration for each
+    only(reads_first_level<{st::intent::out}>{}, out, in);
+#elif defined(LEVEL_NOT_DECLARED)                    // says reads_first_level | any_level = true
+    st::run(cpu, only(reads_first_level<{st::intent::out}, {}>{}, out, in), out = f, in = constant);
+#elif defined(HORIZONTAL_OFFSET_FROM_DATA)           // says only the offset in k
+    only(wander{}, out, in);
+#elif defined(OUTPUT_READ_AT_ANY_LEVEL)              // says from_first_level | "a" | level found at run time
+    st::computation(st::forward(stage(from_first_level{}, a, a)));
+#elif defined(POSITION_WRITTEN)                      // says increment | position_i | Copy it
+    only(increment{}, st::position_i);
+#elif defined(LEVELS_RACE)                           // says copy_from | "out" | Put it in a sweep
+    st::field<double, st::axes::ij> plane;
+    st::run(cpu, copying, out = plane, in = f);
+#elif defined(POINTS_RACE)                           // says "out" | lacks the axis
+    st::run(cpu, copying, out = section, in = f);
+#elif defined(COMPONENT_OUT_OF_RANGE)                // says third_component | "out" | do not suit
+    st::field<double[2]> pairs;
+    st::run(cpu, only(third_component{}, out, in), out = pairs, in = f);
+#elif defined(COMPONENT_NOT_GIVEN)                   // says copy_from | "in" | Give one for each
+    st::run(cpu, copying, out = f, in = several);
+#elif defined(UNSIZED_WRITTEN)                       // says "out" | Give the size in its type
+    st::run(cpu, only(third_component{}, out, in), out = several, in = f);
+#elif defined(SHARED_WRITTEN)                        // says "out" | once for each item
+    st::run(cpu, copying, out = f, in = list);
+#elif defined(REDUCTION_READ)                        // says smooth | "a" | use a second run
+    double sum = 0;
+    st::run(cpu, in_parallel(stage(copy{}, a, in), stage(smooth{}, out, a)), out = f, in = 1, a = st::sum_into(sum));
+#elif defined(RENAMED_TWICE)                         // says "in" | each old name once
+    copying.rename(in = a, in = b);
+#elif defined(RENAMED_BUT_NOT_JOINED)                // says Wrap it in stencil::computation
+    st::run(cpu, copying.rename(in = a), out = f, a = 1);
+#elif defined(STRUCT_READ_AS_NUMBER)                 // says gas | Read a member
+    st::run(cpu, copying, out = f, in = gas{});
+#elif defined(NUMBER_READ_AS_STRUCT)                 // says gas | bound to something else
+    st::run(cpu, only(warm{}, out, in), out = f, in = 1);
+#elif defined(CONDITION_WITHOUT_SIDE)                // says rules such as
+    st::fill_halo(cpu, f, st::boundary::periodic);
+#elif defined(NUMBER_AS_CONDITION)                   // says boundary::constant
+    st::fill_halo(cpu, f, st::side::all = 0);
+#elif defined(HALO_OF_CONST_FIELD)                   // says const field
+    st::fill_halo(cpu, constant, st::side::all = st::boundary::mirror);
 #endif
 }

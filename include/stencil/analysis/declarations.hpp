@@ -10,6 +10,7 @@ namespace stencil::detail {
 
 /// All the offsets that a declaration allows.
 constexpr extent reach_of(const declaration& d) {
+    if (d.any_level) return {d.extent.i, d.extent.j, hull(d.extent.k, {})};
     return d.intent == intent::in ? d.extent : hull(d.extent, {{}, {}, d.writes});
 }
 
@@ -42,8 +43,7 @@ struct declarations {
         result found;
         for (int n = 0; n < int{sizeof...(Parameters)} && found.state == trace_state::complete; ++n) {
             const declaration d = Functor::accessors[n];
-            extent all = reach_of(d);
-            if (d.any_level) all.k = {};
+            const extent all = reach_of(d);
             for (int k = all.k.lower; k <= all.k.upper; ++k)
                 for (int j = all.j.lower; j <= all.j.upper; ++j)
                     for (int i = all.i.lower; i <= all.i.upper; ++i) {
@@ -53,7 +53,7 @@ struct declarations {
                                             .at = {i, j, k},
                                             .read = true,
                                             .written = written,
-                                            .any_level = d.any_level,
+                                            .any_level = d.any_level && k == 0,
                                             .weak = written && d.intent == intent::out});
                     }
         }

@@ -71,6 +71,8 @@ struct access_lowering {
             const int copies = copies_of(a);
             a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
             if (varies) a.certain = false;
+            // A declaration does not say whether the point is read before it is assigned.
+            if (declared && a.written && slot.temporary) a.weak = true;
             if (a.any_component && a.written) {
                 a.certain = false;
                 a.weak = a.weak || !declared;

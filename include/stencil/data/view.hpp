@@ -81,8 +81,8 @@ public:
 
     /// This array as the first of `Count`, each `stride` elements after the last: a further data dimension, in front.
     template <std::size_t Count>
-    constexpr view<T[Count], Axes> with_components(index_t stride) const {
-        return {*this, data_, repeated(Count, stride)};
+    constexpr auto with_components(index_t stride) const {
+        return view<T[Count], Axes>(*this, data_, repeated(Count, stride));
     }
     /// Likewise, with a count that is known only at run time. Throws `error` if it is negative.
     constexpr auto with_components(index_t count, index_t stride) const {

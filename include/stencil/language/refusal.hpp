@@ -103,6 +103,8 @@ STENCIL_DETAIL_REFUSAL(writes_no_field,
 
 STENCIL_DETAIL_REFUSAL(unknown_argument, "unknown argument: no stage of the computation uses this name. Remove it.")
 STENCIL_DETAIL_REFUSAL(not_a_renaming, "rename takes pairs of names, such as out = smoothed, and each old name once.")
+STENCIL_DETAIL_REFUSAL(
+    not_joined, "rename gives a part for joining, which cannot run by itself. Wrap it in stencil::computation(...).")
 STENCIL_DETAIL_REFUSAL(not_a_binding,
                        "run takes a back end, a computation, an optional stencil::domain, an optional stencil::part, "
                        "then bindings such as "

@@ -86,17 +86,17 @@ private:
 
     template <class Number, class Entry>
     STENCIL_DETAIL_INLINE number_reader<Number> reader_for(Entry /*entry*/, const std::uintptr_t& bits,
-                                                           offset /*centre*/, typename Number::link fork) const {
+                                                           offset /*centre*/, auto fork) const {
         return {bits, fork};
     }
     template <class Number, int Axis>
     STENCIL_DETAIL_INLINE position_reader<Number, Axis> reader_for(counter<Axis> /*entry*/, const std::uintptr_t& first,
-                                                                   offset centre, typename Number::link fork) const {
+                                                                   offset centre, auto fork) const {
         return {static_cast<index_t>(first) + along(point, Axis) + along(centre, Axis), where.size.k, fork};
     }
     template <class Number, class Struct, class Precision>
     STENCIL_DETAIL_INLINE auto reader_for(members<Struct, Precision> /*entry*/, const std::uintptr_t& address,
-                                          offset /*centre*/, typename Number::link fork) const {
+                                          offset /*centre*/, auto fork) const {
         return member_reader<typename Number::context_type, Struct, Precision>{reinterpret_cast<const Struct*>(address),
                                                                                fork};
     }

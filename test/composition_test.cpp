@@ -1,0 +1,124 @@
+// Functors that call functors, computations that are joined, and structs of parameters.
+#include "support/helpers.hpp"
+#include "support/vocabulary.hpp"
+
+namespace {
+
+using st::index_t, st::stage;
+
+struct smooth_twice_apart {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        result() = st::call(smooth{}, {1, 0}, u) - st::call(smooth{}, u);
+    }
+};
+
+struct difference {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(1) - u(); }
+};
+
+struct divide {
+    STENCIL_FN void operator()(auto whole, auto rest, auto x, auto by) const {
+        whole() = st::floor(x() / by());
+        rest() = x() - whole() * by();
+    }
+};
+
+struct two_results {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        auto rest = u();
+        auto whole = st::call<int>(divide{}, rest, 10 * u(), 3);
+        result() = whole / 2 + rest + st::call(copy_if_positive{}, u);
+    }
+};
+
+struct gas {
+    double heat;
+    float weight;
+    int steps;
+    bool moist;
+};
+
+struct warm {
+    STENCIL_FN void operator()(auto result, auto u, auto p) const {
+        result() = p(&gas::heat) * u() + p(&gas::steps);
+        if (p(&gas::moist)) result() -= p(&gas::weight);
+    }
+};
+
+struct warm_in_steps {
+    static constexpr st::declaration accessors[] = {{st::intent::inout}, {}};
+
+    void operator()(auto u, auto p) const {
+        for (int n = 0; n < p().steps; ++n) u() += p().heat;
+    }
+};
+
+constexpr auto smoothing = in_parallel(stage(smooth{}, t, in), stage(blend<1>{}, out, t));
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("a call at an offset is as a stage and a temporary", Backend, ALL_BACKENDS) {
+    constexpr auto calling = only(smooth_twice_apart{}, out, in);
+    static_assert(st::extent_of(calling, in) == st::extent{{-1, 2}, {-1, 1}});
+    const auto u = test::random_field({19, 3, 2}, {2, 1}, 1);
+    st::field<double> called(u.size());
+    st::field<double> staged(u.size());
+    st::run(Backend{}, calling, out = called, in = u);
+    st::run(Backend{}, in_parallel(stage(smooth{}, t, in), stage(difference{}, out, t)), out = staged, in = u);
+    CHECK(test::mismatches(called, staged, 1e-15) == 0);
+}
+
+TEST_CASE_TEMPLATE("a call takes values and variables, and gives the type that is asked for", Backend, ALL_BACKENDS) {
+    const auto u = test::random_field({19, 3, 2}, {}, 1);
+    st::field<double> result(u.size());
+    st::run(Backend{}, only(two_results{}, out, in), out = result, in = u);
+    CHECK(test::mismatches(
+              result,
+              [&](auto i, auto j, auto k) {
+                  const double x = u(i, j, k);
+                  const int whole = static_cast<int>(std::floor(10 * x / 3));
+                  const int half = whole / 2;
+                  return half + (10 * x - whole * 3) + std::max(x, 0.0);
+              },
+              1e-14) == 0);
+}
+
+TEST_CASE_TEMPLATE("a computation joined to itself keeps its temporaries apart, and fuses", Backend, ALL_BACKENDS) {
+    constexpr auto joined = st::computation(smoothing.rename(out = t), smoothing.rename(in = t, out = b),
+                                            st::parallel(stage(add<>{}, out, t, b)));
+    static_assert(st::extent_of(joined, in) == st::extent{{-2, 4}, {-2, 2}});
+    CHECK(plan_of(joined) == says("1 kernel"));
+
+    const auto u = test::random_field({29, 7, 2}, {4, 2}, 1);
+    st::field<double> once(u.size(), {2, 1});
+    st::field<double> twice(u.size());
+    st::run(Backend{}, smoothing, st::domain{{-1, -1, 0}, {32, 9, 2}}, out = once.view().window({{}, {31, 8, 2}}),
+            in = u);
+    st::run(Backend{}, smoothing, out = twice, in = once);
+
+    st::field<double> second(u.size());
+    st::field<double> result(u.size());
+    st::run(Backend{}, joined, out = result, b = second, in = u);
+    CHECK(test::mismatches(second, twice, 1e-15) == 0);
+    CHECK(test::mismatches(result, [&](auto... at) { return once(at...) / 2 + twice(at...); }, 1e-15) == 0);
+}
+
+TEST_CASE_TEMPLATE("renaming may swap names, and expose a temporary", Backend, ALL_BACKENDS) {
+    constexpr auto program =
+        st::computation(in_parallel(stage(blend<>{}, t, a), stage(copy{}, b, t)).rename(a = b, b = a, t = c));
+    st::field<double> result({9, 1, 1});
+    st::field<double> exposed({9, 1, 1});
+    st::run(Backend{}, program, a = result, b = 4, c = exposed);
+    CHECK(test::mismatches(result, test::everywhere(1.125)) == 0);
+    CHECK(test::mismatches(exposed, result) == 0);
+}
+
+TEST_CASE_TEMPLATE("a struct of parameters", Backend, ALL_BACKENDS) {
+    constexpr auto program = in_parallel(stage(warm{}, out, in, a), stage(warm_in_steps{}, out, a));
+    const auto u = test::random_field({19, 3, 2}, {}, 1);
+    st::field<double> result(u.size());
+    for (const bool moist : {false, true}) {
+        st::run(Backend{}, program, out = result, in = u, a = gas{0.5, 8, 3, moist});
+        CHECK(test::mismatches(result, [&](auto... at) { return u(at...) / 2 + (moist ? -3.5 : 4.5); }, 1e-15) == 0);
+    }
+}

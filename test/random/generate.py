@@ -1,0 +1,24 @@
+"""Writes random computations as a C++ file of test cases. A seed always gives the same computation."""
+
+import argparse
+from pathlib import Path
+
+from author import program_for
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("first", type=int, help="the first seed")
+    parser.add_argument("last", type=int, help="the last seed")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--backend", default="all", help="a type in stencil::backend, or all")
+    options = parser.parse_args()
+
+    backends = "" if options.backend == "all" else f"st::backend::{options.backend}"
+    cases = [program_for(seed).test_case(seed, backends) for seed in range(options.first, options.last + 1)]
+    includes = "".join(f'#include "support/{name}.hpp"\n' for name in ("helpers", "trial", "vocabulary"))
+    options.output.write_text("\n".join([includes, *cases]))
+
+
+if __name__ == "__main__":
+    main()
