@@ -52,8 +52,8 @@ struct drips_unannounced {
 };
 
 struct running_mean {
-    static constexpr st::declaration accessors[] = {{intent::inout, {.k = {-1, 0}}}, {intent::in, {.k = {0, 2}}, true}};
-    void operator()(auto mean, auto u) const { mean() = (mean(0, 0, -1) + u(0, 0, 2) + u(0, 0, st::level(0))) / 3; }
+    static constexpr st::declaration accessors[] = {{intent::inout, {.k = {-1, 0}}}, {}};
+    void operator()(auto mean, auto u) const { mean() = (mean(0, 0, -1) + u()) / 2; }
 };
 
 constexpr auto halving = in_parallel(stage(smooth{}, t, in), stage(halve_until_small{}, s, t), stage(smooth{}, out, s));
@@ -67,11 +67,9 @@ TEST_CASE("declared and traced functors mix") {
     trial::matches_oracle(st::computation(st::backward(stage(drip{}, a).on(above_first), stage(copy{}, b, a))));
 }
 
-TEST_CASE("a declared recurrence may start a temporary, and any level comes on top of the extent") {
-    trial::matches_oracle(
-        st::computation(st::parallel(stage(blend<>{}, s, in)),
-                        st::forward(stage(copy{}, t, in).on(first_level), stage(running_mean{}, t, s).on(above_first),
-                                    stage(copy{}, out, t))));
+TEST_CASE("a declared recurrence may start a temporary") {
+    trial::matches_oracle(st::computation(st::forward(
+        stage(copy{}, t, in).on(first_level), stage(running_mean{}, t, in).on(above_first), stage(copy{}, out, t))));
 }
 
 TEST_CASE("the reference back end holds a functor to its declaration") {

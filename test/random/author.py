@@ -151,6 +151,9 @@ class Author:
             for index in [f"[{n}]" for n in range(name.components)] or [""]:
                 if not (index and self.known(name) and self.stage.writes and self.odds(0.4)):
                     self.add_statement(name, index, recurs and not name.reduction)
+        searched = {read.name for read in self.stage.reads if read.any_level}
+        if any(read.name in searched and not read.any_level for read in self.stage.reads):
+            self.stage.declared = False  # A declaration has any level or an extent in k, and not both.
         self.program.passes[-1].stages.append(self.stage)
 
         sources = [self.known(read.name) for read in self.stage.reads if not read.any_level and not read.name.flat]

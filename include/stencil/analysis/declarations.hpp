@@ -10,7 +10,6 @@ namespace stencil::detail {
 
 /// All the offsets that a declaration allows.
 constexpr extent reach_of(const declaration& d) {
-    if (d.any_level) return {d.extent.i, d.extent.j, hull(d.extent.k, {})};
     return d.intent == intent::in ? d.extent : hull(d.extent, {{}, {}, d.writes});
 }
 
@@ -21,7 +20,7 @@ struct declarations {
         bool valid = std::size(Functor::accessors) == sizeof...(Parameters);
         for (const declaration& d : Functor::accessors)
             valid = valid && width(d.extent.i) > 0 && width(d.extent.j) > 0 && width(d.extent.k) > 0 &&
-                    width(d.writes) > 0 && (!d.any_level || d.intent == intent::in);
+                    width(d.writes) > 0 && (!d.any_level || (d.intent == intent::in && !is_vertical(d.extent)));
         return valid;
     }
 
@@ -53,7 +52,7 @@ struct declarations {
                                             .at = {i, j, k},
                                             .read = true,
                                             .written = written,
-                                            .any_level = d.any_level && k == 0,
+                                            .any_level = d.any_level,
                                             .weak = written && d.intent == intent::out});
                     }
         }

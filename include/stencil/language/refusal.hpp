@@ -46,7 +46,7 @@ STENCIL_DETAIL_REFUSAL(untraceable,
                        "constexpr stencil::declaration accessors[] = {...}.")
 STENCIL_DETAIL_REFUSAL(bad_declaration,
                        "this functor's accessors must hold one declaration for each argument of the stage, with no "
-                       "lower offset above an upper one, and any_level on inputs only.")
+                       "lower offset above an upper one, and any_level only on inputs with no extent in k.")
 STENCIL_DETAIL_REFUSAL(
     level_not_declared,
     "this functor uses stencil::level on an accessor whose declaration does not allow it. Set any_level = true.")
