@@ -6,7 +6,20 @@
 
 namespace bench {
 
-enum class kernel { copy, laplacian, diffusion, advection, diffusion_if, biharmonic, chain_3d, deep_chain };
+/// Only stencil has those from `edges` on.
+enum class kernel {
+    copy,
+    laplacian,
+    diffusion,
+    advection,
+    diffusion_if,
+    biharmonic,
+    chain_3d,
+    deep_chain,
+    edges,
+    dot,
+    tracers
+};
 
 struct grid {
     int ni, nj, nk;
@@ -21,6 +34,7 @@ inline constexpr int halo_k = 2;
 
 inline constexpr double rate = 3;
 inline constexpr int chain_length = 8;
+inline constexpr int tracer_count = 11;
 
 /// Noise from 0.5 to 1.5, the same for every implementation, and exact in float.
 inline double initial_value(unsigned field, int i, int j, int k) {
@@ -38,7 +52,7 @@ void for_all_points(grid size, Action action) {
             for (int i = -halo; i < size.ni + halo; ++i) action(i, j, k);
 }
 
-/// An implementation of all the kernels, with fields in its own layout.
+/// An implementation of the kernels, with fields in its own layout.
 class contender {
 public:
     virtual ~contender() = default;

@@ -83,6 +83,8 @@ public:
                 return smooth_repeatedly();
             case advection:
                 return advect();
+            default:
+                std::abort();
         }
     }
 

@@ -34,6 +34,9 @@ constexpr kernel_info kernels[] = {
     {kernel::biharmonic, "biharmonic", 2},
     {kernel::chain_3d, "chain_3d", 2},
     {kernel::deep_chain, "deep_chain", 2},
+    {kernel::edges, "edges", 3},
+    {kernel::dot, "dot", 2},
+    {kernel::tracers, "tracers", 1 + 2 * bench::tracer_count},
 };
 
 /// A contender that is made when it is first needed, and checked once for each kernel.
@@ -79,6 +82,7 @@ struct setting {
     void check(entrant& who, const kernel_info& what) {
         if (std::ranges::count(who.checked, what.which) != 0) return;
         if (!expected.contains(what.which)) expected[what.which] = outcome(reference, what.which);
+        reference.made.reset();
         const auto close = [this](double a, double b) { return std::abs(a - b) <= tolerance; };
         if (!std::ranges::equal(outcome(who, what.which), expected[what.which], close)) {
             std::fprintf(stderr, "\n%s gives a wrong result for %s at %s.\n", who.name.c_str(), what.name,
@@ -166,6 +170,7 @@ void register_all(setting& at, std::size_t kernel_count) {
     for (std::size_t n = 0; n < kernel_count; ++n)
         for (entrant& who : at.entrants) {
             const kernel_info& what = kernels[n];
+            if (what.which >= kernel::edges && who.name != "stencil") continue;
             const auto measure = [&at, &who, &what](benchmark::State& state) {
                 at.check(who, what);
                 who.get().run(what.which);  // So that each starts with its own fields in the cache.
@@ -190,11 +195,12 @@ int main(int argc, char** argv) {
     constexpr bench::grid large{512, 512, 80};
     constexpr bench::grid small{128, 128, 80};
     constexpr std::size_t weather_kernels = 4;
+    constexpr std::size_t all_but_tracers = std::size(kernels) - 1;
     std::list<setting> settings;
     register_all(settings.emplace_back(make_setting<double>(large)), std::size(kernels));
-    register_all(settings.emplace_back(make_setting<float>(large)), std::size(kernels));
-    register_all(settings.emplace_back(make_setting<double>(small)), std::size(kernels));
-    register_all(settings.emplace_back(make_setting<float>(small)), std::size(kernels));
+    register_all(settings.emplace_back(make_setting<float>(large)), all_but_tracers);
+    register_all(settings.emplace_back(make_setting<double>(small)), all_but_tracers);
+    register_all(settings.emplace_back(make_setting<float>(small)), all_but_tracers);
     register_all(settings.emplace_back(make_setting<double>({301, 299, 61})), weather_kernels);
     register_all(settings.emplace_back(make_setting<double>(large, bench::layout::j_contiguous, " j-contiguous")),
                  weather_kernels);

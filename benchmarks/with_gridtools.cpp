@@ -1,4 +1,5 @@
 // The kernels in GridTools, with the caches that it offers, on each of its two CPU back ends and their own storage.
+#include <cstdlib>
 #include <gridtools/sid/sid_shift_origin.hpp>
 #include <gridtools/stencil/cpu_ifirst.hpp>
 #include <gridtools/stencil/cpu_kfirst.hpp>
@@ -198,6 +199,8 @@ public:
             case kernel::advection:
                 return launch(advection<T>, 0, field(bench::out), field(bench::u), field(bench::w), field(bench::c),
                               field(bench::q), gs::global_parameter(T{bench::rate}));
+            default:
+                std::abort();
         }
     }
 

@@ -36,6 +36,16 @@ struct smooth {
     }
 };
 
+/// The flux through a wall, from the inside alone.
+template <int I, int J>
+struct wall_flux {
+    STENCIL_FN void operator()(auto flux, auto u) const { flux() = 0.5 * (u(I, J) - u(2 * I, 2 * J)); }
+};
+
+struct product {
+    STENCIL_FN void operator()(auto result, auto x, auto y) const { result() = x() * y(); }
+};
+
 constexpr st::temporary<"t1"> t1{};
 constexpr st::temporary<"t2"> t2{};
 constexpr st::temporary<"t3"> t3{};
@@ -57,6 +67,16 @@ constexpr auto deep_chain =
     st::computation(st::parallel(st::stage(smooth{}, t1, in), st::stage(smooth{}, t2, t1), st::stage(smooth{}, t3, t2),
                                  st::stage(smooth{}, t4, t3), st::stage(smooth{}, t5, t4), st::stage(smooth{}, t6, t5),
                                  st::stage(smooth{}, t7, t6), st::stage(smooth{}, out, t7)));
+
+constexpr auto diffusion_with_walls =
+    st::computation(st::parallel(st::stage(laplacian{}, lap, in), st::stage(weather::flux<1, 0>{}, fx, in, lap),
+                                 st::stage(weather::flux<0, 1>{}, fy, in, lap),
+                                 st::stage(wall_flux<1, 0>{}, fx, in).on(st::interval_i<st::begin - 1, 0>),
+                                 st::stage(wall_flux<-1, 0>{}, fx, in).on(st::interval_i<-1, st::end>),
+                                 st::stage(wall_flux<0, 1>{}, fy, in).on(st::interval_j<st::begin - 1, 0>),
+                                 st::stage(wall_flux<0, -1>{}, fy, in).on(st::interval_j<-1, st::end>),
+                                 st::stage(weather::update{}, out, in, fx, fy, coeff)));
+constexpr auto multiplying = st::computation(st::parallel(st::stage(product{}, out, in, coeff)));
 
 template <class T, class Backend>
 class with_stencil : public bench::contender {
@@ -81,6 +101,7 @@ public:
         constexpr Backend backend{};
         const auto result = out = views_[bench::out];
         const auto source = in = views_[bench::u];
+        last_ = which;
         switch (which) {
             case copy:
                 return st::run(backend, copying, result, source);
@@ -96,6 +117,14 @@ public:
                 return st::run(backend, ::chain_3d, result, source);
             case deep_chain:
                 return st::run(backend, ::deep_chain, result, source);
+            case edges:
+                return st::run(backend, diffusion_with_walls, result, source, coeff = views_[bench::c]);
+            case dot:
+                dot_ = 0;
+                return st::run(backend, multiplying, out = st::sum_into(dot_), source, coeff = views_[bench::c]);
+            case tracers:
+                if (tracers_.empty()) make_tracers();
+                return st::run(backend, multiplying, out = masses_, in = tracers_, coeff = views_[bench::c]);
             case advection:
                 return st::run(backend, weather::advection, weather::tendency = views_[bench::out],
                                weather::state = views_[bench::u], weather::wind = views_[bench::w],
@@ -110,12 +139,33 @@ public:
         });
     }
 
-    double result(int i, int j, int k) override { return static_cast<double>(views_[bench::out](i, j, k)); }
+    double result(int i, int j, int k) override {
+        if (last_ == bench::kernel::dot) return dot_ / size_.ni / size_.nj / size_.nk;
+        if (last_ == bench::kernel::tracers)
+            return static_cast<double>(masses_[static_cast<std::size_t>(j % bench::tracer_count)](i, j, k));
+        return static_cast<double>(views_[bench::out](i, j, k));
+    }
 
 private:
+    void make_tracers() {
+        for (unsigned n = 0; n < bench::tracer_count; ++n) {
+            const st::view<T> tracer = tracers_.emplace_back(views_[0].size()).view();
+            masses_.emplace_back(tracer.size());
+            bench::for_all_points(
+                {size_.ni - 2 * bench::halo, size_.nj - 2 * bench::halo, size_.nk - 2 * bench::halo_k},
+                [&](int i, int j, int k) {
+                    tracer(i + bench::halo, j + bench::halo, k + bench::halo_k) =
+                        static_cast<T>(bench::initial_value(n, i, j, k));
+                });
+        }
+    }
+
     bench::grid size_;
     std::vector<st::field<T>> fields_;
     std::vector<st::view<T>> views_;
+    std::vector<st::field<T>> tracers_, masses_;
+    bench::kernel last_{};
+    double dot_ = 0;
 };
 
 }  // namespace

@@ -119,8 +119,3 @@ foreach(page README.md docs/language.md docs/data.md docs/tuning.md)
     set_target_properties(manual_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     add_test(NAME manual.${name} COMMAND manual_${name})
 endforeach()
-
-if(TARGET demo)
-    add_test(NAME demo COMMAND demo)
-    set_tests_properties(demo PROPERTIES PROCESSORS 2)
-endif()

@@ -20,6 +20,13 @@ struct address {
 constexpr auto numbering =
     only(address{}, out, st::position_i, st::position_j, st::position_k, st::size_i, st::size_j, st::size_k);
 
+struct two_results {
+    STENCIL_FN void operator()(auto first, auto second, auto u) const {
+        first() = u(1) * u();
+        second() = u() - u(-1);
+    }
+};
+
 /// Differences that are one-sided at both ends of i, and so need no halo there.
 constexpr auto one_sided =
     in_parallel(stage(add<1>{}, t, in, in).on(st::interval_i<0, -1>), stage(add<-1>{}, t, in, in).on(east),
@@ -94,4 +101,10 @@ TEST_CASE_TEMPLATE("positions and sizes are the global domain's", Backend, ALL_B
     CHECK(test::mismatches(u, [](auto i, auto j, auto k) { return i + 11 + 100 * (j + 20 + 50 * (k - 4)); }) == 0);
     st::run(Backend{}, numbering, st::domain{{4, 1, 1}, {20, 2, 1}}, out = u);
     CHECK(u(4, 1, 1) == 1 - 20 * 2);
+}
+
+TEST_CASE("an edge stage with a second result that nothing reads") {
+    trial::matches_oracle(in_parallel(stage(two_results{}, s, t, in).on(st::interval_j<st::begin - 9, 1>),
+                                      stage(two_results{}, s, t, a).on(st::interval_j<1, st::end + 9>),
+                                      stage(costly{}, r, t), stage(smooth{}, out, r)));
 }

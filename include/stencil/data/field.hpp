@@ -53,6 +53,12 @@ public:
         clear();
     }
 
+    /// For one axis, where `field({n})` could otherwise mean a copy.
+    template <std::integral Length>
+    explicit field(const Length (&size)[1])
+        requires(!counted && detail::axis_count(Axes) == 1)
+        : field(size[0], {}) {}
+
     /// With the size of the first data dimension, where `T` leaves that open.
     explicit field(index_t components, given<shape> size = {}, given<halo> width = {}, data_place place = {})
         requires counted

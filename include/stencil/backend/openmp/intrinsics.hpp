@@ -186,6 +186,16 @@ STENCIL_DETAIL_SIMD bool load_masked([[maybe_unused]] const void* address, [[may
 #endif
 }
 
+/// Keeps g++ 12 from merging an operation and a choice into one masked operation, on which it crashes if the result
+/// turns out to be unused.
+template <class Vector>
+STENCIL_DETAIL_SIMD Vector opaque(Vector a) {
+#if defined(__AVX512F__) && __GNUC__ == 12 && !defined(__CUDACC__)
+    if constexpr (sizeof a >= 16) asm("" : "+v"(a));
+#endif
+    return a;
+}
+
 /// Whether any lane of a full-width mask is set.
 template <class Mask>
 STENCIL_DETAIL_SIMD bool any(Mask mask) {

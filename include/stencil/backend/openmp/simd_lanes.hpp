@@ -58,7 +58,8 @@ struct simd_lanes {
         if constexpr (std::is_same_v<T, bool>)
             return (condition & a) | (~condition & b);
         else
-            return __builtin_convertvector(condition, plain_vector<signed_of_size<sizeof(T)>>) != 0 ? a : b;
+            return __builtin_convertvector(condition, plain_vector<signed_of_size<sizeof(T)>>) != 0 ? isa::opaque(a)
+                                                                                                    : isa::opaque(b);
     }
 
     template <class To, class From>

@@ -1,0 +1,165 @@
+// The shallow-water equations in a closed basin, on a staggered grid: u lies half a cell east of h, and v half a cell
+// north. A small standing wave is checked against linear theory, and then a drop is left to spread and reflect.
+//   shallow_water [picture.png]
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#include <stb_image_write.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <numbers>
+#include <stencil/stencil.hpp>
+#include <vector>
+
+namespace {
+
+namespace st = stencil;
+using st::index_t;
+
+/// Lengths are in cells.
+struct physics {
+    double gravity = 1;
+    double time_step = 0.25;
+};
+
+/// Upwind advection, and the slope of the surface. `I` and `J` give the direction of the component `along`.
+template <int I, int J>
+struct accelerate {
+    STENCIL_FN void operator()(auto next, auto along, auto across, auto h, auto p) const {
+        const auto carried = [&](auto speed, int i, int j) {
+            return speed * (speed > 0 ? along() - along(-i, -j) : along(i, j) - along());
+        };
+        auto sideways = 0.25 * (across() + across(I, J) + across(-J, -I) + across(I - J, J - I));
+        auto force = p(&physics::gravity) * (h(I, J) - h()) + carried(along(), I, J) + carried(sideways, J, I);
+        next() = along() - p(&physics::time_step) * force;
+    }
+};
+
+struct stop {
+    STENCIL_FN void operator()(auto speed) const { speed() = 0; }
+};
+
+template <int I, int J>
+struct mass_flux {
+    STENCIL_FN void operator()(auto flux, auto speed, auto h) const {
+        flux() = speed() * (speed() > 0 ? h() : h(I, J));
+    }
+};
+
+struct converge {
+    STENCIL_FN void operator()(auto next, auto h, auto u, auto v, auto p) const {
+        constexpr mass_flux<1, 0> east;
+        constexpr mass_flux<0, 1> north;
+        auto outflow = st::call(east, u, h) - st::call(east, {-1, 0}, u, h) + st::call(north, v, h) -
+                       st::call(north, {0, -1}, v, h);
+        next() = h() - p(&physics::time_step) * outflow;
+    }
+};
+
+struct copy {
+    STENCIL_FN void operator()(auto to, auto from) const { to() = from(); }
+};
+
+constexpr st::arg<"h"> h{};
+constexpr st::arg<"u"> u{};
+constexpr st::arg<"v"> v{};
+constexpr st::arg<"next_h"> next_h{};
+constexpr st::arg<"next_u"> next_u{};
+constexpr st::arg<"next_v"> next_v{};
+constexpr st::arg<"p"> p{};
+constexpr st::arg<"total"> total{};
+
+/// The east and north walls are the last faces. The west and south ones are in the halos, which stay zero.
+constexpr auto time_step = st::computation(st::parallel(        //
+    st::stage(accelerate<1, 0>{}, next_u, u, v, h, p),          //
+    st::stage(stop{}, next_u).on(st::interval_i<-1, st::end>),  //
+    st::stage(accelerate<0, 1>{}, next_v, v, u, h, p),          //
+    st::stage(stop{}, next_v).on(st::interval_j<-1, st::end>),  //
+    st::stage(converge{}, next_h, h, next_u, next_v, p)));
+constexpr auto gather = st::computation(st::parallel(st::stage(copy{}, total, h)));
+
+constexpr st::backend::openmp cpu{};
+constexpr int ni = 400, nj = 300;
+using plane = st::field<double, st::axes::ij>;
+
+struct water {
+    plane depth{{ni, nj}, {1, 1}}, east = depth, north = depth;
+
+    /// At rest, with the depth that `shape(x, y)` gives at the middle of each cell.
+    static water with_depth(auto shape) {
+        water made;
+        for (int j = 0; j < nj; ++j)
+            for (int i = 0; i < ni; ++i) made.depth(i, j) = shape(i + 0.5, j + 0.5);
+        return made;
+    }
+
+    void advance(int steps) {
+        water next;
+        for (int n = 0; n < steps; ++n) {
+            st::fill_halo(cpu, depth, st::side::all = st::boundary::zero_gradient);
+            st::fill_halo(cpu, east, st::side::j = st::boundary::mirror);
+            st::fill_halo(cpu, north, st::side::i = st::boundary::mirror);
+            st::run(cpu, time_step, next_h = next.depth, next_u = next.east, next_v = next.north, h = depth, u = east,
+                    v = north, p = physics{});
+            std::swap(*this, next);
+        }
+    }
+
+    double mass() const {
+        double sum = 0;
+        st::run(cpu, gather, total = st::sum_into(sum), h = depth);
+        return sum;
+    }
+};
+
+/// The mean error after half a period, as a share of the amplitude. The surface must then be upside down.
+double error_of_standing_wave() {
+    constexpr double amplitude = 1e-5;
+    constexpr double wavenumber = std::numbers::pi / 100;
+    const auto wave = [](double x, double y) {
+        return amplitude * std::cos(wavenumber * x) * std::cos(wavenumber * y);
+    };
+    water basin = water::with_depth([&](double x, double y) { return 1 + wave(x, y); });
+    const double half_period = std::numbers::pi / (std::numbers::sqrt2 * wavenumber * std::sqrt(physics{}.gravity));
+    basin.advance(static_cast<int>(std::lround(half_period / physics{}.time_step)));
+    double error = 0;
+    for (int j = 0; j < nj; ++j)
+        for (int i = 0; i < ni; ++i) error += std::abs(basin.depth(i, j) - 1 + wave(i + 0.5, j + 0.5));
+    return error / (amplitude * ni * nj);
+}
+
+bool save_picture(const plane& depth, const char* path) {
+    constexpr double trough[] = {8, 40, 100};
+    std::vector<unsigned char> pixels;
+    for (index_t j = nj - 1; j >= 0; --j)
+        for (index_t i = 0; i < ni; ++i)
+            for (const double dark : trough)
+                pixels.push_back(static_cast<unsigned char>(
+                    std::lerp(dark, 255, std::clamp(0.4 + 20 * (depth(i, j) - 1), 0.0, 1.0))));
+    return stbi_write_png(path, ni, nj, 3, pixels.data(), 3 * ni) != 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    const double error = error_of_standing_wave();
+    std::printf("A standing wave differs from linear theory by %.1e of its amplitude.\n", error);
+
+    water basin = water::with_depth(
+        [](double x, double y) { return 1 + 0.4 * std::exp(-std::pow(std::hypot(x - 120, y - 100) / 8, 2)); });
+    const double before = basin.mass();
+    basin.advance(900);
+    const double change = basin.mass() / before - 1;
+    std::printf("While a drop spreads, the mass changes by %.1e of itself.\n", change);
+
+    const char* const path = argc > 1 ? argv[1] : "shallow_water.png";
+    if (!save_picture(basin.depth, path)) {
+        std::perror(path);
+        return 1;
+    }
+    std::printf("Wrote %s.\n", path);
+    return error < 1e-3 && std::abs(change) < 1e-12 ? 0 : 1;
+} catch (const std::exception& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
+}
