@@ -9,6 +9,8 @@ struct loop_area {
     box points;
     /// Here every region that spans the middle applies, no other does, and no load leaves its array.
     box interior{};
+/// Here no load of any stage leaves its array.
+box safe{};
 };
 
 /// The points from which a box of offsets stays within `memory`.
@@ -18,6 +20,13 @@ constexpr box shrunk(box memory, const extent& by) {
         along(memory, axis).upper -= along(by, axis).upper;
     }
     return memory;
+}
+
+/// Those of `points` from which no port leaves its array.
+inline box within_arrays(box points, const plan& p, slice<const port> ports, const site& at) {
+for (const port& each : ports)
+        if (!p.code.slots[each.slot].temporary) points = intersection(points, shrunk(at.cursors[each.slot].memory, each.box));
+return points;
 }
 
 /// Moves one side of `interior` past the points of a stage that keeps to an edge.
@@ -31,9 +40,9 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         range.lower = greatest(range.lower, along(runs, axis).upper);
 }
 
-/// The lists are those of the loop's body for one row of the interior.
+/// The first three lists are those of the loop's body for one row of the interior.
 [[gnu::noinline]] inline loop_area area_of(const plan& p, int loop, slice<const port> ports, slice<const cell> cells,
-                                           slice<const call> calls, const site& at) {
+                                           slice<const call> calls, slice<const port> rim_ports, const site& at) {
     const box all = box_of(p.loops[loop].cover, at.tile, at.size);
     box needed{};
     box interior = all;
@@ -49,14 +58,12 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         else
             interior = intersection(interior, {runs.i, runs.j, all.k});
     }
-    for (const port& each : ports)
-        if (!p.code.slots[each.slot].temporary)
-            interior = intersection(interior, shrunk(at.cursors[each.slot].memory, each.box));
+    interior = within_arrays(interior, p, ports, at);
     for (const cell& each : cells)
         if (each.stored && !p.code.slots[ports[each.port].slot].temporary)
             interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
     const box points = intersection(all, needed);
-    return {points, intersection(interior, points)};
+    return {points, intersection(interior, points), within_arrays(all, p, rim_ports, at)};
 }
 
 }  // namespace stencil::detail

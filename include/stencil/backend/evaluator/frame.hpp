@@ -71,8 +71,9 @@ struct frame<Job, Body, Lanes, std::integer_sequence<int, Ports...>> {
             return accessor{item<port_of<Slot>>(cells).at, port<port_of<Slot>>::index(centre), Slot, fork};
         } else if constexpr (facts::has_rows ||
                              std::is_same_v<typename facts::entry, rowless<typename facts::element>>) {
-            using kind =
-                array_kind<facts::depth, facts::has_rows, Body::rim && !facts::temporary, typename facts::form>;
+            // A vector is used only where all its loads stay within the arrays.
+constexpr bool clips = Body::rim && !facts::temporary && Lanes::count == 1;
+using kind = array_kind<facts::depth, facts::has_rows, clips, typename facts::form>;
             return memory_reader<number, kind>{where.cursors + Slot, Slot, point, centre, where.size.k, fork};
         } else {
             return reader_for<number>(typename facts::entry{}, where.cursors[Slot].origin, centre, fork);

@@ -38,19 +38,40 @@ STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const site& where, [[maybe_un
     }
 }
 
-/// The points `part` of rows that span `points`, with a body that minds regions and the ends of the arrays.
+/// With a body that minds regions and the ends of the arrays.
+template <class Job, class Body>
+[[gnu::noinline, gnu::flatten]] void rim_points(const site& where, span points, span rows, index_t k) {
+    evaluate_singly<Job, Body>(where, points, rows, k);
+}
+
+/// The points `part` of rows that may be loaded up to `end`, with a body that minds regions.
 template <class Job, class Body, class Lanes, int... Fronts>
-[[gnu::noinline, gnu::flatten]] void rim_rows(const site& where, span points, span part, span rows, index_t k,
-                                              std::integer_sequence<int, Fronts...> /*fronts*/) {
+[[gnu::noinline, gnu::flatten]] void rim_vectors(const site& where, span part, index_t end, span rows, index_t k,
+                                                 std::integer_sequence<int, Fronts...> /*fronts*/) {
     typename evaluation<Job, Body, Lanes>::totals sums;
-    for (index_t j = rows.lower; j < rows.upper; ++j)
-        for (index_t from = part.lower; from < part.upper; from += Lanes::count) {
-            const index_t i = least(from, points.upper - Lanes::count);
-            (prefetch<Job, Body, Lanes, Fronts>(where, {i, j, k}), ...);
-            evaluation<Job, Body, Lanes>(where, {i, j, k})
-                .store_some({from - i, least<index_t>(part.upper - i, Lanes::count)}, sums);
+    // One loop, or the compiler would prepare at length for an inner one that mostly runs once.
+    for (index_t from = part.lower, j = rows.lower; j < rows.upper;) {
+        const index_t i = least(from, end - Lanes::count);
+        (prefetch<Job, Body, Lanes, Fronts>(where, {i, j, k}), ...);
+        evaluation<Job, Body, Lanes>(where, {i, j, k})
+            .store_some({from - i, least<index_t>(part.upper - i, Lanes::count)}, sums);
+        if ((from += Lanes::count) >= part.upper) {
+            from = part.lower;
+            ++j;
         }
+    }
     sums.flush(where);
+}
+
+/// In vectors, as far as that is safe.
+template <class Job, class Body, class Lanes>
+[[gnu::noinline]] void rim_rows(const site& where, const box& safe, span part, span rows, index_t k) {
+    const span middle = intersection(part, safe.i);
+    if (middle.size() <= 0 || safe.i.size() < Lanes::count || !safe.k.holds(k) || intersection(rows, safe.j) != rows)
+        return rim_points<Job, Body>(where, part, rows, k);
+    if (part.lower < middle.lower) rim_points<Job, Body>(where, {part.lower, middle.lower}, rows, k);
+    rim_vectors<Job, Body, Lanes>(where, middle, safe.i.upper, rows, k, indices<Body::value.fronts.size>{});
+    if (middle.upper < part.upper) rim_points<Job, Body>(where, {middle.upper, part.upper}, rows, k);
 }
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
@@ -106,16 +127,13 @@ private:
             j + Body::rows > area.interior.j.upper)
             inner = {points.upper, points.upper};
 
-        run_rim(task, points, {points.lower, inner.lower}, j, k);
+        run_rim(task, area.safe, {points.lower, inner.lower}, j, k);
         if constexpr ((cell<Cells>::stored || ...)) run_row(task, inner, j, k, sums);
-        run_rim(task, points, {inner.upper, points.upper}, j, k);
+        run_rim(task, area.safe, {inner.upper, points.upper}, j, k);
     }
 
-    STENCIL_DETAIL_SIMD static void run_rim(const tile_task& task, span points, span part, index_t j, index_t k) {
-        using body = typename Body::for_rim;
-        if (part.size() > 0)
-            rim_rows<Job, body, Lanes>(*task.original, points, part, {j, j + Body::rows}, k,
-                                       indices<body::value.fronts.size>{});
+    STENCIL_DETAIL_SIMD static void run_rim(const tile_task& task, const box& safe, span part, index_t j, index_t k) {
+if (part.size() > 0) rim_rows<Job, typename Body::for_rim, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
     }
 
     STENCIL_DETAIL_SIMD static void run_row(const tile_task& task, span points, index_t j, index_t k, totals& sums) {
