@@ -9,8 +9,8 @@ struct loop_area {
     box points;
     /// Here every region that spans the middle applies, no other does, and no load leaves its array.
     box interior{};
-/// Here no load of any stage leaves its array.
-box safe{};
+    /// Here no load of any stage leaves its array.
+    box safe{};
 };
 
 /// The points from which a box of offsets stays within `memory`.
@@ -24,9 +24,10 @@ constexpr box shrunk(box memory, const extent& by) {
 
 /// Those of `points` from which no port leaves its array.
 inline box within_arrays(box points, const plan& p, slice<const port> ports, const site& at) {
-for (const port& each : ports)
-        if (!p.code.slots[each.slot].temporary) points = intersection(points, shrunk(at.cursors[each.slot].memory, each.box));
-return points;
+    for (const port& each : ports)
+        if (!p.code.slots[each.slot].temporary)
+            points = intersection(points, shrunk(at.cursors[each.slot].memory, each.box));
+    return points;
 }
 
 /// Moves one side of `interior` past the points of a stage that keeps to an edge.

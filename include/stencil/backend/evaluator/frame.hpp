@@ -72,8 +72,8 @@ struct frame<Job, Body, Lanes, std::integer_sequence<int, Ports...>> {
         } else if constexpr (facts::has_rows ||
                              std::is_same_v<typename facts::entry, rowless<typename facts::element>>) {
             // A vector is used only where all its loads stay within the arrays.
-constexpr bool clips = Body::rim && !facts::temporary && Lanes::count == 1;
-using kind = array_kind<facts::depth, facts::has_rows, clips, typename facts::form>;
+            constexpr bool clips = Body::rim && !facts::temporary && Lanes::count == 1;
+            using kind = array_kind<facts::depth, facts::has_rows, clips, typename facts::form>;
             return memory_reader<number, kind>{where.cursors + Slot, Slot, point, centre, where.size.k, fork};
         } else {
             return reader_for<number>(typename facts::entry{}, where.cursors[Slot].origin, centre, fork);

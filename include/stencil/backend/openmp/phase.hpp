@@ -69,8 +69,8 @@ private:
     STENCIL_DETAIL_SIMD static loop_area area_for(const tile_task& task) {
         if constexpr (Job::masked && Start >= 0) {
             constexpr const auto& body = body_of<planned, Loop, Start, 1>::value;
-            return area_of(planned::value, Loop, all_of(body.ports), all_of(body.cells), all_of(body.calls), all_of(body_of<planned, Loop, Start, 1, true>::value.ports),
-                           *task.original);
+            return area_of(planned::value, Loop, all_of(body.ports), all_of(body.cells), all_of(body.calls),
+                           all_of(body_of<planned, Loop, Start, 1, true>::value.ports), *task.original);
         } else {
             constexpr coverage cover = planned::value.loops[Loop].cover;
             return {box_of(cover, task.tile, task.size)};
@@ -83,10 +83,11 @@ private:
         if constexpr (Start >= 0) {
             if (Job::masked && (area.points.empty() || !area.points.k.holds(k))) return;
             constexpr bool singly = Lanes::count == 1 || takes_single_points(planned::value, Loop);
-if constexpr (singly && Job::masked) {
-rim_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i, area.points.j, k);
-} else if constexpr (singly) {
-evaluate_singly<Job, body_of<planned, Loop, Start, 1>>(task, area.points.i, area.points.j, k);
+            if constexpr (singly && Job::masked) {
+                rim_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i, area.points.j,
+                                                                        k);
+            } else if constexpr (singly) {
+                evaluate_singly<Job, body_of<planned, Loop, Start, 1>>(task, area.points.i, area.points.j, k);
             } else {
                 if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);
                 constexpr int rows = rows_at_once(planned::value, Loop);

@@ -23,7 +23,8 @@ constexpr bool only_written(const plan& p, int loop, int slot) {
            !kernel.lockstep;
 }
 
-template <class Job, class Body, class Lanes, int Front>
+/// `Ahead`, in bytes, replaces the cursor's own unless it is zero.
+template <class Job, class Body, class Lanes, int Front, index_t Ahead = 0>
 STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
     constexpr front row = Body::value.fronts[Front];
     using facts = port_facts<Job, Body, row.port>;
@@ -31,7 +32,8 @@ STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const site& where, [[maybe_un
     constexpr bool loaded = Body::rim || !only_written(Job::planned::value, Body::loop, facts::slot);
     if constexpr (facts::has_rows && loaded) {
         const cursor& array = where.cursors[facts::slot];
-        const index_t shift = component_shift<typename facts::form>(array, row.component) + array.ahead;
+        const index_t shift =
+            component_shift<typename facts::form>(array, row.component) + (Ahead != 0 ? Ahead : array.ahead);
         __builtin_prefetch(reinterpret_cast<const void*>(
             address_of<typename facts::element, Lanes, facts::depth>(array, point, row.at) +
             static_cast<std::uintptr_t>(shift)));
@@ -94,15 +96,16 @@ public:
     /// Does as many whole groups of the body's rows as the area holds, and returns the first row that is left.
     STENCIL_DETAIL_SIMD static index_t run(const tile_task& task, const loop_area& area, index_t k) {
         totals sums;
-        index_t j = area.points.j.lower;
-        for (; j + Body::rows <= area.points.j.upper; j += Body::rows) {
-            if constexpr (Job::masked)
-                run_with_rim(task, area, j, k, sums);
-            else
-                run_row(task, area.points.i, j, k, sums);
+        const span rows{area.points.j.lower, area.points.j.upper - area.points.j.size() % Body::rows};
+        if constexpr (Job::masked) {
+            for (index_t j = rows.lower; j < rows.upper; j += Body::rows) run_with_rim(task, area, j, k, sums);
+        } else if constexpr (interleaves) {
+            run_interleaved(task, area.points.i, rows, k, sums);
+        } else {
+            for (index_t j = rows.lower; j < rows.upper; j += Body::rows) run_row(task, area.points.i, j, k, sums);
         }
         sums.flush(task);
-        return j;
+        return rows.upper;
     }
 
 private:
@@ -110,10 +113,29 @@ private:
     /// The order of a sum must not depend on addresses, which vary from run to run.
     static constexpr bool reduces = (cell<Cells>::reduces || ...);
 
+    /// It only reads, level by level.
+    static constexpr bool interleaves =
+        !Job::masked &&
+        Job::planned::value.phases[Job::planned::value.loops[Body::loop].phase].direction == order::parallel &&
+        reduces && ((cell<Cells>::reduces || !cell<Cells>::stored) && ...);
+
     /// The store to align: one that may stream if there is any.
     static constexpr int anchor = greatest_of(
         {-1, (cell<Cells>::stored && !cell<Cells>::reduces && (!any_streams || streams<cell<Cells>::slot>) ? Cells
                                                                                                            : -1)...});
+
+    /// Takes turns among bands of rows, as a core reads faster from several distant streams than from one.
+    STENCIL_DETAIL_SIMD static void run_interleaved(const tile_task& task, span points, span rows, index_t k,
+                                                    totals& sums) {
+        constexpr index_t bands = 4;
+        constexpr index_t turn = 8 * lanes;
+        const index_t band = rounded_up(divided_up(rows.size(), bands), Body::rows);
+        for (index_t first = rows.lower; first < rows.lower + band; first += Body::rows)
+            for (span part{0, points.lower}; part.upper < points.upper;) {
+                part = {part.upper, part.upper + turn + lanes > points.upper ? points.upper : part.upper + turn};
+                for (index_t j = first; j < rows.upper; j += band) run_row(task, part, j, k, sums);
+            }
+    }
 
     STENCIL_DETAIL_SIMD static void run_with_rim(const tile_task& task, const loop_area& area, index_t j, index_t k,
                                                  totals& sums) {
@@ -133,7 +155,8 @@ private:
     }
 
     STENCIL_DETAIL_SIMD static void run_rim(const tile_task& task, const box& safe, span part, index_t j, index_t k) {
-if (part.size() > 0) rim_rows<Job, typename Body::for_rim, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
+        if (part.size() > 0)
+            rim_rows<Job, typename Body::for_rim, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
     }
 
     STENCIL_DETAIL_SIMD static void run_row(const tile_task& task, span points, index_t j, index_t k, totals& sums) {
@@ -144,7 +167,7 @@ if (part.size() > 0) rim_rows<Job, typename Body::for_rim, Lanes>(*task.original
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
             const index_t i = least(from, last);
-            (prefetch<Job, Body, Lanes, Fronts>(task, {i, j, k}), ...);
+            (prefetch<Job, Body, Lanes, Fronts, (interleaves ? 16 * cache_line : 0)>(task, {i, j, k}), ...);
             point_evaluation result(task, {i, j, k});
             if (to - i != lanes) [[unlikely]]
                 result.store_some({from - i, least(to - i, lanes)}, sums);
