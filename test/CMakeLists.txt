@@ -104,7 +104,7 @@ foreach(how find_package add_subdirectory fetch_content no_cmake)
 endforeach()
 
 # The C++ blocks of a page, in order, are one program.
-foreach(page README.md docs/language.md docs/data.md docs/tuning.md)
+foreach(page README.md docs/data.md docs/language.md docs/porting.md docs/tuning.md docs/tutorial.md)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
     file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
     set(code "")

@@ -28,7 +28,9 @@ RARE_TEMPORARIES = [
     Name("sheet", 'st::temporary<"sheet", st::precision, st::axes::ij>{}', temporary=True, flat=True),
     Name("triple", 'st::temporary<"triple", st::precision[3]>{}', temporary=True, components=3),
 ]
-BUILT_INS = {name: Name(name, f"st::{name}") for kind in ("position", "size") for name in (f"{kind}_{x}" for x in "ijk")}
+BUILT_INS = {
+    name: Name(name, f"st::{name}") for kind in ("position", "size") for name in (f"{kind}_{x}" for x in "ijk")
+}
 
 FAR = 2  # The greatest offset.
 REACH = 10  # The oracle's margin holds this much.
@@ -119,7 +121,9 @@ class Author:
             self.add_stage(flat, self.chance.choice([levels for levels in INTERVALS if levels.single]))
         elif all(self.known(name) for name in targets):
             axes = self.chance.choice(["i", "j", "ij"]) if self.odds(1.5 * self.rare) else ""
-            self.add_stage(targets, self.any_levels(), [f"st::interval_{x}<{self.chance.choice(RANGES)}>" for x in axes])
+            self.add_stage(
+                targets, self.any_levels(), [f"st::interval_{x}<{self.chance.choice(RANGES)}>" for x in axes]
+            )
         else:
             self.add_first_writers(targets)
 
@@ -175,9 +179,9 @@ class Author:
     def add_statement(self, name: Name, index: str, recurs: bool) -> None:
         at = HERE
         levels = self.stage.levels
-        if self.step and levels in INTERVALS and self.known(name) and not (name.flat or name.reduction or recurs):
-            if self.odds(self.rare):
-                at = (0, 0, self.chance.choice(self.vertical_offsets(name, within=True)))
+        has_levels = self.known(name) and not (name.flat or name.reduction)
+        if self.step and levels in INTERVALS and has_levels and not recurs and self.odds(self.rare):
+            at = (0, 0, self.chance.choice(self.vertical_offsets(name, within=True)))
         target = spelled(name, index, at)
         value = self.expression()
         if recurs:

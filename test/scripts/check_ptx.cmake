@@ -11,7 +11,7 @@ string(REGEX MATCHALL "\n[ \t]*st\\.(global\\.)?f32" stores "${ptx}")
 list(LENGTH kernels kernel_count)
 list(LENGTH stores store_count)
 # nvcc turns a kernel that reaches host-only code into an empty one or a trap, and says nothing.
-if(NOT kernel_count EQUAL 3 OR store_count LESS 4 OR ptx MATCHES "trap;|\\.local|\\.f64")
+if(NOT kernel_count EQUAL 5 OR store_count LESS 6 OR ptx MATCHES "trap;|\\.local|\\.f64")
     message(FATAL_ERROR "${WORK}/${name}.ptx has ${kernel_count} kernels and ${store_count} stores, "
                         "or a trap, local memory or double arithmetic")
 endif()

@@ -11,7 +11,7 @@ enum class streaming { automatic, on, off };
 
 namespace backend {
 
-/// Runs fused kernels on SIMD vectors and OpenMP threads. No option changes a result.
+/// Runs fused kernels on SIMD vectors and OpenMP threads. No option changes a result beyond rounding.
 struct openmp {
     execution_place place{};
     /// The number of threads. 0 follows OpenMP's setting, but uses one on a small domain.
