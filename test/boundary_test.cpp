@@ -1,5 +1,6 @@
 // Filling halos.
 #include <algorithm>
+#include <vector>
 
 #include "support/helpers.hpp"
 
@@ -55,6 +56,12 @@ TEST_CASE_TEMPLATE("every component is filled", Backend, ALL_BACKENDS) {
     for (int n = 0; n < 6; ++n) u[n / 3][n % 3](3, 1, 0) = static_cast<float>(n + 1);
     st::fill_halo(Backend{}, u, side::i = boundary::periodic);
     for (int n = 0; n < 6; ++n) CHECK(u[n / 3][n % 3](-1, 1, 0) == static_cast<float>(n + 1));
+}
+
+TEST_CASE_TEMPLATE("every array of a list is filled", Backend, ALL_BACKENDS) {
+    std::vector<st::field<double>> tracers(3, st::field<double>({4}, {1}));
+    st::fill_halo(Backend{}, tracers, side::all = boundary::constant(2));
+    for (const auto& each : tracers) CHECK(each(-1) + each(0) + each(4) == 4);
 }
 
 TEST_CASE_TEMPLATE("a part fills only the sides of the global domain", Backend, ALL_BACKENDS) {

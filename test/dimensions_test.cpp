@@ -64,6 +64,22 @@ TEST_CASE("a sweep may write an ij array") {
         st::parallel(stage(add<1, 0>{}, out, in, running))));
 }
 
+TEST_CASE("a parallel stage may write an ij array from one level that is given at run time") {
+    constexpr st::arg<"top:int"> top{};
+    trial::matches_oracle(
+        in_parallel(stage(blend<1>{}, surface, in).on(st::interval<top, top + 1>), stage(add<>{}, out, in, surface)));
+}
+
+TEST_CASE("strides that were meant for an array's own axes, but name others, are refused") {
+    double memory[12] = {0, 1, 2, 3};
+    using column = st::view<double, axes::k>;
+    using section = st::view<double, axes::ik>;
+    CHECK(column(memory, {3}, {1})(2) == 2);
+    CHECK(section(memory, {4, 3}, st::strides{3, 7, 1})(0, 2) == 2);
+    CHECK_REFUSED(column(memory, {3}, st::strides{1}), "has none for k");
+    CHECK_REFUSED(section(memory, {4, 3}, st::strides{3, 1}), "has none for k");
+}
+
 TEST_CASE_TEMPLATE("ij arrays alone are a plane, and one level of a field can be taken", Backend, ALL_BACKENDS) {
     const auto u = test::random_field({19, 4, 5}, {}, 1);
     st::field<double, axes::ij> top({19, 4});
@@ -132,6 +148,17 @@ TEST_CASE_TEMPLATE("a list of any length goes through one computation", Backend,
         st::run(Backend{}, program, a = tracers, b = density);
         for (std::size_t n = 0; n < count; ++n) CHECK(test::mismatches(tracers[n], expected[n], 1e-15) == 0);
     }
+}
+
+TEST_CASE("views in braces are a list, and so are numbers in fields of no axes") {
+    st::field<double> first({9});
+    st::field<double> second({9});
+    std::vector<st::field<double, axes::none>> numbers(2);
+    numbers[0]() = 4;
+    numbers[1]() = 5;
+    st::run(st::backend::openmp{}, only(copy{}, out, in), out = {first.view(), second.view()}, in = numbers);
+    CHECK(first(8) == 4);
+    CHECK(second(8) == 5);
 }
 
 TEST_CASE("a fault in any item of a list leaves all of them as they were") {

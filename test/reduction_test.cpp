@@ -1,6 +1,7 @@
 // Sums, minima and maxima as arguments.
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "support/helpers.hpp"
 #include "support/trial.hpp"
@@ -55,6 +56,25 @@ TEST_CASE_TEMPLATE("several reductions of several types, and NaN", Backend, ALL_
     measure();
     CHECK(std::isnan(least));
     CHECK(std::isnan(greatest));
+}
+
+TEST_CASE_TEMPLATE("a list of reductions has one for each item", Backend, ALL_BACKENDS) {
+    std::vector<st::field<float>> tracers(11, st::field<float>({19, 3, 2}));
+    for (std::size_t n = 0; n < tracers.size(); ++n) tracers[n].fill(static_cast<float>(n));
+    std::vector<double> masses(11, 1);
+    st::run(Backend{}, only(copy{}, out, in), out = st::sum_into(masses), in = tracers);
+    for (std::size_t n = 0; n < masses.size(); ++n) CHECK(masses[n] == static_cast<double>(1 + 114 * n));
+    masses.pop_back();
+    CHECK_REFUSED(st::run(Backend{}, only(copy{}, out, in), out = st::sum_into(masses), in = tracers),
+                  "differ in length");
+}
+
+TEST_CASE_TEMPLATE("a maximum that its variable cannot hold is the greatest that it can", Backend, ALL_BACKENDS) {
+    st::field<int> u({9});
+    u(3) = 40000;
+    short greatest = 0;
+    st::run(Backend{}, only(copy{}, out, in), out = st::max_into(greatest), in = u);
+    CHECK(greatest == 32767);
 }
 
 TEST_CASE("each point counts once, though stages overlap and temporaries are wider") {

@@ -76,7 +76,7 @@ struct halo_task {
         const index_t length = along(array.size, axis);
         box result = points;
         (upper ? along(result, axis).lower : along(result, axis).upper) = upper ? length : 0;
-        const bool outermost = along(whole.origin, axis) == (upper ? along(whole.of, axis) - length : 0);
+        const bool outermost = along(whole.origin, axis) == (upper ? along(whole.global_size, axis) - length : 0);
         return outermost ? result : box{};
     }
 
@@ -99,17 +99,17 @@ struct halo_task {
         if (!has_axis(array.along, axis)) {
             along(task.points, axis) = {0, 1};
             along(task.whole.origin, axis) = 0;
-            along(task.whole.of, axis) = 1;
+            along(task.whole.global_size, axis) = 1;
         }
     }
     check_within(task.whole, array.size);
     for (int axis = 0; axis < 3; ++axis)
-        if ((periodic >> 2 * axis & 3U) != 0 && along(array.size, axis) != along(task.whole.of, axis) &&
+        if ((periodic >> 2 * axis & 3U) != 0 && along(array.size, axis) != along(task.whole.global_size, axis) &&
             along(task.points, axis).size() > along(array.size, axis))
             fail(
                 "a periodic halo in %c needs the whole axis, but this part has %td of its %td points. Take that halo "
                 "from the other parts.",
-                axis_names[axis], along(array.size, axis), along(task.whole.of, axis));
+                axis_names[axis], along(array.size, axis), along(task.whole.global_size, axis));
     if (overlaps_itself(bytes_of(array, dims, task.points)))
         fail(
             "the array's strides make different points overlap, so its halo cannot be filled. Give each point its own "
@@ -165,6 +165,12 @@ template <detail::any_backend Backend, detail::any_array Array, class... Rules>
 void fill_halo(const Backend& backend, Array&& array, const part& whole, const Rules&... rules) {
     detail::fill_sides(backend, detail::bindable<std::remove_cvref_t<Array>>::keep(array), &whole, detail::indices<6>{},
                        rules...);
+}
+
+/// Likewise, for each array of a list in turn.
+template <detail::any_backend Backend, detail::array_range List, class... Rest>
+void fill_halo(const Backend& backend, List&& arrays, const Rest&... part_and_rules) {
+    for (auto& array : arrays) stencil::fill_halo(backend, array, part_and_rules...);
 }
 
 }  // namespace stencil

@@ -61,6 +61,17 @@ struct third_component {
     STENCIL_FN void operator()(auto result, auto u) const { result[2]() = u(); }
 };
 
+struct two_copies {
+    STENCIL_FN void operator()(auto first, auto second, auto u) const { first() = second() = u(); }
+};
+
+struct calls_with_plain_output {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        double second = 0;
+        result() = st::call(two_copies{}, second, u) + second;
+    }
+};
+
 struct gas {
     double heat;
 };
@@ -179,6 +190,14 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::run(cpu, only(third_component{}, out, in), out = pairs, in = f);
 #elif defined(COMPONENT_NOT_GIVEN)                   // says copy_from | "in" | Give one for each
     st::run(cpu, copying, out = f, in = several);
+#elif defined(DECLARED_COMPONENT_NOT_GIVEN)          // says reads_first_level | Give one for each
+    st::run(cpu, only(reads_first_level<{st::intent::out}, {.any_level = true}>{}, out, in), out = f, in = several);
+#elif defined(COPY_OF_A_FIELD_WRITTEN)               // says "out" | temporary copy
+    st::run(cpu, copying, out = {f, f}, in = 1);
+#elif defined(TEMPORARY_FIELD_WRITTEN)               // says "out" | temporary copy
+    st::run(cpu, copying, out = st::field<double>(f), in = 1);
+#elif defined(PLAIN_NUMBER_ASSIGNED_IN_CALL)         // says given to stencil::call
+    only(calls_with_plain_output{}, out, in);
 #elif defined(UNSIZED_WRITTEN)                       // says "out" | Give the size in its type
     st::run(cpu, only(third_component{}, out, in), out = several, in = f);
 #elif defined(SHARED_WRITTEN)                        // says "out" | once for each item

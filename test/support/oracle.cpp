@@ -45,7 +45,7 @@ public:
 private:
     index_t index_of(const bound& b, int axis) const {
         if (b.argument.empty())
-            return st::detail::level_in(b.level, along(whole_.of, axis)) - along(whole_.origin, axis);
+            return st::detail::level_in(b.level, along(whole_.global_size, axis)) - along(whole_.origin, axis);
         const auto given = static_cast<index_t>(data_.at(b.argument)({}));
         return std::clamp<index_t>((given < 0 ? size_.k + given : given) + b.level, 0, size_.k);
     }
@@ -63,7 +63,7 @@ private:
         if (!p.name.starts_with("stencil::")) return made;
         const int axis = p.name.back() - 'i';
         for (index_t n = -margin; n < along(size_, axis) + margin; ++n)
-            made({n, n, n}) = static_cast<double>(p.name.starts_with("stencil::size") ? along(whole_.of, axis)
+            made({n, n, n}) = static_cast<double>(p.name.starts_with("stencil::size") ? along(whole_.global_size, axis)
                                                                                       : along(whole_.origin, axis) + n);
         return made;
     }

@@ -37,7 +37,8 @@ public:
 
     array_set(const subject& what, const setting& where, layout order) : given{{}, where.size, where.whole} {
         // Elsewhere, the ends of the domain do not interact.
-        const bool exact = where.whole.of == where.size && std::min({where.size.i, where.size.j, where.size.k}) >= 8;
+        const bool exact =
+            where.whole.global_size == where.size && std::min({where.size.i, where.size.j, where.size.k}) >= 8;
         for (const argument& a : what.arguments) {
             st::extent e = a.extent;
             for (int axis = 0; axis < 3 && !exact; ++axis)

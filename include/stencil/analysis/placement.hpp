@@ -12,8 +12,9 @@ constexpr box limits_of(const stage_info& stage, const part& where) {
         if (limits == plane_limits::none) return whole_axis();
         return moved({level_in(limits.lower, length), level_in(limits.upper, length)}, -origin);
     };
-    return {range(stage.plane.i, where.origin.i, where.of.i), range(stage.plane.j, where.origin.j, where.of.j),
-            stage.floats() ? whole_axis() : range({stage.lower, stage.upper}, where.origin.k, where.of.k)};
+    return {range(stage.plane.i, where.origin.i, where.global_size.i),
+            range(stage.plane.j, where.origin.j, where.global_size.j),
+            stage.floats() ? whole_axis() : range({stage.lower, stage.upper}, where.origin.k, where.global_size.k)};
 }
 
 /// The points that an access touches from the points `from`. One at any level counts for the domain's.

@@ -70,6 +70,11 @@ public:
         return *this = recorded(constant);  // NOLINT(misc-unconventional-assign-operator)
     }
 
+    template <operand T>
+    STENCIL_FN auto operator=(const T& /*other*/) const {  // NOLINT(misc-unconventional-assign-operator)
+        refuse::constant_assigned<T>();
+    }
+
     /// Converts to bool and to nothing else, so that no branch escapes the trace.
     template <std::same_as<bool> Bool>
     STENCIL_FN operator Bool() const {

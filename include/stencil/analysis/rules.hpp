@@ -31,7 +31,10 @@ constexpr fault check_write(const stage_info& stage, const access& w, const slot
     const bool below = stage.lower + w.at.k < 0 && stage.from.slot < 0;
     const bool above = stage.upper + w.at.k > long_column && stage.to.slot < 0;
     if (!slot.temporary && (below || above)) return fault::writes_outside_column;
-    if (slot.flat && !stage.in_sweep() && stage.upper - stage.lower > 1) return fault::levels_race;
+    const bool one_level =
+        stage.upper - stage.lower <= 1 ||
+        (stage.from.slot >= 0 && stage.from.slot == stage.to.slot && stage.to.shift - stage.from.shift <= 1);
+    if (slot.flat && !stage.in_sweep() && !one_level) return fault::levels_race;
     for (const access& r : stage.accesses) {
         if (r.slot != w.slot) continue;
         if (r.any_level) return fault::writes_any_level;

@@ -30,7 +30,17 @@ constexpr Triple only_along(axes all, Triple triple) {
 template <class Triple, axes Axes>
 struct own_axes : Triple {
     constexpr own_axes() = default;
-    constexpr own_axes(const Triple& all) : Triple(only_along(Axes, all)) {}
+    constexpr own_axes(const Triple& all) : Triple(only_along(Axes, all)) {
+        if constexpr (std::is_same_v<Triple, strides>) {
+            constexpr int last = nth_axis(Axes, axis_count(Axes) - 1);
+            if (axis_count(Axes) > 0 && along(all, last) == 0 &&
+                along(all, axis_count(Axes) - 1) != along(*this, axis_count(Axes) - 1))
+                fail(
+                    "a stencil::strides is always (i, j, k), and this one has none for %c. For the array's own axes, "
+                    "write the numbers in bare braces.",
+                    axis_names[last]);
+        }
+    }
     constexpr own_axes(index_t i, index_t j, index_t k) : own_axes(Triple{i, j, k}) {}
 
     template <std::integral... Numbers>

@@ -1,6 +1,7 @@
 // Arguments whose values at all the points are combined into one variable.
 #pragma once
 
+#include <iterator>
 #include <limits>
 #include <type_traits>
 
@@ -45,27 +46,52 @@ struct bindable<reduction<Op, T>> {
     static constexpr reduction<Op, T> keep(reduction<Op, T> target) { return target; }
 };
 
+/// One for each item of a run over lists.
+template <class Op, class T>
+struct reduction_list {
+    T* first;
+    index_t size;
+};
+
+template <class Op, class T>
+struct bindable<reduction_list<Op, T>> {
+    static constexpr reduction_list<Op, T> keep(reduction_list<Op, T> targets) { return targets; }
+};
+
 template <class T>
 concept variable = element<T> && !std::is_const_v<T>;
 
+template <class T>
+concept variable_or_list = variable<T> || variable<std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>>;
+
+template <class Op, class T>
+constexpr auto reduce_into(T& target) {
+    if constexpr (variable<T>)
+        return reduction<Op, T>{&target};
+    else
+        return reduction_list<Op, std::remove_pointer_t<decltype(std::data(target))>>{std::data(target),
+                                                                                      std::ssize(target)};
+}
+
 }  // namespace detail
 
-/// Bound to an argument, adds to `total` what the stages assign to it at all the points of the domain.
-template <detail::variable T>
-constexpr detail::reduction<detail::op::add, T> sum_into(T& total) {
-    return {&total};
+/// Bound to an argument, adds to `total` what the stages assign to it at all the points of the domain. In a run
+/// over lists, `total` is a contiguous range with a number for each item.
+template <detail::variable_or_list T>
+constexpr auto sum_into(T& total) {
+    return detail::reduce_into<detail::op::add>(total);
 }
 
 /// Likewise, lowers `least` to the least of those values. A NaN among them is the result.
-template <detail::variable T>
-constexpr detail::reduction<detail::strict_extremum<true>, T> min_into(T& least) {
-    return {&least};
+template <detail::variable_or_list T>
+constexpr auto min_into(T& least) {
+    return detail::reduce_into<detail::strict_extremum<true>>(least);
 }
 
 /// Likewise, raises `greatest` to the greatest.
-template <detail::variable T>
-constexpr detail::reduction<detail::strict_extremum<false>, T> max_into(T& greatest) {
-    return {&greatest};
+template <detail::variable_or_list T>
+constexpr auto max_into(T& greatest) {
+    return detail::reduce_into<detail::strict_extremum<false>>(greatest);
 }
 
 }  // namespace stencil

@@ -69,7 +69,7 @@ struct constant_accessor {
     Value constant;
 
     template <class K = int>
-    STENCIL_FN Value operator()(int /*i*/ = 0, int /*j*/ = 0, const K& /*k*/ = {}) const {
+    STENCIL_FN const Value& operator()(int /*i*/ = 0, int /*j*/ = 0, const K& /*k*/ = {}) const {
         return constant;
     }
 

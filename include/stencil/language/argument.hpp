@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 
 #include "stencil/language/element.hpp"
@@ -87,17 +88,29 @@ template <detail::name Name>
 struct arg : detail::argument_base {
     template <class Value>
     constexpr auto operator=(Value&& value) const {  // NOLINT(misc-unconventional-assign-operator)
-        using given = std::remove_cvref_t<Value>;
-        if constexpr (detail::argument<given>)
-            return detail::renaming<arg, given>{};
-        else if constexpr (requires { detail::bindable<given>::keep(value); })
-            return detail::binding<arg, decltype(detail::bindable<given>::keep(value))>{
-                detail::bindable<given>::keep(value)};
+        if constexpr (detail::argument<std::remove_cvref_t<Value>>)
+            return detail::renaming<arg, std::remove_cvref_t<Value>>{};
+        else if constexpr (std::is_reference_v<Value>)
+            return bind(value);
+        else
+            return bind<const Value>(value);  // What is written to a temporary would be lost.
+    }
+    /// A list of views, in braces.
+    template <class Array>
+    constexpr auto operator=(std::initializer_list<Array> list) const {  // NOLINT(misc-unconventional-assign-operator)
+        return bind(list);
+    }
+
+private:
+    template <class Value>
+    static constexpr auto bind(Value& value) {
+        using rule = detail::bindable<std::remove_cv_t<Value>>;
+        if constexpr (requires { rule::keep(value); })
+            return detail::binding<arg, decltype(rule::keep(value))>{rule::keep(value)};
         else
             detail::refuse::unbindable<arg, Value>();
     }
 
-private:
     friend detail::argument_traits<arg>;
     static constexpr auto label = Name;
     static constexpr detail::slot_kind kind = detail::slot_kind::argument;

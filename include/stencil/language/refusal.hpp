@@ -57,6 +57,9 @@ STENCIL_DETAIL_REFUSAL(run_time_horizontal_offset,
                        "only the offset in k can be computed from data. Choose between constant offsets with a branch, "
                        "or declare the functor's accessors.")
 STENCIL_DETAIL_REFUSAL(accessor_assigned, "an accessor itself cannot be assigned. Call it, as in out() = in().")
+STENCIL_DETAIL_REFUSAL(constant_assigned,
+                       "a const value, or a plain number that was given to stencil::call, cannot be assigned. Use a "
+                       "copy of an accessor's value, as in auto x = in().")
 STENCIL_DETAIL_REFUSAL(bits_of_floating_point,
                        "a bitwise operator was given floating point, as a bound number is beside such fields. Convert "
                        "it with stencil::cast<int>.")
@@ -66,7 +69,9 @@ STENCIL_DETAIL_REFUSAL(too_many_paths,
                        "accessors, as in static constexpr stencil::declaration accessors[] = {...}.")
 STENCIL_DETAIL_REFUSAL(too_many_accesses, "this functor touches more than 1024 points. Split it into several stages.")
 
-STENCIL_DETAIL_REFUSAL(writes_nothing, "this stage writes nothing. Assign to one of its accessors, as in out() = in().")
+STENCIL_DETAIL_REFUSAL(writes_nothing,
+                       "this stage writes nothing. Assign to one of its accessors, as in out() = in(); if they are "
+                       "declared, give that one stencil::intent::out.")
 STENCIL_DETAIL_REFUSAL(writes_at_offset,
                        "this stage writes the argument at an offset. Write at the point itself and shift the reads; "
                        "only a sweep may write at an offset, and only in k.")
@@ -78,7 +83,8 @@ STENCIL_DETAIL_REFUSAL(reads_own_output,
                        "order of the points. Go through a temporary, or for a k offset use a sweep.")
 STENCIL_DETAIL_REFUSAL(reads_unwritten_temporary,
                        "this stage reads the temporary where no stage can have written it. Write it first, on all "
-                       "the levels that are read, or limit the reader with .on(stencil::interval<...>).")
+                       "the levels that are read, or limit the reader with .on(stencil::interval<...>). A joined "
+                       "computation shares only the temporaries that rename names.")
 STENCIL_DETAIL_REFUSAL(reads_outside_region,
                        "this stage reads the temporary where no stage can have written it, outside the regions of its "
                        "writers. Write it there too, or limit the reader with .on(stencil::interval_i<...>).")
@@ -127,9 +133,10 @@ STENCIL_DETAIL_REFUSAL(unsized_is_written,
                        "this argument is written, but the size of its data dimension is known only at run time. Give "
                        "the size in its type, or bind a list of fields.")
 STENCIL_DETAIL_REFUSAL(bound_not_integer, "this argument is a bound of an interval. Bind it to an integer.")
-STENCIL_DETAIL_REFUSAL(shared_is_written,
-                       "this argument is written in a run over lists, so it would be written once for each item. Bind "
-                       "it to a list too, or write it in a run of its own.")
+STENCIL_DETAIL_REFUSAL(
+    shared_is_written,
+    "this argument is written in a run over lists, so it would be written once for each item. Bind "
+    "it to a list too, as in stencil::sum_into(vector) for a reduction, or write it in a run of its own.")
 STENCIL_DETAIL_REFUSAL(struct_as_number,
                        "an argument that is bound to this struct is read as a number. Read a member, as in "
                        "p(&type::member). If the struct is an array, wrap it in a stencil::view.")
@@ -137,7 +144,8 @@ STENCIL_DETAIL_REFUSAL(not_that_struct,
                        "a member of this struct is read from an argument that is bound to something else, or the "
                        "member is not a number. Bind the argument to such a struct.")
 STENCIL_DETAIL_REFUSAL(const_is_written,
-                       "this argument is written, but is bound to a const field or view. Bind it to a mutable one.")
+                       "this argument is written, but is bound to a const field or view, or to a temporary copy of a "
+                       "field. Bind it to a mutable one, or to views.")
 
 STENCIL_DETAIL_REFUSAL(not_a_side_rule,
                        "fill_halo takes a back end, a field or view, an optional stencil::part, then rules such as "

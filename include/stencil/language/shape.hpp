@@ -30,10 +30,10 @@ struct domain {
     friend constexpr bool operator==(const domain&, const domain&) = default;
 };
 
-/// Says that the fields of a call are part of a global domain of the shape `of`, with their (0, 0, 0) at its `origin`.
+/// Says that the fields of a call are part of a global domain, with their (0, 0, 0) at its `origin`.
 struct part {
     position origin{};
-    shape of{};
+    shape global_size{};
     friend constexpr bool operator==(const part&, const part&) = default;
 };
 

@@ -77,15 +77,15 @@ inline shape common_interior(const pending_call& call) {
 }
 
 inline void check_within(const part& whole, const shape& size) {
-    if (!all_within(whole.origin, -max_index) || !all_within(whole.of, 0))
+    if (!all_within(whole.origin, -max_index) || !all_within(whole.global_size, 0))
         fail("the stencil::part has a negative or absurd size or origin. Check both.");
     for (int axis = 0; axis < 3; ++axis) {
         const index_t first = along(whole.origin, axis);
-        if (first < 0 || first + along(size, axis) > along(whole.of, axis))
+        if (first < 0 || first + along(size, axis) > along(whole.global_size, axis))
             fail(
                 "this run has the points %td to %td in %c, which are not within a global domain of %td. Check the "
                 "stencil::part.",
-                first, first + along(size, axis) - 1, axis_names[axis], along(whole.of, axis));
+                first, first + along(size, axis) - 1, axis_names[axis], along(whole.global_size, axis));
     }
 }
 
@@ -96,7 +96,7 @@ inline void check_within(const part& whole, const shape& size) {
         along(whole.origin, axis) =
             clamped(along(whole.origin, axis), -2 * max_index, 2 * max_index) + along(where.origin, axis);
     check_within(whole, size);
-    if (size.k == whole.of.k) return whole;
+    if (size.k == whole.global_size.k) return whole;
     for (const stage_info& stage : call.code.stages) {
         bool needs_columns = !stage.floats();
         for (const access& a : stage.accesses) needs_columns = needs_columns || a.any_level;
@@ -104,14 +104,14 @@ inline void check_within(const part& whole, const shape& size) {
             fail(
                 "a computation with sweeps, intervals or computed levels needs whole columns, but this run has %td of "
                 "the %td levels. Divide the global domain in i and j only.",
-                size.k, whole.of.k);
+                size.k, whole.global_size.k);
     }
     return whole;
 }
 
 [[gnu::noinline]] inline void set_built_in(bound_slot& slot, slot_kind kind, const part& whole) {
     const auto axis = static_cast<int>(slot.integer);
-    const index_t length = along(whole.of, axis);
+    const index_t length = along(whole.global_size, axis);
     if (length > std::numeric_limits<int>::max())
         fail("'%s' is an int, which cannot count %td points. Bind a field of indices in its place.", slot.name, length);
     const auto size = static_cast<int>(length);

@@ -128,7 +128,19 @@ private:
             std::memcpy(&part, parts + n * step, sizeof part);
             all = target::combine(all, part);
         }
+        if constexpr (std::is_integral_v<T> && !std::is_same_v<Op, op::add>)
+            all = clamped<typename target::type>(all, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());
         *static_cast<T*>(variable) = op::cast<T>::on(all);
+    }
+};
+
+template <class Op, class T>
+struct value_traits<reduction_list<Op, T>> : value_traits<reduction<Op, T>> {
+    static constexpr bool is_list = true;
+
+    template <class Precision>
+    static bound_slot bind(const reduction_list<Op, T>& given, index_t item) {
+        return value_traits<reduction<Op, T>>::template bind<Precision>({given.first + item}, 0);
     }
 };
 

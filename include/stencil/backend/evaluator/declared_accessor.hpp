@@ -8,7 +8,8 @@
 
 namespace stencil::detail {
 
-template <class Functor, int Parameter, class Context, class Inner>
+/// `Rank` indices are still to be given in [].
+template <class Functor, int Parameter, class Context, int Rank, class Inner>
 struct declared_accessor {
     template <class T>
     using variable = typename value<bool, Context>::template variable<T>::type;
@@ -17,6 +18,7 @@ struct declared_accessor {
     int slot;
 
     STENCIL_DETAIL_INLINE decltype(auto) operator()(index_t i = 0, index_t j = 0, index_t k = 0) const {
+        if constexpr (Rank != 0) refuse::wrong_components<Functor>();
         if constexpr (requires { inner.whole; })
             return *inner.whole;
         else if constexpr (any_level)
@@ -26,6 +28,7 @@ struct declared_accessor {
     }
     template <class Index>
     STENCIL_DETAIL_INLINE auto operator()(index_t i, index_t j, const absolute_level<Index>& k) const {
+        if constexpr (Rank != 0) refuse::wrong_components<Functor>();
         if constexpr (!any_level) refuse::level_not_declared<Functor>();
         return inner(kept<0>(i), kept<1>(j), k).data;
     }
@@ -36,7 +39,7 @@ struct declared_accessor {
 
     template <plain Index>
     STENCIL_DETAIL_INLINE auto operator[](Index index) const {
-        return declared_accessor<Functor, Parameter, Context, decltype(inner[index])>{inner[index], slot};
+        return declared_accessor<Functor, Parameter, Context, Rank - 1, decltype(inner[index])>{inner[index], slot};
     }
 
 private:

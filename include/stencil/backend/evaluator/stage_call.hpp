@@ -135,7 +135,8 @@ private:
                                              std::integer_sequence<int, Parameters...> /*parameters*/) {
         if constexpr (declared<functor>)
             call_functor<functor>(
-                declared_accessor<functor, Parameters, shared, decltype(accessor<Slots>(frame, centre, results, fork))>{
+                declared_accessor<functor, Parameters, shared, int{std::rank_v<typename slot_facts<job, Slots>::form>},
+                                  decltype(accessor<Slots>(frame, centre, results, fork))>{
                     accessor<Slots>(frame, centre, results, fork), Slots}...);
         else
             call_functor<functor>(accessor<Slots>(frame, centre, results, fork)...);
