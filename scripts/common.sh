@@ -57,18 +57,18 @@ usage() {
     sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
 }
 
-# need_python_packages NAME REQUIREMENT...: fetches them once, and sets $packages to their folder.
+# need_python_packages NAME REQUIREMENT...: fetches them once, and sets $fetched to their folder.
 need_python_packages() {
-    packages=$root/build/$1
-    [ ! -d "$packages" ] || return 0
+    fetched=$root/build/$1
+    [ ! -d "$fetched" ] || return 0
     need python3=python3 python:pip=python3-pip
     echo "Fetching ${*:2} into build/"
-    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target "$packages" "${@:2}"
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target "$fetched" "${@:2}"
 }
 
 # Sets $gridtools to the folder of GridTools' headers.
 need_gridtools() {
     local version=2.3.9
     need_python_packages "gridtools-$version" "gridtools-cpp==$version"
-    gridtools=$packages/gridtools_cpp/data/include
+    export gridtools=$fetched/gridtools_cpp/data/include
 }

@@ -141,8 +141,8 @@ TEST_CASE_TEMPLATE("a list of any length goes through one computation", Backend,
     constexpr st::shape size{19, 3, 2};
     const auto density = test::random_field(size, {1}, 99);
     for (const std::size_t count : {0U, 1U, 8U, 15U}) {
-        std::vector<st::field<double>> tracers;
-        for (std::size_t n = 0; n < count; ++n) tracers.push_back(test::random_field(size, {1}, n));
+        std::vector<st::field<double>> tracers(count);
+        for (std::size_t n = 0; n < count; ++n) tracers[n] = test::random_field(size, {1}, n);
         auto expected = tracers;
         for (auto& one : expected) st::run(st::backend::reference{}, program, a = one, b = density);
         st::run(Backend{}, program, a = tracers, b = density);

@@ -89,9 +89,9 @@ struct stateful {
 
 void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::field<double>& constant) {
     [[maybe_unused]] constexpr st::backend::openmp cpu{};
-    [[maybe_unused]] st::field<double, st::axes::ik> section;
-    [[maybe_unused]] st::field<double[]> several;
-    [[maybe_unused]] st::field<double> list[2];
+    [[maybe_unused]] const st::view<double, st::axes::ik> section;
+    [[maybe_unused]] const st::view<double[]> several;
+    [[maybe_unused]] const st::view<double> list[2];
 #if defined(WRITES_NOTHING)  // says idle | writes nothing | Assign to one
     only(idle{}, out, in);
 #elif defined(WRITES_AT_HORIZONTAL_OFFSET)        // says scatter | "out" | at an offset | shift the reads

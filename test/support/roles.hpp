@@ -17,7 +17,7 @@ struct role {
 /// "u" is a field, "u:ij" one with those axes, "u:3" one with three components; "n:int", "x:number" and "x:sum" are
 /// what they say.
 constexpr role role_named(std::string_view name) {
-    const std::string_view end = name.find(':') == name.npos ? "ijk" : name.substr(name.find(':') + 1);
+    const std::string_view end = name.find(':') == std::string_view::npos ? "ijk" : name.substr(name.find(':') + 1);
     if (end == "number" || end == "int") return {end == "int" ? binds::integer : binds::number, stencil::axes::none};
     if (end == "sum") return {binds::sum, stencil::axes::none};
     if (end == "min" || end == "max") return {end == "min" ? binds::min : binds::max, stencil::axes::none};

@@ -133,7 +133,8 @@ constexpr auto check_bindings(types<Arguments...> arguments) {
         refuse::not_a_binding<Bindings...>();
         return std::false_type{};
     } else if constexpr (constexpr bool lists = (traits_of<Bindings>::is_list || ...);
-                         !(decltype(check_binding<Computation, Bindings, lists>())::value && ...)) {
+                         !(decltype(check_binding<Computation, Bindings, lists>())::value &&
+                           ...)) {  // NOLINT(bugprone-branch-clone)
         return std::false_type{};
     } else if constexpr (!(decltype(check_bound_once<
                                     Arguments, times_among<Arguments, typename Bindings::argument...>>())::value &&

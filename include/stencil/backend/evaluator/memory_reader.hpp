@@ -113,7 +113,7 @@ private:
 
     template <class Index>
     STENCIL_DETAIL_INLINE Value at_level(int i, int j, index_t base, const Index& index) const {
-        bool agree = Shifts == 1;
+        bool agree = Shifts == 1;  // NOLINT(misc-const-correctness): changed for vectors.
         if constexpr (number<Index> && lanes::count > 1) {
             const auto all = whole_index<Index>(index).data;
             agree = agree && !lanes::any(lanes::template compute<op::not_equal, typename whole_index<Index>::type>(

@@ -57,7 +57,8 @@ template <class Job, class Body, class Lanes, int... Fronts>
         (prefetch<Job, Body, Lanes, Fronts>(where, {i, j, k}), ...);
         evaluation<Job, Body, Lanes>(where, {i, j, k})
             .store_some({from - i, least<index_t>(part.upper - i, Lanes::count)}, sums);
-        if ((from += Lanes::count) >= part.upper) {
+        from += Lanes::count;
+        if (from >= part.upper) {
             from = part.lower;
             ++j;
         }
