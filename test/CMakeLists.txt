@@ -29,17 +29,18 @@ function(add_unit_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-foreach(name boundary cases composition data declared dimensions functor inference large levels many_stages math plan
-             reduction regions run sweep threads types weather)
+foreach(name boundary cases composition data declared dimensions functor inference large levels math plan reduction
+             regions run sweep threads types weather)
     add_unit_test(${name} ${name})
 endforeach()
 set_tests_properties(large PROPERTIES LABELS large)
 add_subdirectory(random)
 
 if(STENCIL_SANITIZE)
-    # The rest of this file does not use the sanitizers' flags, or cannot.
+    # The rest of this file does not use the sanitizers' flags, cannot, or would take minutes to compile with them.
     return()
 endif()
+add_unit_test(many_stages many_stages)
 add_unit_test(memory memory)
 
 # The tests that depend on the width of a vector, for the other instruction sets.
