@@ -128,7 +128,7 @@ private:
     /// Takes turns among bands of rows, as a core reads faster from several distant streams than from one.
     STENCIL_DETAIL_SIMD static void run_interleaved(const tile_task& task, span points, span rows, index_t k,
                                                     totals& sums) {
-        constexpr index_t bands = 4;
+        constexpr index_t bands = 8;
         constexpr index_t turn = 8 * lanes;
         const index_t band = rounded_up(divided_up(rows.size(), bands), Body::rows);
         for (index_t first = rows.lower; first < rows.lower + band; first += Body::rows)
@@ -164,6 +164,11 @@ private:
         const index_t head = head_of(task, {points.lower, j, k});
         const span streamed = streamed_part(task, points, head, j, k);
         const index_t last = points.upper - lanes;
+if (streamed.size() > 0) {
+// The ends of a row that do not fill a cache line are loaded before they are stored.
+if (streamed.lower != points.lower) (prefetch_output<Cells>(task, {points.lower, j, k}), ...);
+if (streamed.upper != points.upper) (prefetch_output<Cells>(task, {points.upper - 1, j, k}), ...);
+}
 
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
@@ -180,7 +185,13 @@ private:
         }
     }
 
-    struct streaming_store {
+    template <int Cell>
+STENCIL_DETAIL_SIMD static void prefetch_output([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
+if constexpr (cell<Cell>::stored && streams<cell<Cell>::slot>)
+__builtin_prefetch(reinterpret_cast<const void*>(cell<Cell>::template address<Lanes>(where, point) + static_cast<std::uintptr_t>(where.cursors[cell<Cell>::slot].ahead)));
+}
+
+struct streaming_store {
         template <class Facts, class Data>
         STENCIL_DETAIL_SIMD static void put(std::uintptr_t address, Data data) {
             if constexpr (streams<Facts::slot>)
