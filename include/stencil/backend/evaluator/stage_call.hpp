@@ -87,10 +87,10 @@ public:
         span own{0, lanes::count};  // NOLINT(misc-const-correctness): changed for some stages.
         if constexpr (masked) {
             const box& runs = frame.where.runs[Number];
-// Most stages of a rim belong to another edge, which one comparison shows.
-const index_t first = frame.point.i + centre.i;
-if (first >= runs.i.upper || first + lanes::count <= runs.i.lower) return;
-own = lanes_in(runs, frame.point, centre, lanes::count);
+            // Most stages of a rim belong to another edge, which one comparison shows.
+            const index_t first = frame.point.i + centre.i;
+            if (first >= runs.i.upper || first + lanes::count <= runs.i.lower) return;
+            own = lanes_in(runs, frame.point, centre, lanes::count);
             if (own.size() <= 0) return;
         } else if constexpr (varies) {
             if (!frame.where.runs[Number].k.holds(frame.point.k)) return;

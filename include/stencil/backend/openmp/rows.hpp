@@ -73,7 +73,8 @@ template <class Job, class Body, class Lanes>
     if (middle.size() <= 0 || safe.i.size() < Lanes::count || !safe.k.holds(k) || intersection(rows, safe.j) != rows)
         return rim_points<Job, Body>(where, part, rows, k);
     if (part.lower < middle.lower) rim_points<Job, Body>(where, {part.lower, middle.lower}, rows, k);
-    rim_vectors<Job, Body, Lanes>(where, middle, safe.i.upper, rows, k, indices<Body::value.fronts.size>{});
+    rim_vectors<Job, Body, Lanes>(where, middle, middle.size() >= Lanes::count ? middle.upper : safe.i.upper, rows, k,
+                                  indices<Body::value.fronts.size>{});
     if (middle.upper < part.upper) rim_points<Job, Body>(where, {middle.upper, part.upper}, rows, k);
 }
 
@@ -142,10 +143,12 @@ private:
                                                  totals& sums) {
         const span points = area.points.i;
         span inner = area.interior.i;
-        // The rim takes whole vectors, so that neither side of a seam stores just some lanes.
+        // The rim takes whole vectors, so that no store reaches across a seam.
         const index_t start = points.lower + head_of(task, {points.lower, j, k}) - lanes;
-        if (inner.lower > points.lower) inner.lower = start + rounded_up(inner.lower - start, lanes);
-        if (inner.upper < points.upper) inner.upper = start + (inner.upper - start) / lanes * lanes;
+        if (inner.lower > points.lower)
+            inner.lower = start + rounded_up(greatest(inner.lower, points.lower + lanes) - start, lanes);
+        if (inner.upper < points.upper)
+            inner.upper = start + (least(inner.upper, points.upper - lanes) - start) / lanes * lanes;
         if (inner.size() < lanes || !area.interior.k.holds(k) || j < area.interior.j.lower ||
             j + Body::rows > area.interior.j.upper)
             inner = {points.upper, points.upper};
@@ -164,11 +167,13 @@ private:
         const index_t head = head_of(task, {points.lower, j, k});
         const span streamed = streamed_part(task, points, head, j, k);
         const index_t last = points.upper - lanes;
-if (streamed.size() > 0) {
-// The ends of a row that do not fill a cache line are loaded before they are stored.
-if (streamed.lower != points.lower) (prefetch_output<Cells>(task, {points.lower, j, k}), ...);
-if (streamed.upper != points.upper) (prefetch_output<Cells>(task, {points.upper - 1, j, k}), ...);
-}
+        if (streamed.size() > 0) {
+            // The ends of a row that do not fill a cache line are loaded before they are stored.
+            if (streamed.lower != points.lower)
+                (prefetch_output<Cells>(task, {points.lower, streamed.lower}, j, k), ...);
+            if (streamed.upper != points.upper)
+                (prefetch_output<Cells>(task, {streamed.upper, points.upper}, j, k), ...);
+        }
 
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
@@ -186,12 +191,18 @@ if (streamed.upper != points.upper) (prefetch_output<Cells>(task, {points.upper 
     }
 
     template <int Cell>
-STENCIL_DETAIL_SIMD static void prefetch_output([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
-if constexpr (cell<Cell>::stored && streams<cell<Cell>::slot>)
-__builtin_prefetch(reinterpret_cast<const void*>(cell<Cell>::template address<Lanes>(where, point) + static_cast<std::uintptr_t>(where.cursors[cell<Cell>::slot].ahead)));
-}
+    STENCIL_DETAIL_SIMD static void prefetch_output([[maybe_unused]] const site& where, [[maybe_unused]] span ends,
+                                                    [[maybe_unused]] index_t j, [[maybe_unused]] index_t k) {
+        if constexpr (cell<Cell>::stored && streams<cell<Cell>::slot>) {
+            const auto ahead = static_cast<std::uintptr_t>(where.cursors[cell<Cell>::slot].ahead);
+            __builtin_prefetch(
+                reinterpret_cast<const void*>(cell<Cell>::template address<Lanes>(where, {ends.lower, j, k}) + ahead));
+            __builtin_prefetch(reinterpret_cast<const void*>(
+                cell<Cell>::template address<Lanes>(where, {ends.upper - 1, j, k}) + ahead));
+        }
+    }
 
-struct streaming_store {
+    struct streaming_store {
         template <class Facts, class Data>
         STENCIL_DETAIL_SIMD static void put(std::uintptr_t address, Data data) {
             if constexpr (streams<Facts::slot>)
@@ -216,15 +227,18 @@ struct streaming_store {
             return points_to_alignment<anchor>(where, point, lanes);
     }
 
-    /// Whole cache lines only, as it is very slow to store to one both ways.
+    /// Whole cache lines that no masked store overlaps, as it is very slow to store to one both ways.
     STENCIL_DETAIL_SIMD static span streamed_part([[maybe_unused]] const tile_task& task, [[maybe_unused]] span points,
                                                   [[maybe_unused]] index_t head, [[maybe_unused]] index_t j,
                                                   [[maybe_unused]] index_t k) {
         if constexpr (any_streams) {
             if (task.may_stream && (is_aligned<Cells>(task, {points.lower + head, j, k}) && ...)) {
                 constexpr index_t line = cache_line / index_t{sizeof(typename cell<anchor>::element)};
-                const index_t first = points.lower + points_to_alignment<anchor>(task, {points.lower, j, k}, line);
-                return {first, first + greatest<index_t>(points.upper - first, 0) / line * line};
+                index_t first = points.lower + points_to_alignment<anchor>(task, {points.lower, j, k}, line);
+                if (first != points.lower && first < points.lower + lanes) first += line;
+                index_t last = first + greatest<index_t>(points.upper - first, 0) / line * line;
+                if (last != points.upper && last > points.upper - lanes) last -= line;
+                return {first, greatest(first, last)};
             }
         }
         return {};

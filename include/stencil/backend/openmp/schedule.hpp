@@ -70,7 +70,8 @@ inline bool should_stream(const backend::openmp& options, const schedule& s) {
         if (s.call.slots[n].along == axes::ijk) bytes += bytes_per_point(s.p, s.call, n);
     bytes *=
         static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
-    return bytes + static_cast<double>(s.sizes.shared) > least(0.75 * static_cast<double>(host_caches().shared), s.threads * isa::useful_cache());
+    return bytes + static_cast<double>(s.sizes.shared) >
+           least(0.75 * static_cast<double>(host_caches().shared), s.threads * isa::useful_cache());
 }
 
 /// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
