@@ -1,9 +1,8 @@
 // The innermost loops: one body over the rows of one level of a tile.
 #pragma once
 
-#include "stencil/backend/evaluator.hpp"
 #include "stencil/backend/interior.hpp"
-#include "stencil/backend/openmp/simd_lanes.hpp"
+#include "stencil/backend/openmp/rim.hpp"
 #include "stencil/places/host_memory.hpp"
 
 namespace stencil::detail {
@@ -13,70 +12,6 @@ struct tile_task : site {
     /// The same task, in memory. Code that is not inlined gets this one, so that the copy can stay in registers.
     const tile_task* original;
 };
-
-/// Whether nothing in a slot's kernel loads it, so that its stores may bypass the cache.
-constexpr bool only_written(const plan& p, int loop, int slot) {
-    const kernel_plan& kernel = p.kernels[p.stages[p.loops[loop].first].kernel];
-    for (const phase_use& u : p.uses_of(kernel))
-        if (u.what.slot == slot && (u.what.reads || u.what.keeps || u.what.spans_column)) return false;
-    return p.slots[slot].shared() && p.code.slots[slot].kind != slot_kind::reduction && !p.loops[loop].guarded &&
-           !kernel.lockstep;
-}
-
-/// `Ahead`, in bytes, replaces the cursor's own unless it is zero.
-template <class Job, class Body, class Lanes, int Front, index_t Ahead = 0>
-STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
-    constexpr front row = Body::value.fronts[Front];
-    using facts = port_facts<Job, Body, row.port>;
-    // An output that is only written is left to the hardware, which does better, but for the rim, which never streams.
-    constexpr bool loaded = Body::rim || !only_written(Job::planned::value, Body::loop, facts::slot);
-    if constexpr (facts::has_rows && loaded) {
-        const cursor& array = where.cursors[facts::slot];
-        const index_t shift =
-            component_shift<typename facts::form>(array, row.component) + (Ahead != 0 ? Ahead : array.ahead);
-        __builtin_prefetch(reinterpret_cast<const void*>(
-            address_of<typename facts::element, Lanes, facts::depth>(array, point, row.at) +
-            static_cast<std::uintptr_t>(shift)));
-    }
-}
-
-/// With a body that minds regions and the ends of the arrays.
-template <class Job, class Body>
-[[gnu::noinline, gnu::flatten]] void rim_points(const site& where, span points, span rows, index_t k) {
-    evaluate_singly<Job, Body>(where, points, rows, k);
-}
-
-/// The points `part` of rows that may be loaded up to `end`, with a body that minds regions.
-template <class Job, class Body, class Lanes, int... Fronts>
-[[gnu::noinline, gnu::flatten]] void rim_vectors(const site& where, span part, index_t end, span rows, index_t k,
-                                                 std::integer_sequence<int, Fronts...> /*fronts*/) {
-    typename evaluation<Job, Body, Lanes>::totals sums;
-    // One loop, or the compiler would prepare at length for an inner one that mostly runs once.
-    for (index_t from = part.lower, j = rows.lower; j < rows.upper;) {
-        const index_t i = least(from, end - Lanes::count);
-        (prefetch<Job, Body, Lanes, Fronts>(where, {i, j, k}), ...);
-        evaluation<Job, Body, Lanes>(where, {i, j, k})
-            .store_some({from - i, least<index_t>(part.upper - i, Lanes::count)}, sums);
-        from += Lanes::count;
-        if (from >= part.upper) {
-            from = part.lower;
-            ++j;
-        }
-    }
-    sums.flush(where);
-}
-
-/// In vectors, as far as that is safe.
-template <class Job, class Body, class Lanes>
-[[gnu::noinline]] void rim_rows(const site& where, const box& safe, span part, span rows, index_t k) {
-    const span middle = intersection(part, safe.i);
-    if (middle.size() <= 0 || safe.i.size() < Lanes::count || !safe.k.holds(k) || intersection(rows, safe.j) != rows)
-        return rim_points<Job, Body>(where, part, rows, k);
-    if (part.lower < middle.lower) rim_points<Job, Body>(where, {part.lower, middle.lower}, rows, k);
-    rim_vectors<Job, Body, Lanes>(where, middle, middle.size() >= Lanes::count ? middle.upper : safe.i.upper, rows, k,
-                                  indices<Body::value.fronts.size>{});
-    if (middle.upper < part.upper) rim_points<Job, Body>(where, {middle.upper, part.upper}, rows, k);
-}
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
           class Fronts = indices<Body::value.fronts.size>>
@@ -99,12 +34,16 @@ public:
     STENCIL_DETAIL_SIMD static index_t run(const tile_task& task, const loop_area& area, index_t k) {
         totals sums;
         const span rows{area.points.j.lower, area.points.j.upper - area.points.j.size() % Body::rows};
-        if constexpr (Job::masked) {
-            for (index_t j = rows.lower; j < rows.upper; j += Body::rows) run_with_rim(task, area, j, k, sums);
-        } else if constexpr (interleaves) {
+        if constexpr (interleaves) {
             run_interleaved(task, area.points.i, rows, k, sums);
         } else {
-            for (index_t j = rows.lower; j < rows.upper; j += Body::rows) run_row(task, area.points.i, j, k, sums);
+            for (index_t j = rows.lower; j < rows.upper; j += Body::rows) {
+                (prefetch_beyond<Fronts>(task, area.points.i, j, k), ...);
+                if constexpr (Job::masked)
+                    run_with_rim(task, area, j, k, sums);
+                else
+                    run_row(task, area.points.i, j, k, sums);
+            }
         }
         sums.flush(task);
         return rows.upper;
@@ -188,6 +127,15 @@ private:
             else
                 result.store(sums);
         }
+    }
+
+    /// The halo at the ends of a row, which may lie in cache lines of its own.
+    template <int Front>
+    STENCIL_DETAIL_SIMD static void prefetch_beyond([[maybe_unused]] const site& where, [[maybe_unused]] span points,
+                                                    [[maybe_unused]] index_t j, [[maybe_unused]] index_t k) {
+        constexpr extent::range reach = Body::value.ports[Body::value.fronts[Front].port].box.i;
+        if constexpr (reach.lower < 0) prefetch<Job, Body, Lanes, Front>(where, {points.lower + reach.lower, j, k});
+        if constexpr (reach.upper > 0) prefetch<Job, Body, Lanes, Front>(where, {points.upper - 1 + reach.upper, j, k});
     }
 
     template <int Cell>
