@@ -118,11 +118,11 @@ public:
                                                                static_cast<double>(run.iterations));
     }
 
-    /// NaN for what did not run.
-    double median(const std::string& name) {
+    /// The lower quartile, as other work on the host only ever adds time. NaN for what did not run.
+    double typical(const std::string& name) {
         std::vector<double>& times = seconds_[name];
         std::ranges::sort(times);
-        return times.empty() ? std::nan("") : times[times.size() / 2];
+        return times.empty() ? std::nan("") : times[times.size() / 4];
     }
 
 private:
@@ -137,7 +137,7 @@ void print_cell(double value, int width, int digits) {
 }
 
 void print_table(collector& times, const std::list<setting>& settings) {
-    std::printf("Median times in ms, on %d threads.\n\n", omp_get_max_threads());
+    std::printf("Lower quartiles of the times, in ms, on %d threads.\n\n", omp_get_max_threads());
     std::puts(
         "| Kernel       | Grid                           |  stencil |  By hand | GridTools | Share of limit | Time / "
         "hand | Speed / GridTools |");
@@ -147,7 +147,7 @@ void print_table(collector& times, const std::list<setting>& settings) {
     for (const setting& at : settings)
         for (const kernel_info& what : kernels) {
             const auto time = [&](const char* kernel_name, const char* who) {
-                return 1e3 * times.median(std::string(kernel_name) + "/" + at.name + "/" + who);
+                return 1e3 * times.typical(std::string(kernel_name) + "/" + at.name + "/" + who);
             };
             const double ours = time(what.name, "stencil");
             const double hand = time(what.name, "hand");
@@ -185,7 +185,7 @@ void register_all(setting& at, std::size_t kernel_count) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    std::string defaults[] = {"--benchmark_enable_random_interleaving=true", "--benchmark_repetitions=15"};
+    std::string defaults[] = {"--benchmark_enable_random_interleaving=true", "--benchmark_repetitions=25"};
     std::vector<char*> flags{argv[0], defaults[0].data(), defaults[1].data()};
     flags.insert(flags.end(), argv + 1, argv + argc);
     auto count = static_cast<int>(flags.size());
