@@ -1,7 +1,7 @@
 // The CUDA back end. It needs nvcc, with --expt-relaxed-constexpr.
 #pragma once
 
-#include "stencil/backend/cuda/driver.hpp"
+#include "stencil/backend/cuda/device.hpp"
 
 #if defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "stencil: nvcc needs the flag --expt-relaxed-constexpr. With CMake, link stencil::cuda."
@@ -13,21 +13,12 @@ template <>
 struct executor<backend::cuda> {
     static constexpr const char* name = "cuda";
     static constexpr bool on_device = true;
-    static constexpr costs limits = cuda_tuning::limits;
+    static constexpr costs limits = gpu_tuning::limits;
 
     template <class Job>
     static void run(const backend::cuda& options, const invocation& call) {
-        constexpr const auto& all = units<typename Job::planned>;
-        constexpr std::size_t slots = Job::slot_count;
-        const job_code<Job> code;
-        geometry geometries[static_cast<std::size_t>(all.size)];
-        array_argument arrays[slots];
-        cursor cursors[slots];
-        reduction_state reductions[slots];
-        std::uint64_t totals[slots];
-        drive(options, call,
-              {Job::planned::value, all_of(all), code.launches, geometries, code.folds, arrays, cursors, reductions,
-               totals});
+        cuda_device device(options, call.place);
+        run_job<Job>(device, call);
     }
 
     template <class Action>

@@ -76,8 +76,12 @@ private:
             if (!d_.code.slots[n].temporary || slot.first_root < 0) continue;
             const int kernel = d_.stages[slot.first_root].kernel;
             const bool local = d_.limits.fuse && kernel == d_.stages[slot.last_root].kernel && !lockstep_[kernel];
-            slot.where = local && d_.code.slots[n].hint != home::stored ? home::column : home::stored;
+            const bool possible = !d_.limits.lone_threads || d_.kernels[kernel].columns;
+            slot.where = local && possible && d_.code.slots[n].hint != home::stored ? home::column : home::stored;
         }
+        for (int stage = 0; stage < count_ && d_.limits.lone_threads; ++stage)
+            for (const use& u : d_.footprint(stage))
+                if (d_.is_root(stage) && u.reads && is_horizontal(u.from)) d_.slots[u.slot].where = home::stored;
     }
 
     constexpr void find_overlaps() {

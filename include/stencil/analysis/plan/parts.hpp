@@ -19,6 +19,8 @@ struct costs {
     int group = 1;         ///< The most items of lists to take at once.
     /// A thread would rather have a column to itself than share a temporary with its neighbours across passes.
     bool lone_columns = false;
+    /// Threads have no barrier, so a temporary is private only if a single column needs each of its values.
+    bool lone_threads = false;
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,
@@ -147,10 +149,21 @@ struct plan {
     constexpr slice<const phase_use> uses_of(const phase_plan& phase) const {
         return {uses.first + phase.first_use, phase.last_use - phase.first_use};
     }
-    constexpr slice<const phase_use> uses_of(const kernel_plan& kernel) const {
-        const int first = phases[kernel.first_phase].first_use;
-        return {uses.first + first, phases[kernel.last_phase - 1].last_use - first};
+    /// Of anything that has a `first_phase` and a `last_phase`.
+    constexpr slice<const phase_use> uses_of(const auto& several) const {
+        const int first = phases[several.first_phase].first_use;
+        return {uses.first + first, phases[several.last_phase - 1].last_use - first};
     }
+
+    /// Whether a temporary's memory must be zeros when this kernel starts, if it is stored.
+    constexpr bool zeroed_for_kernel(int slot, int kernel) const {
+        return is_zeroed(slot) && slots[slot].shared() && stages[slots[slot].first_root].kernel == kernel;
+    }
+    /// Likewise for a phase, if it is private.
+    constexpr bool zeroed_for_phase(int slot, int phase) const {
+        return is_zeroed(slot) && !slots[slot].shared() && stages[slots[slot].first_root].phase == phase;
+    }
+    constexpr bool is_zeroed(int slot) const { return slots[slot].buffer >= 0 && flow.slots[slot].zeroed; }
 };
 
 /// A plan in the making.

@@ -7,16 +7,9 @@
 #include <utility>
 
 #include "stencil/backend/cuda/driver_api.hpp"
+#include "stencil/backend/gpu/device.hpp"
 
 namespace stencil::detail {
-
-/// Sizes are in bytes.
-struct device_facts {
-    int multiprocessors = 0;
-    int shared_per_multiprocessor = 0;
-    int shared_per_block = 0;
-    int shared_reserved = 0;  ///< What the driver adds to each block's.
-};
 
 /// Any thread may use it. All but the constructor need the context to be current.
 class context_state {

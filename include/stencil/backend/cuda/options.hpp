@@ -1,16 +1,9 @@
 // The CUDA back end's policy type.
 #pragma once
 
-#include "stencil/language/shape.hpp"
-#include "stencil/places/execution_place.hpp"
+#include "stencil/backend/gpu/device.hpp"
 
-namespace stencil {
-
-/// Whether a block keeps its temporaries in shared memory. By default it does as far as that leaves a multiprocessor
-/// enough threads; `on` is an error if they do not all fit.
-enum class shared_memory { automatic, on, off };
-
-namespace backend {
+namespace stencil::backend {
 
 /// Runs fused kernels on a CUDA device. No option changes a result beyond rounding.
 struct cuda {
@@ -24,5 +17,4 @@ struct cuda {
     bool asynchronous = false;
 };
 
-}  // namespace backend
-}  // namespace stencil
+}  // namespace stencil::backend

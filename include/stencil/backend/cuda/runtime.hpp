@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stencil/backend/cuda/contexts.hpp"
-#include "stencil/backend/cuda/point_kernel.hpp"
+#include "stencil/backend/gpu/point_kernel.hpp"
 
 namespace stencil::detail {
 
@@ -130,7 +130,7 @@ public:
     }
 
     void copy_by_kernel(const device_queue& queue, const strided_copy& work) override {
-        for_points(queue, box_of(work.size), element_copier{work});
+        for_points(queue, box_of(work.size), element_copier<cuda_thread>{work});
     }
 
     void copy_rows(const device_queue& queue, const strided_copy& work) override {
@@ -150,7 +150,7 @@ public:
     template <class Action>
     void for_points(const device_queue& queue, const box& points, const Action& action) {
         const context_scope scope(*this, queue.context);
-        const point_kernel<Action> body{points, action};
+        const point_kernel<cuda_thread, Action> body{points, action};
         launch_kernel(queue.stream, {body.blocks(), {body.threads}}, body);
     }
 

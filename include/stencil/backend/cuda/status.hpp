@@ -38,12 +38,6 @@ private:
     cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
-struct launch_shape {
-    index_t blocks = 1;
-    shape block{};
-    index_t shared_bytes = 0;
-};
-
 /// The stream's context must be current. Each file has its own copy of a kernel, with attributes of its own, so a
 /// caller that has set any passes that very `function`.
 template <class Body>

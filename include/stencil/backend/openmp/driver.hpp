@@ -56,10 +56,7 @@ private:
     void zero_stored(int kernel) const {
         bool any = false;
         for (int n = 0; n < p_.slots.size; ++n) {
-            const slot_plan& slot = p_.slots[n];
-            if (slot.buffer < 0 || !slot.shared() || !p_.flow.slots[n].zeroed ||
-                p_.stages[slot.first_root].kernel != kernel)
-                continue;
+            if (!p_.zeroed_for_kernel(n, kernel)) continue;
             const span part = share_of(s_.arrays[n].bytes);
             std::memset(s_.scratch + s_.arrays[n].start + part.lower, 0, static_cast<std::size_t>(part.size()));
             any = true;

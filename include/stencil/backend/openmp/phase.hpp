@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/backend/openmp/rows.hpp"
+#include "stencil/backend/pieces.hpp"
 
 namespace stencil::detail {
 
@@ -27,9 +28,7 @@ template <class Job, int Phase, class Lanes>
 class phase_loops {
     using planned = typename Job::planned;
     static constexpr phase_plan phase = planned::value.phases[Phase];
-    static constexpr int first_stage = planned::value.loops[phase.first_loop].first;
-    static constexpr int last_stage = planned::value.loops[phase.last_loop - 1].last;
-    static constexpr auto parts = pieces<planned, first_stage, last_stage>;
+    static constexpr auto parts = phase_pieces<planned, Phase>::all;
     static constexpr bool falling = phase.direction == order::backward;
 
 public:

@@ -4,9 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "stencil/backend/cuda/arguments.hpp"
-#include "stencil/backend/cuda/contexts.hpp"
-#include "stencil/backend/cuda/options.hpp"
+#include "stencil/backend/gpu/arguments.hpp"
+#include "stencil/backend/gpu/device.hpp"
 #include "stencil/backend/scratch.hpp"
 
 namespace stencil::detail {
@@ -16,7 +15,9 @@ struct geometry {
     grid_layout grid{};
     index_t resident = 0;  ///< The blocks that a multiprocessor holds at once.
 
-    index_t threads() const { return launch.block.i * launch.block.j * launch.block.k; }
+    index_t threads() const { return launch.threads(); }
+    /// That a launch leaves of a reduction.
+    index_t parts(const device_facts& device) const { return launch.blocks * (device.cooperates ? 1 : threads()); }
 };
 
 /// Lays out the temporaries that `wanted(slot)` picks, as `array_of(slot)` shapes them. Those of one buffer and one
@@ -47,19 +48,19 @@ void place_temporaries(const plan& p, const invocation& call, array_argument* ar
 
 class geometry_chooser {
 public:
-    /// `in_registers` has an entry for each slot. The context must be current.
-    geometry_chooser(const plan& p, const unit_plan& unit, const invocation& call, const backend::cuda& options,
-                     context_state& context, const void* function, const bool* in_registers)
+    /// `in_registers` has an entry for each slot.
+    geometry_chooser(const plan& p, const unit_plan& unit, const invocation& call, gpu_device& device,
+                     const void* function, const bool* in_registers)
         : p_(p),
           unit_(unit),
           call_(call),
-          options_(options),
-          context_(context),
+          wishes_(device.wishes),
+          device_(device),
           function_(function),
           in_registers_(in_registers),
           whole_columns_(p.kernels[unit.kernel].columns),
           area_(box_of(call.size)) {
-        for (const phase_use& u : unit.uses(p)) {
+        for (const phase_use& u : p.uses_of(unit)) {
             vertical_ = vertical_ || width(sum(u.touched.overlap, u.what.offsets()).k) > 1;
             if (unit.by_columns && u.what.writes) area_ = hull(area_, box_of(u.written.area, call.size));
         }
@@ -68,20 +69,21 @@ public:
     /// Sets the entries of the unit's private arrays. Throws `error` if the options cannot be met.
     geometry choose(array_argument* arrays) {
         arrays_ = arrays;
-        const int most = context_.most_threads(function_);
+        const int most = device_.most_threads(function_);
         geometry best;
-        for (int threads = unit_.by_columns ? 128 : 256; threads >= 32; threads /= 2) {
+        const int usual = wishes_.threads > 0 ? wishes_.threads : unit_.by_columns ? 128 : 256;
+        for (int threads = usual; threads >= greatest(wishes_.threads, 32); threads /= 2) {
             const shape block = block_for(threads);
             if (block.i * block.j * block.k > most) continue;
             const geometry other = with_block(block);
             if (best.resident == 0 || is_better(other, best)) best = other;
         }
         if (best.resident == 0) refuse_block(block_for(32), most);
-        if (options_.shared_memory == shared_memory::on && best.grid.spill_bytes > 0)
+        if (wishes_.shared_memory == shared_memory::on && best.grid.spill_bytes > 0)
             fail(
                 "the temporaries of a block of %td threads need %td bytes of shared memory, but the device allows %d. "
                 "Use a smaller block, or leave shared_memory automatic.",
-                best.threads(), best.launch.shared_bytes + best.grid.spill_bytes, context_.facts.shared_per_block);
+                best.threads(), best.launch.shared_bytes + best.grid.spill_bytes, device_.facts.shared_per_block);
         check_plane(best.grid.tiles.tile);
         return with_block(best.launch.block);
     }
@@ -92,14 +94,15 @@ private:
     bool is_better(const geometry& a, const geometry& b) const {
         if (a.resident == 0) return false;
         if ((a.grid.spill_bytes == 0) != (b.grid.spill_bytes == 0)) return a.grid.spill_bytes == 0;
-        if (b.grid.tile_count < context_.facts.multiprocessors) return a.grid.tile_count > b.grid.tile_count;
+        if (b.grid.tile_count < device_.facts.multiprocessors) return a.grid.tile_count > b.grid.tile_count;
         return (unit_.by_columns ? 20 : 16) * a.resident * a.threads() > 20 * b.resident * b.threads();
     }
 
     /// Keeps the axes that were asked for, and gives the others no more threads than the domain can use.
     shape block_for(index_t threads) const {
-        shape block = options_.block;
+        shape block = wishes_.block;
         if (whole_columns_) block.k = 1;
+        if (wishes_.rows > 0) block.j = divided_up(wishes_.rows, unit_.rows);
         const auto fill = [&](index_t& axis, index_t most) {
             const index_t taken =
                 greatest<index_t>(block.i, 1) * greatest<index_t>(block.j, 1) * greatest<index_t>(block.k, 1);
@@ -118,7 +121,7 @@ private:
 
     /// A thread that keeps windows starts them anew in each tile. Shared memory holds all of a tile's levels.
     index_t usual_levels() const {
-        if (options_.levels > 0) return options_.levels;
+        if (wishes_.levels > 0) return wishes_.levels;
         if (unit_.has_private) return vertical_ ? 8 : 1;
         return vertical_ ? 32 : 4;
     }
@@ -128,11 +131,11 @@ private:
         geometry result = with_levels(block, levels);
         // Finding its tile costs a thread about as much as a level of a small stencil, so it keeps two if it can.
         const auto is_poor = [&] {
-            const index_t wave = result.resident * context_.facts.multiprocessors;
+            const index_t wave = result.resident * device_.facts.multiprocessors;
             return result.grid.spill_bytes > 0 ||
-                   (levels > (vertical_ ? 8 : 2) && result.grid.tile_count < cuda_tuning::fewest_waves * wave);
+                   (levels > (vertical_ ? 8 : 2) && result.grid.tile_count < gpu_tuning::fewest_waves * wave);
         };
-        while (options_.levels == 0 && !whole_columns_ && levels > 1 && is_poor())
+        while (wishes_.levels == 0 && !whole_columns_ && levels > 1 && is_poor())
             result = with_levels(block, levels /= 2);
         return result;
     }
@@ -148,24 +151,27 @@ private:
                               divided_up(area_.j.size(), tile.j), divided_up(call_.size.k, tile.k)}};
         result.grid.tile_count = result.grid.tiles.total();
         if (unit_.has_private) place_private(result);
-        if (unit_.reduces)
+        if (unit_.reduces && device_.facts.cooperates)
             result.launch.shared_bytes = greatest(result.launch.shared_bytes, result.threads() * part_bytes);
         result.resident =
-            context_.resident_blocks(function_, static_cast<int>(result.threads()), result.launch.shared_bytes);
+            device_.resident_blocks(function_, static_cast<int>(result.threads()), result.launch.shared_bytes);
 
-        // A block that has global memory of its own takes many tiles, so that there are few such blocks.
-        const index_t wave = result.resident * context_.facts.multiprocessors;
-        const index_t most = result.grid.spill_bytes > 0 ? wave : unit_.reduces ? 8 * wave : 0x7FFFFFFF;
+        // A block that has global memory of its own takes many tiles, so that there are few such blocks. So does one
+        // that leaves parts of a reduction.
+        const index_t wave = result.resident * device_.facts.multiprocessors;
+        index_t most = device_.facts.most_blocks;
+        if (unit_.reduces) most = device_.facts.cooperates ? 8 * wave : wave;
+        if (result.grid.spill_bytes > 0) most = wave;
         result.launch.blocks = least(result.grid.tile_count, most);
         return result;
     }
 
     index_t chip_budget(index_t threads) const {
-        const device_facts& device = context_.facts;
-        if (options_.shared_memory != shared_memory::automatic)
-            return options_.shared_memory == shared_memory::on ? device.shared_per_block : 0;
+        const device_facts& device = device_.facts;
+        if (wishes_.shared_memory != shared_memory::automatic)
+            return wishes_.shared_memory == shared_memory::on ? device.shared_per_block : 0;
         const index_t blocks =
-            divided_up(unit_.by_columns ? cuda_tuning::fewest_column_threads : cuda_tuning::fewest_tile_threads,
+            divided_up(unit_.by_columns ? gpu_tuning::fewest_column_threads : gpu_tuning::fewest_tile_threads,
                        greatest<index_t>(threads, 32));
         return least<index_t>(device.shared_per_multiprocessor / blocks - device.shared_reserved,
                               device.shared_per_block);
@@ -201,15 +207,15 @@ private:
         for (int loop = unit_.first_loop; loop < unit_.last_loop; ++loop) {
             const extent reach = hull(hull(p_.loops[loop].cover.overlap, p_.loops[loop].cover.area.plane), {});
             if ((tile.i + width(reach.i)) * (tile.j + width(reach.j)) > 0x7FFFFFFF)
-                fail("a temporary is read too far away for the cuda back end. Make it an argument.");
+                fail("a temporary is read too far away for a back end on a device. Make it an argument.");
         }
     }
 
     const plan& p_;
     const unit_plan& unit_;
     const invocation& call_;
-    const backend::cuda& options_;
-    context_state& context_;
+    const launch_wishes& wishes_;
+    gpu_device& device_;
     const void* function_;
     const bool* in_registers_;
     bool whole_columns_;

@@ -3,9 +3,9 @@
 
 #include <cstring>
 
-#include "stencil/backend/cuda/column_kernel.hpp"
-#include "stencil/backend/cuda/status.hpp"
-#include "stencil/backend/cuda/tile_kernel.hpp"
+#include "stencil/backend/gpu/column_kernel.hpp"
+#include "stencil/backend/gpu/device.hpp"
+#include "stencil/backend/gpu/tile_kernel.hpp"
 #include "stencil/backend/interior.hpp"
 
 namespace stencil::detail {
@@ -13,7 +13,7 @@ namespace stencil::detail {
 /// The lists have an entry for each slot.
 struct launch_request {
     const invocation& call;
-    cudaStream_t stream;
+    gpu_device& device;
     void* function;
     launch_shape size;
     grid_layout grid;
@@ -29,15 +29,15 @@ struct unit_code {
     bool (*launch)(const launch_request&);
 };
 
-using fold_code = void (*)(cudaStream_t, const fold_task&);
+using fold_code = void (*)(gpu_device&, const fold_task&);
 
-template <class Unit, class Loops = indices<Unit::value.last_loop - Unit::value.first_loop>,
+template <class Device, class Unit, class Loops = indices<Unit::value.last_loop - Unit::value.first_loop>,
           class Phases = indices<Unit::value.last_phase - Unit::value.first_phase>,
           class Slots = indices<Unit::job::slot_count>>
 class unit_launcher;
 
-template <class Unit, int... Loops, int... Phases, int... Slots>
-class unit_launcher<Unit, std::integer_sequence<int, Loops...>, std::integer_sequence<int, Phases...>,
+template <class Device, class Unit, int... Loops, int... Phases, int... Slots>
+class unit_launcher<Device, Unit, std::integer_sequence<int, Loops...>, std::integer_sequence<int, Phases...>,
                     std::integer_sequence<int, Slots...>> {
     using planned = typename Unit::planned;
     using body = std::conditional_t<Unit::value.by_columns, column_kernel<Unit>, tile_kernel<Unit>>;
@@ -45,7 +45,7 @@ class unit_launcher<Unit, std::integer_sequence<int, Loops...>, std::integer_seq
 public:
     static unit_code code() {
         static constexpr bool in_registers[] = {is_in_registers(Slots)...};
-        return {reinterpret_cast<void*>(&kernel<body>), in_registers, launch};
+        return {Device::template function<body>(), in_registers, launch};
     }
 
 private:
@@ -68,7 +68,7 @@ private:
         for (int n = 0; n < Unit::job::slot_count; ++n) given.bits[n] = asked.cursors[n].origin;
         for (int n = 0; Unit::job::masked && n < given.stage_count; ++n) given.runs[n] = asked.call.runs[n];
         (copy_struct(item<Slots>(given.structs), given.bits[Slots]), ...);
-        launch_kernel(asked.stream, asked.size, all, reinterpret_cast<void (*)(body)>(asked.function));
+        static_cast<Device&>(asked.device).launch(asked.size, all, asked.function);
         return true;
     }
 
@@ -106,20 +106,22 @@ private:
     }
 };
 
-template <class Entry>
+template <class Device, class Entry>
 inline constexpr fold_code fold_for = nullptr;
-template <class Op, class T>
-inline constexpr fold_code fold_for<reduction<Op, T>> = [](cudaStream_t stream, const fold_task& task) {
-    launch_kernel(stream, {1, {fold_task::threads}, fold_task::threads * index_t{8}}, fold<reduction<Op, T>>{task});
+template <class Device, class Op, class T>
+inline constexpr fold_code fold_for<Device, reduction<Op, T>> = [](gpu_device& device, const fold_task& task) {
+    static_cast<Device&>(device).template fold<reduction<Op, T>>(task);
 };
 
-template <class Job, class Units = indices<units<typename Job::planned>.size>, class Entries = typename Job::entries>
+template <class Device, class Job, class Units = indices<units<typename Job::planned, typename Device::thread>.size>,
+          class Entries = typename Job::entries>
 struct job_code;
 
-template <class Job, int... Units, class... Entries>
-struct job_code<Job, std::integer_sequence<int, Units...>, types<Entries...>> {
-    unit_code launches[sizeof...(Units)] = {unit_launcher<unit<Job, Units>>::code()...};
-    fold_code folds[sizeof...(Entries)] = {fold_for<Entries>...};
+template <class Device, class Job, int... Units, class... Entries>
+struct job_code<Device, Job, std::integer_sequence<int, Units...>, types<Entries...>> {
+    unit_code launches[sizeof...(Units)] = {
+        unit_launcher<Device, unit<Job, Units, typename Device::thread>>::code()...};
+    fold_code folds[sizeof...(Entries)] = {fold_for<Device, Entries>...};
 };
 
 }  // namespace stencil::detail

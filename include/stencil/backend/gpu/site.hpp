@@ -1,28 +1,33 @@
 // Shows the evaluator a device's memories: global, shared, and windows in registers.
 #pragma once
 
-#include "stencil/backend/cuda/arguments.hpp"
-#include "stencil/backend/cuda/reductions.hpp"
-#include "stencil/backend/cuda/thread.hpp"
+#include "stencil/backend/gpu/arguments.hpp"
+#include "stencil/backend/gpu/reductions.hpp"
+#include "stencil/backend/gpu/thread.hpp"
 
 namespace stencil::detail {
 
 /// What a thread has for as long as the kernel runs.
 template <class Unit>
 struct thread_state {
+    using thread = typename Unit::thread;
+
     const kernel_arguments<Unit>& given;
-    std::byte* chip;
+    thread self;
+    std::byte* chip = nullptr;
     std::byte* spill;
     thread_totals<Unit> totals{};
 
-    STENCIL_DETAIL_DEVICE explicit thread_state(const kernel_arguments<Unit>& arguments)
+    STENCIL_DETAIL_DEVICE thread_state(const kernel_arguments<Unit>& arguments, const thread& place)
         : given(arguments),
-          chip(gpu_thread::shared_memory()),
-          spill(reinterpret_cast<std::byte*>(
-              arguments.grid.spill + static_cast<std::uintptr_t>(gpu_thread::block() * arguments.grid.spill_bytes))) {}
+          self(place),
+          spill(reinterpret_cast<std::byte*>(arguments.grid.spill +
+                                             static_cast<std::uintptr_t>(place.block() * arguments.grid.spill_bytes))) {
+        if constexpr (thread::cooperates) chip = thread::shared_memory();
+    }
 
     STENCIL_DETAIL_INLINE std::byte* memory_of(const array_argument& array) const {
-        return array.on_chip ? chip : spill;
+        return thread::cooperates && array.on_chip ? chip : spill;
     }
 
     /// Clears the private arrays that start in this phase and must start as zeros. In a kernel by columns, a thread
@@ -33,13 +38,8 @@ struct thread_state {
     }
 
 private:
-    static constexpr bool starts_as_zeros(const plan& p, int phase, int slot) {
-        const slot_plan& own = p.slots[slot];
-        return own.buffer >= 0 && !own.shared() && p.flow.slots[slot].zeroed && p.stages[own.first_root].phase == phase;
-    }
-
     template <int Phase, int Slot>
-    static constexpr bool cleared = starts_as_zeros(Unit::planned::value, Phase, Slot);
+    static constexpr bool cleared = Unit::planned::value.zeroed_for_phase(Slot, Phase);
 
     template <int Phase, int Slot>
     STENCIL_DETAIL_DEVICE bool clear_slot() const {
@@ -47,7 +47,7 @@ private:
             using type = stored_as<typename Unit::job::template element<Slot>>;
             const array_argument& array = given.template array<Slot>();
             auto* const first = reinterpret_cast<type*>(memory_of(array) + array.start);
-            for (index_t n = gpu_thread::in_block(); n < array.elements; n += gpu_thread::block_size()) first[n] = {};
+            for (index_t n = self.in_block(); n < array.elements; n += self.block_size()) first[n] = {};
         }
         return cleared<Phase, Slot>;
     }
@@ -76,7 +76,7 @@ struct device_address {
     STENCIL_FN device_address operator+(auto bytes) const { return {at + bytes}; }
     STENCIL_DETAIL_INLINE type load() const {
         if constexpr (unchanging)
-            return static_cast<type>(load_unchanging(pointer()));
+            return static_cast<type>(Unit::thread::load_unchanging(pointer()));
         else
             return static_cast<type>(*pointer());
     }
@@ -134,7 +134,7 @@ struct device_element {
             times(facts::depth == 0 ? at.k : 0, steps.k) + times(at.j, steps.j) + static_cast<distance>(shift);
         std::byte* centre = nullptr;
         if constexpr (facts::shared)
-            centre = in_global<std::byte>(array.at.origin + static_cast<std::uintptr_t>(own));
+            centre = unit::thread::template in_global<std::byte>(array.at.origin + static_cast<std::uintptr_t>(own));
         else
             centre = (Site::narrow ? where->state.chip : where->state.memory_of(array)) +
                      (static_cast<distance>(array.at.origin) + own);

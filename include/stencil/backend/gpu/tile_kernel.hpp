@@ -1,7 +1,7 @@
 // The kernel in which a block takes a tile through all the loops, with a barrier after each.
 #pragma once
 
-#include "stencil/backend/cuda/windows.hpp"
+#include "stencil/backend/gpu/windows.hpp"
 
 namespace stencil::detail {
 
@@ -28,8 +28,8 @@ public:
         const shape& size = state.given.grid.size;
         const span levels = intersection(snug_in_k ? tile.k : widened(tile.k, overlap.k, size.k), only);
         if constexpr (snug) {
-            const index_t j = tile.j.lower + index_t{gpu_thread::j()} * rows;
-            run_part(state, tile, tile.i.lower + gpu_thread::i(), {j, j + rows}, own_share(state, levels));
+            const index_t j = tile.j.lower + index_t{state.self.j()} * rows;
+            run_part(state, tile, tile.i.lower + state.self.i(), {j, j + rows}, own_share(state, levels));
         } else {
             // Counted off as one line, as a width such as 34 would leave most of a second warp idle.
             const box points = intersection(widened(tile, overlap, size), state.given.template bounds<Loop>().points);
@@ -37,7 +37,7 @@ public:
             const auto width = static_cast<unsigned>(points.i.size());
             const unsigned count = width * ((static_cast<unsigned>(points.j.size()) + rows - 1) / rows);
             STENCIL_DETAIL_NO_UNROLL
-            for (unsigned n = gpu_thread::in_layer(); n < count; n += gpu_thread::layer_size()) {
+            for (unsigned n = state.self.in_layer(); n < count; n += state.self.layer_size()) {
                 const index_t j = points.j.lower + index_t{n / width} * rows;
                 run_part(state, tile, points.i.lower + n % width, {j, least(j + rows, points.j.upper)},
                          own_share(state, levels));
@@ -48,9 +48,9 @@ public:
 private:
     STENCIL_DETAIL_DEVICE static span own_share(const thread_state<Unit>& state, span levels) {
         if (!snug_in_k) levels = intersection(levels, state.given.template bounds<Loop>().points.k);
-        if (gpu_thread::layers() == 1 || levels.size() <= 0) return levels;
-        const index_t each = (levels.size() - 1) / gpu_thread::layers() + 1;
-        return intersection(moved({0, each}, levels.lower + gpu_thread::k() * each), levels);
+        if (state.self.layers() == 1 || levels.size() <= 0) return levels;
+        const index_t each = (levels.size() - 1) / state.self.layers() + 1;
+        return intersection(moved({0, each}, levels.lower + state.self.k() * each), levels);
     }
 
     /// Most threads do all their part with the fast body, so they test as little as they can before it.
@@ -115,26 +115,30 @@ struct tile_kernel<Unit, std::integer_sequence<int, Phases...>> {
 
     kernel_arguments<Unit> given;
 
-    STENCIL_DETAIL_DEVICE void operator()() const {
-        thread_state<Unit> state(given);
+    STENCIL_DETAIL_DEVICE void operator()(const typename Unit::thread& self) const {
+        thread_state<Unit> state(given, self);
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
-        for (index_t n = gpu_thread::block(); n < grid.tile_count; n += gpu_thread::blocks()) {
+        for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
             const box whole = grid.tiles.at(grid.tiles.first_point(n), grid.size);
             const box tile{whole.i, whole.j, lockstep ? span{grid.first.k, grid.first.k + 1} : whole.k};
-            if (has_private && n != gpu_thread::block()) gpu_thread::barrier();
+            if constexpr (has_private)
+                if (n != self.block()) self.barrier();
             (run_phase<first_phase + Phases>(state, tile), ...);
         }
-        state.totals.finish(given.bits);
+        state.totals.finish(self, given.bits);
     }
 
 private:
     template <int Phase, class Parts = phase_pieces<typename Unit::planned, Phase>>
     STENCIL_DETAIL_DEVICE static void run_phase(thread_state<Unit>& state, const box& tile) {
-        if constexpr (Phase != first_phase) gpu_thread::barrier();
-        if (state.template clear<Phase>(indices<Unit::job::slot_count>{})) gpu_thread::barrier();
+        if constexpr (Phase != first_phase) state.self.barrier();
+        if constexpr (has_private)
+            if (state.template clear<Phase>(indices<Unit::job::slot_count>{})) state.self.barrier();
         if constexpr (Parts::parallel) {
             tile_loop<Unit, Parts::first_loop>::run(state, tile, whole_axis());
+        } else if constexpr (lockstep) {
+            tile_loop<Unit, Parts::first_loop>::run(state, tile, tile.k);
         } else {
             STENCIL_DETAIL_NO_UNROLL
             for (index_t n = 0; n < tile.k.size(); ++n)
@@ -146,7 +150,7 @@ private:
     template <int First, int... Loops>
     STENCIL_DETAIL_DEVICE static void run_level(thread_state<Unit>& state, const box& tile, index_t k, bool is_first,
                                                 std::integer_sequence<int, Loops...> /*loops*/) {
-        (((Loops > 0 || !is_first ? gpu_thread::barrier() : void()),
+        (((Loops > 0 || !is_first ? state.self.barrier() : void()),
           tile_loop<Unit, First + Loops>::run(state, tile, {k, k + 1})),
          ...);
     }

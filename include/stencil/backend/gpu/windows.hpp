@@ -1,7 +1,7 @@
 // The k-caches: a few levels of each strand in registers, and behind them the levels that have been loaded ahead.
 #pragma once
 
-#include "stencil/backend/cuda/site.hpp"
+#include "stencil/backend/gpu/site.hpp"
 
 namespace stencil::detail {
 

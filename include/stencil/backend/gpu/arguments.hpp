@@ -1,7 +1,7 @@
 // What a kernel is given.
 #pragma once
 
-#include "stencil/backend/cuda/unit.hpp"
+#include "stencil/backend/gpu/unit.hpp"
 #include "stencil/backend/tiles.hpp"
 
 namespace stencil::detail {
@@ -61,7 +61,7 @@ struct kernel_arguments<Unit, types<Entries...>> {
 
     grid_layout grid;
     array_argument arrays[std::size_t{greatest(Unit::slots.arrays.size, 1)}];
-    /// Of a number or a position, as in `cursor`. Of a reduction, the address of a part for each block.
+    /// Of a number or a position, as in `cursor`. Of a reduction, the address of its parts.
     std::uintptr_t bits[sizeof...(Entries)];
     loop_bounds loops[std::size_t{loop_count}];
     box runs[std::size_t{stage_count}];

@@ -1,7 +1,7 @@
 // The kernel in which each thread takes a column through all the phases. It has no barrier.
 #pragma once
 
-#include "stencil/backend/cuda/windows.hpp"
+#include "stencil/backend/gpu/windows.hpp"
 
 namespace stencil::detail {
 
@@ -27,7 +27,7 @@ public:
 
         caches cached;
         const shape size = state.given.grid.size;
-        const site_type where{state, cached, box_of(size), {i - gpu_thread::in_block(), j, 0}};
+        const site_type where{state, cached, box_of(size), {i - state.self.in_block(), j, 0}};
         const span main = intersection(Parts::template levels<Parts::main>(size.k), all.k);
         const auto within = [main](index_t first, int count) {
             return main.holds(first) && main.holds(first + step * (count - 1));
@@ -89,17 +89,17 @@ struct column_kernel<Unit, std::integer_sequence<int, Phases...>> {
 
     kernel_arguments<Unit> given;
 
-    STENCIL_DETAIL_DEVICE void operator()() const {
-        thread_state<Unit> state(given);
+    STENCIL_DETAIL_DEVICE void operator()(const typename Unit::thread& self) const {
+        thread_state<Unit> state(given, self);
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
-        for (index_t n = gpu_thread::block(); n < grid.tile_count; n += gpu_thread::blocks()) {
+        for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
             const position tile = grid.tiles.first_point(n);
-            const index_t i = grid.first.i + tile.i + gpu_thread::i();
-            const index_t j = grid.first.j + tile.j + gpu_thread::j();
+            const index_t i = grid.first.i + tile.i + self.i();
+            const index_t j = grid.first.j + tile.j + self.j();
             (column_walk<Unit, first_phase + Phases>::run(state, i, j), ...);
         }
-        state.totals.finish(given.bits);
+        state.totals.finish(self, given.bits);
     }
 };
 

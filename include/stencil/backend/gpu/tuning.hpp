@@ -3,7 +3,7 @@
 
 #include "stencil/analysis/plan/parts.hpp"
 
-namespace stencil::detail::cuda_tuning {
+namespace stencil::detail::gpu_tuning {
 
 /// A device does about as many additions as this `recomputation` in the time that it takes to move a double. Loops may
 /// be long, as a second one would need shared memory and a barrier.
@@ -45,4 +45,4 @@ inline constexpr int fewest_tile_threads = 256;
 /// Threads take fewer levels until a launch has this many times the blocks that the device holds at once.
 inline constexpr int fewest_waves = 6;
 
-}  // namespace stencil::detail::cuda_tuning
+}  // namespace stencil::detail::gpu_tuning

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stencil/analysis/plan/body.hpp"
-#include "stencil/backend/cuda/tuning.hpp"
+#include "stencil/backend/gpu/tuning.hpp"
 
 namespace stencil::detail {
 
@@ -56,14 +56,14 @@ public:
         for (int loop = p.phases[asked.phase].first_loop; loop < p.phases[asked.phase].last_loop; ++loop)
             work += p.loops[loop].cost;
         for (const strand& s : strands) loads = loads || (s.fills && !p.code.slots[s.slot].flat);
-        while (asked.sweeps && loads && chunk < cuda_tuning::longest_chunk &&
-               words(2 * chunk) <= cuda_tuning::sweep_words && 2 * chunk * work <= cuda_tuning::chunk_work)
+        while (asked.sweeps && loads && chunk < gpu_tuning::longest_chunk &&
+               words(2 * chunk) <= gpu_tuning::sweep_words && 2 * chunk * work <= gpu_tuning::chunk_work)
             chunk *= 2;
     }
 
 private:
     constexpr bool suits(const use& u) const {
-        const int widest = asked_.sweeps ? cuda_tuning::limits.window : cuda_tuning::parallel_window;
+        const int widest = asked_.sweeps ? gpu_tuning::limits.window : gpu_tuning::parallel_window;
         return asked_.words[u.slot] > 0 && p_.slots[u.slot].in_memory() && p_.code.slots[u.slot].dims.rank == 0 &&
                !u.gathers && width(u.offsets().k) <= widest && (asked_.sweeps || !u.writes);
     }
@@ -79,13 +79,12 @@ private:
         int kept = first;
         for (int n = first; n < strands.size(); ++n)
             if (asked_.sweeps || is_worth_it(strands[n])) strands[kept++] = completed(strands[n]);
-        strands.truncate(asked_.sweeps || kept - first <= cuda_tuning::parallel_strands ? kept : first);
-        if (words(1) > (asked_.sweeps ? cuda_tuning::sweep_words : cuda_tuning::parallel_words))
-            strands.truncate(first);
+        strands.truncate(asked_.sweeps || kept - first <= gpu_tuning::parallel_strands ? kept : first);
+        if (words(1) > (asked_.sweeps ? gpu_tuning::sweep_words : gpu_tuning::parallel_words)) strands.truncate(first);
     }
 
     static constexpr bool is_worth_it(const strand& s) {
-        return width(s.k) > 1 && width(s.k) <= (s.chosen ? cuda_tuning::chosen_window : cuda_tuning::parallel_window);
+        return width(s.k) > 1 && width(s.k) <= (s.chosen ? gpu_tuning::chosen_window : gpu_tuning::parallel_window);
     }
 
     constexpr void touch(int first, int slot, offset at, const stage_info& stage) {
@@ -146,7 +145,7 @@ private:
 
 struct strand_table {
     /// Each takes a register at least.
-    list<strand, cuda_tuning::sweep_words> strands;
+    list<strand, gpu_tuning::sweep_words> strands;
     int chunk = 1;
     int widest = 1;
 

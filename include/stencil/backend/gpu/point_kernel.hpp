@@ -1,13 +1,13 @@
 // The kernel that calls an action at each point of a box: for halos, and for copies between layouts.
 #pragma once
 
-#include "stencil/backend/cuda/thread.hpp"
+#include "stencil/backend/gpu/thread.hpp"
 #include "stencil/places/device_runtime.hpp"
 #include "stencil/places/host_memory.hpp"
 
 namespace stencil::detail {
 
-template <class Action>
+template <class Thread, class Action>
 struct point_kernel {
     static constexpr int threads = 256;
 
@@ -18,9 +18,9 @@ struct point_kernel {
     /// Enough to fill any device; threads take further points in turn.
     index_t blocks() const { return least<index_t>(divided_up(count(), threads), 1 << 16); }
 
-    STENCIL_DETAIL_DEVICE void operator()() const {
-        const index_t first = gpu_thread::block() * threads + gpu_thread::i();
-        for (index_t n = first; n < count(); n += gpu_thread::blocks() * threads) {
+    STENCIL_DETAIL_DEVICE void operator()(const Thread& self) const {
+        const index_t first = self.block() * threads + self.i();
+        for (index_t n = first; n < count(); n += self.blocks() * threads) {
             const index_t row = n / points.i.size();
             const index_t level = row / points.j.size();
             action(position{points.i.lower + n - row * points.i.size(), points.j.lower + row - level * points.j.size(),
@@ -29,6 +29,7 @@ struct point_kernel {
     }
 };
 
+template <class Thread>
 struct element_copier {
     strided_copy work;
 
@@ -49,8 +50,8 @@ private:
     template <class Word>
     STENCIL_DETAIL_DEVICE void move(position at) const {
         const auto element = [at](std::uintptr_t origin, const strides& steps) {
-            return in_global<Word>(origin +
-                                   static_cast<std::uintptr_t>(at.i * steps.i + at.j * steps.j + at.k * steps.k));
+            return Thread::template in_global<Word>(
+                origin + static_cast<std::uintptr_t>(at.i * steps.i + at.j * steps.j + at.k * steps.k));
         };
         *element(work.to, work.to_steps) =
             work.from == 0 ? static_cast<Word>(work.pattern) : *element(work.from, work.from_steps);

@@ -1,9 +1,10 @@
-// What one launch runs, and how it is laid over threads. That is a kernel of the plan, or, if the kernel goes in
-// lockstep, one level of one of its phases.
+// What one launch runs, and how it is laid over threads. That is a kernel of the plan; or one of its phases, where
+// threads lack the barrier that would part those; or, if the kernel goes in lockstep, one level of one phase.
 #pragma once
 
-#include "stencil/backend/cuda/strands.hpp"
 #include "stencil/backend/evaluator.hpp"
+#include "stencil/backend/gpu/strands.hpp"
+#include "stencil/backend/pieces.hpp"
 
 namespace stencil::detail {
 
@@ -30,8 +31,8 @@ struct unit_plan {
           lockstep(p.kernels[kernel].lockstep),
           by_columns(p.kernels[kernel].columns && !lockstep),
           ragged(p.code.masked),
-          rows(p.kernels[kernel].columns ? 1 : cuda_tuning::most_rows) {
-        for (const phase_use& u : uses(p)) {
+          rows(p.kernels[kernel].columns ? 1 : gpu_tuning::most_rows) {
+        for (const phase_use& u : p.uses_of(*this)) {
             has_private = has_private || (p.slots[u.what.slot].in_memory() && !p.slots[u.what.slot].shared());
             reduces = reduces || p.code.slots[u.what.slot].kind == slot_kind::reduction;
         }
@@ -40,34 +41,32 @@ struct unit_plan {
             by_columns = by_columns && !is_horizontal(loop.cover.overlap);
             ragged = ragged || loop.guarded || loop.cover.area.plane != p.loops[first_loop].cover.area.plane;
             const int arrays = p.uses_of(p.phases[loop.phase]).size;
-            while (rows > 1 && (rows * loop.cost > cuda_tuning::row_work || rows * arrays > cuda_tuning::row_arrays ||
+            while (rows > 1 && (rows * loop.cost > gpu_tuning::row_work || rows * arrays > gpu_tuning::row_arrays ||
                                 p.code.stages[loop.first].by_lane))
                 rows /= 2;
         }
     }
 
-    constexpr slice<const phase_use> uses(const plan& p) const {
-        const int first = p.phases[first_phase].first_use;
-        return {p.uses.first + first, p.phases[last_phase - 1].last_use - first};
-    }
     constexpr bool touches(const plan& p, int slot) const {
-        for (const phase_use& u : uses(p))
+        for (const phase_use& u : p.uses_of(*this))
             if (u.what.slot == slot) return true;
         return false;
     }
 };
 
 template <int Phases>
-constexpr list<unit_plan, Phases> units_of(const plan& p) {
+constexpr list<unit_plan, Phases> units_of(const plan& p, bool cooperates) {
     list<unit_plan, Phases> units;
-    for (const kernel_plan& kernel : p.kernels)
+    for (const kernel_plan& kernel : p.kernels) {
+        const bool parted = kernel.lockstep || !(cooperates || kernel.columns);
         for (int phase = kernel.first_phase; phase < kernel.last_phase; phase = units[units.size - 1].last_phase)
-            units.add({p, phase, kernel.lockstep ? phase + 1 : kernel.last_phase});
+            units.add({p, phase, parted ? phase + 1 : kernel.last_phase});
+    }
     return units;
 }
 
-template <class Planned>
-inline constexpr auto units = units_of<Planned::value.phases.size>(Planned::value);
+template <class Planned, class Thread>
+inline constexpr auto units = units_of<Planned::value.phases.size>(Planned::value, Thread::cooperates);
 
 template <class Entry>
 inline constexpr bool is_array_entry = std::is_arithmetic_v<Entry>;
@@ -85,7 +84,7 @@ struct slot_table {
     template <class... Entries>
     constexpr slot_table(const plan& p, const unit_plan& unit, types<Entries...> /*entries*/)
         : words{{(is_array_entry<Entries> ? int{sizeof(element_of<Entries>) + 3} / 4 : 0)...}, Slots} {
-        for (const phase_use& u : unit.uses(p)) {
+        for (const phase_use& u : p.uses_of(unit)) {
             const int slot = u.what.slot;
             if (!used[slot] && words[slot] > 0 && p.slots[slot].in_memory()) {
                 position[slot] = arrays.size;
@@ -97,41 +96,13 @@ struct slot_table {
     }
 };
 
-template <class Job, int Number>
+template <class Job, int Number, class Thread>
 struct unit {
     using job = Job;
+    using thread = Thread;
     using planned = typename Job::planned;
-    static constexpr unit_plan value = units<planned>[Number];
+    static constexpr unit_plan value = units<planned, Thread>[Number];
     static constexpr slot_table<Job::slot_count> slots{planned::value, value, typename Job::entries{}};
-};
-
-/// The pieces of the k axis in one phase.
-template <class Planned, int Phase>
-struct phase_pieces {
-    static constexpr phase_plan phase = Planned::value.phases[Phase];
-    static constexpr auto all =
-        pieces<Planned, Planned::value.loops[phase.first_loop].first, Planned::value.loops[phase.last_loop - 1].last>;
-    static constexpr int count = all.size;
-    static constexpr int first_loop = phase.first_loop, loops = phase.last_loop - phase.first_loop;
-    static constexpr bool parallel = phase.direction == order::parallel, falling = phase.direction == order::backward;
-
-    static constexpr int find_main() {
-        int longest = 0;
-        for (int n = 0; n < count; ++n)
-            if (all[n].upper - all[n].lower > all[longest].upper - all[longest].lower) longest = n;
-        return longest;
-    }
-    static constexpr int main = find_main();
-
-    /// The level that names a loop's body on a piece, or -1 if it has none there.
-    template <int Loop, int Piece>
-    static constexpr index_t start = piece_start(Planned::value, Loop, all[Piece].lower);
-
-    template <int Piece>
-    STENCIL_FN static span levels(index_t nk) {
-        constexpr piece part = all[Piece];
-        return span_of(part, nk);
-    }
 };
 
 /// Whether a loop has a body for several rows of arrays with contiguous rows, besides the one that suits any point.

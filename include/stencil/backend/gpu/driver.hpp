@@ -1,0 +1,173 @@
+// Queues the kernels of one call, with their scratch. It is the same code for every computation.
+#pragma once
+
+#include "stencil/backend/gpu/code.hpp"
+#include "stencil/backend/gpu/geometry.hpp"
+
+namespace stencil::detail {
+
+/// What the driver knows of one reduction.
+struct reduction_state {
+    std::uintptr_t variable = 0;  ///< As the device sees it; null if only the host can reach it.
+    std::uintptr_t total = 0;
+    bool started = false;
+};
+
+[[noreturn, gnu::cold]] inline void refuse_host_variable(const char* name, const char* cure) {
+    fail(
+        "'%s' goes to a variable in the host's own memory, which an asynchronous call cannot reach. %s, or let the "
+        "call wait.",
+        name, cure);
+}
+
+/// The lists are the caller's, so that a run need not allocate.
+struct device_job {
+    const plan& p;
+    slice<const unit_plan> units;
+    const unit_code* launches;  ///< For each unit, as is the next.
+    geometry* geometries;
+    const fold_code* folds;  ///< For each slot, as are the rest.
+    array_argument* arrays;
+    cursor* cursors;
+    reduction_state* reductions;
+    std::uint64_t* totals;
+};
+
+class device_run {
+public:
+    device_run(gpu_device& device, const invocation& call, const device_job& job)
+        : device_(device), call_(call), job_(job), p_(job.p) {}
+
+    /// All that can be refused is, before the first launch.
+    void run() {
+        for (int n = 0; n < p_.slots.size; ++n) {
+            job_.arrays[n] = {call_.slots[n].at, call_.slots[n].touched};
+            if (job_.folds[n] != nullptr) job_.reductions[n].variable = device_.reachable(call_.slots[n]);
+        }
+        for (int n = 0; n < job_.units.size; ++n)
+            job_.geometries[n] = geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n].function,
+                                                  job_.launches[n].in_registers)
+                                     .choose(job_.arrays);
+
+        lay_out(device_.reserve(lay_out(0)));
+        for (int first = 0, last = 0; first < job_.units.size; first = last) {
+            while (last < job_.units.size && job_.units[last].kernel == job_.units[first].kernel) ++last;
+            run_kernel(first, last);
+        }
+        finish_reductions();
+        device_.finish();
+        for (int n = 0; n < p_.slots.size; ++n)
+            if (job_.reductions[n].started && job_.reductions[n].variable == 0)
+                call_.slots[n].deliver(call_.slots[n].variable, reinterpret_cast<const std::byte*>(job_.totals + n), 1,
+                                       0);
+    }
+
+private:
+    /// Gives out the scratch, as if it started at `base`, and returns its size.
+    index_t lay_out(std::uintptr_t base) {
+        index_t used = 0;
+        const auto take = [&](index_t bytes) {
+            return base + static_cast<std::uintptr_t>(
+                              std::exchange(used, least(used + rounded_up(bytes, 2 * device_line), too_many_bytes)));
+        };
+        place_temporaries(
+            p_, call_, job_.arrays, [this](int n) { return p_.slots[n].shared(); },
+            [this](int n) { return array_for(p_, n, p_.slots[n].cover, call_.size, call_, device_line); },
+            [&](index_t bytes) { return std::pair{static_cast<index_t>(take(bytes)), false}; });
+
+        // Kernels run one after another, so they share the blocks' memory and the reductions' parts.
+        index_t spill = 0;
+        index_t parts = 0;
+        for (int n = 0; n < job_.units.size; ++n) {
+            const geometry& own = job_.geometries[n];
+            spill = greatest(spill, capped_product(own.grid.spill_bytes, own.launch.blocks));
+            if (job_.units[n].reduces) parts = greatest(parts, own.parts(device_.facts));
+        }
+        spill_ = take(spill);
+        totals_ = take(parts > 0 ? p_.slots.size * part_bytes : 0);
+        for (int n = 0; n < p_.slots.size; ++n) {
+            job_.cursors[n] = job_.arrays[n].at;
+            if (job_.folds[n] == nullptr) continue;
+            job_.cursors[n].origin = take(parts * part_bytes);
+            job_.reductions[n].total = totals_ + static_cast<std::uintptr_t>(n * part_bytes);
+        }
+        return used;
+    }
+
+    /// Its units are those from `first` to before `last`.
+    void run_kernel(int first, int last) {
+        const unit_plan& unit = job_.units[first];
+        for (int n = 0; n < p_.slots.size; ++n)
+            if (p_.zeroed_for_kernel(n, unit.kernel))
+                device_.clear(static_cast<std::uintptr_t>(job_.arrays[n].start),
+                              job_.arrays[n].elements * call_.slots[n].element);
+        const bool falling = p_.phases[unit.first_phase].direction == order::backward;
+        for (index_t level = 0; level < (unit.lockstep ? call_.size.k : 1); ++level)
+            for (int n = first; n < last; ++n) run_unit(n, falling ? call_.size.k - 1 - level : level);
+    }
+
+    void run_unit(int number, index_t level) {
+        const unit_plan& unit = job_.units[number];
+        geometry own = job_.geometries[number];
+        own.grid.spill = spill_;
+        own.grid.first.k = level;
+        const bool narrow = own.grid.spill_bytes == 0 && has_narrow_steps(unit);
+        const unit_code& code = job_.launches[number];
+        if (!code.launch({call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow}))
+            return;
+        for (int n = 0; unit.reduces && n < p_.slots.size; ++n) {
+            if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
+            reduction_state& state = job_.reductions[n];
+            job_.folds[n](device_, {job_.cursors[n].origin, own.parts(device_.facts), state.total,
+                                    !std::exchange(state.started, true)});
+        }
+    }
+
+    bool has_narrow_steps(const unit_plan& unit) const {
+        for (const phase_use& u : p_.uses_of(unit)) {
+            const bound_slot& slot = call_.slots[u.what.slot];
+            const auto [i, j, k] = job_.arrays[u.what.slot].at.steps;
+            if ((has_axis(slot.along, 0) && i != slot.element) || j != static_cast<int>(j) || k != static_cast<int>(k))
+                return false;
+        }
+        return true;
+    }
+
+    void finish_reductions() const {
+        bool for_host = false;
+        for (int n = 0; n < p_.slots.size; ++n) {
+            const reduction_state& state = job_.reductions[n];
+            if (state.started && state.variable != 0)
+                job_.folds[n](device_, {0, 0, state.total, false, state.variable});
+            for_host = for_host || (state.started && state.variable == 0);
+        }
+        if (for_host) device_.fetch(job_.totals, totals_, p_.slots.size * part_bytes);
+    }
+
+    gpu_device& device_;
+    const invocation& call_;
+    const device_job& job_;
+    const plan& p_;
+    std::uintptr_t spill_ = 0, totals_ = 0;
+};
+
+[[gnu::noinline]] inline void drive(gpu_device& device, const invocation& call, const device_job& job) {
+    device_run(device, call, job).run();
+}
+
+template <class Job, class Device>
+void run_job(Device& device, const invocation& call) {
+    constexpr const auto& all = units<typename Job::planned, typename Device::thread>;
+    constexpr std::size_t slots = Job::slot_count;
+    const job_code<Device, Job> code;
+    geometry geometries[static_cast<std::size_t>(all.size)];
+    array_argument arrays[slots];
+    cursor cursors[slots];
+    reduction_state reductions[slots];
+    std::uint64_t totals[slots];
+    drive(
+        device, call,
+        {Job::planned::value, all_of(all), code.launches, geometries, code.folds, arrays, cursors, reductions, totals});
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,47 @@
+// What a kernel's body knows of the hardware. Each back end for a GPU derives its own thread from this one.
+#pragma once
+
+#include "stencil/language/shape.hpp"
+
+#if defined(__CUDACC__)
+#define STENCIL_DETAIL_DEVICE __device__ __forceinline__
+#else
+#define STENCIL_DETAIL_DEVICE inline
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define STENCIL_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define STENCIL_DETAIL_NO_UNROLL
+#endif
+
+namespace stencil::detail {
+
+/// `Own` has the thread's place in its block, `i()`, `j()` and `k()`; the block's size, `width()`, `height()` and
+/// `layers()`; its place in a grid of one axis, `block()` and `blocks()`; and `in_global<T>(address)` and
+/// `load_unchanging(element)`. If it `cooperates`, it has `barrier()` and `shared_memory()` too.
+template <class Own>
+struct gpu_thread {
+    /// Among the threads of the same k.
+    STENCIL_DETAIL_DEVICE unsigned in_layer() const {
+        return static_cast<unsigned>(own().i()) + own().width() * static_cast<unsigned>(own().j());
+    }
+    STENCIL_DETAIL_DEVICE unsigned layer_size() const { return own().width() * own().height(); }
+    STENCIL_DETAIL_DEVICE unsigned in_block() const {
+        return in_layer() + layer_size() * static_cast<unsigned>(own().k());
+    }
+    STENCIL_DETAIL_DEVICE unsigned block_size() const { return layer_size() * static_cast<unsigned>(own().layers()); }
+
+private:
+    STENCIL_DETAIL_DEVICE const Own& own() const { return static_cast<const Own&>(*this); }
+};
+
+struct launch_shape {
+    index_t blocks = 1;
+    shape block{};
+    index_t shared_bytes = 0;
+
+    index_t threads() const { return block.i * block.j * block.k; }
+};
+
+}  // namespace stencil::detail
