@@ -26,9 +26,7 @@ void for_each_copy(const bound_slot& to, const bound_slot& from, const dimension
     const box common = intersection(to.at.memory, from.at.memory);
     if (part != nullptr && !(all_within(part->origin, -max_index) && all_within(part->size, -max_index)))
         fail("the domain of the copy is out of range. Its origin and size must be below 2^56.");
-    box points = part != nullptr ? moved(box_of(part->size), part->origin) : common;
-    for (int axis = 0; axis < 3; ++axis)
-        if (!has_axis(to.along, axis)) along(points, axis) = {0, 1};
+    const box points = own_points(to, part != nullptr ? moved(box_of(part->size), part->origin) : common);
     if (points.empty()) return;
     for (int axis = 0; axis < 3; ++axis)
         if (const span wanted = along(points, axis), there = along(common, axis); intersection(wanted, there) != wanted)

@@ -6,6 +6,7 @@
 #include "stencil/backend/evaluator/one_lane.hpp"
 #include "stencil/language/boundary.hpp"
 #include "stencil/run/checks.hpp"
+#include "stencil/run/presence.hpp"
 #include "stencil/run/values.hpp"
 
 namespace stencil {
@@ -88,7 +89,7 @@ struct halo_task {
 [[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
                                               unsigned periodic, execution_place place) {
     halo_task task{array, dims, given != nullptr ? *given : part{{}, array.size}, array.at.memory, place};
-    if (!place.reaches(array.place)) refuse_place("the array", array.place, place);
+    check_reach("the array", array.place, place);
     for (int axis = 0; axis < 3; ++axis) {
         if (!has_axis(array.along, axis)) {
             along(task.points, axis) = {0, 1};
@@ -136,8 +137,10 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
         constexpr unsigned periodic =
             ((unsigned{std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>} << Sides) | ...);
         const bound_slot slot = slot_for(array);
-        const halo_task task = check_halo(slot, dimensions_of<T>, whole, periodic, place_of(backend, {&slot, 1}));
-        (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...);
+        halo_task task = check_halo(slot, dimensions_of<T>, whole, periodic, place_of(backend, {&slot, 1}));
+        with_arrays_present(
+            backend, task.place, [&] { return std::vector<slot_use>{{&task.array, task.dims, true}}; },
+            [&] { (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...); });
         if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
     }
 }

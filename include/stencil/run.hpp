@@ -24,9 +24,14 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
             placement_for<lowered> stages;
             const shape size = check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, {slots, count}}, asked,
                                                            stages.view());
-            if (size.i > 0)
-                launch<lowered, Backend, typename table::precision>(backend, typename bound::entries{},
-                                                                    {size, {slots, count}, stages.runs, asked.place});
+            if (size.i == 0) return;
+            with_arrays_present(
+                backend, asked.place,
+                [&] { return uses_in(lowered::code, dataflow_of<lowered>, {slots, count}, size); },
+                [&] {
+                    launch<lowered, Backend, typename table::precision>(
+                        backend, typename bound::entries{}, {size, {slots, count}, stages.runs, asked.place});
+                });
         }
     }
 }

@@ -7,8 +7,11 @@
 #include "stencil/describe.hpp"
 #include "stencil/fill_halo.hpp"
 #include "stencil/language/math.hpp"
+#include "stencil/mapping.hpp"
 #include "stencil/run.hpp"
 
 #if defined(__CUDACC__)
 #include "stencil/backend/cuda.hpp"
+#elif defined(_OPENACC)
+#include "stencil/backend/openacc.hpp"
 #endif

@@ -13,6 +13,7 @@ template <>
 struct executor<backend::cuda> {
     static constexpr const char* name = "cuda";
     static constexpr bool on_device = true;
+    static constexpr device_api api = device_api::cuda;
     static constexpr costs limits = gpu_tuning::limits;
 
     template <class Job>

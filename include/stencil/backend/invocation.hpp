@@ -44,13 +44,15 @@ struct bound_slot {
     axes along = axes::none;
     shape size{};
     data_place place{};
-    box touched{};  ///< What the run reads or writes.
+    bool padded = false;  ///< The bytes between its elements are its own.
+    box touched{};        ///< What the run reads or writes.
 
     /// For an integer, its exact value.
     index_t integer = 0;
 
     // For a reduction. Each thread's part starts as the bits of `at.origin`.
     void* variable = nullptr;
+    index_t variable_bytes = 0;
     /// Combines `count` parts, `step` bytes apart, into the variable.
     void (*deliver)(void* variable, const std::byte* parts, index_t count, index_t step) = nullptr;
 };
@@ -65,7 +67,8 @@ struct invocation {
 
 /// Each back end specialises this with its `name`, `on_device`, its `limits` for the planner,
 /// `run<Job>(backend, invocation)`, and `for_points(backend, place, box, action)`, which calls `action(position)` in
-/// any order. On a device that only queues the work, and `finish(backend, place)` follows.
+/// any order. On a device that only queues the work, and `finish(backend, place)` follows. If the device keeps copies
+/// of the host's arrays, there is a `mapping` too, as in `openacc_mapping`.
 template <class Backend>
 struct executor;
 

@@ -163,6 +163,7 @@ private:
         view_ =
             stencil::view<T, Axes>(reinterpret_cast<element_type*>(start_), all, {1, row / element, plane / element},
                                    place, stacked<T>(component / element, components));
+        view_.padded_ = true;
         if (width != halo{}) view_ = view_.with_halo(width);
     }
 
@@ -186,8 +187,7 @@ private:
     std::uintptr_t address(index_t bytes = 0) const { return reinterpret_cast<std::uintptr_t>(start_ + bytes); }
 
     void clear() {
-        if (!detail::host_reaches(place()))
-            return detail::fill_on_device(place(), start_, bytes_ / element, element, 0);
+        if (!detail::host_reaches(place())) return detail::clear_on_device(place(), start_, bytes_);
         detail::in_thread_shares(
             bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
     }

@@ -47,7 +47,7 @@ public:
 
     template <class Mutable>
         requires std::is_same_v<const Mutable, T>
-    constexpr view(const view<Mutable, Axes>& other) : view(other, other.data_, other.components_) {}
+    constexpr view(const view<Mutable, Axes>& other) : view(other, other.data_, other.components_, other.padded_) {}
 
     /// The same memory with `part` as its interior; all the rest is halo. Throws `error` if `part` does not fit.
     constexpr view window(domain part) const {
@@ -97,7 +97,7 @@ public:
             detail::fail("there is no component %td in an array of %td.", index, components_.count);
         detail::component_layout rest{detail::greatest<index_t>(std::extent_v<T, 1>, 1)};
         for (int n = 1; n < detail::max_rank; ++n) rest.steps[n - 1] = components_.steps[n];
-        return {*this, memory_.empty() ? data_ : data_ + index * components_.steps[0], rest};
+        return {*this, memory_.empty() ? data_ : data_ + index * components_.steps[0], rest, padded_};
     }
 
     /// An element of the interior or the halo. Throws `error` outside those, or if the memory is a device's.
@@ -150,12 +150,14 @@ private:
     }
 
     template <class Other>
-    constexpr view(const view<Other, Axes>& points, element_type* data, const detail::component_layout& components)
+    constexpr view(const view<Other, Axes>& points, element_type* data, const detail::component_layout& components,
+                   bool padded = false)
         : data_(data),
           size_(points.size_),
           strides_(points.strides_),
           memory_(points.memory_),
           place_(points.place_),
+          padded_(padded),
           components_(components) {}
 
     constexpr detail::component_layout repeated(index_t count, index_t stride) const {
@@ -185,6 +187,7 @@ private:
     stencil::strides strides_{};
     detail::box memory_{};
     data_place place_{};
+    bool padded_ = false;  ///< It is a field's, so nothing else lies between its elements.
     detail::component_layout components_ = detail::stacked<T>(0);
 };
 
@@ -199,6 +202,13 @@ template <class T, axes Axes>
 struct detail::bindable<view<T, Axes>> {
     static constexpr view<T, Axes> keep(const view<T, Axes>& array) { return array; }
     static constexpr const component_layout& components(const view<T, Axes>& array) { return array.components_; }
+    static constexpr bool is_padded(const view<T, Axes>& array) { return array.padded_; }
+
+    /// Turns it into a view of a copy of the same memory.
+    static void relocate(view<T, Axes>& array, std::uintptr_t origin, data_place place) {
+        array.data_ = reinterpret_cast<element_in<T>*>(origin);
+        array.place_ = place;
+    }
 };
 
 }  // namespace stencil

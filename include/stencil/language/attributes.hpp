@@ -13,9 +13,11 @@
 /// Marks a functor's call operator and all that it calls: constexpr, always inlined, and host and device under nvcc.
 #define STENCIL_FN STENCIL_DETAIL_INLINE constexpr
 
-/// Before a loop with constant bounds, has nvcc unroll it in a kernel. By itself it unrolls only short ones.
+/// Before a loop with constant bounds, has the compiler unroll it for a device. By itself it unrolls only short ones.
 #if defined(__CUDA_ARCH__)
 #define STENCIL_UNROLL _Pragma("unroll")
+#elif defined(_OPENACC) && defined(__GNUC__) && !defined(__NVCOMPILER)
+#define STENCIL_UNROLL _Pragma("GCC unroll 64")
 #else
 #define STENCIL_UNROLL
 #endif

@@ -14,7 +14,10 @@ class data_place;
 
 namespace detail {
 
-enum class memory_kind { host, pinned, device, managed, affine };
+enum class memory_kind { host, pinned, device, managed, affine, openacc };
+
+/// Each numbers its devices in its own way, and knows nothing of the other's memory.
+enum class device_api { cuda, openacc };
 
 constexpr memory_kind kind_of(data_place place);
 constexpr int device_of(data_place place);
@@ -37,8 +40,11 @@ public:
     /// Main memory that every device reaches too, and copies without the host's help.
     static constexpr data_place pinned_host() { return {kind::pinned, 0}; }
 
-    /// The memory of an accelerator. Throws `error` if `number` is negative.
+    /// The memory of a CUDA device. Throws `error` if `number` is negative.
     static constexpr data_place device(int number) { return {kind::device, detail::checked_device(number)}; }
+
+    /// The memory of an OpenACC device, of the type that is current. Throws `error` if `number` is negative.
+    static constexpr data_place openacc(int number) { return {kind::openacc, detail::checked_device(number)}; }
 
     /// Memory that moves by itself to the host or the device that uses it.
     static constexpr data_place managed() { return {kind::managed, 0}; }
@@ -46,10 +52,12 @@ public:
     /// Stands for the memory of the execution place that is active when a field or view is made.
     static constexpr data_place affine() { return {kind::affine, 0}; }
 
-    /// "host", "pinned host", "device 0", "managed memory" or "affine".
+    /// "host", "pinned host", "device 0", "OpenACC device 0", "managed memory" or "affine".
     [[gnu::cold]] std::string name() const {
-        constexpr const char* names[] = {"host", "pinned host", "device ", "managed memory", "affine"};
-        return names[static_cast<int>(kind_)] + (kind_ == kind::device ? std::to_string(number_) : std::string());
+        constexpr const char* names[] = {"host",           "pinned host", "device ",
+                                         "managed memory", "affine",      "OpenACC device "};
+        return names[static_cast<int>(kind_)] +
+               (detail::device_of(*this) >= 0 ? std::to_string(number_) : std::string());
     }
 
     // nvcc does not define the == that a defaulted <=> implies.
@@ -76,10 +84,20 @@ namespace detail {
 
 constexpr memory_kind kind_of(data_place place) { return place.kind_; }
 
-/// The device that alone reaches the memory, or -1.
-constexpr int device_of(data_place place) { return place.kind_ == memory_kind::device ? place.number_ : -1; }
+constexpr bool host_reaches(data_place place) {
+    return kind_of(place) != memory_kind::device && kind_of(place) != memory_kind::openacc;
+}
 
-constexpr bool host_reaches(data_place place) { return kind_of(place) != memory_kind::device; }
+/// The device that alone reaches the memory, or -1.
+constexpr int device_of(data_place place) { return host_reaches(place) ? -1 : place.number_; }
+
+constexpr device_api api_of(data_place place) {
+    return kind_of(place) == memory_kind::openacc ? device_api::openacc : device_api::cuda;
+}
+
+constexpr data_place memory_of(device_api api, int device) {
+    return api == device_api::openacc ? data_place::openacc(device) : data_place::device(device);
+}
 
 }  // namespace detail
 }  // namespace stencil

@@ -1,5 +1,5 @@
-// What places and fields need of a device's runtime. A file that nvcc compiles provides it for the whole program, so
-// the other files can hold device fields with the same inline code, and without CUDA's headers.
+// What places and fields need of a device's runtime. A file that is compiled for CUDA or OpenACC provides that one for
+// the whole program, so the other files can hold device fields with the same inline code, and without its headers.
 #pragma once
 
 #include <compare>
@@ -21,6 +21,7 @@ struct context_id {
     int device = 0;
     int multiprocessors = 0;  ///< Of each part; zero for the whole.
     int part = 0;
+    device_api api = device_api::cuda;
 
     friend constexpr bool operator==(const context_id&, const context_id&) = default;
     friend constexpr auto operator<=>(const context_id&, const context_id&) = default;
@@ -31,9 +32,13 @@ struct saved_context {
     void* context = nullptr;
 };
 
+/// Stands for `acc_async_noval`, whose value differs between compilers.
+inline constexpr int default_queue = -1;
+
 struct device_queue {
     context_id context;
-    native_stream stream;
+    native_stream stream = nullptr;  ///< For CUDA.
+    int number = default_queue;      ///< For OpenACC.
 };
 
 /// The streams of each kind in a context's pool.
@@ -62,7 +67,7 @@ public:
     virtual saved_context enter(const context_id& context) = 0;
     virtual void leave(const saved_context& earlier) noexcept = 0;
 
-    /// Those for compute are numbered first, and then those for transfer.
+    /// Those for compute are numbered first, and then those for transfer. OpenACC's have the numbers of their queues.
     virtual native_stream stream(const context_id& context, int number) = 0;
     virtual void wait(const device_queue& queue) = 0;
     virtual void wait_for_device(int device) = 0;
@@ -72,33 +77,39 @@ public:
     virtual std::byte* allocate(data_place place, index_t bytes, const char* purpose) = 0;
     virtual void release(data_place place, std::byte* data) noexcept = 0;
 
+    /// It runs no kernel.
     virtual void clear(const device_queue& queue, std::byte* first, index_t bytes) = 0;
     /// The queue's device must reach both sides.
     virtual void copy_by_kernel(const device_queue& queue, const strided_copy& work) = 0;
-    /// Rows must be contiguous, at rising addresses, on both sides. Those may be anywhere.
-    virtual void copy_rows(const device_queue& queue, const strided_copy& work) = 0;
+    /// Rows must be contiguous, at rising addresses, on both sides. Under CUDA those may be anywhere. Under
+    /// OpenACC one is the host's, and it is the target if `to_host`.
+    virtual void copy_rows(const device_queue& queue, const strided_copy& work, bool to_host) = 0;
 
 protected:
     ~device_runtime() = default;
 };
 
-/// Its address is null unless some file of the program defines it. Unlike a registration, that holds before `main` too.
-[[gnu::weak, gnu::visibility("default")]] device_runtime& linked_runtime();
+// Their addresses are null unless some file of the program defines them. Unlike a registration, that holds before
+// `main` too.
+[[gnu::weak, gnu::visibility("default")]] device_runtime& linked_cuda();
+[[gnu::weak, gnu::visibility("default")]] device_runtime& linked_openacc();
 
-inline device_runtime* runtime_if_any() {
-    device_runtime& (*const volatile linked)() = &linked_runtime;
+inline device_runtime* runtime_if_any(device_api api) {
+    device_runtime& (*const volatile linked)() = api == device_api::cuda ? &linked_cuda : &linked_openacc;
     return linked != nullptr ? &linked() : nullptr;
 }
 
 /// Throws `error` if the program has none. `place` is what was asked for.
-template <class Place>
-device_runtime& runtime_for(const Place& place) {
-    device_runtime* const runtime = runtime_if_any();
+inline device_runtime& runtime_for(device_api api, const auto& place) {
+    const bool cuda = api == device_api::cuda;
+    device_runtime* const runtime = runtime_if_any(api);
     if (runtime == nullptr)
-        fail("%s needs CUDA, which this program lacks. Compile one file that includes stencil.hpp with nvcc.",
-             place.name().c_str());
+        fail("%s needs %s, which this program lacks. Compile one file that includes stencil.hpp with %s.",
+             place.name().c_str(), cuda ? "CUDA" : "OpenACC", cuda ? "nvcc" : "the flags of stencil::openacc");
     return *runtime;
 }
+
+inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of(place), place); }
 
 /// Calls `action(device)` for the current device and for each that has been used. To wait for another would start it.
 void for_devices_in_use(device_runtime& runtime, auto action) {

@@ -13,7 +13,7 @@ namespace stencil {
 
 /// The number of CUDA devices. It is zero without a driver, and in a program of which nvcc compiled no part.
 inline int device_count() {
-    detail::device_runtime* const runtime = detail::runtime_if_any();
+    detail::device_runtime* const runtime = detail::runtime_if_any(detail::device_api::cuda);
     return runtime != nullptr ? runtime->count() : 0;
 }
 
@@ -24,7 +24,10 @@ namespace detail {
 class activation;
 inline device_queue queue_of(const execution_place& place);
 constexpr data_place resolved(data_place place);
-inline execution_place place_on(int device);
+constexpr device_api api_of(const execution_place& place);
+constexpr bool follows_fields(const execution_place& place);
+inline device_runtime& runtime_for(const execution_place& place);
+inline execution_place settled_on(const execution_place& open, int device);
 
 }  // namespace detail
 
@@ -36,7 +39,7 @@ public:
     /// The machine's own cores.
     static constexpr execution_place host() { return {}; }
 
-    /// Throws `error` if `number` is negative.
+    /// A CUDA device. Throws `error` if `number` is negative.
     static constexpr execution_place device(int number) { return {kind::pooled, {detail::checked_device(number)}}; }
 
     /// The active place if that is on a device, and otherwise the device that is current when this place is used.
@@ -59,41 +62,65 @@ public:
         return {kind::pooled, {detail::checked_device(device), multiprocessors, part}};
     }
 
-    /// What `current_device()` and `automatic()` stand for now. Any other place is itself.
+    /// The OpenACC device that has a call's fields, or else the one that is current.
+    static constexpr execution_place openacc() { return {kind::automatic, {.api = api::openacc}}; }
+
+    /// An OpenACC device, of the type that is current. Throws `error` if `number` is negative.
+    static constexpr execution_place openacc(int number) {
+        return {kind::pooled, {.device = detail::checked_device(number), .api = api::openacc}};
+    }
+
+    /// This OpenACC place on the queue of `async(number)`. It starts on that of a plain `async`. The host gives itself.
+    /// Throws `error` for a CUDA place, or if `number` is negative.
+    constexpr execution_place queue(int number) const {
+        if (kind_ == kind::host) return *this;
+        if (!is_openacc()) detail::fail("%s has streams and no queues. Use compute_stream.", name().c_str());
+        if (number < 0)
+            detail::fail("there is no queue %d. Number it from 0, or leave it out for the default.", number);
+        return {kind_, context_, static_cast<std::uintptr_t>(number) + 1};
+    }
+
+    /// What `current_device()`, `automatic()` and `openacc()` stand for now. Any other place is itself.
     constexpr execution_place resolved() const { return is_open() ? current() : *this; }
 
     /// The memory that is closest to this place.
     constexpr data_place affine_data_place() const {
-        return kind_ == kind::host ? data_place::host() : data_place::device(resolved().context_.device);
+        return kind_ == kind::host ? data_place::host() : detail::memory_of(context_.api, resolved().context_.device);
     }
 
     /// Whether code that runs here can use memory at `place`.
     constexpr bool reaches(data_place place) const {
         place = detail::resolved(place);
         if (kind_ == kind::host) return detail::host_reaches(place);
-        if (detail::device_of(place) < 0) return place != data_place::host();
+        if (detail::host_reaches(place)) return !is_openacc() && place != data_place::host();
+        if (detail::api_of(place) != context_.api) return false;
         return kind_ == kind::automatic || place == affine_data_place();
     }
 
     /// This place on another stream of its pool, which has four for compute; numbers wrap around. A device or a
-    /// green context starts on compute stream 0. The host has no streams, and gives itself.
+    /// green context starts on compute stream 0. The host has no streams, and gives itself. OpenACC's are its queues 0
+    /// to 3.
     constexpr execution_place compute_stream(int number) const { return in_pool(number, 0); }
-    /// Likewise, of four further streams that are kept for copies.
+    /// Likewise, of four further streams that are kept for copies. OpenACC's are its queues 4 to 7.
     constexpr execution_place transfer_stream(int number = 0) const { return in_pool(number, detail::pooled_streams); }
 
-    /// The `cudaStream_t` on which this place's work is queued. Throws `error` for the host.
-    CUstream_st* native_stream() const { return detail::queue_of(*this).stream; }
+    /// The `cudaStream_t` on which this place's work is queued. Throws `error` if there is none, as on the host.
+    CUstream_st* native_stream() const {
+        const detail::device_queue own = detail::queue_of(*this);
+        return is_openacc() ? detail::runtime_for(*this).stream(own.context, own.number) : own.stream;
+    }
 
-    /// Returns when all the work on this place's stream is done. For `automatic()` that is on every device in use.
-    /// Throws `error` if some of it failed.
+    /// Returns when all the work on this place's stream is done. For `automatic()` and `openacc()` that is on every
+    /// device in use. Throws `error` if some of it failed.
     void wait() const {
         if (kind_ != kind::host)
             for_queues([this](const detail::device_queue& own) { detail::runtime_for(*this).wait(own); });
     }
 
-    /// Holds this place's later work until the work that `other` has now is done. Only the host blocks for that.
+    /// Holds this place's later work until the work that `other` has now is done. The host blocks for that only if this
+    /// is the host, or an OpenACC place on another device than `other`.
     void wait_for(const execution_place& other) const {
-        if (kind_ == kind::host || other.kind_ == kind::host) return other.wait();
+        if (kind_ == kind::host || other.kind_ == kind::host || context_.api != other.context_.api) return other.wait();
         other.for_queues([this](const detail::device_queue& earlier) {
             for_queues([&](const detail::device_queue& own) { detail::runtime_for(*this).order(earlier, own); });
         });
@@ -105,6 +132,9 @@ public:
     /// "host", "device 0", "device 0, transfer stream 1", and so on.
     [[gnu::cold]] std::string name() const {
         if (kind_ == kind::host) return "host";
+        if (is_openacc())
+            return (is_open() ? "an OpenACC device" : data_place::openacc(context_.device).name()) +
+                   (stream_ > 0 ? std::string(", queue ").append(std::to_string(stream_ - 1)) : std::string());
         if (is_open()) return kind_ == kind::current ? "the current device" : "an automatic device";
         std::string words = data_place::device(context_.device).name();
         const auto add = [&words](const char* text, auto number) { words.append(text).append(std::to_string(number)); };
@@ -128,34 +158,41 @@ public:
 
 private:
     enum class kind { host, pooled, given, current, automatic };
+    using api = detail::device_api;
     static constexpr unsigned pool = detail::pooled_streams;
     friend class detail::activation;
     friend detail::device_queue detail::queue_of(const execution_place& place);
+    friend constexpr api detail::api_of(const execution_place& place);
+    friend constexpr bool detail::follows_fields(const execution_place& place);
+    friend execution_place detail::settled_on(const execution_place& open, int device);
     friend struct std::hash<execution_place>;
 
     constexpr execution_place(kind what, detail::context_id context, std::uintptr_t stream = 0)
         : kind_(what), context_(context), stream_(stream) {}
 
     constexpr bool is_open() const { return kind_ == kind::current || kind_ == kind::automatic; }
+    constexpr bool is_openacc() const { return context_.api == api::openacc; }
 
     constexpr execution_place in_pool(int number, unsigned first) const {
         if (kind_ == kind::host) return *this;
-        return {kind::pooled, resolved().context_, first + static_cast<unsigned>(number) % pool};
+        const unsigned index = first + static_cast<unsigned>(number) % pool;
+        return is_openacc() ? queue(static_cast<int>(index))
+                            : execution_place(kind::pooled, resolved().context_, index);
     }
 
-    static execution_place current();
+    execution_place current() const { return detail::settled_on(*this, detail::runtime_for(*this).current_device()); }
 
     /// Calls `action(queue)` for each stream to which this place may have sent work.
     template <class Action>
     void for_queues(Action action) const {
         if (kind_ != kind::automatic) return action(detail::queue_of(*this));
         detail::for_devices_in_use(detail::runtime_for(*this),
-                                   [&](int number) { action(detail::queue_of(detail::place_on(number))); });
+                                   [&](int number) { action(detail::queue_of(detail::settled_on(*this, number))); });
     }
 
     kind kind_ = kind::host;
     detail::context_id context_{};
-    std::uintptr_t stream_ = 0;  ///< A number in the pool, or the caller's handle.
+    std::uintptr_t stream_ = 0;  ///< A number in the pool, the caller's handle, or one more than an OpenACC queue.
 };
 
 namespace detail {
@@ -165,9 +202,14 @@ inline execution_place& active_place() {
     return place;
 }
 
+constexpr device_api api_of(const execution_place& place) { return place.context_.api; }
+constexpr bool follows_fields(const execution_place& place) { return place.kind_ == execution_place::kind::automatic; }
+inline device_runtime& runtime_for(const execution_place& place) { return runtime_for(api_of(place), place); }
+
 inline device_queue queue_of(const execution_place& place) {
     if (place == execution_place::host()) fail("the host has no stream. Use a place on a device.");
     const execution_place fixed = place.resolved();
+    if (fixed.is_openacc()) return {fixed.context_, nullptr, static_cast<int>(static_cast<index_t>(fixed.stream_) - 1)};
     if (fixed.kind_ == execution_place::kind::given)
         return {fixed.context_, reinterpret_cast<native_stream>(fixed.stream_)};
     return {fixed.context_, runtime_for(fixed).stream(fixed.context_, static_cast<int>(fixed.stream_))};
@@ -203,19 +245,23 @@ constexpr data_place resolved(data_place place) {
     return place == data_place::affine() ? active_place().affine_data_place() : place;
 }
 
-/// The place that runs work on memory of this device: the current one if that is on it.
-inline execution_place place_on(int device) {
-    const data_place memory = data_place::device(device);
-    return active_place().affine_data_place() == memory ? active_place() : execution_place::device(device);
+/// The whole of the device that has this memory.
+constexpr execution_place owner_of(data_place memory) {
+    const int device = device_of(memory);
+    return api_of(memory) == device_api::openacc ? execution_place::openacc(device) : execution_place::device(device);
+}
+
+/// What an open place stands for on one device: the active place if that is on it, but for a queue that was named.
+inline execution_place settled_on(const execution_place& open, int device) {
+    const data_place memory = memory_of(api_of(open), device);
+    execution_place place = active_place().affine_data_place() == memory ? active_place() : owner_of(memory);
+    if (open.stream_ > 0) place.stream_ = open.stream_;
+    return place;
 }
 
 }  // namespace detail
 
 inline detail::activation execution_place::activate() const { return detail::activation(resolved()); }
-
-inline execution_place execution_place::current() {
-    return detail::place_on(detail::runtime_for(current_device()).current_device());
-}
 
 }  // namespace stencil
 
@@ -223,8 +269,8 @@ template <>
 struct std::hash<stencil::execution_place> {
     std::size_t operator()(const stencil::execution_place& place) const noexcept {
         std::size_t all = place.stream_;
-        const auto [device, multiprocessors, part] = place.context_;
-        for (const int n : {static_cast<int>(place.kind_), device, multiprocessors, part})
+        const auto [device, multiprocessors, part, api] = place.context_;
+        for (const int n : {static_cast<int>(place.kind_), device, multiprocessors, part, static_cast<int>(api)})
             all = all * 1021 + static_cast<std::size_t>(n);
         return all;
     }

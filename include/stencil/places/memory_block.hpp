@@ -30,7 +30,7 @@ public:
         return *this;
     }
     ~memory_block() {
-        if (foreign_ != nullptr) runtime_if_any()->release(place_, foreign_);
+        if (foreign_ != nullptr) runtime_if_any(api_of(place_))->release(place_, foreign_);
     }
 
     std::byte* data() const { return foreign_ != nullptr ? foreign_ : host_.data(); }

@@ -84,7 +84,8 @@ inline void copy_on_host(const strided_copy& work) {
 }
 
 /// Whether a copy engine can do it in a few calls, each of rows that are long enough to be worth its while.
-inline bool suits_copy_engine(const strided_copy& work) {
+inline bool suits_copy_engine(const strided_copy& work, device_api api) {
+    if (api == device_api::openacc) return has_rows(work) && work.size.j == 1 && work.size.k == 1;
     constexpr index_t longest_pitch = 0x7FFFFFFF;
     const index_t row = work.size.i * work.element;
     const auto fits = [&](index_t pitch) { return pitch >= row && pitch <= longest_pitch; };
@@ -94,10 +95,11 @@ inline bool suits_copy_engine(const strided_copy& work) {
 
 /// The queue's device must reach both sides, unless the work suits a copy engine.
 inline void enqueue_copy(const device_queue& queue, const strided_copy& work, data_place to, data_place from) {
-    device_runtime& runtime = runtime_for(to);
+    const device_api api = queue.context.api;
+    device_runtime& runtime = runtime_for(api, to);
     const bool one_run = work.size.j == 1 && work.size.k == 1;
-    if (suits_copy_engine(work) && (to != from || one_run))
-        runtime.copy_rows(queue, work);
+    if (suits_copy_engine(work, api) && (to != from || (one_run && api == device_api::cuda)))
+        runtime.copy_rows(queue, work, host_reaches(to));
     else
         runtime.copy_by_kernel(queue, work);
 }
@@ -115,8 +117,11 @@ inline void transfer(const strided_copy& given, data_place to, data_place from) 
     const strided_copy work = in_memory_order(given);
     if (host_reaches(to) && host_reaches(from)) return copy_on_host(work);
 
-    const execution_place mover = execution_place::device(device_of(host_reaches(to) ? from : to)).transfer_stream();
-    if (to == from || suits_copy_engine(work)) {
+    const execution_place mover = owner_of(host_reaches(to) ? from : to).transfer_stream();
+    // OpenACC copies only to and from the host.
+    const bool by_host = to != from && !host_reaches(to) && !host_reaches(from) &&
+                         (api_of(to) == device_api::openacc || api_of(from) == device_api::openacc);
+    if (to == from || (!by_host && suits_copy_engine(work, api_of(mover)))) {
         enqueue_copy(queue_of(mover), work, to, from);
         return mover.wait();
     }
@@ -128,23 +133,29 @@ inline void transfer(const strided_copy& given, data_place to, data_place from) 
     };
     const bool packs = !is_dense(work.from_steps);
     const data_place side = packs ? from : to;
-    const data_place place = host_reaches(side) ? data_place::host() : side;
+    const data_place place = by_host || host_reaches(side) ? data_place::host() : side;
     const memory_block packed(place, capped_product(dense.k, work.size.k), "a buffer for the copy");
     const auto middle = reinterpret_cast<std::uintptr_t>(packed.data());
     transfer({middle, work.from, dense, work.from_steps, work.size, work.element}, place, from);
     transfer({work.to, middle, work.to_steps, dense, work.size, work.element}, to, place);
 }
 
-/// Sets consecutive elements of a device's memory, and returns when it is done.
+// These two set consecutive elements of a device's memory, and return when it is done.
+
+/// It needs no kernel, which a static field may be too early for.
+inline void clear_on_device(data_place place, std::byte* first, index_t bytes) {
+    if (bytes == 0) return;
+    const execution_place mover = owner_of(place).transfer_stream();
+    runtime_for(place).clear(queue_of(mover), first, bytes);
+    mover.wait();
+}
+
 inline void fill_on_device(data_place place, std::byte* first, index_t count, index_t element, std::uint64_t pattern) {
-    if (count == 0) return;
-    const execution_place mover = execution_place::device(device_of(place)).transfer_stream();
-    // Zeros need no kernel, which a static field may be too early for.
-    if (pattern == 0)
-        runtime_for(place).clear(queue_of(mover), first, count * element);
-    else
-        runtime_for(place).copy_by_kernel(
-            queue_of(mover), {reinterpret_cast<std::uintptr_t>(first), 0, {element}, {}, {count}, element, pattern});
+    if (count == 0 || (pattern == 0 && api_of(place) == device_api::cuda))
+        return clear_on_device(place, first, count * element);
+    const execution_place mover = owner_of(place).transfer_stream();
+    runtime_for(place).copy_by_kernel(
+        queue_of(mover), {reinterpret_cast<std::uintptr_t>(first), 0, {element}, {}, {count}, element, pattern});
     mover.wait();
 }
 

@@ -1,7 +1,7 @@
 // What is refused at run time, before anything is written. These checks are made in release builds too.
 #pragma once
 
-#include "stencil/data/overlap.hpp"
+#include "stencil/backend/slot_bytes.hpp"
 #include "stencil/run/domain.hpp"
 #include "stencil/run/place.hpp"
 
@@ -38,7 +38,7 @@ namespace stencil::detail {
 inline void check_array(const pending_call& call, int n, const domain& where, const execution_place& place) {
     bound_slot& array = call.slots[n];
     const slot_flow& flow = call.flow.slots[n];
-    if (!place.reaches(array.place)) refuse_place(array.name, array.place, place);
+    check_reach(array.name, array.place, place);
     if (!call.code.masked && !flow.read.empty()) array.touched = box_of(flow.read, where.size);
     if (!flow.written.empty()) {
         array.touched = hull(array.touched, box_of(where.size));
@@ -64,14 +64,6 @@ inline void check_array(const pending_call& call, int n, const domain& where, co
     for (int axis = 0; axis < 3; ++axis)
         if (along(array.at.memory, axis) != whole_axis())
             along(array.at.memory, axis) = moved(along(array.at.memory, axis), -along(where.origin, axis));
-}
-
-inline byte_array bytes_of(const bound_slot& array, const dimensions& dims, box points) {
-    if (!has_axis(array.along, 2)) points.k = {0, least<index_t>(points.k.size(), 1)};
-    byte_array bytes{array.at.origin, array.at.steps, array.element, points};
-    for (int d = 0; d < dims.rank; ++d)
-        bytes.add(array.at.components.steps[d], {0, d == 0 ? array.at.components.count : dims.size[d]});
-    return bytes;
 }
 
 /// Whether slot `n` of one call is written where `others`, which may be the same, has another array. Returns the slot

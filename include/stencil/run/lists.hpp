@@ -4,6 +4,7 @@
 #include "stencil/analysis/groups.hpp"
 #include "stencil/run/bindings.hpp"
 #include "stencil/run/checks.hpp"
+#include "stencil/run/presence.hpp"
 
 namespace stencil::detail {
 
@@ -117,7 +118,12 @@ void run_lists(const Backend& backend, request asked, types<Names...> /*names*/,
                                                     asked, stages.view());
     if (size.i == 0) return;
     constexpr int most = group_size(executor<Backend>::limits, lowered::stages::size);
-    run_groups<Computation, Table, most>(backend, {size, {all.begin(), all.size()}, stages.runs, asked.place});
+    with_arrays_present(
+        backend, asked.place,
+        [&] { return uses_in(lowered::code, dataflow_of<lowered>, {all.begin(), all.size()}, size); },
+        [&] {
+            run_groups<Computation, Table, most>(backend, {size, {all.begin(), all.size()}, stages.runs, asked.place});
+        });
 }
 
 }  // namespace stencil::detail

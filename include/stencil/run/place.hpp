@@ -5,17 +5,24 @@
 
 namespace stencil::detail {
 
-/// With `automatic()` and `current_device()` replaced by what they stand for.
+/// With a place that leaves the device open replaced by what it stands for.
 inline execution_place place_for(const execution_place& asked, slice<const bound_slot> slots) {
-    if (asked == execution_place::automatic())
+    if (follows_fields(asked))
         for (const bound_slot& slot : slots)
-            if (slot.is_array && !host_reaches(slot.place)) return place_on(device_of(slot.place));
+            if (slot.is_array && !host_reaches(slot.place) && asked.reaches(slot.place))
+                return settled_on(asked, device_of(slot.place));
     return asked.resolved();
 }
 
-[[noreturn, gnu::cold]] inline void refuse_backend(const char* name, bool on_device, const execution_place& place) {
+/// An OpenACC device works on its own copies of the host's arrays.
+inline void check_reach(const char* name, data_place memory, const execution_place& place) {
+    if (!place.reaches(memory) && !(api_of(place) == device_api::openacc && host_reaches(memory)))
+        refuse_place(name, memory, place);
+}
+
+[[noreturn, gnu::cold]] inline void refuse_backend(const char* name, const char* wanted, const execution_place& place) {
     fail("the %s back end runs on %s, but its place is %s. Leave the place at its default, or choose another back end.",
-         name, on_device ? "a device" : "the host", place.name().c_str());
+         name, wanted, place.name().c_str());
 }
 
 /// Throws `error` if the back end cannot run there, or the place does not exist.
@@ -23,8 +30,11 @@ template <class Backend>
 execution_place place_of(const Backend& backend, [[maybe_unused]] slice<const bound_slot> slots) {
     using own = executor<Backend>;
     if ((backend.place != execution_place::host()) != own::on_device)
-        refuse_backend(own::name, own::on_device, backend.place);
+        refuse_backend(own::name, own::on_device ? "a device" : "the host", backend.place);
     if constexpr (own::on_device) {
+        if (api_of(backend.place) != own::api)
+            refuse_backend(own::name, own::api == device_api::cuda ? "a CUDA device" : "execution_place::openacc()",
+                           backend.place);
         const execution_place place = place_for(backend.place, slots);
         runtime_for(place).require(device_of(place.affine_data_place()));
         return place;

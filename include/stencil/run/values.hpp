@@ -64,7 +64,8 @@ bound_slot slot_for(const view<T, Axes>& array) {
             .is_array = true,
             .along = Axes,
             .size = array.size(),
-            .place = array.place()};
+            .place = array.place(),
+            .padded = bindable<view<T, Axes>>::is_padded(array)};
 }
 
 template <class T, axes Axes>
@@ -116,6 +117,7 @@ struct value_traits<reduction<Op, T>> : value_defaults {
     static bound_slot bind(const target& given, index_t /*item*/) {
         bound_slot slot = slot_with_bits(target::identity());
         slot.variable = given.variable;
+        slot.variable_bytes = sizeof(T);
         slot.deliver = deliver;
         return slot;
     }

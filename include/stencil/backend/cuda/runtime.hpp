@@ -133,7 +133,7 @@ public:
         for_points(queue, box_of(work.size), element_copier<cuda_thread>{work});
     }
 
-    void copy_rows(const device_queue& queue, const strided_copy& work) override {
+    void copy_rows(const device_queue& queue, const strided_copy& work, bool /*to_host*/) override {
         const context_scope scope(*this, queue.context);
         const auto size = [](index_t n) { return static_cast<std::size_t>(n); };
         const std::size_t row = size(work.size.i * work.element);
@@ -189,6 +189,6 @@ private:
 };
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak, so each file may have it.
-device_runtime& linked_runtime() { return cuda_runtime::instance(); }
+device_runtime& linked_cuda() { return cuda_runtime::instance(); }
 
 }  // namespace stencil::detail

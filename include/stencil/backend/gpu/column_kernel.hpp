@@ -20,6 +20,7 @@ class column_walk<Unit, Phase, Parts, std::integer_sequence<int, Loops...>, std:
 
 public:
     STENCIL_DETAIL_DEVICE static void run(thread_state<Unit>& state, index_t i, index_t j) {
+        state.self.drop_arguments();
         state.template clear<Phase>(indices<Unit::job::slot_count>{});
         box all{};
         ((all = hull(all, state.given.template bounds<Parts::first_loop + Loops>().points)), ...);
@@ -94,6 +95,7 @@ struct column_kernel<Unit, std::integer_sequence<int, Phases...>> {
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
         for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
+            self.drop_arguments();
             const position tile = grid.tiles.first_point(n);
             const index_t i = grid.first.i + tile.i + self.i();
             const index_t j = grid.first.j + tile.j + self.j();

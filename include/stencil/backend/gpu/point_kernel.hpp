@@ -48,13 +48,15 @@ struct element_copier {
 
 private:
     template <class Word>
+    STENCIL_DETAIL_DEVICE static Word* element(position at, std::uintptr_t origin, const strides& steps) {
+        return Thread::template in_global<Word>(
+            origin + static_cast<std::uintptr_t>(at.i * steps.i + at.j * steps.j + at.k * steps.k));
+    }
+
+    template <class Word>
     STENCIL_DETAIL_DEVICE void move(position at) const {
-        const auto element = [at](std::uintptr_t origin, const strides& steps) {
-            return Thread::template in_global<Word>(
-                origin + static_cast<std::uintptr_t>(at.i * steps.i + at.j * steps.j + at.k * steps.k));
-        };
-        *element(work.to, work.to_steps) =
-            work.from == 0 ? static_cast<Word>(work.pattern) : *element(work.from, work.from_steps);
+        *element<Word>(at, work.to, work.to_steps) =
+            work.from == 0 ? static_cast<Word>(work.pattern) : *element<Word>(at, work.from, work.from_steps);
     }
 };
 

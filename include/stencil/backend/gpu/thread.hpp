@@ -5,6 +5,8 @@
 
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_DEVICE __device__ __forceinline__
+#elif defined(_OPENACC)
+#define STENCIL_DETAIL_DEVICE STENCIL_DETAIL_INLINE
 #else
 #define STENCIL_DETAIL_DEVICE inline
 #endif
@@ -31,6 +33,9 @@ struct gpu_thread {
         return in_layer() + layer_size() * static_cast<unsigned>(own().k());
     }
     STENCIL_DETAIL_DEVICE unsigned block_size() const { return layer_size() * static_cast<unsigned>(own().layers()); }
+
+    /// Comes before each large part of a body. A thread whose arguments are in memory hides it with one of its own.
+    STENCIL_DETAIL_DEVICE static void drop_arguments() {}
 
 private:
     STENCIL_DETAIL_DEVICE const Own& own() const { return static_cast<const Own&>(*this); }

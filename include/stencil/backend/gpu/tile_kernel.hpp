@@ -69,6 +69,7 @@ private:
                 done = {first, last};
             }
         }
+        state.self.drop_arguments();
         if (!bounds.points.i.holds(i)) return;
         lines = intersection(lines, bounds.points.j);
         levels = intersection(levels, bounds.points.k);
@@ -120,6 +121,7 @@ struct tile_kernel<Unit, std::integer_sequence<int, Phases...>> {
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
         for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
+            self.drop_arguments();
             const box whole = grid.tiles.at(grid.tiles.first_point(n), grid.size);
             const box tile{whole.i, whole.j, lockstep ? span{grid.first.k, grid.first.k + 1} : whole.k};
             if constexpr (has_private)

@@ -18,6 +18,12 @@ inline constexpr costs limits{.fuse = true,
                               .group = 4,
                               .lone_columns = true};
 
+inline constexpr costs limits_without_barriers = [] {
+    costs own = limits;
+    own.lone_threads = true;
+    return own;
+}();
+
 // A thread takes several rows of a parallel loop, as long as their work and their arrays stay within these.
 inline constexpr int most_rows = 4;
 inline constexpr int row_work = 400;

@@ -1,0 +1,39 @@
+// The OpenACC back end.
+#pragma once
+
+#include "stencil/backend/openacc/device.hpp"
+#include "stencil/backend/openacc/mapping.hpp"
+
+namespace stencil::detail {
+
+template <>
+struct executor<backend::openacc> {
+    static constexpr const char* name = "openacc";
+    static constexpr bool on_device = true;
+    static constexpr device_api api = device_api::openacc;
+    static constexpr costs limits = gpu_tuning::limits_without_barriers;
+
+    using mapping = openacc_mapping;
+
+    /// Whether a call may map what is not present. Throws `error` if the options are wrong.
+    static bool may_map(const backend::openacc& options) {
+        check_options(options);
+        return options.unmapped == unmapped::map;
+    }
+
+    template <class Job>
+    static void run(const backend::openacc& options, const invocation& call) {
+        openacc_device device(options, call.place);
+        run_job<Job>(device, call);
+    }
+
+    template <class Action>
+    static void for_points(const backend::openacc& options, execution_place place, const box& points,
+                           const Action& action) {
+        openacc_device(options, place).for_points(points, action);
+    }
+
+    static void finish(const backend::openacc& /*options*/, execution_place /*place*/) {}
+};
+
+}  // namespace stencil::detail
