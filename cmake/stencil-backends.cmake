@@ -20,6 +20,55 @@ elseif(NOT TARGET stencil::openmp)
     target_compile_options(stencil::openmp INTERFACE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-fopenmp>)
 endif()
 
+# g++ offloads only if its compiler for the device is installed, and then links only with all of these flags.
+set(STENCIL_OPENACC_TARGET auto CACHE STRING "What g++ offloads OpenACC to: auto, host, or an architecture such as sm_80")
+
+# Sets `result` to the flags for compiling and linking with g++.
+function(_stencil_gnu_openacc_flags result target)
+    set(flags -fopenacc -foffload=disable)
+    if(NOT target STREQUAL "host")
+        string(REPLACE auto sm_75 architecture ${target})
+        set(offload -fopenacc -foffload=nvptx-none -foffload-options=nvptx-none=-misa=${architecture} -foffload-options=-lm)
+        include(CheckCXXSourceCompiles)
+        list(JOIN offload " " CMAKE_REQUIRED_FLAGS)
+        set(CMAKE_REQUIRED_QUIET ON)
+        check_cxx_source_compiles("int main() {\n#pragma acc parallel\n;\n}" STENCIL_OFFLOADS_TO_${architecture})
+        if(STENCIL_OFFLOADS_TO_${architecture})
+            set(flags ${offload})
+        elseif(NOT target STREQUAL "auto")
+            message(FATAL_ERROR "stencil: g++ cannot offload to STENCIL_OPENACC_TARGET=${target}. Install its compiler for "
+                                "nvptx, or choose auto, host, or an architecture that its -misa knows.")
+        endif()
+    endif()
+    set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+function(_stencil_add_openacc)
+    _stencil_add_backend(openacc)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        _stencil_gnu_openacc_flags(flags ${STENCIL_OPENACC_TARGET})
+    else()
+        set(flags -acc)
+    endif()
+    target_compile_options(stencil::openacc INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
+    target_link_options(stencil::openacc INTERFACE "$<HOST_LINK:${flags}>")
+    if("-foffload=nvptx-none" IN_LIST flags)
+        # Without any optimisation g++ inlines nothing, and the device then lacks the functions that a kernel calls.
+        if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+            target_compile_options(stencil::openacc INTERFACE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<OR:$<CONFIG:Debug>,$<CONFIG:>>>:-Og>)
+        endif()
+        target_link_options(stencil::openacc INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:$<HOST_LINK:-no-pie>>)
+    endif()
+endfunction()
+
+set(stencil_openacc_FOUND FALSE)
+if(CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|NVHPC)$")
+    set(stencil_openacc_FOUND TRUE)
+    if(NOT TARGET stencil::openacc)
+        _stencil_add_openacc()
+    endif()
+endif()
+
 # It holds flags alone, so a project may enable the language CUDA before or after it finds this package. Without the
 # last flag, nvcc only warns of a kernel that calls a host function, and drops the call.
 set(stencil_cuda_FOUND TRUE)

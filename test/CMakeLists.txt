@@ -68,6 +68,7 @@ foreach(name simulator ${device_tests})
     add_simulator(cuda.${name}_test cuda.${name})
     target_include_directories(cuda.${name}_test PRIVATE .)
 endforeach()
+add_subdirectory(openacc)
 add_subdirectory(random)
 
 if(STENCIL_SANITIZE)

@@ -76,6 +76,8 @@ TEST_CASE_TEMPLATE("an update in place through a temporary is right for any tile
         for (const index_t side : {0, 1, 7, 8, 32, 69, 100}) check(Backend{.threads = 2, .tile = {side, side}});
     if constexpr (std::is_same_v<Backend, test::cuda>)
         for (const index_t side : {1, 7, 8, 16}) check(Backend{{.block = {side, side}}});
+    if constexpr (std::is_same_v<Backend, test::openacc>)
+        for (const index_t side : {1, 7, 8, 32}) check(Backend({.tile = {side, side}}));
 }
 
 TEST_CASE_TEMPLATE("one pass gives the same as two", Backend, ALL_BACKENDS) {

@@ -5,7 +5,13 @@ from pathlib import Path
 
 from author import program_for
 
-BACKENDS = {"all": "", "reference": "st::backend::reference", "openmp": "st::backend::openmp", "cuda": "test::cuda"}
+BACKENDS = {
+    "all": "",
+    "reference": "st::backend::reference",
+    "openmp": "st::backend::openmp",
+    "cuda": "test::cuda",
+    "openacc": "test::openacc",
+}
 
 
 def main() -> None:

@@ -167,6 +167,16 @@ constexpr std::pair<layout, test::cuda> cuda_variants[] = {
     {layout::mixed, {{.block = {3, 3, 1}, .levels = 3}}},
 };
 
+constexpr std::pair<layout, test::openacc> openacc_variants[] = {
+    {layout::padded, {}},
+    {layout::dense, {{.tile = {8, 1, 5}}}},
+    {layout::dense, {{.vector_length = 64, .tile = {5, 7, 1}}}},
+    {layout::dense, {{.tile = {1, 1, 2}}}},
+    {layout::k_fastest, {{.vector_length = 32}}},
+    {layout::reversed, {{.tile = {32, 0, 0}}}},
+    {layout::mixed, {{.tile = {3, 9, 3}}}},
+};
+
 void compare_at(const subject& what, const setting& where) {
     INFO("size ", where.size.i, " x ", where.size.j, " x ", where.size.k);
     oracle::grids expected = expected_of(what, where);
@@ -181,6 +191,7 @@ void compare_at(const subject& what, const setting& where) {
     try_all("reference", what.on_reference, reference_variants);
     try_all("openmp", what.on_openmp, openmp_variants);
     try_all("cuda", what.on_cuda, cuda_variants);
+    try_all("openacc", what.on_openacc, openacc_variants);
 }
 
 }  // namespace

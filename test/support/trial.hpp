@@ -28,6 +28,7 @@ struct subject {
     void (*on_reference)(const st::backend::reference&, const test::inputs&) = nullptr;
     void (*on_openmp)(const st::backend::openmp&, const test::inputs&) = nullptr;
     void (*on_cuda)(const test::cuda&, const test::inputs&) = nullptr;
+    void (*on_openacc)(const test::openacc&, const test::inputs&) = nullptr;
 };
 
 /// Tries columns of `shortest` levels and more.
@@ -46,10 +47,13 @@ template <class Computation>
 void include(subject& what, st::backend::openmp /*backend*/) {
     what.on_openmp = run<Computation>;
 }
-
 template <class Computation>
 void include(subject& what, test::cuda /*backend*/) {
     what.on_cuda = run<Computation>;
+}
+template <class Computation>
+void include(subject& what, test::openacc /*backend*/) {
+    what.on_openacc = run<Computation>;
 }
 
 template <class Computation, class... Names>

@@ -147,7 +147,7 @@ private:
         if (!may_map)
             fail(
                 "%s is on the host, and not present on OpenACC device %d. Map it with a stencil::mapping or a data "
-                "directive, or set the back end's 'unmapped' to map.",
+                "directive. A run or fill_halo maps it itself if the back end's 'unmapped' is map.",
                 label(each).c_str(), device_);
         return each;
     }
