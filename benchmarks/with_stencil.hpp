@@ -188,7 +188,10 @@ private:
     std::vector<st::view<T>> views_;
     std::vector<st::field<T>> tracers_, masses_;
     bench::kernel last_{};
-    st::field<double, st::axes::none> dot_{{}, {}, on_device() ? st::data_place::pinned_host() : place_};
+    st::field<double, st::axes::none> dot_{
+        {},
+        {},
+        st::execution_place::automatic().reaches(place_) ? st::data_place::pinned_host() : st::data_place::host()};
     st::field<T> staged_;
     bool fetched_ = false;
 };

@@ -3,6 +3,7 @@
 option(STENCIL_WERROR "Treat warnings as errors" OFF)
 option(STENCIL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(STENCIL_NVCC "Build the programs that need nvcc, if it is there" ON)
+option(STENCIL_OPENACC_ON_GPU "Offload the OpenACC tests and benchmark to a GPU, in place of the host" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -12,7 +13,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-march=native;-Wall;-Wextra;-Wpedantic;-Wconversion>")
+# What is offloaded is built on one machine for another.
+if(NOT STENCIL_OPENACC_ON_GPU)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-march=native>)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion>")
 if(STENCIL_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()

@@ -41,6 +41,13 @@ need_toolchain() {
     [[ $name != clang++* ]] || need "<omp.h>=libomp${name#clang++}-dev"
 }
 
+# g++'s compiler for NVIDIA's devices, with the runtime's plugin.
+need_offloading() {
+    local version
+    version=$(g++ -dumpversion)
+    need "$(g++ -dumpmachine)-accel-nvptx-none-gcc-$version=gcc-$version-offload-nvptx"
+}
+
 # configure NAME OPTION...: sets $build to a folder for this purpose and compiler.
 configure() {
     build=$root/build/$1-${CXX##*/}

@@ -84,10 +84,11 @@ TEST_CASE_TEMPLATE("memory that the place cannot reach is refused", Backend, ALL
     double element = 0;
     st::field<double> u({1});
     const st::view elsewhere(&element, {1}, st::data_place::device(1));
-    CHECK_REFUSED(st::run(Backend{}, copying, out = u, in = elsewhere),
-                  "'in' is on device 1, which a back end on the host cannot reach");
-    static_assert(Backend{}.place == st::execution_place::host());
-    static_assert(Backend{}.place.affine_data_place() == st::data_place::host());
+    CHECK_REFUSED(st::run(Backend{}, copying, out = u, in = elsewhere), "'in' is on device 1, which a back end on");
+    if constexpr (!std::is_same_v<Backend, test::openacc>) {
+        static_assert(Backend{}.place == st::execution_place::host());
+        static_assert(Backend{}.place.affine_data_place() == st::data_place::host());
+    }
 }
 
 TEST_CASE_TEMPLATE("a column too short for a read of a temporary is refused", Backend, ALL_BACKENDS) {

@@ -3,10 +3,21 @@ if(NOT CMAKE_CUDA_COMPILER)
 endif()
 find_path(GRIDTOOLS_INCLUDE_DIR gridtools/stencil/cartesian.hpp REQUIRED)
 
-add_executable(gpu_bench main.cu with_stencil.cu with_gridtools.cu)
-target_link_libraries(gpu_bench PRIVATE stencil::cuda stencil::openmp)
-target_include_directories(gpu_bench PRIVATE ${PROJECT_SOURCE_DIR}/examples ..)
+set(STENCIL_OPENACC_CONTENDER "" CACHE FILEPATH "The library that benchmarks/openacc builds, to time it beside CUDA")
+
+add_library(with_cuda STATIC with_stencil.cu)
+target_link_libraries(with_cuda PUBLIC stencil::cuda stencil::openmp)
+target_include_directories(with_cuda PUBLIC ${PROJECT_SOURCE_DIR}/examples ..)
+
+add_executable(gpu_bench main.cu with_gridtools.cu)
+target_link_libraries(gpu_bench PRIVATE with_cuda)
 target_include_directories(gpu_bench SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
+
+if(STENCIL_OPENACC_CONTENDER)
+    add_executable(openacc_bench openacc.cu)
+    target_link_libraries(openacc_bench PRIVATE with_cuda ${STENCIL_OPENACC_CONTENDER})
+    add_dependencies(gpu_bench openacc_bench)
+endif()
 
 # Make would build two targets that are named to it one after the other.
 if(TARGET gpu_tests)

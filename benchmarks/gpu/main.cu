@@ -1,8 +1,6 @@
 // Times the kernels on a GPU beside a copy and GridTools, after checking that the results agree, and sweeps the
 // options of a launch. Arguments, if any, are one size: ni nj nk.
 #include <algorithm>
-#include <chrono>
-#include <cmath>
 #include <cstdio>
 #include <functional>
 #include <stencil/backend/cuda.hpp>
@@ -11,40 +9,14 @@
 #include <vector>
 
 #include "contenders.hpp"
+#include "race.hpp"
 
 namespace {
 
 namespace st = stencil;
-using bench::kernel;
-using action = std::function<void()>;
+using bench::action, bench::kernel, bench::race;
 
 void wait() { st::detail::check(cudaDeviceSynchronize(), "finish a benchmark"); }
-
-double seconds_for(const action& run, int calls) {
-    wait();
-    const auto start = std::chrono::steady_clock::now();
-    for (int n = 0; n < calls; ++n) run();
-    wait();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
-}
-
-/// The median time of each, from rounds in which they take turns. A turn is a queue of calls of 3 ms or more.
-std::vector<double> race(const std::vector<action>& runs, std::size_t rounds) {
-    std::vector<int> calls;
-    for (const action& run : runs) {
-        run();
-        calls.push_back(1 + static_cast<int>(3e-3 / seconds_for(run, 1)));
-    }
-    std::vector<std::vector<double>> times(runs.size());
-    for (std::size_t round = 0; round < rounds; ++round)
-        for (std::size_t n = 0; n < runs.size(); ++n) times[n].push_back(seconds_for(runs[n], calls[n]));
-    std::vector<double> medians;
-    for (std::vector<double>& own : times) {
-        std::sort(own.begin(), own.end());
-        medians.push_back(own[rounds / 2]);
-    }
-    return medians;
-}
 
 /// One size and precision.
 template <class T>
@@ -52,8 +24,7 @@ class contest {
 public:
     explicit contest(bench::grid size)
         : size_(size),
-          name_(std::to_string(size.ni) + "x" + std::to_string(size.nj) + "x" + std::to_string(size.nk) +
-                (sizeof(T) == 8 ? " double" : " float")),
+          name_(bench::name_of<T>(size)),
           dense_(2, st::field<T>({st::index_t{size.ni} * size.nj * size.nk}, {}, backend_.place.affine_data_place())),
           ours_(bench::make_stencil_cuda<T>(size, backend_)),
           peers_{bench::make_gridtools_gpu<T>(size), bench::make_gridtools_horizontal<T>(size)} {
@@ -70,11 +41,11 @@ public:
             std::vector<bench::contender*> all{ours_.get()};
             for (const bench::contender_ptr& peer : peers_)
                 if (peer->offers(what.which)) all.push_back(peer.get());
-            check(all, what);
+            bench::check_agreement<T>(all, what, size_, wait);
 
             std::vector<action> runs{copying()};
             for (bench::contender* each : all) runs.emplace_back([each, &what] { each->run(what.which); });
-            const std::vector<double> times = race(runs, 15);
+            const std::vector<double> times = race(runs, 15, wait);
             char against[60] = "- | -";
             if (const auto peer = std::min_element(times.begin() + 2, times.end()); peer != times.end())
                 std::snprintf(against, sizeof against, "%.1f | %.2f", 1e6 * *peer, *peer / times[1]);
@@ -104,7 +75,7 @@ public:
         for (std::size_t n = 0; n < options.size(); ++n) {
             backend_ = options[n];
             try {
-                const std::vector<double> times = race({copying(), [&] { ours_->run(what.which); }}, 3);
+                const std::vector<double> times = race({copying(), [&] { ours_->run(what.which); }}, 3, wait);
                 shares.emplace_back(what.transfers * times[0] / (2 * times[1]), n);
             } catch (const st::error&) {
                 if (n == 0) throw;  // The others may be too large for this kernel.
@@ -127,23 +98,6 @@ public:
 private:
     action copying() {
         return [this] { st::copy_async(backend_.place, dense_[1], dense_[0]); };
-    }
-
-    void check(const std::vector<bench::contender*>& all, const bench::kernel_info& what) const {
-        if (all.size() == 1) return;
-        for (bench::contender* each : all) {
-            each->reset(bench::out);
-            each->run(what.which);
-        }
-        wait();
-        for (int k = 0; k < size_.nk; ++k)
-            for (int j = k % 13; j < size_.nj; j += 13)
-                for (int i = 0; i < size_.ni; ++i)
-                    for (bench::contender* each : all)
-                        if (!(std::abs(each->result(i, j, k) - ours_->result(i, j, k)) <=
-                              (sizeof(T) == 8 ? 1e-11 : 1e-3)))
-                            st::detail::fail("the results of %s at %s differ at (%d, %d, %d).", what.name,
-                                             name_.c_str(), i, j, k);
     }
 
     bench::grid size_;
@@ -170,12 +124,9 @@ int main(int argc, char** argv) try {
         std::puts("Skipped: there is no CUDA device");
         return 77;
     }
-    std::vector<bench::grid> sizes{{1024, 1024, 80}, {256, 256, 80}};
-    if (argc == 4) sizes = {{std::stoi(argv[1]), std::stoi(argv[2]), std::stoi(argv[3])}};
-
     std::puts("Share of the copy's bandwidth, by block:");
     std::string rows;
-    for (const bench::grid size : sizes) {
+    for (const bench::grid size : bench::sizes_from(argc, argv)) {
         rows += run_contest<double>(size);
         rows += run_contest<float>(size);
     }

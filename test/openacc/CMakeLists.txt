@@ -1,7 +1,5 @@
 # The tests of the OpenACC back end. Each program runs on g++'s host fallback, and on a model of a device.
 
-option(STENCIL_OPENACC_ON_GPU "Offload the OpenACC tests to a GPU, in place of running them on the host" OFF)
-
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     function(add_openacc_test)
     endfunction()
@@ -76,3 +74,15 @@ if(TARGET openacc_model)
     add_openacc_test(transfers transfers_test.cpp OWN)
     target_link_libraries(openacc_transfers PRIVATE openacc_model)
 endif()
+
+_stencil_gnu_openacc_flags(flags auto)
+find_program(STENCIL_PTXAS ptxas PATHS /usr/local/cuda/bin)
+if("-foffload=nvptx-none" IN_LIST flags AND STENCIL_PTXAS)
+    string(REPLACE ";" "$<SEMICOLON>" flags "${flags}")
+    add_test(NAME openacc.offload COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFLAGS=${flags}
+        -DINCLUDES=${includes} -DPTXAS=${STENCIL_PTXAS} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/report.cpp
+        -DWORK=${CMAKE_CURRENT_BINARY_DIR}/report -P ${scripts}/check_offload.cmake)
+else()
+    skip_test(openacc.offload "needs ptxas, and g++'s compiler for nvptx")
+endif()
+set_tests_properties(openacc.offload PROPERTIES LABELS openacc)

@@ -1,0 +1,15 @@
+#include "with_openacc.hpp"
+
+#include <stencil/backend/openacc.hpp>
+
+#include "with_stencil.hpp"
+
+bool bench::openacc_finds_gpu() { return acc_get_device_type() == acc_device_nvidia; }
+
+template <class T>
+bench::contender_ptr bench::make_stencil_openacc(grid size, const stencil::backend::openacc& backend) {
+    return std::make_unique<ours::with_stencil<T, stencil::backend::openacc>>(size, layout::native, backend);
+}
+
+template bench::contender_ptr bench::make_stencil_openacc<double>(grid, const stencil::backend::openacc&);
+template bench::contender_ptr bench::make_stencil_openacc<float>(grid, const stencil::backend::openacc&);

@@ -1,0 +1,25 @@
+// Computations that are offloaded, and whose PTX is inspected. It runs on whatever device there is, or on the host.
+#include "weather.hpp"
+
+namespace {
+
+using namespace weather;
+
+struct squared {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u() * u(); }
+};
+
+}  // namespace
+
+int main() {
+    const st::backend::openacc backend;
+    st::field<double> a({40, 30, 20}, {3, 3, 1}, st::data_place::openacc(0));
+    st::field<double> b = a;
+    b.fill(2);
+    st::run(backend, advection, tendency = a, state = b, start = b, wind = b, slow = b, rate = 0.5);
+    st::fill_halo(backend, b, st::side::all = st::boundary::periodic);
+    st::run(backend, diffusion, out = a, in = b, coeff = b);
+    double total = 0;
+    st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = a);
+    return total == 4 * 40 * 30 * 20 ? 0 : 1;
+}
