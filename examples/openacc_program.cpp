@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <stencil/backend/openacc.hpp>
 #include <stencil/stencil.hpp>
 #include <vector>
 

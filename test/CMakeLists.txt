@@ -123,7 +123,12 @@ endforeach()
 # The headers, the package and the manual.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
-add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(with_openacc -fopenacc)
+else()
+    list(FILTER headers EXCLUDE REGEX "backend/openacc")
+endif()
+add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} ${with_openacc}
          -I${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator -x c++-header ${headers} COMMAND_EXPAND_LISTS)
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/stencil -P ${scripts}/check_layers.cmake)
 
@@ -133,6 +138,11 @@ if(CMAKE_CUDA_COMPILER)
 else()
     skip_test(package.cuda "needs nvcc")
 endif()
+if(TARGET stencil::openacc)
+    list(APPEND ways openacc)
+else()
+    skip_test(package.openacc "needs g++")
+endif()
 foreach(how IN LISTS ways)
     add_test(NAME package.${how} COMMAND ${CMAKE_COMMAND} -DHOW=${how} -DROOT=${PROJECT_SOURCE_DIR} -DINCLUDES=${includes}
         -DCOMPILER=${CMAKE_CXX_COMPILER} -DNVCC=${CMAKE_CUDA_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
@@ -140,7 +150,7 @@ foreach(how IN LISTS ways)
 endforeach()
 
 # The C++ blocks of a page, in order, are one program.
-foreach(page README.md docs/cuda.md docs/data.md docs/language.md docs/porting.md docs/tuning.md docs/tutorial.md)
+foreach(page README.md docs/cuda.md docs/data.md docs/language.md docs/openacc.md docs/porting.md docs/tuning.md docs/tutorial.md)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
     file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
     set(code "")
@@ -150,6 +160,10 @@ foreach(page README.md docs/cuda.md docs/data.md docs/language.md docs/porting.m
     endwhile()
     get_filename_component(name ${page} NAME_WE)
     file(GENERATE OUTPUT manual/${name}.cpp CONTENT "${code}")
+    if(name STREQUAL openacc)
+        add_openacc_test(manual ${CMAKE_CURRENT_BINARY_DIR}/manual/${name}.cpp)
+        continue()
+    endif()
     add_executable(manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/manual/${name}.cpp)
     target_link_libraries(manual_${name} PRIVATE stencil::openmp)
     set_target_properties(manual_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

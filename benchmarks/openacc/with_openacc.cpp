@@ -1,7 +1,5 @@
 #include "with_openacc.hpp"
 
-#include <stencil/backend/openacc.hpp>
-
 #include "with_stencil.hpp"
 
 bool bench::openacc_finds_gpu() { return acc_get_device_type() == acc_device_nvidia; }

@@ -12,6 +12,6 @@
 
 #if defined(__CUDACC__)
 #include "stencil/backend/cuda.hpp"
-#elif defined(_OPENACC)
+#elif defined(_OPENACC) && __has_include(<openacc.h>)
 #include "stencil/backend/openacc.hpp"
 #endif

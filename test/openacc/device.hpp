@@ -3,7 +3,6 @@
 
 #include <openacc.h>
 
-#include <stencil/backend/openacc.hpp>
 #include <vector>
 
 #include "support/helpers.hpp"

@@ -5,8 +5,12 @@ namespace {
 
 using namespace weather;
 
+/// A lambda is not marked, and must reach the device all the same.
 struct squared {
-    STENCIL_FN void operator()(auto result, auto u) const { result() = u() * u(); }
+    STENCIL_FN void operator()(auto result, auto u) const {
+        const auto at = [&](int n) { return u(n); };
+        result() = at(0) * at(1);
+    }
 };
 
 }  // namespace
@@ -20,6 +24,6 @@ int main() {
     st::fill_halo(backend, b, st::side::all = st::boundary::periodic);
     st::run(backend, diffusion, out = a, in = b, coeff = b);
     double total = 0;
-    st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = a);
-    return total == 4 * 40 * 30 * 20 ? 0 : 1;
+    st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = b);
+    return total == 4 * 40 * 30 * 20 && a.copied_to(st::data_place::host())(5, 5, 5) == 2 ? 0 : 1;
 }

@@ -14,10 +14,17 @@ if(HOW STREQUAL no_cmake)
     return()
 endif()
 
-if(HOW STREQUAL find_package OR HOW STREQUAL cuda)
+if(HOW MATCHES "find_package|cuda|openacc")
     run(${CMAKE_COMMAND} -S ${ROOT} -B ${work}/library -DCMAKE_CXX_COMPILER=${COMPILER} -DBUILD_TESTING=OFF
         -DCMAKE_DISABLE_FIND_PACKAGE_doctest=ON --no-warn-unused-cli)
     run(${CMAKE_COMMAND} --install ${work}/library --prefix ${work}/prefix)
+endif()
+if(HOW STREQUAL openacc)
+    run(${CMAKE_COMMAND} -S ${ROOT}/test/package/openacc -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
+        -DCMAKE_PREFIX_PATH=${work}/prefix)
+    run(${CMAKE_COMMAND} --build ${work}/user)
+    run(${work}/user/user)
+    return()
 endif()
 if(HOW STREQUAL cuda)
     run(${CMAKE_COMMAND} -S ${ROOT}/test/package/cuda -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}

@@ -1,6 +1,10 @@
 // The OpenACC back end.
 #pragma once
 
+#if !defined(_OPENACC)
+#error "stencil: the OpenACC back end needs the compiler's flags for OpenACC. With CMake, link stencil::openacc."
+#endif
+
 #include "stencil/backend/openacc/device.hpp"
 #include "stencil/backend/openacc/mapping.hpp"
 

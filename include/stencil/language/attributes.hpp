@@ -3,8 +3,9 @@
 
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_INLINE __host__ __device__ __forceinline__
-#elif defined( \
-    STENCIL_DETAIL_NO_FORCED_INLINING)  // With sanitizers, inlined bodies take several times as long to compile.
+#elif defined(STENCIL_DETAIL_NO_FORCED_INLINING) || (defined(_OPENACC) && defined(__OPTIMIZE__))
+// With sanitizers, inlined bodies take several times as long to compile. OpenACC's nests are flattened instead, which
+// in g++ can miss a plain function that is called from a forced one.
 #define STENCIL_DETAIL_INLINE inline
 #else
 #define STENCIL_DETAIL_INLINE inline __attribute__((always_inline))
@@ -16,7 +17,7 @@
 /// Before a loop with constant bounds, has the compiler unroll it for a device. By itself it unrolls only short ones.
 #if defined(__CUDA_ARCH__)
 #define STENCIL_UNROLL _Pragma("unroll")
-#elif defined(_OPENACC) && defined(__GNUC__) && !defined(__NVCOMPILER)
+#elif defined(_OPENACC) && !defined(__CUDACC__) && !defined(__NVCOMPILER)
 #define STENCIL_UNROLL _Pragma("GCC unroll 64")
 #else
 #define STENCIL_UNROLL

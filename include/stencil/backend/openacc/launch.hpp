@@ -51,10 +51,8 @@ inline constexpr int most_gangs = 1 << 19, most_iterations_per_gang = 1024;
 template <class Body>
 [[gnu::flatten, gnu::noinline]] void run_nest(const Body* body, int gangs, int rows, int columns,
                                               [[maybe_unused]] int workers, [[maybe_unused]] int async) {
-#if defined(_OPENACC)
 #pragma acc parallel loop gang worker vector collapse(3) num_gangs(gangs) num_workers(workers) \
     vector_length(lanes_per_worker) deviceptr(body) async(async)
-#endif
     for (int gang = 0; gang < gangs; ++gang)
         for (int j = 0; j < rows; ++j)
             for (int i = 0; i < columns; ++i) {
