@@ -91,7 +91,8 @@ struct column_kernel<Unit, std::integer_sequence<int, Phases...>> {
     kernel_arguments<Unit> given;
 
     STENCIL_DETAIL_DEVICE void operator()(const typename Unit::thread& self) const {
-        thread_state<Unit> state(given, self);
+        thread_totals<Unit> totals{};
+        thread_state<Unit> state(given, self, totals);
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
         for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
@@ -101,7 +102,7 @@ struct column_kernel<Unit, std::integer_sequence<int, Phases...>> {
             const index_t j = grid.first.j + tile.j + self.j();
             (column_walk<Unit, first_phase + Phases>::run(state, i, j), ...);
         }
-        state.totals.finish(self, given.bits);
+        totals.finish(self, given.bits);
     }
 };
 

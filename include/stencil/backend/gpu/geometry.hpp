@@ -6,6 +6,7 @@
 
 #include "stencil/backend/gpu/arguments.hpp"
 #include "stencil/backend/gpu/device.hpp"
+#include "stencil/backend/gpu/thread.hpp"
 #include "stencil/backend/scratch.hpp"
 
 namespace stencil::detail {

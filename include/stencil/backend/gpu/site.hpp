@@ -16,13 +16,15 @@ struct thread_state {
     thread self;
     std::byte* chip = nullptr;
     std::byte* spill;
-    thread_totals<Unit> totals{};
+    thread_totals<Unit>& totals;
 
-    STENCIL_DETAIL_DEVICE thread_state(const kernel_arguments<Unit>& arguments, const thread& place)
+    STENCIL_DETAIL_DEVICE thread_state(const kernel_arguments<Unit>& arguments, const thread& place,
+                                       thread_totals<Unit>& sums)
         : given(arguments),
           self(place),
           spill(reinterpret_cast<std::byte*>(arguments.grid.spill +
-                                             static_cast<std::uintptr_t>(place.block() * arguments.grid.spill_bytes))) {
+                                             static_cast<std::uintptr_t>(place.block() * arguments.grid.spill_bytes))),
+          totals(sums) {
         if constexpr (thread::cooperates) chip = thread::shared_memory();
     }
 
@@ -154,7 +156,7 @@ struct device_site {
     using unit_type = Unit;
     static constexpr bool narrow = Narrow;
 
-    thread_state<Unit>& state;
+    thread_state<Unit> state;  ///< g++ would leave one that is pointed to from here in local memory.
     Windows& windows;
     box tile;
     position corner;  ///< The point at the origin of the private arrays.

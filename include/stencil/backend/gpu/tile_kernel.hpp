@@ -117,7 +117,8 @@ struct tile_kernel<Unit, std::integer_sequence<int, Phases...>> {
     kernel_arguments<Unit> given;
 
     STENCIL_DETAIL_DEVICE void operator()(const typename Unit::thread& self) const {
-        thread_state<Unit> state(given, self);
+        thread_totals<Unit> totals{};
+        thread_state<Unit> state(given, self, totals);
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
         for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
@@ -128,7 +129,7 @@ struct tile_kernel<Unit, std::integer_sequence<int, Phases...>> {
                 if (n != self.block()) self.barrier();
             (run_phase<first_phase + Phases>(state, tile), ...);
         }
-        state.totals.finish(self, given.bits);
+        totals.finish(self, given.bits);
     }
 
 private:
