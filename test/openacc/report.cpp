@@ -5,6 +5,17 @@ namespace {
 
 using namespace weather;
 
+STENCIL_FN auto minmod(auto x, auto y) {
+    if (x * y <= 0) return 0 * x;
+    return st::abs(x) < st::abs(y) ? x : y;
+}
+
+struct limited {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        result() = minmod(u(1) - u(), u() - u(0, 0, st::cast<int>(u() > 0)));
+    }
+};
+
 /// A lambda is not marked, and must reach the device all the same.
 struct squared {
     STENCIL_FN void operator()(auto result, auto u) const {
@@ -21,6 +32,7 @@ int main() {
     st::field<double> b = a;
     b.fill(2);
     st::run(backend, advection, tendency = a, state = b, start = b, wind = b, slow = b, rate = 0.5);
+    st::run(backend, st::computation(st::parallel(st::stage(limited{}, out, in))), out = a, in = b);
     st::fill_halo(backend, b, st::side::all = st::boundary::periodic);
     st::run(backend, diffusion, out = a, in = b, coeff = b);
     double total = 0;

@@ -3,10 +3,13 @@
 
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_INLINE __host__ __device__ __forceinline__
-#elif defined(STENCIL_DETAIL_NO_FORCED_INLINING) || (defined(_OPENACC) && defined(__OPTIMIZE__))
-// With sanitizers, inlined bodies take several times as long to compile. OpenACC's nests are flattened instead, which
-// in g++ can miss a plain function that is called from a forced one.
+#elif defined(STENCIL_DETAIL_NO_FORCED_INLINING)
+// With sanitizers, inlined bodies take several times as long to compile.
 #define STENCIL_DETAIL_INLINE inline
+#elif defined(_OPENACC) && defined(__OPTIMIZE__)
+// A device needs all to be inlined, and g++ can miss a plain function that is called from a forced one. To flatten each
+// function, and not just the nest, lets it turn the evaluator's structs into registers a layer at a time.
+#define STENCIL_DETAIL_INLINE inline __attribute__((flatten))
 #else
 #define STENCIL_DETAIL_INLINE inline __attribute__((always_inline))
 #endif
