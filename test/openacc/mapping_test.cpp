@@ -82,6 +82,11 @@ TEST_CASE("an array that was only created is copied in when that turns out to be
         }
         CHECK(is_all(u, 5));
     }
+    SUBCASE("another scope needs it") {
+        const st::mapping scope(acc, copying, out = v, in = u);
+        const st::mapping inner(acc, std::as_const(v));
+        CHECK(is_all(st::view(static_cast<double*>(acc_deviceptr(v.data())), size, v.strides(), device), 5));
+    }
     SUBCASE("a part is updated") {
         const st::mapping scope(acc, copying, out = v, in = u);
         st::update_device(acc, v, {{}, {1, 1, 1}});
@@ -160,10 +165,11 @@ TEST_CASE("only an array's own elements go back") {
     std::vector<float> memory(3 * 50, 1);
     const auto member = [&](int n) { return st::view(memory.data() + n, {5, 5, 2}, {3, 15, 75}); };
     {
-        const st::mapping scope(acc, copying, out = member(0), in = member(1));
+        const st::mapping scope(acc, copying, out = member(0), in = member(2));
+        CHECK_REFUSED(st::run(by_call, incrementing, out = member(1)), "'out' lies between the elements of another");
         test::set(member(1), test::everywhere(8));
         test::set(member(2), test::everywhere(9));
-        st::run(acc, only(blend<>{}, out, in), out = member(0), in = member(1));
+        st::run(acc, only(blend<>{}, out, in), out = member(0), in = member(2));
     }
     for (std::size_t n = 0; n < memory.size(); ++n)
         CHECK(memory[n] == (n % 3 == 0 ? 0.375F : 7 + static_cast<float>(n % 3)));
@@ -206,6 +212,16 @@ TEST_CASE("a reduction's variable is the device's if it is present") {
         CHECK(totals[1] == 1);
     }
     CHECK((totals[0] == 1 && totals[1] == 1 + 33 * 9 * 4));
+
+    double three[3] = {};
+    {
+        const st::view ends(three, {2}, {2, 0, 0});
+        const st::mapping scope(acc, ends);
+        st::run(acc, copying, out = st::sum_into(*st::device_view(acc, ends).data()), in = u);
+        st::run(acc, copying, out = st::sum_into(three[1]), in = u);
+        CHECK((three[0] == 0 && three[1] == 33 * 9 * 4));
+    }
+    CHECK((three[0] == 33 * 9 * 4 && three[1] == three[0]));
 }
 
 TEST_CASE("threads that share an input each map it for their calls") {

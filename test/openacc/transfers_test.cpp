@@ -129,6 +129,25 @@ TEST_CASE("each device has its own arrays") {
     CHECK_REFUSED(st::run(acc, copying, out = st::sum_into(*there.data()), in = here), "'out' is on OpenACC device 1");
 }
 
+TEST_CASE("a wait goes to another device only for work that is there") {
+    auto there = filled(size, 0, {}, st::data_place::openacc(1));
+    st::run(queued, incrementing, out = there);
+    const std::size_t before = model::state().launches;
+    queued.place.wait();
+    CHECK(model::state().launches == before + 1);
+
+    array u;
+    [[maybe_unused]] double* const data = u.memory.data();
+#pragma acc data copy(data[0 : points])
+    {
+        const st::mapping scope(acc, u.all);
+        st::run(st::backend::openacc{.place = place::openacc().queue(1), .asynchronous = true}, incrementing,
+                out = u.all);
+        queued.place.wait();
+    }
+    CHECK(is_all(u.all, 2));
+}
+
 TEST_CASE("a lack of memory is an error that loses nothing") {
     const array u;
     const array v;

@@ -1,6 +1,7 @@
 # Offloads SOURCE with FLAGS, checks the PTX that g++ embeds, and has PTXAS assemble it. No GPU is needed.
+# The flags for hardening are those that some distributions turn on.
 file(MAKE_DIRECTORY ${WORK})
-execute_process(COMMAND ${COMPILER} -std=c++20 -O2 -Wall -Wextra -Werror ${FLAGS} -no-pie ${INCLUDES} -save-temps ${SOURCE}
+execute_process(COMMAND ${COMPILER} -std=c++20 -O2 -Wall -Wextra -Werror -fcf-protection -fstack-protector-all ${FLAGS} -no-pie ${INCLUDES} -save-temps ${SOURCE}
                         -o report WORKING_DIRECTORY ${WORK} COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${WORK}/report COMMAND_ERROR_IS_FATAL ANY)
 

@@ -37,7 +37,9 @@ struct executor<backend::openacc> {
         openacc_device(options, place).for_points(points, action);
     }
 
-    static void finish(const backend::openacc& /*options*/, execution_place /*place*/) {}
+    static void finish(const backend::openacc& options, execution_place place) {
+        if (options.asynchronous) openacc_runtime::instance().note_queued(queue_of(place));
+    }
 };
 
 }  // namespace stencil::detail

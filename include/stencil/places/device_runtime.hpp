@@ -59,7 +59,7 @@ public:
     virtual int count() = 0;
     /// Throws unless the device exists.
     virtual void require(int device) = 0;
-    /// Whether any call has gone to a device, which must exist.
+    /// Whether a device, which must exist, may have work from any call.
     virtual bool has_used(int device) = 0;
     virtual int current_device() = 0;
     virtual int device_of(native_stream stream) = 0;

@@ -46,7 +46,7 @@ public:
           scope_(openacc_runtime::instance(), queue_.context),
           async_(options.asynchronous ? async_of(queue_) : int{acc_async_sync}),
           lanes_(options.vector_length > 0 ? options.vector_length : most_lanes) {
-        if (!options.asynchronous) acc_wait(async_of(queue_));
+        if (!options.asynchronous) openacc_runtime::instance().wait(queue_);
         facts = {.multiprocessors = usual_multiprocessors, .most_blocks = most_gangs, .cooperates = false};
         wishes = {.block = {options.tile.i, 0, 1},
                   .threads = options.vector_length,
@@ -107,7 +107,9 @@ public:
         acc_memcpy_from_device(to, reinterpret_cast<void*>(from), static_cast<std::size_t>(bytes));
     }
 
-    void finish() override {}
+    void finish() override {
+        if (async_ != acc_async_sync) openacc_runtime::instance().note_queued(queue_);
+    }
 
 private:
     // OpenACC does not tell the size of a device, so launches are shaped for a large one.

@@ -46,6 +46,8 @@ public:
     /// Whether all of that is its own.
     bool is_solid() const { return solid_; }
 
+    bool overlaps(const host_array& other) const { return overlap(bytes_, other.bytes_); }
+
     bool covers(const host_array& other) const {
         const auto alike = [](const auto& a, const auto& b) { return a.step == b.step && a.range == b.range; };
         return solid_ ? range_.holds(other.range_)

@@ -47,10 +47,12 @@ inline constexpr int most_lanes = 256;
 /// Their product must fit the counter of the collapsed loops, which is an int.
 inline constexpr int most_gangs = 1 << 19, most_iterations_per_gang = 1024;
 
-/// Unless all is inlined here, g++ asks for `acc routine` on every function that the body calls.
+/// Unless all is inlined here, g++ asks for `acc routine` on every function that the body calls. A device lacks the
+/// stack protector, which some distributions turn on.
 template <class Body>
-[[gnu::flatten, gnu::noinline]] void run_nest(const Body* body, int gangs, int rows, int columns,
-                                              [[maybe_unused]] int workers, [[maybe_unused]] int async) {
+[[gnu::flatten, gnu::noinline, gnu::no_stack_protector]] void run_nest(const Body* body, int gangs, int rows,
+                                                                       int columns, [[maybe_unused]] int workers,
+                                                                       [[maybe_unused]] int async) {
 #pragma acc parallel loop gang worker vector collapse(3) num_gangs(gangs) num_workers(workers) \
     vector_length(lanes_per_worker) deviceptr(body) async(async)
     for (int gang = 0; gang < gangs; ++gang)

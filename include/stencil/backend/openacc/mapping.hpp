@@ -22,7 +22,11 @@ public:
         const access guard(*this);
         std::vector<const held_array*> missing;
         for (const held_array& each : arrays_)
-            if (!each.array.range().is_present()) missing.push_back(&check_missing(each, may_map));
+            if (!each.array.range().is_present())
+                missing.push_back(&check_missing(each, may_map));
+            else if (is_in_gaps(each))
+                fail("%s lies between the elements of another array that is mapped. Give both to one stencil::mapping.",
+                     label(each).c_str());
         map(missing);
         for (held_array& each : arrays_) hold(each);
     }
@@ -33,7 +37,7 @@ public:
     [[gnu::noinline]] ~openacc_mapping() {
         if ((held_.empty() && !is_scope_) || !openacc_runtime::instance().is_open()) return;
         const access guard(*this);
-        if (is_scope_) acc_wait(async_of(queue_of(place_)));
+        if (is_scope_) openacc_runtime::instance().wait_for_device(device_);
         for (mapped_range* range : held_) {
             if (--range->holders > 0) continue;
             range->unmap();
@@ -44,36 +48,30 @@ public:
     /// For a scope: the written arrays go back at its end, whoever writes them. One that was only created goes back
     /// once a call has filled it.
     void last_for_scope() {
+        prepare();
         is_scope_ = true;
-        const access guard(*this);
-        for (const held_array& each : arrays_)
-            if (each.range != nullptr && each.range->is_defined() && each.use.writes)
-                each.range->note_written(each.array);
     }
 
     /// For a call: gives the slots the device's addresses.
     [[gnu::noinline]] void translate() {
-        const access guard(*this);
-        for (const held_array& each : arrays_) {
-            if (each.range != nullptr && !each.will_fill()) each.range->define();
-            if (each.range != nullptr && each.range->is_defined() && each.use.writes)
-                each.range->note_written(each.array);
-            each.use.slot->at.origin += each.array.range().shift();
-        }
+        prepare();
+        const context_scope scope(openacc_runtime::instance(), {device_});
+        for (const held_array& each : arrays_) each.use.slot->at.origin += each.array.range().shift();
     }
 
     /// Likewise for a reduction's variable, if the device has it. Throws `error` if the call needs it to.
     [[gnu::noinline]] void translate_variable(bound_slot& slot, bool waits) {
-        slot.place = openacc_runtime::instance().place_of(slot.variable);
+        const access guard(*this);
+        slot.place = acc_hostptr(slot.variable) != nullptr ? place_.affine_data_place()
+                                                           : openacc_runtime::instance().place_of(slot.variable);
         if (!host_reaches(slot.place)) {
             if (!place_.reaches(slot.place)) refuse_place(slot.name, slot.place, place_);
             return;
         }
-        const access guard(*this);
-        held_array variable{
-            {{reinterpret_cast<std::uintptr_t>(slot.variable), {}, slot.variable_bytes, box_of(shape{})}, false},
-            {&slot}};
-        if (!variable.array.range().is_present()) {
+        const byte_array bytes{
+            reinterpret_cast<std::uintptr_t>(slot.variable), {}, slot.variable_bytes, box_of(shape{})};
+        held_array variable{{bytes, false}, {&slot}};
+        if (!variable.array.range().is_present() || is_in_gaps(variable)) {
             if (!waits) refuse_host_variable(slot.name, "Make it present on the device");
             return;
         }
@@ -164,7 +162,23 @@ private:
             mapped_range& range = table().all.emplace_back(device_, all, label(lowest).c_str());
             held_.push_back(&range);
             range.holders = 1;
+            for (std::size_t n = first; n < last; ++n) range.add_member(missing[n]->array);
             if (last > first + 1 || !lowest.use.overwrites || !range.is_filled_by(lowest.array)) range.define();
+        }
+    }
+
+    bool is_in_gaps(const held_array& each) const {
+        const mapped_range* const range = table().find(device_, each.array.range());
+        return range != nullptr && !range->has(each.array);
+    }
+
+    /// Copies in what is needed after all, and notes what is written.
+    void prepare() {
+        const access guard(*this);
+        for (const held_array& each : arrays_) {
+            if (each.range == nullptr) continue;
+            if (!each.will_fill()) each.range->define();
+            if (each.range->is_defined() && each.use.writes) each.range->note_written(each.array);
         }
     }
 

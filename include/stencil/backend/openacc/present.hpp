@@ -29,6 +29,13 @@ public:
     /// Whether to assign all of an array is to define this.
     bool is_filled_by(const host_array& array) const { return array.is_solid() && array.range() == range_; }
 
+    void add_member(const host_array& array) { members_.push_back(array); }
+    /// Whether an array within the range is more than the gaps of those that it was mapped for.
+    bool has(const host_array& array) const {
+        return std::ranges::any_of(members_,
+                                   [&](const host_array& each) { return each.covers(array) || each.overlaps(array); });
+    }
+
     /// Copies the host's bytes in, unless the device has its own.
     void define() {
         if (!std::exchange(defined_, true)) acc_memcpy_to_device(block_.first(), range_.start(), range_.size());
@@ -42,7 +49,7 @@ public:
     }
 
     void unmap() noexcept {
-        acc_wait_all();
+        openacc_runtime::instance().wait_for_device(device_);
         for (const host_array& array : written_) array.bring_home(execution_place::openacc(device_));
         acc_unmap_data(range_.start());
         block_.free();
@@ -53,7 +60,7 @@ private:
     address_range range_;
     device_block block_;
     bool defined_ = false;
-    std::vector<host_array> written_;
+    std::vector<host_array> members_, written_;
 };
 
 /// All of them. Whoever uses it holds the mutex.

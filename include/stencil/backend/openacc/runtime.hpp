@@ -6,6 +6,7 @@
 #include <map>
 
 #include "stencil/backend/gpu/point_kernel.hpp"
+#include "stencil/backend/openacc/backlog.hpp"
 #include "stencil/backend/openacc/launch.hpp"
 #include "stencil/places/transfer.hpp"
 
@@ -45,7 +46,8 @@ public:
                  count_ - 1);
     }
 
-    bool has_used(int device) override { return used_[static_cast<std::size_t>(device)]; }
+    bool has_used(int device) override { return backlog_.has(device); }
+    void note_queued(const device_queue& queue) { backlog_.add(queue); }
     int current_device() override { return acc_get_device_num(type_); }
 
     int device_of(native_stream /*stream*/) override { return current_device(); }
@@ -55,7 +57,6 @@ public:
         require(context.device);
         const saved_context earlier{current_device()};
         acc_set_device_num(context.device, type_);
-        used_[static_cast<std::size_t>(context.device)] = true;
         return earlier;
     }
 
@@ -76,18 +77,22 @@ public:
 
     void wait(const device_queue& queue) override {
         const context_scope scope(*this, queue.context);
-        acc_wait(async_of(queue));
+        backlog_.clear(
+            queue.context.device, [&](int number) { return number == queue.number; },
+            [&] { acc_wait(async_of(queue)); });
     }
 
     void wait_for_device(int device) override {
         const context_scope scope(*this, {device});
-        acc_wait_all();
+        backlog_.clear(device, [](int /*number*/) { return true; }, acc_wait_all);
     }
 
     void order(const device_queue& earlier, const device_queue& later) override {
         if (earlier.context != later.context) return wait(earlier);
         const context_scope scope(*this, earlier.context);
-        if (earlier.number != later.number) acc_wait_async(async_of(earlier), async_of(later));
+        if (earlier.number == later.number) return;
+        acc_wait_async(async_of(earlier), async_of(later));
+        note_queued(later);
     }
 
     std::byte* allocate(data_place place, index_t bytes, const char* purpose) override {
@@ -128,6 +133,7 @@ public:
     void copy_by_kernel(const device_queue& queue, const strided_copy& work) override {
         const context_scope scope(*this, queue.context);
         copy_on_device(queue.context.device, async_of(queue), work);
+        note_queued(queue);
     }
 
     void copy_rows(const device_queue& queue, const strided_copy& work, bool to_host) override {
@@ -135,6 +141,7 @@ public:
         const auto copy = to_host ? acc_memcpy_from_device_async : acc_memcpy_to_device_async;
         copy(reinterpret_cast<void*>(work.to), reinterpret_cast<void*>(work.from),
              static_cast<std::size_t>(work.size.i * work.element), async_of(queue));
+        note_queued(queue);
     }
 
     // These two need the device to be current.
@@ -152,14 +159,13 @@ public:
 
 private:
     /// Handlers at exit run in reverse, so this one comes just before the one that the first call of OpenACC has set.
-    openacc_runtime()
-        : type_(acc_get_device_type()), count_(acc_get_num_devices(type_)), used_(static_cast<std::size_t>(count_)) {
+    openacc_runtime() : type_(acc_get_device_type()), count_(acc_get_num_devices(type_)) {
         static_cast<void>(std::atexit([] { instance().ended_ = true; }));
     }
 
     acc_device_t type_;
     int count_;
-    std::vector<std::atomic<bool>> used_;
+    backlog backlog_;
     std::atomic<bool> ended_ = false;
     std::mutex mutex_;
     std::map<std::pair<data_place, const std::byte*>, device_block> blocks_;
