@@ -162,7 +162,7 @@ TEST_CASE("an array that is partly present is refused") {
 }
 
 TEST_CASE("only an array's own elements go back") {
-    std::vector<float> memory(3 * 50, 1);
+    std::vector<float> memory(150, 1);
     const auto member = [&](int n) { return st::view(memory.data() + n, {5, 5, 2}, {3, 15, 75}); };
     {
         const st::mapping scope(acc, copying, out = member(0), in = member(2));

@@ -26,7 +26,7 @@ struct squared {
 
 }  // namespace
 
-int main() {
+int main() try {
     const st::backend::openacc backend;
     st::field<double> a({40, 30, 20}, {3, 3, 1}, st::data_place::openacc(0));
     st::field<double> b = a;
@@ -38,4 +38,6 @@ int main() {
     double total = 0;
     st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = b);
     return total == 4 * 40 * 30 * 20 && a.copied_to(st::data_place::host())(5, 5, 5) == 2 ? 0 : 1;
+} catch (const st::error&) {
+    return 2;
 }

@@ -8,7 +8,7 @@ using place = st::execution_place;
 using test::copying, test::filled, test::incrementing, test::is_all;
 
 constexpr st::shape size{32, 16, 4};
-constexpr std::size_t points = 32 * 16 * 4;
+constexpr std::size_t points = size.i * size.j * size.k;
 
 struct array {
     std::vector<double> memory = std::vector<double>(points, 1);

@@ -16,7 +16,7 @@ inline execution_place place_for(const execution_place& asked, slice<const bound
 
 /// An OpenACC device works on its own copies of the host's arrays.
 inline void check_reach(const char* name, data_place memory, const execution_place& place) {
-    if (!place.reaches(memory) && !(api_of(place) == device_api::openacc && host_reaches(memory)))
+    if (!place.reaches(memory) && (api_of(place) != device_api::openacc || !host_reaches(memory)))
         refuse_place(name, memory, place);
 }
 

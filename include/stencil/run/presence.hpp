@@ -15,7 +15,7 @@ concept maps_arrays = requires { typename executor<Backend>::mapping; };
 inline void add_use(std::vector<slot_use>& uses, const program& code, const dataflow& flow, int n, bound_slot& bound,
                     const shape& size) {
     const bool writes = !flow.slots[n].written.empty();
-    if (!(bound.is_array || bound.variable != nullptr) || (!writes && flow.slots[n].read.empty())) return;
+    if ((!bound.is_array && bound.variable == nullptr) || (!writes && flow.slots[n].read.empty())) return;
     const bool no_halo = own_points(bound, bound.at.memory) == own_points(bound, box_of(size));
     uses.push_back(
         {&bound, code.slots[n].dims, writes, bound.is_array && no_halo && overwrites(code, flow, n, size.k)});

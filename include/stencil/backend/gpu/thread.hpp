@@ -23,7 +23,7 @@ namespace stencil::detail {
 /// `layers()`; its place in a grid of one axis, `block()` and `blocks()`; and `in_global<T>(address)` and
 /// `load_unchanging(element)`. If it `cooperates`, it has `barrier()` and `shared_memory()` too.
 template <class Own>
-struct gpu_thread {
+struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
     /// Among the threads of the same k.
     STENCIL_DETAIL_DEVICE unsigned in_layer() const {
         return static_cast<unsigned>(own().i()) + own().width() * static_cast<unsigned>(own().j());
