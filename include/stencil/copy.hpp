@@ -66,7 +66,7 @@ inline void copy_on(execution_place place, const bound_slot& to, const bound_slo
                 "data_place::pinned_host().",
                 place.name().c_str(), array.place.name().c_str());
     for_each_copy(to, from, dims, part, [&](const strided_copy& work) {
-        if (place == execution_place::host()) return copy_on_host(in_memory_order(work));
+        if (place.is_host()) return copy_on_host(in_memory_order(work));
         enqueue_copy(queue_of(place), in_memory_order(work), to.place, from.place);
     });
 }

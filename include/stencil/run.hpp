@@ -13,7 +13,9 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
     if constexpr (decltype(check_bindings<Computation, Bindings...>(names))::value) {
         using table = binding_table<Bindings...>;
         const table values(bindings...);
-        if constexpr (table::has_lists) {
+        if constexpr (table::in_parts) {
+            run_in_parts<Computation>(backend, asked, names, values);  // It comes with the distributed fields.
+        } else if constexpr (table::has_lists) {
             run_lists<Computation>(backend, asked, names, values);
         } else {
             using bound = bound_program<Computation, table>;

@@ -89,6 +89,10 @@ struct region {
     friend constexpr bool operator==(const region&, const region&) = default;
 };
 
+constexpr bool leaves_domain(const region& r) {
+    return !r.empty() && (is_horizontal(r.plane) || r.levels.lower() < 0 || r.levels.upper() > long_column);
+}
+
 constexpr region shifted(const region& r, const extent& by) {
     return {horizontal(sum(r.plane, by)), shifted(r.levels, by.k)};
 }

@@ -57,12 +57,31 @@ struct bound_slot {
     void (*deliver)(void* variable, const std::byte* parts, index_t count, index_t step) = nullptr;
 };
 
+/// Where a run on one part of a domain stops for an exchange with the other parts: after the last phase of a kernel,
+/// or in lockstep after a phase on each level.
+class pause_points {
+public:
+    const bool* after = nullptr;  ///< For each phase.
+
+    /// The thread that started the run calls it, once all the work so far is done or queued.
+    virtual void attend() noexcept = 0;
+
+protected:
+    ~pause_points() = default;
+};
+
 /// The domain is not empty, and starts at (0, 0, 0).
 struct invocation {
     shape size;
     slice<const bound_slot> slots;
     const box* runs;          ///< Of a masked program: where each stage runs, as in `placement`.
     execution_place place{};  ///< Resolved.
+    pause_points* pauses = nullptr;
+
+    bool pauses_after(int phase) const { return pauses != nullptr && pauses->after[phase]; }
+    void pause_after(int phase) const {
+        if (pauses_after(phase)) pauses->attend();
+    }
 };
 
 /// Each back end specialises this with its `name`, `on_device`, its `limits` for the planner,

@@ -39,11 +39,17 @@ struct executor<backend::openmp> {
         [[maybe_unused]] const int threads =
             threads_for(options, 4 * static_cast<double>(rows) * static_cast<double>(points.i.size() + 8));
 #if defined(_OPENMP)
-#pragma omp parallel for collapse(2) schedule(static) num_threads(threads) if (threads > 1)
+#pragma omp parallel num_threads(threads) if (threads > 1)
 #endif
-        for (index_t k = points.k.lower; k < points.k.upper; ++k)
-            for (index_t j = points.j.lower; j < points.j.upper; ++j)
-                for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
+        {
+            const core_scope pinned(cores_of(options.place));
+#if defined(_OPENMP)
+#pragma omp for collapse(2) schedule(static) nowait
+#endif
+            for (index_t k = points.k.lower; k < points.k.upper; ++k)
+                for (index_t j = points.j.lower; j < points.j.upper; ++j)
+                    for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
+        }
     }
 };
 

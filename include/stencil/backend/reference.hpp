@@ -54,6 +54,7 @@ struct executor<backend::reference> {
     static void run(const backend::reference& /*backend*/, const invocation& call) {
         cursor cursors[std::size_t{Job::slot_count}];
         scratch_array arrays[std::size_t{Job::slot_count}];
+        const core_scope pinned(cores_of(call.place));
         run_stages(Job::planned::value, call, cursors, arrays,
                    level_functions<Job>(indices<Job::planned::value.loops.size>{}));
     }
@@ -123,8 +124,10 @@ private:
                     } catch (const stray_access& found) {
                         refuse_stray(found, functor_in(loops[loop].functor), call.slots[found.slot].name);
                     }
+                    if (kernel.lockstep) call.pause_after(p.loops[loop].phase);
                 }
             }
+            if (!kernel.lockstep) call.pause_after(kernel.last_phase - 1);
         }
         deliver_parts(call, parts, 1, 0);
     }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "stencil/places/cores.hpp"
 #include "stencil/places/device_runtime.hpp"
 
 namespace stencil {
@@ -26,6 +27,7 @@ inline device_queue queue_of(const execution_place& place);
 constexpr data_place resolved(data_place place);
 constexpr device_api api_of(const execution_place& place);
 constexpr bool follows_fields(const execution_place& place);
+constexpr core_range cores_of(const execution_place& place);
 inline device_runtime& runtime_for(const execution_place& place);
 inline execution_place settled_on(const execution_place& open, int device);
 
@@ -38,6 +40,21 @@ public:
 
     /// The machine's own cores.
     static constexpr execution_place host() { return {}; }
+
+    /// Some of the cores that the process may use, which are numbered from 0.
+    static constexpr execution_place cores(int first, int count = 1) {
+        if (first < 0 || count < 1) detail::fail("there are no %d cores from core %d on.", count, first);
+        return {kind::host, {first, count}};
+    }
+
+    /// The process's cores on one NUMA node.
+    static constexpr execution_place numa_node(int number) {
+        if (number < 0) detail::fail("there is no NUMA node %d. Nodes are numbered from 0.", number);
+        return {kind::host, {}, static_cast<std::uintptr_t>(number) + 1};
+    }
+
+    /// Whether this is the host, or some of its cores.
+    constexpr bool is_host() const { return kind_ == kind::host; }
 
     /// A CUDA device. Throws `error` if `number` is negative.
     static constexpr execution_place device(int number) { return {kind::pooled, {detail::checked_device(number)}}; }
@@ -131,7 +148,7 @@ public:
 
     /// "host", "device 0", "device 0, transfer stream 1", and so on.
     [[gnu::cold]] std::string name() const {
-        if (kind_ == kind::host) return "host";
+        if (kind_ == kind::host) return detail::name_of(detail::cores_of(*this));
         if (is_openacc())
             return (is_open() ? "an OpenACC device" : data_place::openacc(context_.device).name()) +
                    (stream_ > 0 ? std::string(", queue ").append(std::to_string(stream_ - 1)) : std::string());
@@ -164,6 +181,7 @@ private:
     friend detail::device_queue detail::queue_of(const execution_place& place);
     friend constexpr api detail::api_of(const execution_place& place);
     friend constexpr bool detail::follows_fields(const execution_place& place);
+    friend constexpr detail::core_range detail::cores_of(const execution_place& place);
     friend execution_place detail::settled_on(const execution_place& open, int device);
     friend struct std::hash<execution_place>;
 
@@ -191,8 +209,9 @@ private:
     }
 
     kind kind_ = kind::host;
-    detail::context_id context_{};
-    std::uintptr_t stream_ = 0;  ///< A number in the pool, the caller's handle, or one more than an OpenACC queue.
+    detail::context_id context_{};  ///< On the host, it starts with the first core and their count.
+    /// A number in the pool, the caller's handle, or one more than an OpenACC queue or a NUMA node.
+    std::uintptr_t stream_ = 0;
 };
 
 namespace detail {
@@ -204,10 +223,14 @@ inline execution_place& active_place() {
 
 constexpr device_api api_of(const execution_place& place) { return place.context_.api; }
 constexpr bool follows_fields(const execution_place& place) { return place.kind_ == execution_place::kind::automatic; }
+constexpr core_range cores_of(const execution_place& place) {
+    if (!place.is_host()) return {};
+    return {place.context_.device, place.context_.multiprocessors, static_cast<int>(place.stream_ - 1)};
+}
 inline device_runtime& runtime_for(const execution_place& place) { return runtime_for(api_of(place), place); }
 
 inline device_queue queue_of(const execution_place& place) {
-    if (place == execution_place::host()) fail("the host has no stream. Use a place on a device.");
+    if (place.is_host()) fail("the host has no stream. Use a place on a device.");
     const execution_place fixed = place.resolved();
     if (fixed.is_openacc()) return {fixed.context_, nullptr, static_cast<int>(static_cast<index_t>(fixed.stream_) - 1)};
     if (fixed.kind_ == execution_place::kind::given)
@@ -218,7 +241,7 @@ inline device_queue queue_of(const execution_place& place) {
 class activation {
 public:
     explicit activation(const execution_place& place)
-        : runtime_(place == execution_place::host() ? nullptr : &runtime_for(place)),
+        : runtime_(place.is_host() ? nullptr : &runtime_for(place)),
           context_(runtime_ != nullptr ? runtime_->enter(place.context_) : saved_context{}),
           earlier_(std::exchange(active_place(), place)) {}
     activation(const activation&) = delete;
@@ -237,7 +260,7 @@ private:
 [[noreturn, gnu::cold]] inline void refuse_place(const char* name, data_place memory, execution_place place) {
     fail(
         "'%s' is on %s, which a back end on %s%s cannot reach. Bind a field that is there, such as one from copied_to.",
-        name, memory.name().c_str(), place == execution_place::host() ? "the " : "", place.name().c_str());
+        name, memory.name().c_str(), place.is_host() ? "the " : "", place.name().c_str());
 }
 
 /// With `affine()` replaced by what it stands for now.

@@ -35,6 +35,7 @@ public:
                            decltype(+std::common_type_t<bool, typename traits_of<Bindings>::field_element...>{}),
                            double>;
     static constexpr bool has_lists = (traits_of<Bindings>::is_list || ...);
+    static constexpr bool in_parts = (traits_of<Bindings>::in_parts || ...);
     static constexpr bool has_levels = (has_axis(traits_of<Bindings>::along, 2) || ...);
 
     explicit binding_table(const Bindings&... bindings)

@@ -29,7 +29,7 @@ inline void check_reach(const char* name, data_place memory, const execution_pla
 template <class Backend>
 execution_place place_of(const Backend& backend, [[maybe_unused]] slice<const bound_slot> slots) {
     using own = executor<Backend>;
-    if ((backend.place != execution_place::host()) != own::on_device)
+    if (backend.place.is_host() == own::on_device)
         refuse_backend(own::name, own::on_device ? "a device" : "the host", backend.place);
     if constexpr (own::on_device) {
         if (api_of(backend.place) != own::api)
@@ -39,7 +39,8 @@ execution_place place_of(const Backend& backend, [[maybe_unused]] slice<const bo
         runtime_for(place).require(device_of(place.affine_data_place()));
         return place;
     } else {
-        return {};
+        if (!cores_of(backend.place).is_whole()) count_of(cores_of(backend.place));
+        return backend.place;
     }
 }
 

@@ -15,7 +15,7 @@ struct value_defaults {
     using form = char;
     static constexpr slot_kind kind = slot_kind::argument;
     static constexpr axes along = axes::none;
-    static constexpr bool is_array = false, is_list = false, is_const = false;
+    static constexpr bool is_array = false, is_list = false, is_const = false, in_parts = false;
 };
 
 template <class T>

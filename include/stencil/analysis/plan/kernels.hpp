@@ -131,6 +131,11 @@ private:
         return false;
     }
 
+    /// Whether a stage reads one of the caller's fields while it computes a temporary beyond its part of the domain.
+    constexpr bool reads_other_parts(int stage, const use& u) const {
+        return d_.limits.in_parts && !d_.code.slots[u.slot].temporary && leaves_domain(d_.flow.regions[stage]);
+    }
+
     /// Returns whether it found any.
     constexpr bool remove_hazards() {
         buffer<int> last_writer(d_.code.slots.size, -1);
@@ -144,7 +149,10 @@ private:
                 if (!d_.slots[u.slot].shared()) continue;
                 const extent reach = sum(d_.stages[stage].overlap, u.from);
                 const bool whole_columns = d_.kernels[d_.stages[stage].kernel].columns;
-                const bool strays = u.reads && (is_horizontal(reach) || (is_vertical(reach) && !whole_columns));
+                const bool abroad = u.reads && reads_other_parts(stage, u);
+                const bool strays = (u.reads && (is_horizontal(reach) || (is_vertical(reach) && !whole_columns))) ||
+                                    (abroad && d_.code.stages[stage].in_sweep());
+                if (abroad) other = greatest(other, last_writer[u.slot]);
                 if (u.writes) last_writer[u.slot] = stage;
                 if (strays) last_stray[u.slot] = stage;
                 if (u.writes) other = greatest(other, last_stray[u.slot]);

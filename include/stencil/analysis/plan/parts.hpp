@@ -21,6 +21,8 @@ struct costs {
     bool lone_columns = false;
     /// Threads have no barrier, so a temporary is private only if a single column needs each of its values.
     bool lone_threads = false;
+    /// The domain is one of several parts, so what lies beyond it is another's to write.
+    bool in_parts = false;
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,

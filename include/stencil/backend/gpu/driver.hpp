@@ -103,7 +103,10 @@ private:
                               job_.arrays[n].elements * call_.slots[n].element);
         const bool falling = p_.phases[unit.first_phase].direction == order::backward;
         for (index_t level = 0; level < (unit.lockstep ? call_.size.k : 1); ++level)
-            for (int n = first; n < last; ++n) run_unit(n, falling ? call_.size.k - 1 - level : level);
+            for (int n = first; n < last; ++n) {
+                run_unit(n, falling ? call_.size.k - 1 - level : level);
+                call_.pause_after(job_.units[n].last_phase - 1);
+            }
     }
 
     void run_unit(int number, index_t level) {

@@ -35,6 +35,7 @@ public:
             else
                 run_tiles(kernel);
             if (s_.may_stream) isa::finish_streaming();
+            if (!p_.kernels[kernel].lockstep) pause_after(p_.kernels[kernel].last_phase - 1);
         }
     }
 
@@ -45,6 +46,14 @@ private:
 #if defined(_OPENMP)
 #pragma omp barrier
 #endif
+    }
+
+    void pause_after(int phase) const {
+        if (!s_.call.pauses_after(phase)) return;
+        if (s_.may_stream) isa::finish_streaming();
+        wait_for_all();
+        if (thread_ == 0) s_.call.pauses->attend();
+        wait_for_all();
     }
 
     span share_of(index_t count) const {
@@ -84,6 +93,7 @@ private:
                     run_phase(kernel, phase, {tile.i, tile.j, {k, k + 1}});
                 }
                 wait_for_all();
+                pause_after(phase);
             }
         }
     }
@@ -164,6 +174,7 @@ private:
 };
 
 [[gnu::noinline]] inline void run_share(const schedule& s, int thread, int threads) {
+    const core_scope pinned(cores_of(s.call.place));
     worker(s, thread, threads).run();
 }
 

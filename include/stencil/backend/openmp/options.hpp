@@ -14,7 +14,7 @@ namespace backend {
 /// Runs fused kernels on SIMD vectors and OpenMP threads. No option changes a result beyond rounding.
 struct openmp {
     execution_place place{};
-    /// The number of threads. 0 follows OpenMP's setting, but uses one on a small domain.
+    /// The number of threads. 0 follows OpenMP's setting or the place's cores, but uses one on a small domain.
     int threads = 0;
     /// The size of a tile; 0 leaves an axis to the back end. A sweep always has whole columns.
     shape tile{0, 0, 0};

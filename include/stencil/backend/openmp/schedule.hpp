@@ -56,7 +56,7 @@ inline int threads_for(const backend::openmp& options, double work) {
 #if defined(_OPENMP)
     if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
     if (options.threads != 0) return options.threads;
-    team = omp_get_max_threads();
+    team = cores_of(options.place).is_whole() ? omp_get_max_threads() : count_of(cores_of(options.place));
 #endif
 
     // Waking a team takes microseconds.

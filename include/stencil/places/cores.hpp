@@ -1,0 +1,121 @@
+// The host's cores and NUMA nodes, and keeping a thread to some of them.
+#pragma once
+
+#include <sched.h>
+#include <unistd.h>
+
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "stencil/language/error.hpp"
+
+namespace stencil::detail {
+
+/// `count` cores from `first` on, or those of a `node`, or with neither the whole host.
+struct core_range {
+    int first = 0, count = 0;
+    int node = -1;
+
+    constexpr bool is_whole() const { return count == 0 && node < 0; }
+};
+
+[[gnu::cold]] inline std::string name_of(const core_range& range) {
+    std::string words = "host";
+    if (range.node >= 0) words.append(" NUMA node ").append(std::to_string(range.node));
+    if (range.count > 0) words.append(range.count > 1 ? " cores " : " core ").append(std::to_string(range.first));
+    if (range.count > 1) words.append(" to ").append(std::to_string(long{range.first} + range.count - 1));
+    return words;
+}
+
+struct host_core {
+    int number = 0;  ///< Linux's.
+    int node = 0;
+};
+
+inline cpu_set_t allowed_cores() {
+    cpu_set_t all{};
+    sched_getaffinity(getpid(), sizeof all, &all);
+#if defined(_OPENMP)
+    // With OMP_PROC_BIND, the runtime has already kept the first thread to one of its places.
+    for (int place = 0; place < omp_get_num_places(); ++place) {
+        std::vector<int> numbers(static_cast<std::size_t>(omp_get_place_num_procs(place)));
+        omp_get_place_proc_ids(place, numbers.data());
+        for (const int number : numbers) CPU_SET(static_cast<std::size_t>(number), &all);
+    }
+#endif
+    return all;
+}
+
+inline int node_of_core(int number) {
+    for (int node = 0; node < CPU_SETSIZE; ++node) {
+        char path[64];
+        std::snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/node%d", number, node);
+        if (::access(path, F_OK) == 0) return node;
+    }
+    return 0;
+}
+
+/// Those that the process could use when it first asked.
+inline const std::vector<host_core>& host_cores() {
+    static const auto* const all = [] {
+        const cpu_set_t allowed = allowed_cores();
+        auto* const found = new std::vector<host_core>;
+        for (int number = 0; number < CPU_SETSIZE; ++number)
+            if (CPU_ISSET(static_cast<std::size_t>(number), &allowed)) found->push_back({number, node_of_core(number)});
+        return found;
+    }();
+    return *all;
+}
+
+inline cpu_set_t set_of(const core_range& range) {
+    cpu_set_t set{};
+    int n = 0;
+    for (const host_core& core : host_cores()) {
+        if (range.node >= 0 ? core.node == range.node : n >= range.first && n - range.first < range.count)
+            CPU_SET(static_cast<std::size_t>(core.number), &set);
+        ++n;
+    }
+    return set;
+}
+
+/// For less than the whole host. Throws `error` unless the process has them all.
+[[gnu::noinline]] inline int count_of(const core_range& range) {
+    const cpu_set_t set = set_of(range);
+    const int count = CPU_COUNT(&set);
+    if (range.node >= 0 && count == 0)
+        fail("this process has no cores on NUMA node %d. Use a node of place_grid::numa_nodes().", range.node);
+    if (count < range.count)
+        fail("there are no %d cores from core %d on: this process may use cores 0 to %zu. Ask for fewer.", range.count,
+             range.first, host_cores().size() - 1);
+    return count;
+}
+
+/// Keeps the calling thread to the cores for as long as it lives.
+class core_scope {
+public:
+    explicit core_scope(const core_range& range) {
+        if (!range.is_whole()) enter(range);
+    }
+    core_scope(const core_scope&) = delete;
+    core_scope& operator=(const core_scope&) = delete;
+    ~core_scope() {
+        if (moved_) sched_setaffinity(0, sizeof earlier_, &earlier_);
+    }
+
+private:
+    [[gnu::noinline]] void enter(const core_range& range) {
+        const cpu_set_t wanted = set_of(range);
+        moved_ = sched_getaffinity(0, sizeof earlier_, &earlier_) == 0 && !CPU_EQUAL(&earlier_, &wanted) &&
+                 sched_setaffinity(0, sizeof wanted, &wanted) == 0;
+    }
+
+    cpu_set_t earlier_;
+    bool moved_ = false;
+};
+
+}  // namespace stencil::detail
