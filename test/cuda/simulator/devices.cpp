@@ -11,7 +11,7 @@ namespace simulator {
 namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
-CUctx_st primaries[devices] = {{0}, {1}};
+CUctx_st primaries[most_devices] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
 
 std::recursive_mutex& machine_mutex() {
     static auto* const mutex = new std::recursive_mutex;
@@ -117,6 +117,7 @@ const char* cudaGetErrorName(cudaError_t status) {
 const char* cudaGetErrorString(cudaError_t /*status*/) { return "a simulated failure"; }
 
 cudaError_t cudaGetDeviceCount(int* count) {
+    if (devices > most_devices) misuse("there cannot be so many devices");
     return SIMULATED([&] { *count = devices; });
 }
 

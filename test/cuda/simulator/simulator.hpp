@@ -1,4 +1,4 @@
-// A model of a machine with two CUDA devices. Streams run nothing until they are waited for, new memory is garbage,
+// A model of a machine with CUDA devices. Streams run nothing until they are waited for, new memory is garbage,
 // and under AddressSanitizer the host cannot touch a device's memory, nor a block more shared memory than it asked for.
 #pragma once
 
@@ -9,7 +9,9 @@
 
 namespace simulator {
 
-inline constexpr int devices = 2;
+/// A test may set it, up to `most_devices`, before its first use of CUDA.
+inline int devices = 2;
+inline constexpr int most_devices = 8;
 
 // An H100's, but with so few multiprocessors that small tests fill them.
 inline constexpr int multiprocessors = 2;
