@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 // NOLINTBEGIN(*-reserved-identifier, modernize-macro-to-enum)
 
@@ -23,6 +24,14 @@ struct dim3 {
 inline dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 void __syncthreads();
+/// Lets the other blocks that are resident run, and those of other devices.
+void __nanosleep(unsigned nanoseconds);
+
+// One thread runs at a time, and all see its writes at once.
+inline void __threadfence() {}
+inline void __threadfence_system() {}
+inline unsigned atomicExch(unsigned* word, unsigned value) { return std::exchange(*word, value); }
+inline unsigned atomicAdd(unsigned* word, unsigned value) { return std::exchange(*word, *word + value); }
 
 #define __builtin_assume(fact)
 
@@ -57,6 +66,7 @@ enum cudaError_t {
     cudaErrorLaunchFailure,
     cudaErrorLaunchOutOfResources,
     cudaErrorStreamCaptureUnsupported,
+    cudaErrorCooperativeLaunchTooLarge,
     cudaErrorUnknown
 };
 
@@ -100,10 +110,19 @@ struct cudaMemPoolProps {
         int id;
     } location;
 };
+enum cudaLaunchAttributeID { cudaLaunchAttributeIgnore, cudaLaunchAttributeCooperative };
+struct cudaLaunchAttribute {
+    cudaLaunchAttributeID id;
+    struct {
+        int cooperative;
+    } val;
+};
 struct cudaLaunchConfig_t {
     dim3 gridDim = dim3(), blockDim = dim3();
     std::size_t dynamicSmemBytes = 0;
     cudaStream_t stream = nullptr;
+    cudaLaunchAttribute* attrs = nullptr;
+    unsigned numAttrs = 0;
 };
 
 cudaError_t cudaGetLastError();

@@ -110,6 +110,7 @@ const char* cudaGetErrorName(cudaError_t status) {
                                      "cudaErrorLaunchFailure",
                                      "cudaErrorLaunchOutOfResources",
                                      "cudaErrorStreamCaptureUnsupported",
+                                     "cudaErrorCooperativeLaunchTooLarge",
                                      "cudaErrorUnknown"};
     return names[status];
 }

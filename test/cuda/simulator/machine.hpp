@@ -24,6 +24,7 @@ struct CUstream_st {
     CUctx_st* context;
     std::deque<std::function<void()>> queued{};
     long started = 0;
+    bool busy = false;                      ///< With work that has started and not ended.
     std::shared_ptr<CUgraph_st> capture{};  ///< Shared by the streams that have joined it.
 };
 
@@ -69,8 +70,12 @@ cudaStream_t make_stream(CUctx_st* context);
 /// Refuses a stream of another context than the current one.
 cudaError_t enqueue(cudaStream_t handle, std::function<void()> work);
 void finish_device(int device);
+/// For kernels that wait for another: runs the next work of a device that has none under way. False if there is none.
+bool run_idle_device();
 
 /// Runs work that may touch the devices' memory. For a kernel, `device` is where it runs; otherwise -1.
 void with_memory(int device, const std::function<void()>& work);
+/// Within `with_memory`, passes from one device's kernel to another's.
+void switch_memory(int device);
 
 }  // namespace simulator

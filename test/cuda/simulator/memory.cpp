@@ -87,6 +87,15 @@ void with_memory(int device, const std::function<void()>& work) {
         if (block.type == cudaMemoryTypeDevice) ASAN_POISON_MEMORY_REGION(data, std::min(block.bytes, watched));
 }
 
+void switch_memory(int device) {
+    running_device = device;
+    for (const auto& [data, block] : all_memory()) {
+        ASAN_UNPOISON_MEMORY_REGION(data, std::min(block.bytes, watched));
+        if (block.type == cudaMemoryTypeDevice && block.device != device)
+            ASAN_POISON_MEMORY_REGION(data, std::min(block.bytes, watched));
+    }
+}
+
 const void* as_at_launch(const void* element, std::size_t bytes) {
     const auto* const holder = holder_of(element, bytes);
     if (holder == nullptr || (holder->second.type == cudaMemoryTypeDevice && holder->second.device != running_device))

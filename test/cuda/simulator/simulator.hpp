@@ -24,10 +24,12 @@ struct launch_record {
     cudaStream_t stream;
     dim3 grid, block;
     std::size_t shared_bytes;
+    bool cooperative;
 };
 
 struct controls {
-    /// Blocks run one after another, and so do the threads of a block between barriers. This reverses both orders.
+    /// Blocks run one after another until they end or sleep, and so do the threads of a block between barriers. This
+    /// reverses both orders.
     bool reversed = false;
     /// Each thread goes straight through its barrier of this number, counted from 0.
     int skipped_barrier = -1;

@@ -30,7 +30,9 @@ void run_until(CUstream_st& stream, long position) {
         const std::function<void()> work = std::move(stream.queued.front());
         stream.queued.pop_front();
         ++stream.started;
+        stream.busy = true;
         work();
+        stream.busy = false;
     }
 }
 
@@ -65,6 +67,18 @@ cudaError_t enqueue(cudaStream_t handle, std::function<void()> work) {
 void finish_device(int device) {
     for (auto stream = all_streams().rbegin(); stream != all_streams().rend(); ++stream)  // NOLINT(*-loop-convert)
         if (device < 0 || stream->context->device == device) run_until(*stream, end_of(*stream));
+}
+
+bool run_idle_device() {
+    for (CUstream_st& stream : all_streams()) {
+        const auto occupies = [&](const CUstream_st& other) {
+            return other.busy && other.context->device == stream.context->device;
+        };
+        if (stream.queued.empty() || std::ranges::any_of(all_streams(), occupies)) continue;
+        run_until(stream, stream.started + 1);
+        return true;
+    }
+    return false;
 }
 
 }  // namespace simulator
