@@ -159,6 +159,16 @@ STENCIL_DETAIL_REFUSAL(
     unlike_arrays,
     "a copy takes a mutable target, and then a source of the same element type and axes. To convert, run a stage.")
 
+STENCIL_DETAIL_REFUSAL(cannot_launch,
+                       "this back end cannot launch a hierarchy. Use stencil::backend::openmp, or "
+                       "stencil::backend::cuda in a file that nvcc compiles.")
+STENCIL_DETAIL_REFUSAL(not_a_body,
+                       "the body of a launch cannot be called with a thread. Give it a const call operator with one "
+                       "auto parameter.")
+STENCIL_DETAIL_REFUSAL(body_not_copyable,
+                       "the body of a launch is copied to the device, so it must be trivially copyable. Give it "
+                       "pointers, such as a field's data(), in place of what owns memory.")
+
 #undef STENCIL_DETAIL_REFUSAL
 
 }  // namespace stencil::detail::refuse

@@ -1,0 +1,100 @@
+// What the groups of a launch share on the host: scratch, barriers, and the first exception.
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <new>
+#include <vector>
+
+#include "stencil/launch/hierarchy.hpp"
+
+namespace stencil::detail {
+
+/// It sleeps, as a launch may have many more threads than cores.
+class host_barrier {
+public:
+    /// False if a thread of the group has ended, and so will never come.
+    bool wait(index_t threads) {
+        std::unique_lock lock(mutex_);
+        if (deserted_) return false;
+        const index_t phase = phase_;
+        if (++arrived_ == threads) {
+            arrived_ = 0;
+            ++phase_;
+            changed_.notify_all();
+        }
+        changed_.wait(lock, [&] { return phase_ != phase || deserted_; });
+        return phase_ != phase;
+    }
+
+    void desert() {
+        const std::lock_guard lock(mutex_);
+        deserted_ = true;
+        changed_.notify_all();
+    }
+
+private:
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    index_t arrived_ = 0, phase_ = 0;
+    bool deserted_ = false;
+};
+
+/// Threads are named by their ranks.
+class host_groups {
+public:
+    const hierarchy all;
+
+    explicit host_groups(const hierarchy& settled) : all(settled) {
+        for (int n = 0; n < all.count; ++n) {
+            if (all.tiers[n].scratch > 0)
+                scratch_[n] = host_block(capped_product(pitch(n), all.groups(n)), "the scratch of a tier");
+            try {
+                if (all.tiers[n].barrier)
+                    barriers_[n] = std::vector<host_barrier>(static_cast<std::size_t>(all.groups(n)));
+            } catch (const std::bad_alloc&) {
+                fail("out of memory for the %td barriers of tier %d. Use smaller widths.", all.groups(n), n);
+            }
+        }
+    }
+
+    std::byte* scratch(int tier, index_t rank) const {
+        return scratch_[tier].data() + rank / all.group_size[tier] * pitch(tier);
+    }
+
+    void wait(int tier, index_t rank) {
+        if (!barrier(tier, rank).wait(all.group_size[tier]))
+            fail("a thread has ended while others wait at the barrier of tier %d. Have the whole group call it.", tier);
+    }
+
+    /// A thread's exception is kept before its barriers give way, so it comes before the errors that those throw.
+    void run(index_t rank, const auto& work) noexcept {
+        try {
+            work();
+        } catch (...) {
+            const std::lock_guard lock(mutex_);
+            if (first_ == nullptr) first_ = std::current_exception();
+        }
+        for (int n = 0; n < all.count; ++n)
+            if (all.tiers[n].barrier) barrier(n, rank).desert();
+    }
+
+    /// When all threads have ended.
+    void rethrow() const {
+        if (first_ != nullptr) std::rethrow_exception(first_);
+    }
+
+private:
+    index_t pitch(int tier) const { return rounded_up(all.tiers[tier].scratch, cache_line); }
+    host_barrier& barrier(int tier, index_t rank) {
+        return barriers_[tier][static_cast<std::size_t>(rank / all.group_size[tier])];
+    }
+
+    host_block scratch_[most_tiers];
+    std::vector<host_barrier> barriers_[most_tiers];
+    std::mutex mutex_;
+    std::exception_ptr first_;
+};
+
+}  // namespace stencil::detail
