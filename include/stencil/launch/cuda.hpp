@@ -40,7 +40,7 @@ public:
 
     /// Only while an error is on its way is there anything to do. Kernels must not outlast the memory here.
     ~cuda_launch() {
-        if (gate_ != nullptr) *gate_ = launch_gate::abandoned;
+        if (gate_ != nullptr) *gate_ = *gate_ == launch_gate::open ? launch_gate::broken : launch_gate::abandoned;
         for (std::size_t n = 0; n < parts_.size(); ++n) {
             if (parts_[n].memory == nullptr) continue;
             try {

@@ -21,8 +21,10 @@ struct launch_state {
     launch_fault fault;
 };
 
-/// With a barrier across devices, no body starts until the host knows that every device has its kernel.
-enum class launch_gate : unsigned { closed, open, abandoned };
+/// With a barrier across devices, no body starts until the host knows that every device has its kernel. A gate goes
+/// from `closed` to `abandoned` or `open`, so all threads agree on whether to start. `broken` follows `open` after an
+/// error, and stops the devices from waiting for one that may have faulted.
+enum class launch_gate : unsigned { closed, abandoned, open, broken };
 
 /// One device's part of a launch.
 struct device_share {
