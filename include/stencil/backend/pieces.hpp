@@ -1,7 +1,7 @@
 // The pieces of the k axis in one phase, on each of which its loops have one body.
 #pragma once
 
-#include "stencil/backend/invocation.hpp"
+#include "stencil/backend/evaluator.hpp"
 
 namespace stencil::detail {
 
