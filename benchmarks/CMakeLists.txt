@@ -17,3 +17,9 @@ foreach(target bench compile_time)
     target_compile_options(${target} PRIVATE
         $<$<AND:$<CXX_COMPILER_ID:Clang>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,19>>:-Wno-missing-template-arg-list-after-template-kw>)
 endforeach()
+
+if(TARGET stencil::mpi)
+    add_executable(bench_mpi mpi.cpp)
+    target_include_directories(bench_mpi PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+    target_link_libraries(bench_mpi PRIVATE stencil::openmp stencil::mpi)
+endif()

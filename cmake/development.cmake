@@ -41,3 +41,16 @@ if(CMAKE_CUDA_COMPILER)
     enable_language(CUDA)
     add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=native,-Wall,-Wextra>)
 endif()
+
+# For Open MPI in the tests: this machine alone, shared memory alone, and more ranks than cores.
+set(STENCIL_MPI_SETTINGS
+    OMPI_MCA_plm=isolated OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_pml=ob1
+    OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+
+# Starts a command on so many ranks. It runs alone, as ranks that yield to another busy process crawl.
+function(add_mpi_test name ranks)
+    add_test(NAME mpi.${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
+    set_tests_properties(mpi.${name} PROPERTIES LABELS mpi ENVIRONMENT "${STENCIL_MPI_SETTINGS};OMP_NUM_THREADS=1"
+                                                TIMEOUT 600 RUN_SERIAL ON)
+endfunction()

@@ -70,6 +70,18 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|NVHPC)$")
     endif()
 endif()
 
+# Composite places drive their parts from threads.
+find_package(Threads QUIET)
+if(NOT TARGET stencil::distributed)
+    _stencil_add_backend(distributed Threads::Threads)
+endif()
+set(stencil_distributed_FOUND TRUE)
+find_package(MPI QUIET COMPONENTS CXX)
+set(stencil_mpi_FOUND ${MPI_CXX_FOUND})
+if(stencil_mpi_FOUND AND NOT TARGET stencil::mpi)
+    _stencil_add_backend(mpi stencil::distributed MPI::MPI_CXX)
+endif()
+
 # It holds flags alone, so a project may enable the language CUDA before or after it finds this package. Without the
 # last flag, nvcc only warns of a kernel that calls a host function, and drops the call.
 set(stencil_cuda_FOUND TRUE)

@@ -1,6 +1,7 @@
 // The shallow-water equations in a closed basin, on a staggered grid: u lies half a cell east of h, and v half a cell
 // north. A small standing wave is checked against linear theory, and then a drop is left to spread and reflect.
-//   shallow_water [picture.png]
+// The same program runs on one place, on a grid of several, and under mpirun.
+//   shallow_water [picture.png [places]]
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
 
@@ -8,8 +9,15 @@
 #include <cmath>
 #include <cstdio>
 #include <numbers>
-#include <stencil/stencil.hpp>
+#include <stdexcept>
+#include <string>
 #include <vector>
+
+#if defined(WITH_MPI)
+#include <stencil/mpi.hpp>
+#else
+#include <stencil/distributed.hpp>
+#endif
 
 namespace {
 
@@ -82,19 +90,26 @@ constexpr st::backend::openmp cpu{};
 constexpr int ni = 400, nj = 300;
 using plane = st::field<double, st::axes::ij>;
 
+/// The ranks if there are several, and otherwise so many places on the host.
+st::composite_place basin_on(int places) {
+#if defined(WITH_MPI)
+    if (const st::composite_place ranks(st::mpi::ranks{}, {ni, nj}); ranks.ranks() > 1) return ranks;
+#endif
+    return {st::place_grid::repeat(st::execution_place::host(), places), {ni, nj}};
+}
+
 struct water {
-    plane depth{{ni, nj}, {1, 1}}, east = depth, north = depth;
+    st::distributed_field<double, st::axes::ij> depth, east = depth, north = depth;
 
     /// At rest, with the depth that `shape(x, y)` gives at the middle of each cell.
-    static water with_depth(auto shape) {
-        water made;
-        for (int j = 0; j < nj; ++j)
-            for (int i = 0; i < ni; ++i) made.depth(i, j) = shape(i + 0.5, j + 0.5);
-        return made;
+    water(const st::composite_place& place, auto shape) : depth(place, {1, 1}) {
+        depth.generate([&](index_t i, index_t j, index_t /*k*/) {
+            return shape(static_cast<double>(i) + 0.5, static_cast<double>(j) + 0.5);
+        });
     }
 
     void advance(int steps) {
-        water next;
+        water next = *this;
         for (int n = 0; n < steps; ++n) {
             st::fill_halo(cpu, depth, st::side::all = st::boundary::zero_gradient);
             st::fill_halo(cpu, east, st::side::j = st::boundary::mirror);
@@ -113,18 +128,19 @@ struct water {
 };
 
 /// The mean error after half a period, as a share of the amplitude. The surface must then be upside down.
-double error_of_standing_wave() {
+double error_of_standing_wave(const st::composite_place& place) {
     constexpr double amplitude = 1e-5;
     constexpr double wavenumber = std::numbers::pi / 100;
     const auto wave = [](double x, double y) {
         return amplitude * std::cos(wavenumber * x) * std::cos(wavenumber * y);
     };
-    water basin = water::with_depth([&](double x, double y) { return 1 + wave(x, y); });
+    water basin(place, [&](double x, double y) { return 1 + wave(x, y); });
     const double half_period = std::numbers::pi / (std::numbers::sqrt2 * wavenumber * std::sqrt(physics{}.gravity));
     basin.advance(static_cast<int>(std::lround(half_period / physics{}.time_step)));
+    const plane depth = basin.depth.gathered(st::every_rank);
     double error = 0;
     for (int j = 0; j < nj; ++j)
-        for (int i = 0; i < ni; ++i) error += std::abs(basin.depth(i, j) - 1 + wave(i + 0.5, j + 0.5));
+        for (int i = 0; i < ni; ++i) error += std::abs(depth(i, j) - 1 + wave(i + 0.5, j + 0.5));
     return error / (amplitude * ni * nj);
 }
 
@@ -142,18 +158,28 @@ bool save_picture(const plane& depth, const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-    const double error = error_of_standing_wave();
-    std::printf("A standing wave differs from linear theory by %.1e of its amplitude.\n", error);
+#if defined(WITH_MPI)
+    const st::mpi::session session;
+#endif
+    if (argc > 2 && std::string(argv[2]).find_first_not_of("0123456789") != std::string::npos)
+        throw std::invalid_argument("The number of places must be a whole number.");
+    const st::composite_place place = basin_on(argc > 2 ? std::stoi(argv[2]) : 1);
+    const double error = error_of_standing_wave(place);
 
-    water basin = water::with_depth(
-        [](double x, double y) { return 1 + 0.4 * std::exp(-std::pow(std::hypot(x - 120, y - 100) / 8, 2)); });
+    water basin(place,
+                [](double x, double y) { return 1 + 0.4 * std::exp(-std::pow(std::hypot(x - 120, y - 100) / 8, 2)); });
     const double before = basin.mass();
     basin.advance(900);
     const double change = basin.mass() / before - 1;
+    const plane depth = basin.depth.gathered();
+    if (place.rank() != 0) return 0;
+
+    std::printf("The basin is in %td x %td parts.\n", place.places().i, place.places().j);
+    std::printf("A standing wave differs from linear theory by %.1e of its amplitude.\n", error);
     std::printf("While a drop spreads, the mass changes by %.1e of itself.\n", change);
 
     const char* const path = argc > 1 ? argv[1] : "shallow_water.png";
-    if (!save_picture(basin.depth, path)) {
+    if (!save_picture(depth, path)) {
         std::perror(path);
         return 1;
     }

@@ -48,6 +48,12 @@ need_offloading() {
     need "$(g++ -dumpmachine)-accel-nvptx-none-gcc-$version=gcc-$version-offload-nvptx"
 }
 
+# Debian has MPI's commands in one package, and its headers in another.
+need_mpi() {
+    need mpirun=openmpi-bin mpicxx=openmpi-bin
+    echo '#include <mpi.h>' | mpicxx -E -x c++ - >/dev/null 2>&1 || need mpi.h=libopenmpi-dev
+}
+
 # configure NAME OPTION...: sets $build to a folder for this purpose and compiler.
 configure() {
     build=$root/build/$1-${CXX##*/}

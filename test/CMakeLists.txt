@@ -36,7 +36,7 @@ option(STENCIL_SIMULATE_ALL "Run all the shared tests on the simulated GPU, and 
 
 # Adds the CUDA back end, on the simulator, to those that a test tries.
 function(add_simulator target test)
-    if(NOT STENCIL_SIMULATE_ALL AND NOT test MATCHES "cuda|cases")
+    if(NOT STENCIL_SIMULATE_ALL AND NOT test MATCHES "cuda|cases|hierarchy")
         return()
     endif()
     target_link_libraries(${target} PRIVATE simulator)
@@ -62,6 +62,9 @@ foreach(name IN LISTS shared_tests)
 endforeach()
 set_property(TEST large APPEND PROPERTY LABELS large)
 
+add_unit_test(hierarchy hierarchy)
+add_simulator(hierarchy_test hierarchy)
+
 set(device_tests copy launch places)
 foreach(name simulator ${device_tests})
     add_unit_test(cuda.${name} cuda/${name})
@@ -69,6 +72,10 @@ foreach(name simulator ${device_tests})
     target_include_directories(cuda.${name}_test PRIVATE .)
 endforeach()
 add_subdirectory(openacc)
+add_subdirectory(distributed)
+foreach(name declared dimensions functor levels plan reduction regions sweep weather)
+    add_trials_in_parts(${name}_test ${name})
+endforeach()
 add_subdirectory(random)
 
 if(STENCIL_SANITIZE)
@@ -128,7 +135,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 else()
     list(FILTER headers EXCLUDE REGEX "backend/openacc")
 endif()
-add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} ${with_openacc}
+if(TARGET stencil::mpi)
+    list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE with_mpi)
+else()
+    list(FILTER headers EXCLUDE REGEX "/mpi[a-z_]*.hpp$")
+endif()
+add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} ${with_openacc} ${with_mpi}
          -I${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator -x c++-header ${headers} COMMAND_EXPAND_LISTS)
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/stencil -P ${scripts}/check_layers.cmake)
 
@@ -143,14 +155,22 @@ if(TARGET stencil::openacc)
 else()
     skip_test(package.openacc "needs g++")
 endif()
+if(TARGET stencil::mpi)
+    list(APPEND ways mpi)
+else()
+    skip_test(package.mpi "needs MPI")
+endif()
 foreach(how IN LISTS ways)
     add_test(NAME package.${how} COMMAND ${CMAKE_COMMAND} -DHOW=${how} -DROOT=${PROJECT_SOURCE_DIR} -DINCLUDES=${includes}
         -DCOMPILER=${CMAKE_CXX_COMPILER} -DNVCC=${CMAKE_CUDA_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
         -P ${scripts}/use_package.cmake)
 endforeach()
 
+set_tests_properties(package.mpi PROPERTIES LABELS mpi ENVIRONMENT "${STENCIL_MPI_SETTINGS}")
+
 # The C++ blocks of a page, in order, are one program.
-foreach(page README.md docs/cuda.md docs/data.md docs/language.md docs/openacc.md docs/porting.md docs/tuning.md docs/tutorial.md)
+foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/openacc.md
+             docs/porting.md docs/tuning.md docs/tutorial.md)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
     file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
     set(code "")
@@ -165,7 +185,7 @@ foreach(page README.md docs/cuda.md docs/data.md docs/language.md docs/openacc.m
         continue()
     endif()
     add_executable(manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/manual/${name}.cpp)
-    target_link_libraries(manual_${name} PRIVATE stencil::openmp)
+    target_link_libraries(manual_${name} PRIVATE stencil::openmp stencil::distributed)
     set_target_properties(manual_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     add_test(NAME manual.${name} COMMAND manual_${name})
 endforeach()

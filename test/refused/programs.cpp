@@ -1,6 +1,11 @@
 // Programs that must not compile, one for each macro. The first error's own line must hold all the words after "says".
 #include "../support/vocabulary.hpp"
 
+#if (defined(HIERARCHY_ON_REFERENCE) || defined(BODY_WITHOUT_THREAD) || defined(GATHER_TO_ANOTHER_TYPE))
+#include <stencil/distributed.hpp>
+#include <stencil/launch.hpp>
+#endif
+
 using st::stage;  // NOLINT(misc-unused-using-decls)
 
 struct idle {
@@ -223,5 +228,11 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::copy(f, st::field<float>());
 #elif defined(COPY_TO_CONST_FIELD)                   // says mutable target
     st::copy(constant, f);
+#elif defined(GATHER_TO_ANOTHER_TYPE)                // says same element type
+    st::distributed_field<float>().gather(f);
+#elif defined(HIERARCHY_ON_REFERENCE)                // says cannot launch a hierarchy
+    st::launch(st::backend::reference{}, {st::tier{}}, [](auto /*self*/) {});
+#elif defined(BODY_WITHOUT_THREAD)                   // says cannot be called with a thread
+    st::launch(st::backend::openmp{}, {st::tier{}}, [] {});
 #endif
 }

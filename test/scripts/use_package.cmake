@@ -14,13 +14,13 @@ if(HOW STREQUAL no_cmake)
     return()
 endif()
 
-if(HOW MATCHES "find_package|cuda|openacc")
+if(HOW MATCHES "find_package|cuda|openacc|mpi")
     run(${CMAKE_COMMAND} -S ${ROOT} -B ${work}/library -DCMAKE_CXX_COMPILER=${COMPILER} -DBUILD_TESTING=OFF
         -DCMAKE_DISABLE_FIND_PACKAGE_doctest=ON --no-warn-unused-cli)
     run(${CMAKE_COMMAND} --install ${work}/library --prefix ${work}/prefix)
 endif()
-if(HOW STREQUAL openacc)
-    run(${CMAKE_COMMAND} -S ${ROOT}/test/package/openacc -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
+if(HOW MATCHES "openacc|mpi")
+    run(${CMAKE_COMMAND} -S ${ROOT}/test/package/${HOW} -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
         -DCMAKE_PREFIX_PATH=${work}/prefix)
     run(${CMAKE_COMMAND} --build ${work}/user)
     run(${work}/user/user)

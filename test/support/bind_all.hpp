@@ -43,21 +43,35 @@ auto value_for(const array& given) {
     }
 }
 
-template <class Backend, class Computation>
-void bind_and_run(const Backend& backend, Computation computation, const inputs& given) {
+/// Calls `action(bindings...)`, with what `value<role>(slot)` gives for each argument.
+template <class Computation>
+void with_bindings(Computation /*computation*/, auto value, auto action) {
     const auto binding = [&]<class Name>([[maybe_unused]] Name name) {
         if constexpr (role_of<Name>.what == binds::nothing)
             return boost::hana::make_tuple();
         else
             return boost::hana::make_tuple(
-                name = value_for<role_of<Name>>(given.arrays[Computation::template slot_of<Name>()]));
+                name = value.template operator()<role_of<Name>>(Computation::template slot_of<Name>()));
     };
     [&]<class... Names>(stencil::detail::types<Names...>) {
-        boost::hana::unpack(
-            boost::hana::flatten(boost::hana::make_tuple(binding(Names{})...)), [&](const auto&... bindings) {
-                stencil::run(backend, computation, stencil::domain{{}, given.size}, given.whole, bindings...);
-            });
+        boost::hana::unpack(boost::hana::flatten(boost::hana::make_tuple(binding(Names{})...)), action);
     }(typename Computation::arguments{});
+}
+
+struct whole_values {
+    const inputs& given;
+
+    template <role Role>
+    auto operator()(std::size_t slot) const {
+        return value_for<Role>(given.arrays[slot]);
+    }
+};
+
+template <class Backend, class Computation>
+void bind_and_run(const Backend& backend, const inputs& given) {
+    with_bindings(Computation{}, whole_values{given}, [&](const auto&... bindings) {
+        stencil::run(backend, Computation{}, stencil::domain{{}, given.size}, given.whole, bindings...);
+    });
 }
 
 }  // namespace test

@@ -9,6 +9,10 @@
 #include "bind_all.hpp"
 #include "oracle.hpp"
 
+#if defined(STENCIL_TEST_IN_PARTS)
+#include "distributed/trial_in_parts.hpp"
+#endif
+
 namespace trial {
 
 namespace st = stencil;
@@ -34,26 +38,24 @@ struct subject {
 /// Tries columns of `shortest` levels and more.
 void compare(const subject& what, st::index_t shortest);
 
-template <class Computation, class Backend>
-void run(const Backend& backend, const test::inputs& given) {
-    test::bind_and_run(backend, Computation{}, given);
-}
-
 template <class Computation>
 void include(subject& what, st::backend::reference /*backend*/) {
-    what.on_reference = run<Computation>;
+    what.on_reference = test::bind_and_run<st::backend::reference, Computation>;
 }
 template <class Computation>
 void include(subject& what, st::backend::openmp /*backend*/) {
-    what.on_openmp = run<Computation>;
+    what.on_openmp = test::bind_and_run<st::backend::openmp, Computation>;
+#if defined(STENCIL_TEST_IN_PARTS)
+    static_cast<void>(enrolled<Computation>);
+#endif
 }
 template <class Computation>
 void include(subject& what, test::cuda /*backend*/) {
-    what.on_cuda = run<Computation>;
+    what.on_cuda = test::bind_and_run<test::cuda, Computation>;
 }
 template <class Computation>
 void include(subject& what, test::openacc /*backend*/) {
-    what.on_openacc = run<Computation>;
+    what.on_openacc = test::bind_and_run<test::openacc, Computation>;
 }
 
 template <class Computation, class... Names>

@@ -82,6 +82,15 @@ struct program {
             if (stage.in_sweep()) return true;
         return false;
     }
+    /// Whether it has sweeps, intervals or computed levels.
+    constexpr bool needs_columns() const {
+        for (const stage_info& stage : stages) {
+            if (!stage.floats()) return true;
+            for (const access& a : stage.accesses)
+                if (a.any_level) return true;
+        }
+        return false;
+    }
     constexpr bool is_a_bound(int slot) const {
         for (const stage_info& stage : stages)
             if (stage.from.slot == slot || stage.to.slot == slot) return true;

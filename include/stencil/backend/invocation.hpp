@@ -57,6 +57,14 @@ struct bound_slot {
     void (*deliver)(void* variable, const std::byte* parts, index_t count, index_t step) = nullptr;
 };
 
+/// Makes an array's indices count from one of its points.
+inline void move_origin(bound_slot& array, const position& to) {
+    array.at.origin = array.at.address(to.i, to.j, to.k);
+    for (int axis = 0; axis < 3; ++axis)
+        if (along(array.at.memory, axis) != whole_axis())
+            along(array.at.memory, axis) = moved(along(array.at.memory, axis), -along(to, axis));
+}
+
 /// Where a run on one part of a domain stops for an exchange with the other parts: after the last phase of a kernel,
 /// or in lockstep after a phase on each level.
 class pause_points {
@@ -94,10 +102,9 @@ struct executor;
 template <class T>
 concept any_backend = requires { executor<T>::limits; };
 
-template <class Lowered, class Backend, class Precision, class... Entries>
+template <class Lowered, class Backend, class Precision, class Hardware = executor<Backend>, class... Entries>
 void launch(const Backend& backend, types<Entries...> /*entries*/, const invocation& call) {
-    executor<Backend>::template run<job<planned<Lowered, executor<Backend>>, real_for<Precision>, Entries...>>(backend,
-                                                                                                               call);
+    executor<Backend>::template run<job<planned<Lowered, Hardware>, real_for<Precision>, Entries...>>(backend, call);
 }
 
 /// The points of a region, in a domain of this size.

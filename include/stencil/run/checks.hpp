@@ -60,10 +60,7 @@ inline void check_array(const pending_call& call, int n, const domain& where, co
         }
         if (any_level) array.touched.k = levels;
     }
-    array.at.origin = array.at.address(where.origin.i, where.origin.j, where.origin.k);
-    for (int axis = 0; axis < 3; ++axis)
-        if (along(array.at.memory, axis) != whole_axis())
-            along(array.at.memory, axis) = moved(along(array.at.memory, axis), -along(where.origin, axis));
+    move_origin(array, where.origin);
 }
 
 /// Whether slot `n` of one call is written where `others`, which may be the same, has another array. Returns the slot

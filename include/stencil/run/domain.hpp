@@ -96,16 +96,11 @@ inline void check_within(const part& whole, const shape& size) {
         along(whole.origin, axis) =
             clamped(along(whole.origin, axis), -2 * max_index, 2 * max_index) + along(where.origin, axis);
     check_within(whole, size);
-    if (size.k == whole.global_size.k) return whole;
-    for (const stage_info& stage : call.code.stages) {
-        bool needs_columns = !stage.floats();
-        for (const access& a : stage.accesses) needs_columns = needs_columns || a.any_level;
-        if (needs_columns)
-            fail(
-                "a computation with sweeps, intervals or computed levels needs whole columns, but this run has %td of "
-                "the %td levels. Divide the global domain in i and j only.",
-                size.k, whole.global_size.k);
-    }
+    if (size.k != whole.global_size.k && call.code.needs_columns())
+        fail(
+            "a computation with sweeps, intervals or computed levels needs whole columns, but this run has %td of "
+            "the %td levels. Divide the global domain in i and j only.",
+            size.k, whole.global_size.k);
     return whole;
 }
 

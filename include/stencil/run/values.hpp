@@ -122,7 +122,6 @@ struct value_traits<reduction<Op, T>> : value_defaults {
         return slot;
     }
 
-private:
     static void deliver(void* variable, const std::byte* parts, index_t count, index_t step) {
         typename target::type all = *static_cast<T*>(variable);  // NOLINT(*-signed-char-misuse)
         for (index_t n = 0; n < count; ++n) {

@@ -1,0 +1,293 @@
+// One run on a composite place. It is the same code for every computation and back end.
+#pragma once
+
+#include <optional>
+
+#include "stencil/distributed/exchange.hpp"
+#include "stencil/distributed/pieces.hpp"
+#include "stencil/distributed/stops.hpp"
+#include "stencil/run/checks.hpp"
+
+namespace stencil::detail {
+
+using deliverer = decltype(bound_slot::deliver);
+
+/// What depends on the types of a call.
+struct parted_job {
+    const program& code;
+    const dataflow& flow;
+    const std::vector<reach>& reaches;
+    const plan* rewriting;  ///< The back end's plan, if the program `rewrites_halos`.
+    /// For each slot of a reduction: how to deliver to a variable of the type in which its parts are combined.
+    const deliverer* to_part;
+    /// Throws `error` unless the back end can run at `asked.place`, and the slots suit. As `check_call` otherwise.
+    std::function<shape(slice<bound_slot>, const request&, const placement&)> check;
+    std::function<void(slice<bound_slot>, invocation)> launch;
+};
+
+/// A distributed field's slot has no memory, and its `variable` is the `part_set`.
+inline const part_set* set_in(const bound_slot& slot) {
+    return slot.is_array ? static_cast<const part_set*>(slot.variable) : nullptr;
+}
+
+class parted_call {
+public:
+    /// `slots` has those of one item after another.
+    parted_call(const parted_job& job, spread& place, std::vector<bound_slot> slots)
+        : job_(job), place_(place), slots_(std::move(slots)), count_(job.code.slots.size), needs_(place) {}
+
+    void run(const request& asked, outcome own, signature call) {
+        own.attempt([&] {
+            settle_domain(asked);
+            check_fields();
+            find_needs();
+        });
+        for (const bound_slot& slot : slots_)
+            call.add(slot.name).add(set_in(slot) != nullptr ? set_in(slot)->serial : 0);
+        call.add(all_).add(job_.code.stages.size, job_.flow.dependences.size, stop_count());
+        needs_.agree_on_plan(own, call, [this] { cut(); });
+
+        place_.halos.start(own);
+        if (!interior_.empty()) own.add(run_pieces(interior_, place_.mode == exchange_mode::polling));
+        place_.halos.finish(own);
+        needs_.commit(own);
+        own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
+        for (int n = 0; n < std::ssize(slots_); ++n)
+            if (set_in(slot(n)) != nullptr && writes(n)) set_in(slot(n))->dirty = true;
+        agree(*place_.link, own, call);
+        if (reduces_) finish_reductions();
+    }
+
+private:
+    struct partial {
+        alignas(std::uint64_t) std::byte bits[sizeof(std::uint64_t)];
+    };
+
+    /// Some points of one block, checked and ready to launch.
+    struct piece {
+        int block;
+        shape size{};
+        std::vector<bound_slot> slots{};
+        std::vector<box> runs{};
+        std::vector<partial> partials{};  ///< For each slot.
+    };
+
+    const bound_slot& slot(int n) const { return slots_.begin()[n]; }
+    bool writes(int n) const { return !job_.flow.slots[n % count_].written.empty(); }
+    index_t stop_count() const { return stops_ ? std::ssize(stops_->stops) * (std::ssize(slots_) / count_) : 0; }
+
+    void settle_domain(const request& asked) {
+        if (asked.whole != nullptr) fail("distributed fields know their parts. Leave out the stencil::part.");
+        const pending_call first{job_.code, job_.flow, {slots_.data(), count_}};
+        for (int axis = 0; axis < 3; ++axis) {
+            const index_t length = along(place_.size, axis);
+            span& own = along(all_, axis) = {0, 1};
+            for (int n = 0; n < count_; ++n)
+                if (say_in_size(first, n, axis) > 0) own.upper = length;
+            if (asked.where == nullptr) continue;
+            const index_t origin = along(asked.where->origin, axis), size = along(asked.where->size, axis);
+            if (size > 0 && (origin < 0 || origin > length - size))
+                fail("the domain has %td points from %c = %td, which leave a composite place of %td. Keep it within.",
+                     size, axis_names[axis], origin, length);
+            own = size > 0 ? span{origin, origin + size} : span{};
+        }
+        if (job_.code.needs_columns() && place_.is_split(2))
+            fail(
+                "a computation with sweeps, intervals or computed levels needs whole columns, but this composite place "
+                "is cut or periodic in k. Divide it in i and j only.");
+    }
+
+    void check_fields() {
+        bool has_whole = false;
+        for (int n = 0; n < std::ssize(slots_); ++n) {
+            const part_set* const field = set_in(slot(n));
+            reduces_ = reduces_ || slot(n).deliver != nullptr;
+            has_whole = has_whole || (slot(n).is_array && field == nullptr);
+            if (field != nullptr && field->place.get() != &place_)
+                check_same_place(*field, place_, std::string("'").append(slot(n).name).append("'").c_str());
+            if (!slot(n).is_array || !writes(n)) continue;
+            if (field == nullptr)
+                fail(
+                    "'%s' is written, but is not distributed as other fields of the call are. Bind a "
+                    "distributed_field.",
+                    slot(n).name);
+            if (field->has_replicas())
+                fail("'%s' is written, and has no axis k, along which its place is cut. Divide that in i and j only.",
+                     slot(n).name);
+        }
+        if (!has_whole || place_.own.empty()) return;
+        // Each part would find a whole array's faults too, but tell them in its own indices.
+        piece trial{place_.own[0], {}, slots_};
+        for (bound_slot& each : trial.slots) each.is_array = each.is_array && set_in(each) == nullptr;
+        check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
+    }
+
+    reach wanted_of(int n) const {
+        const part_set* const field = set_in(slot(n));
+        return field != nullptr && !all_.empty() ? field->within_halo(job_.reaches.begin()[n % count_]) : reach{};
+    }
+
+    void find_needs() {
+        if (job_.rewriting != nullptr) {
+            std::vector<reach> wanted(static_cast<std::size_t>(count_));
+            for (int n = 0; n < std::ssize(slots_); ++n) wanted.begin()[n % count_].add(wanted_of(n));
+            stops_.emplace(*job_.rewriting, wanted, all_.k.size());
+            // Any one stop takes less room than this, and so cannot run out of memory.
+            place_.halos.clear();
+            for (int n = 0; n < std::ssize(slots_); ++n)
+                if (writes(n)) plan_refresh(n, whole_axis());
+            place_.halos.reserve();
+            if (stop_count() > 0) place_.threads.reserve(place_.own.size());
+        }
+        for (int n = 0; n < std::ssize(slots_); ++n) {
+            const reach wanted = wanted_of(n);
+            if (wanted == reach{}) continue;
+            offsets_ = hull(offsets_, wanted.bounds());
+            if (!stops_ || !stops_->refreshes_first(n % count_)) needs_.add(*set_in(slot(n)), wanted);
+        }
+    }
+
+    void plan_refresh(int n, span levels) const {
+        if (const part_set* const field = set_in(slot(n)); field != nullptr)
+            halo_planner(*field, place_.periodic).fetch(wanted_of(n), {}, levels);
+    }
+
+    /// A program that rewrites halos needs all the points of a part at once. The pieces of a reduction do not depend on
+    /// which halos are stale, as its rounding would then do so.
+    void cut() {
+        interior_.clear();
+        rest_.clear();
+        const bool overlaps = place_.mode != exchange_mode::blocking && job_.rewriting == nullptr &&
+                              (reduces_ ? place_.link->ranks > 1 : place_.halos.takes_time());
+        for (const int block : place_.own) {
+            const box own = intersection(place_.layout.points(block), all_);
+            const box inner = overlaps && !own.empty() ? interior_of(place_, block, own, offsets_) : box{};
+            constexpr index_t polls = 8;
+            for_slabs(inner, place_.mode == exchange_mode::polling ? polls : 1, job_.code.needs_columns(),
+                      [&](const box& points) { add_piece(interior_, block, points); });
+            for_rim(own, inner, [&](const box& points) { add_piece(rest_, block, points); });
+        }
+    }
+
+    void check(piece& own, const domain& where, const part& whole) const {
+        const int stages = job_.code.stages.size;
+        own.runs.resize(2 * static_cast<std::size_t>(stages));
+        own.size = job_.check({own.slots.data(), static_cast<int>(own.slots.size())},
+                              {&where, &whole, place_.place_of(own.block)},
+                              {{own.runs.data() + stages, stages}, {own.runs.data(), stages}});
+    }
+
+    void add_piece(std::vector<piece>& pieces, int block, const box& points) const {
+        if (points.empty()) return;
+        const position origin = corner_of(place_.layout.points(block));
+        piece& own = pieces.emplace_back(piece{block, {}, slots_});
+        own.partials.resize(reduces_ ? slots_.size() : 0);
+        for (std::size_t n = 0; n < slots_.size(); ++n) {
+            bound_slot& each = own.slots[n];
+            if (const part_set* const field = set_in(each); field != nullptr) {
+                each = field->slots[place_.part_of(block)];
+                each.name = slots_[n].name;
+            } else if (each.is_array) {
+                move_origin(each, origin);
+            } else if (each.deliver != nullptr) {
+                each.variable = start_partial(own.partials[n], each);
+                each.variable_bytes = sizeof(partial);
+                each.deliver = job_.to_part[static_cast<int>(n) % count_];
+            }
+        }
+        const position from_domain = corner_of(moved(place_.layout.points(block), negated(corner_of(all_))));
+        check(own, {corner_of(moved(points, negated(origin))), size_of(points)}, {from_domain, size_of(all_)});
+    }
+
+    static void* start_partial(partial& own, const bound_slot& reduction) {
+        return std::memcpy(own.bits, &reduction.at.origin, sizeof own.bits);
+    }
+
+    void launch(piece& own, pause_points* pauses) const {
+        job_.launch({own.slots.data(), static_cast<int>(own.slots.size())},
+                    {own.size, {}, own.runs.data(), place_.place_of(own.block), pauses});
+    }
+
+    outcome run_pieces(std::vector<piece>& pieces, bool polls) {
+        return place_.threads.run(place_.places, [&](int number) {
+            for (piece& own : pieces) {
+                if (place_.place_number(own.block) != number) continue;
+                launch(own, nullptr);
+                if (polls) place_.link->poll();
+            }
+        });
+    }
+
+    /// One part's way through the stops.
+    struct attendee final : pause_points {
+        parted_call& call;
+        meeting& all;
+        outcome* leads;  ///< Null but for the thread that does the exchanges.
+        index_t done = 0;
+
+        attendee(parted_call& owner, meeting& others, outcome* result) : call(owner), all(others), leads(result) {
+            after = owner.stops_->after();
+        }
+
+        void attend() noexcept override {
+            leads != nullptr ? all.lead([this] { call.refresh(done, *leads); }) : all.join();
+            ++done;
+        }
+    };
+
+    void refresh(index_t number, outcome& result) {
+        const index_t per_item = std::ssize(stops_->stops);
+        place_.halos.clear();
+        for (const auto [slot, levels] : stops_->stops.begin()[number % per_item])
+            plan_refresh(static_cast<int>(number / per_item) * count_ + slot,
+                         levels == whole_axis() ? levels : moved(levels, all_.k.lower));
+        place_.halos.deliver(result);
+    }
+
+    /// Every piece has a thread, as all must reach a stop before any passes it. One that fails still comes to the rest.
+    outcome run_with_stops() {
+        std::vector<execution_place> places;
+        for (const piece& own : rest_) places.push_back(place_.place_of(own.block));
+        if (places.empty()) places.emplace_back();
+        meeting all(static_cast<int>(places.size()));
+        std::vector<outcome> outcomes(places.size() + 1);
+        outcome result = place_.threads.run(places, [&](int n) {
+            attendee own(*this, all, n == 0 ? &outcomes.back() : nullptr);
+            if (!rest_.empty()) outcomes.begin()[n].attempt([&] { launch(rest_.begin()[n], &own); });
+            while (own.done < stop_count()) own.attend();
+        });
+        for (const outcome& own : outcomes) result.add(own);
+        return result;
+    }
+
+    /// Pieces and ranks are combined in a fixed order, so all ranks get the same bits.
+    void finish_reductions() const {
+        std::vector<partial> own;
+        for (int n = 0; n < std::ssize(slots_); ++n) {
+            if (slot(n).deliver == nullptr) continue;
+            void* const total = start_partial(own.emplace_back(), slot(n));
+            for (const std::vector<piece>* pieces : {&interior_, &rest_})
+                for (const piece& each : *pieces) job_.to_part[n % count_](total, each.partials.begin()[n].bits, 1, 0);
+        }
+        const auto bytes = static_cast<int>(own.size() * sizeof(partial));
+        std::vector<partial> all(own.size() * static_cast<std::size_t>(place_.link->ranks));
+        place_.link->gather_all(own.data(), all.data(), bytes);
+        const auto* parts = reinterpret_cast<const std::byte*>(all.data());
+        for (const bound_slot& each : slots_)
+            if (each.deliver != nullptr)
+                each.deliver(each.variable, std::exchange(parts, parts + sizeof(partial)), place_.link->ranks, bytes);
+    }
+
+    const parted_job& job_;
+    spread& place_;
+    std::vector<bound_slot> slots_;
+    int count_;
+    halo_needs needs_;
+    box all_{};  ///< The domain.
+    std::optional<stop_list> stops_;
+    extent offsets_{};  ///< Of all that is exchanged.
+    bool reduces_ = false;
+    std::vector<piece> interior_, rest_;
+};
+
+}  // namespace stencil::detail

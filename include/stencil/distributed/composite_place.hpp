@@ -1,0 +1,155 @@
+// A domain that is spread over several places.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "stencil/distributed/courier.hpp"
+#include "stencil/distributed/crew.hpp"
+#include "stencil/places/place_grid.hpp"
+
+namespace stencil {
+
+/// What a run does while its halos travel between ranks.
+enum class exchange_mode {
+    blocking,    ///< It waits.
+    overlapped,  ///< It computes the points that need none, then waits, and computes the rim.
+    polling,     ///< Likewise, and it calls MPI now and then, as many libraries move large messages only then.
+};
+
+/// How a domain is spread.
+struct decomposition {
+    /// How many places lie along each axis; 0 leaves one to the library.
+    shape places{0, 0, 1};
+    stencil::partitioner partitioner = partitioners::blocked();
+    /// The axes whose halos come from the other end of the domain.
+    axes periodic = axes::none;
+    exchange_mode mode = exchange_mode::blocking;
+};
+
+class composite_place;
+
+namespace detail {
+
+/// What a composite place and its fields share. Each rank has one of the places, or the only process has them all.
+struct spread {
+    std::unique_ptr<transport> link;
+    std::vector<execution_place> places{};  ///< Of this process.
+    shape size{}, arrangement{};
+    axes periodic = axes::none;
+    exchange_mode mode = exchange_mode::blocking;
+    block_layout layout{};
+    std::vector<int> own{};  ///< This process's blocks, in rising order. A field has a part for each.
+    int fields_made = 0;
+    courier halos{*link};
+    crew threads{};
+
+    int rank_of(int block) const { return link->ranks > 1 ? layout.owner(block) : 0; }
+
+    // These three are for a block of this process.
+    int place_number(int block) const { return link->ranks > 1 ? 0 : layout.owner(block); }
+    const execution_place& place_of(int block) const { return places.begin()[place_number(block)]; }
+    std::size_t part_of(int block) const {
+        return static_cast<std::size_t>(std::lower_bound(own.begin(), own.end(), block) - own.begin());
+    }
+
+    /// Whether some halo along an axis is a copy of other points.
+    bool is_split(int axis) const { return along(layout.counts(), axis) > 1 || has_axis(periodic, axis); }
+
+    void arrange(const shape& domain_size, const decomposition& how) {
+        size = domain_size;
+        periodic = how.periodic;
+        mode = how.mode;
+        if (!all_within(size, 1))
+            fail("a composite place cannot have %td x %td x %td points. Give it at least one.", size.i, size.j, size.k);
+        if (!how.partitioner) fail("the decomposition has no partitioner. Use partitioners::blocked().");
+        for (execution_place& place : places) {
+            place = place.resolved();
+            if (!place.is_host()) runtime_for(place).require(device_of(place.affine_data_place()));
+            if (!cores_of(place).is_whole()) count_of(cores_of(place));
+        }
+        arrangement = places_for(size, how.places, link->ranks * std::ssize(places));
+        layout = block_layout(size, arrangement, how.partitioner(size, arrangement));
+        for (int block = 0; block < layout.size(); ++block)
+            if (rank_of(block) == link->rank) own.push_back(block);
+        threads.reserve(places.size());
+    }
+
+    signature summary() const {
+        signature all("composite_place");
+        all.add(static_cast<int>(periodic), static_cast<int>(mode));
+        for (int block = 0; block < layout.size(); ++block) all.add(layout.points(block)).add(layout.owner(block));
+        return all;
+    }
+};
+
+/// `connect(ranks)` gives a transport.
+template <class Ranks>
+concept any_ranks = requires(const Ranks& ranks) { connect(ranks); };
+
+inline const std::shared_ptr<spread>& spread_of(const composite_place& place);
+
+}  // namespace detail
+
+/// Says which place owns each point of a domain. Copies of it are the same place. One thread at a time may use it and
+/// its fields. Making one throws `error` if a place does not exist, or the decomposition does not fit.
+class composite_place {
+public:
+    /// On the places of one process. Unless `how.places` is given, a grid with more than one dimension has its x along
+    /// i, y along j, and the rest along k.
+    composite_place(const place_grid& grid, const shape& size, decomposition how = {})
+        : spread_(std::make_shared<detail::spread>(std::make_unique<detail::transport>())) {
+        if (const auto [x, y, z, t] = grid.shape(); x < grid.size() && how.places == decomposition{}.places)
+            how.places = {x, y, index_t{z} * t};
+        spread_->places.assign(grid.begin(), grid.end());
+        spread_->arrange(size, how);
+    }
+
+    /// On `mpi::ranks`, all of which must make it alike.
+    template <detail::any_ranks Ranks>
+    composite_place(const Ranks& ranks, const shape& size, const decomposition& how = {})
+        : spread_(std::make_shared<detail::spread>(connect(ranks))) {
+        spread_->places.push_back(ranks.place);
+        detail::outcome made;
+        made.attempt([&] { spread_->arrange(size, how); });
+        detail::agree(*spread_->link, made, spread_->summary());
+    }
+
+    // There is no place to leave behind, so a move is a copy.
+    composite_place(const composite_place&) = default;
+    composite_place& operator=(const composite_place&) = default;
+    ~composite_place() = default;
+
+    shape size() const { return spread_->size; }
+    /// How many places lie along each axis.
+    shape places() const { return spread_->arrangement; }
+    /// Without MPI, there is one rank.
+    int rank() const { return spread_->link->rank; }
+    int ranks() const { return spread_->link->ranks; }
+
+    /// The number of the place, or the rank, that has a point. Beyond the domain it is that of the nearest.
+    int owner_of(const position& at) const {
+        const detail::block_layout& layout = spread_->layout;
+        return layout.owner(
+            layout.number_of({layout.block_at(0, at.i), layout.block_at(1, at.j), layout.block_at(2, at.k)}));
+    }
+
+    /// The halos that this process has sent so far.
+    stencil::traffic traffic() const { return spread_->halos.sent; }
+
+    /// Returns when this process's places have done all their work.
+    void wait() const {
+        for (const execution_place& place : spread_->places) place.wait();
+    }
+
+    friend bool operator==(const composite_place&, const composite_place&) = default;
+
+private:
+    friend const std::shared_ptr<detail::spread>& detail::spread_of(const composite_place& place);
+
+    std::shared_ptr<detail::spread> spread_;
+};
+
+inline const std::shared_ptr<detail::spread>& detail::spread_of(const composite_place& place) { return place.spread_; }
+
+}  // namespace stencil

@@ -1,0 +1,200 @@
+// Moves boxes of arrays between places, in one process or across ranks. All that goes from one place to another is one
+// parcel.
+#pragma once
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "stencil/backend/invocation.hpp"
+#include "stencil/distributed/partition.hpp"
+#include "stencil/distributed/transport.hpp"
+#include "stencil/places/transfer.hpp"
+
+namespace stencil {
+
+/// What a process has sent between places.
+struct traffic {
+    index_t messages = 0, bytes = 0;
+    friend constexpr bool operator==(const traffic&, const traffic&) = default;
+};
+
+namespace detail {
+
+/// One side of a move. On another rank it has just an `id` and a `rank`.
+struct endpoint {
+    int id = 0, rank = 0;
+    execution_place place{};
+    const bound_slot* array = nullptr;
+    position corner{};  ///< In the array's own indices.
+};
+
+class courier {
+public:
+    traffic sent;
+
+    explicit courier(transport& link) : link_(link) {}
+
+    void clear() {
+        for (auto& [ids, own] : parcels_) {
+            own.moves.clear();
+            own.bytes = 0;
+        }
+    }
+
+    /// Both ranks must add the moves between two places in the same order. Those between other ranks are ignored.
+    void add(const endpoint& from, const endpoint& to, const shape& size, const dimensions& dims) {
+        if (!is_here(from) && !is_here(to)) return;
+        parcel& own = parcels_[{from.id, to.id}];
+        own.from = from;
+        own.to = to;
+        const bound_slot& array = *(is_here(from) ? from : to).array;
+        const strides dense{array.element, array.element * size.i, array.element * size.i * size.j};
+        for (index_t n = 0; n < array.at.components.count * dims.count(1); ++n) {
+            // The side that is elsewhere is never used.
+            const auto at = [&](const endpoint& end) {
+                if (!is_here(end)) return std::pair<std::uintptr_t, strides>{};
+                const auto [i, j, k] = end.corner;
+                return std::pair{component_of(end.array->at, dims, n).address(i, j, k), end.array->at.steps};
+            };
+            const auto [source, from_steps] = at(from);
+            const auto [target, to_steps] = at(to);
+            own.moves.push_back({{target, source, to_steps, from_steps, size, array.element}, own.bytes, dense});
+            own.bytes += rounded_up(dense.k * size.k, sizeof(double));
+        }
+    }
+
+    /// Gets the buffers for what has been added, and keeps them. Throws `error` if they cannot be had.
+    void reserve() {
+        for (auto& [ids, own] : parcels_) {
+            if (is_direct(own) || own.bytes <= own.capacity) continue;
+            const auto buffer = [bytes = own.bytes](data_place place) {
+                return memory_block(place, bytes, "a message");
+            };
+            if (on_device(own.from)) own.packed = buffer(own.from.place.affine_data_place());
+            if (on_device(own.to)) own.landed = buffer(own.to.place.affine_data_place());
+            if (goes_by_host(own))
+                own.staged =
+                    buffer(on_cuda(own.from) || on_cuda(own.to) ? data_place::pinned_host() : data_place::host());
+            own.capacity = own.bytes;
+        }
+    }
+
+    /// Whether anything happens between `start` and `finish`.
+    bool takes_time() const {
+        for (const auto& [ids, own] : parcels_)
+            if (own.bytes > 0 && !(is_here(own.from) && is_here(own.to))) return true;
+        return false;
+    }
+
+    // These two send and receive even after a failure, so that no other rank waits for ever.
+
+    void start(outcome& result) {
+        for_each_parcel([&](parcel& own) {
+            if (!is_here(own.from))
+                link_.receive(own.from.rank, (goes_by_host(own) ? own.staged : own.landed).data(), own.bytes);
+        });
+        for_each_parcel([&](parcel& own) {
+            if (is_here(own.from)) result.attempt([&] { pack(own); });
+        });
+        for_each_parcel([&](parcel& own) {
+            if (!is_here(own.from)) return;
+            if (!is_direct(own)) result.attempt([&] { own.from.place.wait(); });
+            if (!is_here(own.to))
+                link_.send(own.to.rank, (goes_by_host(own) ? own.staged : own.packed).data(), own.bytes);
+            if (own.from.id != own.to.id) sent = {sent.messages + 1, sent.bytes + own.bytes};
+        });
+    }
+
+    void finish(outcome& result) {
+        link_.wait();
+        const auto on_arrived = [&](auto action) {
+            for_each_parcel([&](parcel& own) {
+                if (is_here(own.to) && !is_direct(own)) result.attempt([&] { action(own); });
+            });
+        };
+        on_arrived([this](parcel& own) { unpack(own); });
+        // The next exchange fills the buffers from outside this place's stream.
+        on_arrived([](parcel& own) { own.to.place.wait(); });
+    }
+
+    void deliver(outcome& result) {
+        start(result);
+        finish(result);
+    }
+
+private:
+    struct move {
+        strided_copy work;
+        index_t start;  ///< In the parcel, where it lies with `dense` steps.
+        strides dense;
+    };
+
+    struct parcel {
+        endpoint from, to;
+        std::vector<move> moves;
+        index_t bytes = 0, capacity = 0;
+        memory_block packed, staged, landed;  ///< On the source's device, on the host, and on the target's device.
+    };
+
+    bool is_here(const endpoint& end) const { return end.rank == link_.rank; }
+    bool on_device(const endpoint& end) const { return is_here(end) && !end.place.is_host(); }
+    bool on_cuda(const endpoint& end) const { return on_device(end) && api_of(end.place) == device_api::cuda; }
+
+    bool is_direct(const parcel& own) const {
+        return is_here(own.from) && is_here(own.to) &&
+               (own.from.place == own.to.place || (own.from.place.is_host() && own.to.place.is_host()));
+    }
+    bool goes_by_host(const parcel& own) const {
+        if (is_here(own.from) && is_here(own.to)) return !on_cuda(own.from) || !on_cuda(own.to);
+        return !link_.reaches_devices || !(on_device(own.from) || on_device(own.to));
+    }
+
+    template <class Action>
+    void for_each_parcel(Action action) {
+        for (auto& [ids, own] : parcels_)
+            if (own.bytes > 0) action(own);
+    }
+
+    static std::uintptr_t address(const memory_block& block, index_t bytes = 0) {
+        return reinterpret_cast<std::uintptr_t>(block.data() + bytes);
+    }
+
+    static void copy_at(const execution_place& place, const strided_copy& work) {
+        if (place.is_host()) return copy_on_host(in_memory_order(work));
+        runtime_for(place).copy_by_kernel(queue_of(place), in_memory_order(work));
+    }
+
+    static void carry(const execution_place& place, const parcel& own, const memory_block& to,
+                      const memory_block& from) {
+        runtime_for(place).copy_rows(queue_of(place), {address(to), address(from), {1}, {1}, {own.bytes}, 1},
+                                     &to == &own.staged);
+    }
+
+    void pack(const parcel& own) const {
+        for (auto [work, start, dense] : own.moves) {
+            if (!is_direct(own)) {
+                work.to = address(on_device(own.from) ? own.packed : own.staged, start);
+                work.to_steps = dense;
+            }
+            copy_at(own.from.place, work);
+        }
+        if (!is_direct(own) && on_device(own.from) && (goes_by_host(own) || is_here(own.to)))
+            carry(own.from.place, own, goes_by_host(own) ? own.staged : own.landed, own.packed);
+    }
+
+    void unpack(const parcel& own) const {
+        if (on_device(own.to) && goes_by_host(own)) carry(own.to.place, own, own.landed, own.staged);
+        for (auto [work, start, dense] : own.moves) {
+            work.from = address(on_device(own.to) ? own.landed : own.staged, start);
+            work.from_steps = dense;
+            copy_at(own.to.place, work);
+        }
+    }
+
+    transport& link_;
+    std::map<std::pair<int, int>, parcel> parcels_;
+};
+
+}  // namespace detail
+}  // namespace stencil

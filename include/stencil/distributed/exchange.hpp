@@ -1,0 +1,201 @@
+// Plans the moves that bring halos up to date. The plan is the same for places in one process and for ranks.
+#pragma once
+
+#include "stencil/distributed/part_set.hpp"
+
+namespace stencil::detail {
+
+/// Adds moves for one field to its place's courier.
+class halo_planner {
+public:
+    /// Along `wrapped`, what lies beyond the domain comes from its other end.
+    halo_planner(const part_set& field, axes wrapped) : field_(field), place_(*field.place), wrapped_(wrapped) {}
+
+    /// Calls `action(block)`, in rising order, for the blocks of this process and those whose halos may meet them.
+    void for_near_blocks(auto action) const {
+        if (place_.link->ranks == 1) {
+            for (const int block : place_.own) action(block);
+            return;
+        }
+        std::vector<int> near;
+        for (const int block : place_.own) {
+            box around = field_.interior(block);
+            for (int axis = 0; axis < 3; ++axis)
+                along(around, axis) = {along(around, axis).lower - along(field_.width, axis),
+                                       along(around, axis).upper + along(field_.width, axis)};
+            for_sources(block, around,
+                        [&](int other, const box& /*points*/, position /*shift*/) { near.push_back(other); });
+        }
+        std::sort(near.begin(), near.end());
+        near.erase(std::unique(near.begin(), near.end()), near.end());
+        for (const int block : near) action(block);
+    }
+
+    /// Fills some points of a block's halo from their owners.
+    void fetch(int block, const box& wanted) const {
+        if (wanted.empty()) return;
+        for_sources(block, wanted, [&](int source, const box& points, position shift) {
+            if (source == block && shift == position{}) return;
+            place_.halos.add(field_.end_at(source, corner_of(moved(points, shift))),
+                             field_.end_at(block, corner_of(points)), size_of(points), field_.dims);
+        });
+    }
+
+    /// Fills the directions in which `wanted` is deeper than `valid`, on some levels.
+    void fetch(const reach& wanted, const reach& valid, span levels = whole_axis()) const {
+        if (wanted == valid) return;
+        for_near_blocks([&](int block) {
+            for (int direction = 0; direction < reach::directions; ++direction) {
+                if (wanted.depth[direction] == valid.depth[direction]) continue;
+                box points = halo_in(block, direction, wanted.depth[direction]);
+                if (field_.has(2)) points.k = intersection(points.k, levels);
+                fetch(block, points);
+            }
+        });
+    }
+
+private:
+    /// Along an axis that is not split, it takes all that the parts have.
+    box halo_in(int block, int direction, offset depth) const {
+        box points = field_.interior(block);
+        for (int axis = 0; axis < 3; ++axis) {
+            span& own = along(points, axis);
+            if (reach::sign(direction, axis) < 0) own = {own.lower - along(depth, axis), own.lower};
+            if (reach::sign(direction, axis) > 0) own = {own.upper, own.upper + along(depth, axis)};
+            if (!place_.is_split(axis)) own = {-along(field_.width, axis), own.upper + along(field_.width, axis)};
+        }
+        return points;
+    }
+
+    struct stretch {
+        index_t block;
+        span points;
+        index_t shift;  ///< From the points to where their owner has them.
+    };
+
+    /// The first points of `wanted` that have one owner.
+    stretch first_stretch(int block, int axis, span wanted) const {
+        const block_layout& layout = place_.layout;
+        const position own = layout.position_of(block);
+        if (!field_.has(axis)) return {along(own, axis), wanted, 0};
+        const index_t length = along(place_.size, axis);
+        const bool wraps = has_axis(wrapped_, axis);
+        const index_t shift = wraps ? (wanted.lower % length + length) % length - wanted.lower : 0;
+        const index_t n = layout.block_at(axis, wanted.lower + shift);
+        const index_t end = layout.points(axis, n).upper;
+        return {n, {wanted.lower, end == length && !wraps ? wanted.upper : least(wanted.upper, end - shift)}, shift};
+    }
+
+    template <class Action>
+    void for_sources(int block, const box& wanted, Action action) const {
+        const auto for_stretches = [&](int axis, auto inner) {
+            for (span rest = along(wanted, axis); rest.size() > 0;) {
+                const stretch own = first_stretch(block, axis, rest);
+                inner(own);
+                rest.lower = own.points.upper;
+            }
+        };
+        for_stretches(2, [&](const stretch& k) {
+            for_stretches(1, [&](const stretch& j) {
+                for_stretches(0, [&](const stretch& i) {
+                    action(place_.layout.number_of({i.block, j.block, k.block}), box{i.points, j.points, k.points},
+                           position{i.shift, j.shift, k.shift});
+                });
+            });
+        });
+    }
+
+    const part_set& field_;
+    spread& place_;
+    axes wrapped_;
+};
+
+/// The halos that one call needs, of fields on one place.
+class halo_needs {
+public:
+    explicit halo_needs(spread& place) : place_(place) {}
+
+    void add(const part_set& field, const reach& wanted) {
+        auto found = std::ranges::find(needs_, &field, &need::field);
+        if (found == needs_.end()) found = needs_.insert(found, {&field, {}});
+        found->wanted.add(wanted);
+    }
+
+    /// Leaves the courier ready to send what is stale, once all ranks know what that is. `prepare()` may add work of
+    /// the caller's. Throws on all ranks, with nothing sent, if `own` or that has failed on any.
+    void agree_on_plan(outcome& own, signature call, auto prepare) {
+        for (const need& each : needs_) call.add(each.field->serial);
+        // A rank plans before it hears from the others, so that a lack of memory is known by then. It plans again in
+        // the rare case that they have written other fields.
+        std::uint64_t dirty = 0;
+        for (std::size_t n = 0; n < needs_.size(); ++n) dirty |= needs_[n].field->dirty ? bit(n) : 0;
+        do {
+            for (std::size_t n = 0; n < needs_.size(); ++n)
+                if ((dirty & bit(n)) != 0) needs_[n].field->dirty = true;
+            own.attempt([&] {
+                plan();
+                prepare();
+            });
+        } while (!agree(*place_.link, own, call, dirty));
+    }
+
+    /// Notes that the plan has been carried out, or has failed.
+    void commit(const outcome& result) const {
+        for (const need& each : needs_) {
+            each.field->valid = widened(each);
+            each.field->dirty = result.failed();
+        }
+    }
+
+private:
+    struct need {
+        const part_set* field;
+        reach wanted;
+    };
+
+    static std::uint64_t bit(std::size_t n) { return std::uint64_t{1} << n % 64; }
+    static reach valid_of(const need& each) { return each.field->dirty ? reach{} : each.field->valid; }
+
+    static reach widened(const need& each) {
+        reach all = valid_of(each);
+        all.add(each.wanted);
+        return all;
+    }
+
+    void plan() const {
+        place_.halos.clear();
+        for (const need& each : needs_) halo_planner(*each.field, place_.periodic).fetch(widened(each), valid_of(each));
+        place_.halos.reserve();
+    }
+
+    spread& place_;
+    std::vector<need> needs_;
+};
+
+inline void check_same_place(const part_set& field, const spread& place, const char* name) {
+    if (&field.home() != &place)
+        fail("%s is on another composite place than the rest. Make all the fields of a call from one place.", name);
+}
+
+inline void exchange_sets(const std::vector<const part_set*>& fields) {
+    if (fields.empty()) return;
+    spread& place = fields[0]->home();
+    halo_needs needs(place);
+    outcome own;
+    own.attempt([&] {
+        for (const part_set* field : fields) {
+            check_same_place(*field, place, "a field to exchange");
+            needs.add(*field, field->whole_halo());
+        }
+    });
+    const signature call("exchange");
+    needs.agree_on_plan(own, call, [] {});
+    place.halos.deliver(own);
+    own.attempt([&] {
+        for (const execution_place& each : place.places) each.wait();
+    });
+    needs.commit(own);
+    agree(*place.link, own, call);
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,282 @@
+// Fields that are stored in parts, on a composite place.
+#pragma once
+
+#include "stencil/copy.hpp"
+#include "stencil/distributed/exchange.hpp"
+#include "stencil/distributed/gather.hpp"
+
+namespace stencil {
+
+/// A field of the size of its place, with a part for each block. Each part has the halo. Indices are global, and the
+/// outermost parts own the halo beyond the domain. It starts as zeros, and a copy is a deep one. `T` and `Axes` are as
+/// in `view`.
+///
+/// With MPI, all ranks must make, copy, fill, generate, scatter and gather it together. An `error` is thrown on all.
+template <class T, axes Axes = axes::ijk>
+class distributed_field {
+    using given_halo = detail::given_for<halo, Axes>;
+    static constexpr bool counted = std::is_unbounded_array_v<T>;
+
+public:
+    using element_type = detail::element_in<T>;
+
+    /// A field without a place, to which another can be assigned.
+    distributed_field() = default;
+
+    explicit distributed_field(const composite_place& place, given_halo width = {})
+        requires(!counted)
+    {
+        make(detail::spread_of(place), detail::greatest<index_t>(std::extent_v<T>, 1), width, nullptr);
+    }
+
+    /// With the size of the first data dimension, where `T` leaves that open.
+    distributed_field(index_t components, const composite_place& place, given_halo width = {})
+        requires counted
+    {
+        make(detail::spread_of(place), components, width, nullptr);
+    }
+
+    distributed_field(const distributed_field& other) {
+        if (other.set_.place != nullptr) make(other.set_.place, other.components(), other.set_.width, &other);
+    }
+    distributed_field(distributed_field&& other) noexcept { swap(*this, other); }
+    distributed_field& operator=(distributed_field other) noexcept {
+        swap(*this, other);
+        return *this;
+    }
+    ~distributed_field() = default;
+
+    friend void swap(distributed_field& a, distributed_field& b) noexcept {
+        std::swap(a.set_, b.set_);
+        std::swap(a.parts_, b.parts_);
+    }
+
+    /// The size of the interior, which is 1 along a missing axis.
+    shape size() const { return set_.size(); }
+    /// The size of the first data dimension, or 1.
+    index_t components() const { return set_.components; }
+    /// All the points that there are, the halo included.
+    domain bounds() const {
+        const auto [i, j, k] = set_.width;
+        return {{-i, -j, -k}, {size().i + 2 * i, size().j + 2 * j, size().k + 2 * k}};
+    }
+
+    /// Sets every element, those of the halo too.
+    void fill(element_type value) {
+        set_.dirty = true;
+        detail::together(*set_.home().link, detail::signature("fill").add(set_.serial), [&] {
+            for (field<T, Axes>& part : parts_) part.fill(value);
+        });
+    }
+
+    /// Sets each point of the interior to `value(i, j, k)`, or with data dimensions to `value(i, j, k, n)`, where `n`
+    /// counts the elements of a point. A rank calls it for its own points, on the calling thread.
+    template <class Value>
+    void generate(Value value) {
+        generate({{}, size()}, value);
+    }
+
+    /// Likewise, the points of `where` that the field has, which may be in the halo.
+    template <class Value>
+    void generate(const domain& where, Value value) {
+        using namespace detail;
+        set_.dirty = true;
+        together(*set_.home().link, signature("generate").add(set_.serial), [&] {
+            if (!all_within(where.origin, -max_index) || !all_within(where.size, 0))
+                fail("the domain lies outside any array. Check its origin and size.");
+            const box wanted = moved(box_of(only_along(Axes, where.size)), only_along(Axes, where.origin));
+            for (const int block : set_.place->own)
+                generate_part(block, intersection(wanted, set_.owned(block)), value);
+        });
+    }
+
+    /// Takes the values of a field or view of the whole size, and as much of the halo as both have. Only the root's
+    /// `from` is looked at. Without MPI, the one process is rank 0.
+    template <detail::any_array From>
+    void scatter(const From& from, int root = 0) {
+        detail::copy_whole(set_, checked(detail::view_of(from)), root, false);
+    }
+
+    /// The reverse of `scatter`.
+    template <detail::any_array To>
+    void gather(To&& to, int root = 0) const {
+        if constexpr (std::is_const_v<typename decltype(detail::view_of(to))::element_type>)
+            detail::refuse::unlike_arrays<To, distributed_field>();
+        detail::copy_whole(set_, checked(detail::view_of(to)), root, true);
+    }
+
+    /// On the root, a new field on the host with the interior. Elsewhere, one of no points.
+    field<T, Axes> gathered(int root = 0) const {
+        field<T, Axes> whole;
+        detail::together(*set_.home().link, detail::signature("gathered"), [&] {
+            if (detail::is_root(*set_.place->link, root)) whole = part_like(size(), {}, data_place::host());
+        });
+        gather(whole, root);
+        return whole;
+    }
+
+    /// Whether this process has a point.
+    bool owns(const position& at) const { return set_.block_with(detail::only_along(Axes, at)) >= 0; }
+
+    /// An element that this process owns, with indices as in `view`. Throws `error` on any other, or if the memory is
+    /// a device's. Like all that gives access for writing, the first form makes the halos stale.
+    template <class... Indices>
+        requires std::is_invocable_v<view<T, Axes>, Indices...>
+    element_type& operator()(Indices... indices) {
+        if (set_.has_replicas())
+            detail::fail(
+                "the domain is cut along an axis that this field lacks, so several parts have each point. Write it "
+                "with "
+                "generate or scatter, and read it through a const reference.");
+        set_.dirty = true;
+        return const_cast<element_type&>(std::as_const(*this)(indices...));
+    }
+    template <class... Indices>
+        requires std::is_invocable_v<view<T, Axes>, Indices...>
+    const element_type& operator()(Indices... indices) const {
+        const position at = detail::given_for<position, Axes>{static_cast<index_t>(indices)...};
+        const int block = set_.block_with(at);
+        if (block < 0)
+            detail::fail("this process does not own (%td, %td, %td). Ask owns() first, or gather the field.", at.i,
+                         at.j, at.k);
+        const position origin = detail::corner_of(set_.interior(block));
+        return parts_[set_.place->part_of(block)](at.i - origin.i, at.j - origin.j, at.k - origin.k);
+    }
+
+    /// Calls `action(view, part)` for each part of this process. The view's indices count from `part.origin`.
+    template <class Action>
+    void for_each_part(Action action) {
+        set_.dirty = true;
+        visit(*this, action);
+    }
+    template <class Action>
+    void for_each_part(Action action) const {
+        visit(*this, action);
+    }
+
+    /// Says that the field was written through a view or a reference that was kept. Any one rank may call it.
+    void invalidate_halos() { set_.dirty = true; }
+
+private:
+    friend struct detail::bindable<distributed_field>;
+
+    field<T, Axes> part_like(const shape& points, const halo& width, data_place place) const {
+        if constexpr (counted)
+            return field<T, Axes>(components(), points, width, place);
+        else
+            return field<T, Axes>(points, width, place);
+    }
+
+    /// Each place makes its own parts, so that their pages lie near it.
+    void make(const std::shared_ptr<detail::spread>& place, index_t components, const halo& width,
+              const distributed_field* original) {
+        using namespace detail;
+        set_ = {place, {}, dimensions_of<T>, Axes, width, components, ++place->fields_made};
+        parts_.resize(place->own.size());
+        const outcome made = place->threads.run(place->places, [&](int number) {
+            check_sizes("halo", width);
+            for (std::size_t n = 0; n < parts_.size(); ++n) {
+                const int block = place->own[n];
+                if (place->place_number(block) != number) continue;
+                parts_[n] = original != nullptr ? original->parts_[n]
+                                                : part_like(size_of(set_.interior(block)), width,
+                                                            place->place_of(block).affine_data_place());
+            }
+        });
+        agree(*place->link, made,
+              signature("field").add(width.i, width.j, width.k, components, sizeof(element_type),
+                                     static_cast<int>(Axes), dimensions_of<T>.count(1)));
+        for (field<T, Axes>& part : parts_) set_.slots.push_back(slot_for(part.view()));
+    }
+
+    template <class Value>
+    void generate_part(int block, const detail::box& points, Value& value) {
+        using namespace detail;
+        if (points.empty()) return;
+        const position origin = corner_of(set_.interior(block));
+        const view<T, Axes> target = parts_[set_.place->part_of(block)].view().window(
+            {corner_of(moved(points, negated(origin))), size_of(points)});
+        const bool direct = host_reaches(target.place());
+        field<T, Axes> staged = part_like(direct ? shape{} : size_of(points), {}, data_place::host());
+        const cursor array = slot_for(direct ? target : staged.view()).at;
+        for (index_t n = 0; n < components() * set_.dims.count(1); ++n)
+            for_each_in(points, [&, own = component_of(array, set_.dims, n)](position at) {
+                auto& element = *reinterpret_cast<element_type*>(
+                    own.address(at.i - points.i.lower, at.j - points.j.lower, at.k - points.k.lower));
+                if constexpr (std::is_array_v<T>)
+                    element = op::cast<element_type>::on(value(at.i, at.j, at.k, n));
+                else
+                    element = op::cast<element_type>::on(value(at.i, at.j, at.k));
+            });
+        if (!direct) stencil::copy(target, staged);
+    }
+
+    template <class Other, axes OtherAxes>
+    static detail::bound_slot checked(const view<Other, OtherAxes>& whole) {
+        if constexpr (!std::is_same_v<const Other, const T> || OtherAxes != Axes)
+            detail::refuse::unlike_arrays<view<Other, OtherAxes>, distributed_field>();
+        return detail::slot_for(whole);
+    }
+
+    template <class Self, class Action>
+    static void visit(Self& self, Action& action) {
+        for (const int block : self.set_.home().own)
+            action(self.parts_[self.set_.place->part_of(block)].view(),
+                   part{detail::corner_of(self.set_.interior(block)), self.size()});
+    }
+
+    detail::part_set set_;
+    std::vector<field<T, Axes>> parts_;
+};
+
+namespace detail {
+
+/// What a binding keeps of one.
+template <class T, axes Axes>
+struct parted {
+    const part_set* set;
+};
+
+template <class T, axes Axes>
+struct bindable<distributed_field<T, Axes>> {
+    static parted<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_}; }
+    static parted<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
+};
+
+template <class T>
+inline constexpr bool is_distributed = false;
+template <class T, axes Axes>
+inline constexpr bool is_distributed<distributed_field<T, Axes>> = true;
+
+template <class T>
+concept distributed_range = requires(T& range) {
+    std::size(range);
+    requires is_distributed<std::remove_cvref_t<decltype(*std::data(range))>>;
+};
+
+template <class Field>
+auto parted_of(Field& field) {
+    return bindable<std::remove_const_t<Field>>::keep(field);
+}
+
+template <class Given>
+void add_sets(std::vector<const part_set*>& all, const Given& given) {
+    if constexpr (distributed_range<const Given>)
+        for (const auto& field : given) add_sets(all, field);
+    else
+        all.push_back(parted_of(given).set);
+}
+
+}  // namespace detail
+
+/// Brings all the halos of some distributed fields, or lists of them, up to date. A run does that by itself for what
+/// it reads. All ranks call it.
+template <class... Fields>
+    requires((detail::is_distributed<Fields> || detail::distributed_range<const Fields>) && ...)
+void exchange_halos(const Fields&... fields) {
+    std::vector<const detail::part_set*> all;
+    (detail::add_sets(all, fields), ...);
+    detail::exchange_sets(all);
+}
+
+}  // namespace stencil

@@ -1,0 +1,81 @@
+// Where a run must stop for an exchange, because it reads beyond its part what it has just written.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "stencil/analysis/plan/parts.hpp"
+#include "stencil/distributed/reach.hpp"
+
+namespace stencil::detail {
+
+class stop_list {
+public:
+    /// The halos of a slot go on some levels.
+    struct refresh {
+        int slot;
+        span levels;
+    };
+
+    std::vector<std::vector<refresh>> stops;  ///< In the order in which a back end meets them.
+
+    stop_list() = default;
+
+    /// `wanted` has what is exchanged of each slot.
+    stop_list(const plan& p, const std::vector<reach>& wanted, index_t nk)
+        : after_(std::make_unique<bool[]>(static_cast<std::size_t>(p.phases.size))),
+          reads_(p.slots.size, {p.phases.size, -1}),
+          first_refresh_(p.slots.size, p.phases.size) {
+        for (int phase = 0; phase < p.phases.size; ++phase)
+            for (const phase_use& u : p.uses_of(p.phases[phase]))
+                if (wanted.begin()[u.what.slot] != reach{} && u.what.reads &&
+                    beyond_part(p.code, u.touched.area) != extent{})
+                    reads_[u.what.slot] = {least(reads_[u.what.slot].lower, phase), phase};
+        for (const kernel_plan& kernel : p.kernels) kernel.lockstep ? add_levels(p, kernel, nk) : add_kernel(p, kernel);
+    }
+
+    /// As in `pause_points`.
+    const bool* after() const { return after_.get(); }
+
+    /// Whether the halo that a slot has at the start is never read.
+    bool refreshes_first(int slot) const { return after_ != nullptr && first_refresh_[slot] < reads_[slot].lower; }
+
+private:
+    void add_kernel(const plan& p, const kernel_plan& kernel) {
+        const int last = kernel.last_phase - 1;
+        std::vector<refresh> all;
+        for (const phase_use& u : p.uses_of(kernel)) {
+            const int slot = u.what.slot;
+            if (!u.what.writes || reads_[slot].upper <= last || std::ranges::count(all, slot, &refresh::slot) > 0)
+                continue;
+            all.push_back({slot, whole_axis()});
+            first_refresh_[slot] = least(first_refresh_[slot], last);
+        }
+        add(last, std::move(all));
+    }
+
+    void add_levels(const plan& p, const kernel_plan& kernel, index_t nk) {
+        for (index_t level = 0; level < nk; ++level)
+            for (int phase = kernel.first_phase; phase < kernel.last_phase; ++phase) {
+                const index_t k = p.phases[phase].direction == order::backward ? nk - 1 - level : level;
+                std::vector<refresh> all;
+                for (const phase_use& u : p.uses_of(p.phases[phase]))
+                    if (u.what.writes && reads_[u.what.slot].upper >= kernel.first_phase)
+                        all.push_back({u.what.slot, {k + u.what.to.k.lower, k + u.what.to.k.upper + 1}});
+                add(phase, std::move(all));
+            }
+    }
+
+    void add(int phase, std::vector<refresh> all) {
+        if (all.empty()) return;
+        after_[static_cast<std::size_t>(phase)] = true;
+        stops.push_back(std::move(all));
+    }
+
+    std::unique_ptr<bool[]> after_;
+    buffer<extent::range> reads_;  ///< For each slot, the first and the last phase that read its halo.
+    buffer<int> first_refresh_;
+};
+
+}  // namespace stencil::detail

@@ -1,0 +1,125 @@
+// How processes talk, and how they agree to go on or to fail together.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <string_view>
+#include <vector>
+
+#include "stencil/language/error.hpp"
+#include "stencil/language/shape.hpp"
+
+namespace stencil::detail {
+
+/// This one is for a process that is alone. No function throws.
+class transport {
+public:
+    int rank = 0, ranks = 1;
+    bool reaches_devices = false;  ///< It takes buffers in a device's memory.
+
+    virtual ~transport() = default;
+
+    // All ranks call these three.
+    virtual void unite_bits(std::uint64_t* /*words*/, int /*count*/) {}
+    virtual void broadcast(void* /*data*/, int /*bytes*/, int /*root*/) {}
+    virtual void gather_all(const void* own, void* all, int bytes) {
+        std::memcpy(all, own, static_cast<std::size_t>(bytes));
+    }
+
+    // Messages between two ranks arrive in order. Their buffers are in use until `wait` returns.
+    virtual void send(int /*to*/, const std::byte* /*data*/, index_t /*bytes*/) {}
+    virtual void receive(int /*from*/, std::byte* /*data*/, index_t /*bytes*/) {}
+    virtual void poll() {}
+    virtual void wait() {}
+};
+
+template <class T>
+std::vector<T> from_all_ranks(transport& link, const T& own) {
+    std::vector<T> all(static_cast<std::size_t>(link.ranks));
+    link.gather_all(&own, all.data(), sizeof own);
+    return all;
+}
+
+/// Holds back the first failure, so that a rank can go on taking part until all know of it.
+class outcome {
+public:
+    /// Does nothing once there is a failure.
+    void attempt(auto action) noexcept {
+        try {
+            if (!failed()) action();
+        } catch (...) {
+            failure_ = std::current_exception();
+        }
+    }
+    void add(const outcome& other) {
+        if (!failed()) failure_ = other.failure_;
+    }
+
+    bool failed() const { return failure_ != nullptr; }
+
+    /// All ranks call it, and some have failed. Each throws the message of the first of those.
+    [[noreturn, gnu::cold]] void raise(transport& link) const {
+        if (link.ranks == 1) std::rethrow_exception(failure_);
+        int first = 0;
+        for (const std::vector<int> all = from_all_ranks(link, int{failed()}); all.begin()[first] == 0;) ++first;
+        char message[1024]{};
+        try {
+            if (link.rank == first) std::rethrow_exception(failure_);
+        } catch (const std::exception& fault) {
+            std::snprintf(message, sizeof message, "%s", fault.what());
+        } catch (...) {
+            std::snprintf(message, sizeof message, "stencil: an exception of an unknown type was thrown.");
+        }
+        link.broadcast(message, sizeof message, first);
+        throw error(std::string(message).append(" Found on rank ").append(std::to_string(first)).append("."));
+    }
+
+private:
+    std::exception_ptr failure_;
+};
+
+/// A hash of what must be the same on all ranks in one call.
+struct signature {
+    std::uint64_t bits = 0;
+
+    explicit signature(std::string_view call) { add(call); }
+
+    signature& add(std::integral auto... numbers) {
+        ((bits = ((bits ^ bits >> 29) + static_cast<std::uint64_t>(numbers) + 1) * 0x9e3779b97f4a7c15), ...);
+        return *this;
+    }
+    signature& add(std::string_view text) {
+        for (const char letter : text) add(letter);
+        return *this;
+    }
+    signature& add(const box& b) { return add(b.i.lower, b.i.upper, b.j.lower, b.j.upper, b.k.lower, b.k.upper); }
+};
+
+/// Throws on all ranks if any has failed, or if they are not in the same call. Otherwise sets each of `flags` that any
+/// rank has set, and returns whether all had the same.
+inline bool agree(transport& link, const outcome& own, const signature& call, std::uint64_t& flags) {
+    std::uint64_t words[] = {own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags};
+    link.unite_bits(words, std::size(words));
+    if (words[0] != 0) own.raise(link);
+    if ((words[1] & words[2]) != 0)
+        fail(
+            "the ranks are not in the same call. All must make the same calls on a composite place and its fields, in "
+            "one order, with the same sizes, options and fields.");
+    flags = words[3];
+    return (words[3] & words[4]) == 0;
+}
+
+inline void agree(transport& link, const outcome& own, const signature& call) {
+    std::uint64_t none = 0;
+    agree(link, own, call, none);
+}
+
+/// Each rank does `action` by itself, and then all agree.
+void together(transport& link, const signature& call, auto action) {
+    outcome own;
+    own.attempt(action);
+    agree(link, own, call);
+}
+
+}  // namespace stencil::detail

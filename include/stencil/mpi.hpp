@@ -1,0 +1,65 @@
+// The library, with fields that are spread over the ranks of MPI.
+#pragma once
+
+#include "stencil/distributed.hpp"
+#include "stencil/distributed/mpi_transport.hpp"
+
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+namespace stencil::mpi {
+
+/// Whether MPI takes buffers in a device's memory. By default it does if Open MPI says so.
+enum class gpu_aware { automatic, on, off };
+
+/// The ranks of a communicator, for a `composite_place`.
+struct ranks {
+    MPI_Comm communicator = MPI_COMM_WORLD;
+    /// Where this rank keeps and computes its parts.
+    execution_place place{};
+    mpi::gpu_aware gpu_aware = mpi::gpu_aware::automatic;
+
+    friend std::unique_ptr<detail::transport> connect(const ranks& given) {
+        auto link = std::make_unique<detail::mpi_transport>(given.communicator);
+        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::on;
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+        if (given.gpu_aware == mpi::gpu_aware::automatic) link->reaches_devices = MPIX_Query_cuda_support() != 0;
+#endif
+        return link;
+    }
+};
+
+/// A device for this rank: its number among the ranks of its node, wrapped around the devices that it sees. They are
+/// CUDA's, or OpenACC's if `kind` is a place of that. All ranks call it, and all throw `error` if any has no device.
+inline execution_place device(MPI_Comm communicator = MPI_COMM_WORLD,
+                              const execution_place& kind = execution_place::automatic()) {
+    detail::mpi_transport link(communicator);
+    const int number = link.rank_in_node();
+    execution_place chosen;
+    detail::together(link, detail::signature("device"), [&] {
+        const place_grid all = place_grid::all_devices(kind);
+        chosen = all[number % all.size()];
+    });
+    return chosen;
+}
+
+/// Keeps MPI running for as long as it lives, unless something else has started it. Only the thread that makes it may
+/// then use MPI.
+class session {
+public:
+    session() : own_(!detail::mpi_is_running()) {
+        int provided = 0;
+        if (own_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    }
+    session(const session&) = delete;
+    session& operator=(const session&) = delete;
+    ~session() {
+        if (own_ && detail::mpi_is_running()) MPI_Finalize();
+    }
+
+private:
+    bool own_;
+};
+
+}  // namespace stencil::mpi

@@ -1,0 +1,61 @@
+# The tests of composite places: on grids, with the label places, and on ranks, with the label mpi.
+
+# LeakSanitizer would report much of Open MPI.
+if(TARGET stencil::mpi AND NOT STENCIL_SANITIZE)
+    set(STENCIL_TEST_RANKS ON CACHE INTERNAL "")
+else()
+    set(STENCIL_TEST_RANKS OFF CACHE INTERNAL "")
+    skip_test(mpi "needs MPI, and a build without the sanitizers")
+    set_tests_properties(mpi PROPERTIES LABELS mpi)
+endif()
+
+function(add_grid_test name)
+    add_test(NAME places.${name} COMMAND ${ARGN})
+    set_tests_properties(places.${name} PROPERTIES LABELS places ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+endfunction()
+
+function(add_part name)
+    add_library(${name} OBJECT ${name}.cpp)
+    target_include_directories(${name} PUBLIC ..)
+    target_link_libraries(${name} PUBLIC support stencil::distributed ${ARGN})
+    if(NOT STENCIL_SANITIZE)
+        target_compile_options(${name} PRIVATE -O1)
+    endif()
+endfunction()
+
+foreach(name on_grids trial_in_parts)
+    add_part(${name})
+endforeach()
+add_library(parted_tests OBJECT field_test.cpp run_test.cpp)
+add_library(parted_device_tests OBJECT device_test.cpp)
+target_link_libraries(parted_tests PUBLIC on_grids)
+target_link_libraries(parted_device_tests PUBLIC on_grids simulator)
+
+add_executable(places_test grid_test.cpp)
+target_link_libraries(places_test PRIVATE on_grids parted_tests parted_device_tests)
+add_grid_test(own places_test)
+
+if(STENCIL_TEST_RANKS)
+    add_part(on_ranks stencil::mpi)
+    add_part(trial_on_ranks stencil::mpi)
+    add_executable(mpi_test mpi_test.cpp)
+    target_link_libraries(mpi_test PRIVATE on_ranks parted_tests parted_device_tests)
+    add_mpi_test(own 9 $<TARGET_FILE:mpi_test>)
+    add_mpi_test(gpu_aware 4 ${CMAKE_COMMAND} -E env STENCIL_TEST_GPU_AWARE=1 $<TARGET_FILE:mpi_test> --source-file=*/device_test.cpp)
+endif()
+
+if(TARGET openacc_model AND NOT STENCIL_SANITIZE)
+    add_openacc_test(places device_test.cpp)
+    target_link_libraries(openacc_places PRIVATE $<TARGET_OBJECTS:on_grids> stencil::distributed)
+endif()
+
+# Has a test's program run its computations in parts too, in tests of their own.
+function(add_trials_in_parts target name)
+    target_compile_definitions(${target} PRIVATE STENCIL_TEST_IN_PARTS)
+    target_link_libraries(${target} PRIVATE trial_in_parts)
+    add_grid_test(${name} ${target} --no-skip --test-suite=places)
+    if(STENCIL_TEST_RANKS)
+        target_link_libraries(${target} PRIVATE trial_on_ranks)
+        add_mpi_test(${name} 6 $<TARGET_FILE:${target}> --no-skip --test-suite=mpi)
+    endif()
+endfunction()

@@ -1,0 +1,89 @@
+// Composite places on devices: CUDA's, simulated or real, or OpenACC's.
+#include "places.hpp"
+
+#if defined(STENCIL_TEST_SIMULATOR)
+#include <stencil/backend/cuda.hpp>
+#endif
+
+namespace {
+
+using st::index_t;
+using field = st::distributed_field<double>;
+
+#if defined(_OPENACC)
+using gpu_backend = st::backend::openacc;
+#else
+using gpu_backend = st::backend::cuda;
+#endif
+
+/// Neighbours are on one stream, on two of one device, and on two devices if there are.
+st::execution_place mixed(int n) {
+    const st::place_grid all = st::place_grid::all_devices(gpu_backend{}.place);
+    return all[n / 3 % all.size()].compute_stream(n % 3 / 2);
+}
+
+struct count_on {
+    STENCIL_FN void operator()(auto next, auto wrong, auto now, auto step) const {
+        wrong() += st::select(
+            now(1, 0) == step() && now(-1, 0) == step() && now(0, 1) == step() && now(0, -1) == step(), 0, 1);
+        next() = step() + 1;
+    }
+};
+
+TEST_CASE("an exchange that follows a queued kernel at once has what that kernel writes") {
+    for (const st::exchange_mode mode : {st::exchange_mode::blocking, st::exchange_mode::overlapped})
+        test::on_places(
+            {4}, {3, 12}, {.places = {1, 0, 1}, .periodic = st::axes::ij, .mode = mode},
+            [](const st::composite_place& place) {
+                field now(place, {1, 1}), next = now, wrong(place);
+                for (int step = 0; step < 100; ++step) {
+                    st::run(gpu_backend{.asynchronous = true}, only(count_on{}, out, a, in, c), out = next, a = wrong,
+                            in = now, c = step);
+                    swap(now, next);
+                    if (step % 3 == 0) st::exchange_halos(now);
+                }
+                CHECK(test::mismatches(wrong.gathered(), test::everywhere(0)) == 0);
+                CHECK(test::mismatches(now.gathered(), test::everywhere(100)) == 0);
+            },
+            mixed);
+}
+
+TEST_CASE("devices exchange in the middle of a run") {
+    for (const bool asynchronous : {false, true})
+        test::on_places(
+            {1, 4}, {9, 7, 3}, {.places = {0, 0, 1}},
+            [&](const st::composite_place& place) {
+                test::check_rewriting(gpu_backend{.asynchronous = asynchronous}, place);
+            },
+            mixed);
+}
+
+TEST_CASE("boundary conditions and reductions work on devices") {
+    test::on_places(
+        {4}, {7, 6, 2}, {.places = {2, 2, 1}},
+        [](const st::composite_place& place) {
+            const gpu_backend queued{.asynchronous = true};
+            st::field<double> right(place.size(), {2, 2});
+            field parts(place, {2, 2});
+            const auto noise = [](index_t i, index_t j, index_t k) { return test::noise(1, i, j, k); };
+            test::set(right, noise);
+            parts.generate(noise);
+            const auto rules = std::pair{st::side::i = st::boundary::periodic, st::side::j = st::boundary::mirror};
+            st::fill_halo(st::backend::reference{}, right, rules.first, rules.second);
+            st::fill_halo(queued, parts, rules.first, rules.second);
+            double sum = 1, right_sum = 1;
+            st::run(st::backend::reference{}, only(smooth{}, out, in), out = st::sum_into(right_sum), in = right);
+            st::run(queued, only(smooth{}, out, in), out = st::sum_into(sum), in = parts);
+            CHECK(sum == doctest::Approx(right_sum).epsilon(1e-12));
+
+            auto on_device = st::field<double>(place.size(), {2, 2}, mixed(0).affine_data_place());
+            parts.gather(on_device, st::every_rank);
+            parts.fill(0);
+            parts.scatter(on_device);
+            CHECK(test::differences(parts, right) == 0);
+            CHECK_REFUSED(st::run(st::backend::reference{}, only(increment{}, out), out = parts), "runs on the host");
+        },
+        mixed);
+}
+
+}  // namespace
