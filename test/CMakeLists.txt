@@ -166,7 +166,11 @@ foreach(how IN LISTS ways)
         -P ${scripts}/use_package.cmake)
 endforeach()
 
-set_tests_properties(package.mpi PROPERTIES LABELS mpi ENVIRONMENT "${STENCIL_MPI_SETTINGS}")
+set_tests_properties(package.mpi PROPERTIES LABELS mpi ENVIRONMENT "${STENCIL_MPI_SETTINGS}" FIXTURES_SETUP mpi_user)
+if(TARGET stencil::mpi)
+    add_mpi_test(lone_exception 2 ${CMAKE_CURRENT_BINARY_DIR}/package/mpi/user/user stray)
+    set_tests_properties(mpi.lone_exception PROPERTIES FIXTURES_REQUIRED mpi_user PASS_REGULAR_EXPRESSION "does not own" TIMEOUT 60)
+endif()
 
 # The C++ blocks of a page, in order, are one program.
 foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/openacc.md

@@ -7,5 +7,5 @@
 #endif
 
 void run_many_stages(const test::inputs& arrays) {
-    test::bind_and_run(st::backend::openmp{}, many::stages<STAGES>, arrays);
+    test::bind_and_run<st::backend::openmp, std::remove_const_t<decltype(many::stages<STAGES>)>>({}, arrays);
 }

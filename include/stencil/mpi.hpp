@@ -54,12 +54,15 @@ public:
     }
     session(const session&) = delete;
     session& operator=(const session&) = delete;
+    /// An exception may be this rank's alone, and it would wait for the others for ever. Without the wait, the launcher
+    /// ends them when this one ends.
     ~session() {
-        if (own_ && detail::mpi_is_running()) MPI_Finalize();
+        if (own_ && std::uncaught_exceptions() == exceptions_ && detail::mpi_is_running()) MPI_Finalize();
     }
 
 private:
     bool own_;
+    int exceptions_ = std::uncaught_exceptions();
 };
 
 }  // namespace stencil::mpi

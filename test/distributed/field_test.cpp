@@ -72,6 +72,15 @@ TEST_CASE("boundary conditions are those of the whole domain") {
             });
 }
 
+TEST_CASE("a condition of the caller's is refused where a part is too thin for it") {
+    on_places({4}, {1, 4}, {}, [](const st::composite_place& place) {
+        st::distributed_field<double> field(place, {0, 1});
+        const auto quadratic = [](auto inner, index_t, st::position) { return 3 * inner(0) - 3 * inner(1) + inner(2); };
+        CHECK_REFUSED(st::fill_halo(cpu, field, st::side::j = quadratic), "in j would see only 2 points");
+        CHECK_NOTHROW(st::fill_halo(cpu, field, st::side::j = st::boundary::mirror));
+    });
+}
+
 TEST_CASE("an explicit exchange fills the whole halo, also one that wraps around more than once") {
     const st::shape size{5, 4, 3};
     on_places(

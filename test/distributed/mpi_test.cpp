@@ -68,6 +68,11 @@ TEST_CASE("ranks that disagree are all told so") {
             st::run(st::backend::openmp{}, only(smooth{}, out, in), out = to, in = from);
         };
         CHECK_REFUSED(odd ? run(first, second) : run(second, first), "not in the same call");
+        const auto upwind = [&] {
+            st::run(st::backend::openmp{}, only(copy_from<0, 1>{}, out, in), out = first, in = second);
+        };
+        CHECK_REFUSED(odd ? upwind() : run(first, second), "not in the same call");
+        CHECK_REFUSED(odd ? void(field(place)) : void(st::distributed_field<long>(place)), "not in the same call");
         CHECK_REFUSED(odd ? first.fill(1) : run(second, first), "not in the same call");
     });
     CHECK_REFUSED(st::composite_place(st::mpi::ranks{MPI_COMM_NULL}, {8, 8}), "the communicator is null");

@@ -195,6 +195,7 @@ TEST_CASE("a run is refused on every rank, with nothing written") {
         const field elsewhere(st::composite_place({st::execution_place::host()}, place.size()), {1, 1});
         CHECK_REFUSED(st::run(cpu, smoothing, out = result, in = thin), "'in' needs a halo of 1");
         CHECK_REFUSED(st::run(cpu, smoothing, out = source, in = source), "overlaps");
+        CHECK_REFUSED(st::run(cpu, only(copy_from<0, 1>{}, out, in), out = source, in = source), "overlaps");
         CHECK_REFUSED(st::run(cpu, smoothing, out = whole, in = source), "'out' is written, but is not distributed");
         CHECK_REFUSED(st::run(cpu, smoothing, out = result, in = small), "'in' is too small in k: it has a size of 3");
         CHECK_REFUSED(st::run(cpu, smoothing, out = result, in = nowhere), "has no place");
@@ -209,6 +210,20 @@ TEST_CASE("a run is refused on every rank, with nothing written") {
         CHECK_REFUSED(plane(0, 0), "several parts have each point");
         CHECK(test::mismatches(result.gathered(), test::everywhere(0)) == 0);
     });
+}
+
+TEST_CASE("a whole input gives the length of an axis that the written field lacks") {
+    constexpr auto summing = st::computation(st::forward(st::stage(add<>{}, out, in, out)));
+    st::field<double, st::axes::k> profile({3});
+    profile.fill(2);
+    for (const index_t levels : {1, 3, 5})
+        on_places({2}, {4, 4, levels}, {}, [&](const st::composite_place& place) {
+            st::distributed_field<double, st::axes::ij> total(place);
+            const auto run = [&] { st::run(cpu, summing, out = total, in = profile); };
+            if (levels == 1) CHECK_REFUSED(run(), "3 points from k = 0, which leave a composite place of 1");
+            if (levels > 1) run();
+            CHECK(test::mismatches(total.gathered(), test::everywhere(levels == 1 ? 0 : 3)) == 0);
+        });
 }
 
 struct lookup {

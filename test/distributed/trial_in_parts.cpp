@@ -48,6 +48,7 @@ void compare_on(const subject_in_parts& what, const st::composite_place& place) 
     const whole_arrays right(what, place.size());
     const whole_arrays got(what, place.size());
     std::vector<parted_array> fields;
+    fields.reserve(what.roles.size());
     for (std::size_t n = 0; n < what.roles.size(); ++n)
         fields.emplace_back(place, what.roles[n], what.halos[n], got.given.arrays[n]);
     // The second run finds some halos valid, and those of what the first wrote stale.

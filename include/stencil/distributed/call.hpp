@@ -1,12 +1,9 @@
 // One run on a composite place. It is the same code for every computation and back end.
 #pragma once
 
-#include <optional>
-
-#include "stencil/distributed/exchange.hpp"
+#include "stencil/distributed/checks.hpp"
 #include "stencil/distributed/pieces.hpp"
 #include "stencil/distributed/stops.hpp"
-#include "stencil/run/checks.hpp"
 
 namespace stencil::detail {
 
@@ -17,18 +14,14 @@ struct parted_job {
     const program& code;
     const dataflow& flow;
     const std::vector<reach>& reaches;
-    const plan* rewriting;  ///< The back end's plan, if the program `rewrites_halos`.
+    std::uint64_t accesses;  ///< A hash of them.
+    const plan* rewriting;   ///< The back end's plan, if the program `rewrites_halos`.
     /// For each slot of a reduction: how to deliver to a variable of the type in which its parts are combined.
     const deliverer* to_part;
     /// Throws `error` unless the back end can run at `asked.place`, and the slots suit. As `check_call` otherwise.
     std::function<shape(slice<bound_slot>, const request&, const placement&)> check;
     std::function<void(slice<bound_slot>, invocation)> launch;
 };
-
-/// A distributed field's slot has no memory, and its `variable` is the `part_set`.
-inline const part_set* set_in(const bound_slot& slot) {
-    return slot.is_array ? static_cast<const part_set*>(slot.variable) : nullptr;
-}
 
 class parted_call {
 public:
@@ -38,13 +31,15 @@ public:
 
     void run(const request& asked, outcome own, signature call) {
         own.attempt([&] {
-            settle_domain(asked);
-            check_fields();
+            check_distributed(job_.code, job_.flow, slots_, place_);
+            all_ = domain_on(place_, {job_.code, job_.flow, {slots_.data(), count_}}, asked);
+            check_whole_arrays();
             find_needs();
         });
         for (const bound_slot& slot : slots_)
-            call.add(slot.name).add(set_in(slot) != nullptr ? set_in(slot)->serial : 0);
-        call.add(all_).add(job_.code.stages.size, job_.flow.dependences.size, stop_count());
+            call.add(slot.name).add(slot.deliver != nullptr, set_in(slot) != nullptr ? set_in(slot)->serial : 0);
+        call.add(all_).add(job_.accesses, stop_count());
+        reduces_ = std::ranges::any_of(slots_, [](const bound_slot& each) { return each.deliver != nullptr; });
         needs_.agree_on_plan(own, call, [this] { cut(); });
 
         place_.halos.start(own);
@@ -74,52 +69,18 @@ private:
 
     const bound_slot& slot(int n) const { return slots_.begin()[n]; }
     bool writes(int n) const { return !job_.flow.slots[n % count_].written.empty(); }
-    index_t stop_count() const { return stops_ ? std::ssize(stops_->stops) * (std::ssize(slots_) / count_) : 0; }
+    index_t stop_count() const { return std::ssize(stops_.stops) * (std::ssize(slots_) / count_); }
 
-    void settle_domain(const request& asked) {
-        if (asked.whole != nullptr) fail("distributed fields know their parts. Leave out the stencil::part.");
-        const pending_call first{job_.code, job_.flow, {slots_.data(), count_}};
-        for (int axis = 0; axis < 3; ++axis) {
-            const index_t length = along(place_.size, axis);
-            span& own = along(all_, axis) = {0, 1};
-            for (int n = 0; n < count_; ++n)
-                if (say_in_size(first, n, axis) > 0) own.upper = length;
-            if (asked.where == nullptr) continue;
-            const index_t origin = along(asked.where->origin, axis), size = along(asked.where->size, axis);
-            if (size > 0 && (origin < 0 || origin > length - size))
-                fail("the domain has %td points from %c = %td, which leave a composite place of %td. Keep it within.",
-                     size, axis_names[axis], origin, length);
-            own = size > 0 ? span{origin, origin + size} : span{};
+    /// Each part would find the faults of a whole array too, but tell them in its own indices.
+    void check_whole_arrays() const {
+        piece trial{place_.own.empty() ? -1 : place_.own[0], {}, slots_};
+        bool any = false;
+        for (bound_slot& each : trial.slots) {
+            each.is_array = each.is_array && set_in(each) == nullptr;
+            any = any || each.is_array;
         }
-        if (job_.code.needs_columns() && place_.is_split(2))
-            fail(
-                "a computation with sweeps, intervals or computed levels needs whole columns, but this composite place "
-                "is cut or periodic in k. Divide it in i and j only.");
-    }
-
-    void check_fields() {
-        bool has_whole = false;
-        for (int n = 0; n < std::ssize(slots_); ++n) {
-            const part_set* const field = set_in(slot(n));
-            reduces_ = reduces_ || slot(n).deliver != nullptr;
-            has_whole = has_whole || (slot(n).is_array && field == nullptr);
-            if (field != nullptr && field->place.get() != &place_)
-                check_same_place(*field, place_, std::string("'").append(slot(n).name).append("'").c_str());
-            if (!slot(n).is_array || !writes(n)) continue;
-            if (field == nullptr)
-                fail(
-                    "'%s' is written, but is not distributed as other fields of the call are. Bind a "
-                    "distributed_field.",
-                    slot(n).name);
-            if (field->has_replicas())
-                fail("'%s' is written, and has no axis k, along which its place is cut. Divide that in i and j only.",
-                     slot(n).name);
-        }
-        if (!has_whole || place_.own.empty()) return;
-        // Each part would find a whole array's faults too, but tell them in its own indices.
-        piece trial{place_.own[0], {}, slots_};
-        for (bound_slot& each : trial.slots) each.is_array = each.is_array && set_in(each) == nullptr;
-        check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
+        if (any && trial.block >= 0)
+            check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
     }
 
     reach wanted_of(int n) const {
@@ -131,7 +92,7 @@ private:
         if (job_.rewriting != nullptr) {
             std::vector<reach> wanted(static_cast<std::size_t>(count_));
             for (int n = 0; n < std::ssize(slots_); ++n) wanted.begin()[n % count_].add(wanted_of(n));
-            stops_.emplace(*job_.rewriting, wanted, all_.k.size());
+            stops_ = stop_list(*job_.rewriting, wanted, all_.k.size());
             // Any one stop takes less room than this, and so cannot run out of memory.
             place_.halos.clear();
             for (int n = 0; n < std::ssize(slots_); ++n)
@@ -143,7 +104,7 @@ private:
             const reach wanted = wanted_of(n);
             if (wanted == reach{}) continue;
             offsets_ = hull(offsets_, wanted.bounds());
-            if (!stops_ || !stops_->refreshes_first(n % count_)) needs_.add(*set_in(slot(n)), wanted);
+            if (!stops_.refreshes_first(n % count_)) needs_.add(*set_in(slot(n)), wanted);
         }
     }
 
@@ -226,7 +187,7 @@ private:
         index_t done = 0;
 
         attendee(parted_call& owner, meeting& others, outcome* result) : call(owner), all(others), leads(result) {
-            after = owner.stops_->after();
+            after = owner.stops_.after();
         }
 
         void attend() noexcept override {
@@ -236,9 +197,9 @@ private:
     };
 
     void refresh(index_t number, outcome& result) {
-        const index_t per_item = std::ssize(stops_->stops);
+        const index_t per_item = std::ssize(stops_.stops);
         place_.halos.clear();
-        for (const auto [slot, levels] : stops_->stops.begin()[number % per_item])
+        for (const auto [slot, levels] : stops_.stops.begin()[number % per_item])
             plan_refresh(static_cast<int>(number / per_item) * count_ + slot,
                          levels == whole_axis() ? levels : moved(levels, all_.k.lower));
         place_.halos.deliver(result);
@@ -247,6 +208,7 @@ private:
     /// Every piece has a thread, as all must reach a stop before any passes it. One that fails still comes to the rest.
     outcome run_with_stops() {
         std::vector<execution_place> places;
+        places.reserve(rest_.size());
         for (const piece& own : rest_) places.push_back(place_.place_of(own.block));
         if (places.empty()) places.emplace_back();
         meeting all(static_cast<int>(places.size()));
@@ -284,7 +246,7 @@ private:
     int count_;
     halo_needs needs_;
     box all_{};  ///< The domain.
-    std::optional<stop_list> stops_;
+    stop_list stops_;
     extent offsets_{};  ///< Of all that is exchanged.
     bool reduces_ = false;
     std::vector<piece> interior_, rest_;

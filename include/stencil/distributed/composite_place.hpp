@@ -50,7 +50,7 @@ struct spread {
     int place_number(int block) const { return link->ranks > 1 ? 0 : layout.owner(block); }
     const execution_place& place_of(int block) const { return places.begin()[place_number(block)]; }
     std::size_t part_of(int block) const {
-        return static_cast<std::size_t>(std::lower_bound(own.begin(), own.end(), block) - own.begin());
+        return static_cast<std::size_t>(std::ranges::lower_bound(own, block) - own.begin());
     }
 
     /// Whether some halo along an axis is a copy of other points.

@@ -26,8 +26,8 @@ public:
             for_sources(block, around,
                         [&](int other, const box& /*points*/, position /*shift*/) { near.push_back(other); });
         }
-        std::sort(near.begin(), near.end());
-        near.erase(std::unique(near.begin(), near.end()), near.end());
+        std::ranges::sort(near);
+        near.erase(std::ranges::unique(near).begin(), near.end());
         for (const int block : near) action(block);
     }
 

@@ -185,7 +185,8 @@ private:
         });
         agree(*place->link, made,
               signature("field").add(width.i, width.j, width.k, components, sizeof(element_type),
-                                     static_cast<int>(Axes), dimensions_of<T>.count(1)));
+                                     std::is_integral_v<element_type>, static_cast<int>(Axes),
+                                     dimensions_of<T>.count(1)));
         for (field<T, Axes>& part : parts_) set_.slots.push_back(slot_for(part.view()));
     }
 

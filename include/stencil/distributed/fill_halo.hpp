@@ -10,7 +10,15 @@ namespace detail {
 /// What each side has: a condition that looks inwards, or the periodic one.
 struct side_kinds {
     bool inward[6], periodic[6];
+    bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
 };
+
+template <class Condition>
+inline constexpr bool is_custom_condition =
+    !std::is_null_pointer_v<Condition> && !std::is_same_v<Condition, periodic_boundary> &&
+    !std::is_same_v<Condition, mirror_boundary> && !std::is_same_v<Condition, zero_gradient_boundary>;
+template <class T>
+inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
 
 /// The work on one axis, for the parts at its two ends.
 class boundary_axis {
@@ -27,6 +35,15 @@ public:
             return sides_.periodic[side] || (sides_.inward[side] && depth_at(side) > thickness_at(side));
         };
         return has_halo() && (needs(2 * axis_) || needs(2 * axis_ + 1));
+    }
+
+    void check() const {
+        for (const int side : {2 * axis_, 2 * axis_ + 1})
+            if (has_halo() && sides_.custom[side] && depth_at(side) < least(usual_depth, along(place_.size, axis_)))
+                fail(
+                    "a boundary condition in %c would see only %td points, as the outermost part is so thin. Cut that "
+                    "axis into fewer parts, or give the field a deeper halo.",
+                    axis_names[axis_], depth_at(side));
     }
 
     void plan() const {
@@ -51,7 +68,7 @@ public:
     /// The array of the task has for its interior all that a condition may see.
     halo_task task_for(int block, int side) const {
         box seen = field_.interior(block);
-        position origin = corner_of(seen);
+        const position origin = corner_of(seen);
         along(seen, axis_) = inwards(side, {0, depth_at(side)});
         halo_task task{field_.slots[place_.part_of(block)],
                        field_.dims,
@@ -64,13 +81,15 @@ public:
     }
 
 private:
+    static constexpr index_t usual_depth = 3;  ///< That of a quadratic extrapolation.
+
     index_t end_block(int side) const { return side % 2 == 0 ? 0 : along(place_.layout.counts(), axis_) - 1; }
     index_t thickness_at(int side) const { return place_.layout.points(axis_, end_block(side)).size(); }
 
-    /// How many points a condition sees. Three are enough for the usual extrapolations.
+    /// How many points a condition sees.
     index_t depth_at(int side) const {
         const index_t own = thickness_at(side);
-        return own >= greatest<index_t>(width_, 3) ? own : least(own + width_, along(place_.size, axis_));
+        return own >= greatest(width_, usual_depth) ? own : least(own + width_, along(place_.size, axis_));
     }
 
     /// Points that are counted from a side, as indices.
@@ -97,6 +116,7 @@ inline void fill_boundary(const part_set& field, const side_kinds& sides,
     together(*place.link, call, [&] {
         for (const execution_place& each : place.places) check(each);
         for (const boundary_axis& axis : all) {
+            axis.check();
             if (!axis.needs_others()) continue;
             axis.plan();
             place.halos.reserve();
@@ -126,7 +146,8 @@ void fill_parts(const Backend& backend, const part_set& field, std::integer_sequ
         constexpr bool periodic[] = {std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>...};
         constexpr side_kinds sides{
             {(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
-            {periodic[Sides]...}};
+            {periodic[Sides]...},
+            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
         fill_boundary(
             field, sides, [&](const execution_place& place) { place_of(backend_at(backend, place), {}); },
             [&](int side, const halo_task& task) {

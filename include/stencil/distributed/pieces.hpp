@@ -39,7 +39,7 @@ void for_rim(box all, const box& interior, auto action) {
 void for_slabs(box all, index_t count, bool needs_columns, auto action) {
     const bool planes = !needs_columns && all.k.size() >= 4 * count;
     const span whole = planes ? all.k : all.j;
-    const index_t step = greatest<index_t>(divided_up(whole.size(), count), planes ? 1 : 16);
+    const auto step = greatest<index_t>(divided_up(whole.size(), count), planes ? 1 : 16);
     for (index_t first = whole.lower; first < whole.upper; first += step) {
         (planes ? all.k : all.j) = span{first, least(first + step, whole.upper)};
         action(all);

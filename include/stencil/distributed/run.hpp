@@ -13,7 +13,8 @@ struct value_traits<parted<T, Axes>> : value_traits<view<T, Axes>> {
 
     template <class Precision>
     static bound_slot bind(parted<T, Axes> given, index_t /*item*/) {
-        return {.is_array = true, .along = Axes, .variable = const_cast<part_set*>(given.set)};
+        const shape size = given.set->place != nullptr ? given.set->size() : shape{};
+        return {.is_array = true, .along = Axes, .size = size, .variable = const_cast<part_set*>(given.set)};
     }
 };
 
@@ -83,9 +84,11 @@ struct parted_program {
 
     static parted_job job(const Backend& backend) {
         static const auto* const reaches = new std::vector(reaches_in(lowered::code, flow));
+        static const std::uint64_t accesses = hash_of_accesses(lowered::code);
         return {lowered::code,
                 flow,
                 *reaches,
+                accesses,
                 rewrites ? &planned<lowered, hardware>::value : nullptr,
                 deliverers_to_parts(typename bound::entries{}),
                 [&backend](slice<bound_slot> all, const request& asked, const placement& stages) {
@@ -139,8 +142,8 @@ struct parted_program {
 
 template <class Computation, class Backend, class Table, class... Names>
 void run_in_parts(const Backend& backend, const request& asked, types<Names...> /*names*/, const Table& values) {
-    outcome own;
-    int items = 1;
+    outcome own;    // NOLINT(misc-const-correctness): lists change these two.
+    int items = 1;  // NOLINT(misc-const-correctness)
     std::vector<bound_slot> slots;
     if constexpr (Table::has_lists) {
         const std::initializer_list<list_length> lengths{length_of<Names>(values)...};

@@ -25,13 +25,13 @@ public:
     /// `wanted` has what is exchanged of each slot.
     stop_list(const plan& p, const std::vector<reach>& wanted, index_t nk)
         : after_(std::make_unique<bool[]>(static_cast<std::size_t>(p.phases.size))),
-          reads_(p.slots.size, {p.phases.size, -1}),
-          first_refresh_(p.slots.size, p.phases.size) {
+          reads_(wanted.size(), {p.phases.size, -1}),
+          first_refresh_(wanted.size(), p.phases.size) {
         for (int phase = 0; phase < p.phases.size; ++phase)
             for (const phase_use& u : p.uses_of(p.phases[phase]))
                 if (wanted.begin()[u.what.slot] != reach{} && u.what.reads &&
                     beyond_part(p.code, u.touched.area) != extent{})
-                    reads_[u.what.slot] = {least(reads_[u.what.slot].lower, phase), phase};
+                    reads_.begin()[u.what.slot] = {least(reads_.begin()[u.what.slot].lower, phase), phase};
         for (const kernel_plan& kernel : p.kernels) kernel.lockstep ? add_levels(p, kernel, nk) : add_kernel(p, kernel);
     }
 
@@ -39,7 +39,9 @@ public:
     const bool* after() const { return after_.get(); }
 
     /// Whether the halo that a slot has at the start is never read.
-    bool refreshes_first(int slot) const { return after_ != nullptr && first_refresh_[slot] < reads_[slot].lower; }
+    bool refreshes_first(int slot) const {
+        return after_ != nullptr && first_refresh_.begin()[slot] < reads_.begin()[slot].lower;
+    }
 
 private:
     void add_kernel(const plan& p, const kernel_plan& kernel) {
@@ -47,10 +49,11 @@ private:
         std::vector<refresh> all;
         for (const phase_use& u : p.uses_of(kernel)) {
             const int slot = u.what.slot;
-            if (!u.what.writes || reads_[slot].upper <= last || std::ranges::count(all, slot, &refresh::slot) > 0)
+            if (!u.what.writes || reads_.begin()[slot].upper <= last ||
+                std::ranges::count(all, slot, &refresh::slot) > 0)
                 continue;
             all.push_back({slot, whole_axis()});
-            first_refresh_[slot] = least(first_refresh_[slot], last);
+            first_refresh_.begin()[slot] = least(first_refresh_.begin()[slot], last);
         }
         add(last, std::move(all));
     }
@@ -61,7 +64,7 @@ private:
                 const index_t k = p.phases[phase].direction == order::backward ? nk - 1 - level : level;
                 std::vector<refresh> all;
                 for (const phase_use& u : p.uses_of(p.phases[phase]))
-                    if (u.what.writes && reads_[u.what.slot].upper >= kernel.first_phase)
+                    if (u.what.writes && reads_.begin()[u.what.slot].upper >= kernel.first_phase)
                         all.push_back({u.what.slot, {k + u.what.to.k.lower, k + u.what.to.k.upper + 1}});
                 add(phase, std::move(all));
             }
@@ -74,8 +77,8 @@ private:
     }
 
     std::unique_ptr<bool[]> after_;
-    buffer<extent::range> reads_;  ///< For each slot, the first and the last phase that read its halo.
-    buffer<int> first_refresh_;
+    std::vector<extent::range> reads_;  ///< For each slot, the first and the last phase that read its halo.
+    std::vector<int> first_refresh_;
 };
 
 }  // namespace stencil::detail

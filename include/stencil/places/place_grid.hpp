@@ -66,7 +66,7 @@ public:
         for (const detail::host_core& core : detail::host_cores())
             if (const auto node = execution_place::numa_node(core.node); std::ranges::count(nodes, node) == 0)
                 nodes.push_back(node);
-        std::sort(nodes.begin(), nodes.end());
+        std::ranges::sort(nodes);
         return place_grid(std::move(nodes));
     }
 
