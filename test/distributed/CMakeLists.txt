@@ -47,6 +47,12 @@ endif()
 if(TARGET openacc_model AND NOT STENCIL_SANITIZE)
     add_openacc_test(places device_test.cpp)
     target_link_libraries(openacc_places PRIVATE $<TARGET_OBJECTS:on_grids> stencil::distributed)
+    if(STENCIL_TEST_RANKS)
+        add_executable(openacc_ranks $<TARGET_OBJECTS:openacc_places> $<TARGET_OBJECTS:on_ranks>)
+        target_link_libraries(openacc_ranks PRIVATE openacc_support stencil::mpi)
+        add_mpi_test(openacc 4 ${CMAKE_COMMAND} -E env ACC_DEVICE_TYPE=nvidia LD_PRELOAD=$<TARGET_FILE:openacc_model>
+                     $<TARGET_FILE:openacc_ranks>)
+    endif()
 endif()
 
 # Has a test's program run its computations in parts too, in tests of their own.

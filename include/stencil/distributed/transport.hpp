@@ -12,7 +12,7 @@
 
 namespace stencil::detail {
 
-/// This one is for a process that is alone. No function throws.
+/// This one is for a process that is alone. No function throws while the ranks can still talk.
 class transport {
 public:
     int rank = 0, ranks = 1;
