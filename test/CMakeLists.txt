@@ -32,7 +32,7 @@ if(STENCIL_SANITIZE)
     target_compile_options(simulator PRIVATE -O1)
 endif()
 
-option(STENCIL_SIMULATE_ALL "Run all the shared tests on the simulated GPU, and not only cases_test.cpp" ON)
+option(STENCIL_SIMULATE_ALL "Take all the shared tests to the simulated GPU and through nvcc, and not only some" ON)
 
 # Adds the CUDA back end, on the simulator, to those that a test tries.
 function(add_simulator target test)

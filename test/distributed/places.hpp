@@ -13,11 +13,11 @@ namespace test {
 /// The place with some number in a grid, or of some rank.
 using place_choice = std::function<st::execution_place(int)>;
 
+inline st::execution_place on_host(int /*number*/) { return {}; }
+
 /// Calls `action(place)` for each count of places. On ranks, the others do nothing.
-void on_places(
-    std::initializer_list<int> counts, st::shape size, const st::decomposition& how,
-    const std::function<void(const st::composite_place&)>& action,
-    const place_choice& choose = [](int /*n*/) { return st::execution_place::host(); });
+void on_places(std::initializer_list<int> counts, st::shape size, const st::decomposition& how,
+               const std::function<void(const st::composite_place&)>& action, const place_choice& choose = on_host);
 
 /// What all the place's processes have sent.
 st::traffic all_traffic(const st::composite_place& place);

@@ -110,13 +110,9 @@ void run_threads() {
         }
 }
 
-fibre& idle_fibre() {
+/// Apart from its caller, whose variables g++ would think `getcontext` clobbers.
+[[gnu::noinline]] fibre& new_fibre() {
     constexpr std::size_t bytes = 1 << 19;
-    if (!the().idle.empty()) {
-        fibre& last = *the().idle.back();
-        the().idle.pop_back();
-        return last;
-    }
     fibre& made = the().fibres.emplace_back();
     getcontext(&made.context);
     made.context.uc_stack = {the().stacks.emplace_back(new std::byte[bytes]).get(), 0, bytes};
@@ -126,6 +122,13 @@ fibre& idle_fibre() {
     // Or AddressSanitizer would clear its records of the whole stack at each switch.
     made.context.uc_stack = {};
     return made;
+}
+
+fibre& idle_fibre() {
+    if (the().idle.empty()) return new_fibre();
+    fibre& last = *the().idle.back();
+    the().idle.pop_back();
+    return last;
 }
 
 void resume(const block_run& run, activity those) {
