@@ -16,7 +16,7 @@ public:
 
     /// Settles `all`, or throws `error`.
     launch_shape fit(hierarchy& all) const {
-        const int inner = all.count - 1, widest = all.outermost_barrier();
+        const int inner = clamped(all.count, 1, most_tiers) - 1, widest = all.outermost_barrier();
         const index_t most = least_of([&](context_state& context) { return context.most_threads(function_); });
         index_t blocks = inner > 0 ? all.local_width(inner - 1) : 0;
         index_t threads = all.local_width(inner);
