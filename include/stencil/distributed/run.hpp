@@ -76,17 +76,16 @@ template <class Computation, class Table, class Backend>
 struct parted_program {
     using bound = bound_program<Computation, Table>;
     using lowered = typename bound::lowered;
-    static constexpr const dataflow& flow = dataflow_of<lowered>;
     static constexpr int count = Computation::arguments::size;
-    static constexpr bool rewrites = rewrites_halos(lowered::code, flow);
+    static constexpr bool rewrites = rewrites_halos(lowered::code, dataflow_of<lowered>);
     /// Any other program has the plan, and so the code, that it has on one place.
     using hardware = std::conditional_t<rewrites, executor_in_parts<Backend>, executor<Backend>>;
 
     static parted_job job(const Backend& backend) {
-        static const auto* const reaches = new std::vector(reaches_in(lowered::code, flow));
+        static const auto* const reaches = new std::vector(reaches_in(lowered::code, dataflow_of<lowered>));
         static const std::uint64_t accesses = hash_of_accesses(lowered::code);
         return {lowered::code,
-                flow,
+                dataflow_of<lowered>,
                 *reaches,
                 accesses,
                 rewrites ? &planned<lowered, hardware>::value : nullptr,
@@ -94,9 +93,9 @@ struct parted_program {
                 [&backend](slice<bound_slot> all, const request& asked, const placement& stages) {
                     place_of(backend_at(backend, asked.place), {});
                     if constexpr (Table::has_lists)
-                        return check_items<lowered::masked>(lowered::code, flow, all, asked, stages);
+                        return check_items<lowered::masked>(lowered::code, dataflow_of<lowered>, all, asked, stages);
                     else
-                        return check_call<lowered::masked>({lowered::code, flow, all}, asked, stages);
+                        return check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, all}, asked, stages);
                 },
                 [&backend](slice<bound_slot> all, const invocation& call) {
                     const bool reduces =
@@ -107,7 +106,7 @@ struct parted_program {
 
     static void start(const Backend& backend, slice<bound_slot> all, invocation call) {
         with_arrays_present(
-            backend, call.place, [&] { return uses_in(lowered::code, flow, all, call.size); },
+            backend, call.place, [&] { return uses_in(lowered::code, dataflow_of<lowered>, all, call.size); },
             [&] {
                 if constexpr (Table::has_lists && !rewrites) {
                     call.slots = {all.first, all.size};
