@@ -1,45 +1,25 @@
 // The kernels by hand, on raw pointers: full-width vectors, recomputed temporaries, streaming stores with prefetch,
 // padded rows on huge pages, and both sweeps on one strip. ni must be a multiple of 64.
-#include <sys/mman.h>
 #if defined(__SSE2__)
 #include <immintrin.h>
 #endif
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 #include <vector>
 
 #include "contender.hpp"
+#include "padded_arrays.hpp"
 
 namespace {
 
-#if defined(__AVX512F__)
-constexpr int vector_bytes = 64;
-#elif defined(__AVX__)
-constexpr int vector_bytes = 32;
-#else
-constexpr int vector_bytes = 16;
-#endif
+using bench::vector_bytes;
 
 template <class T>
 class hand_tuned : public bench::contender {
 public:
     explicit hand_tuned(bench::grid size)
-        : size_(size), sj_(size.ni + 3 * line), sk_(sj_ * (size.nj + 2 * bench::halo + 1)) {
-        constexpr std::size_t page = 2 << 20;
-        const std::size_t bytes =
-            (static_cast<std::size_t>(sk_ * (size.nk + 4 * bench::halo_k)) * sizeof(T) / page + 2) * page;
-        for (long n = 0; n < bench::field_count; ++n) {
-            void* const memory = blocks_.emplace_back(std::aligned_alloc(page, bytes), std::free).get();
-            if (memory == nullptr) throw std::bad_alloc();
-            madvise(memory, bytes, MADV_HUGEPAGE);
-            std::memset(memory, 0, bytes);
-            // Successive arrays start in different cache sets.
-            fields_[n] = static_cast<T*>(memory) + n * 9 * line + bench::halo_k * sk_ + bench::halo * sj_ + line;
-        }
-    }
+        : size_(size), fields_(size, bench::field_count, bench::halo, bench::halo_k) {}
 
     void run(bench::kernel which) override {
         using enum bench::kernel;
@@ -100,7 +80,7 @@ public:
 
 private:
     static constexpr long lanes = vector_bytes / sizeof(T);
-    static constexpr long line = 64 / sizeof(T);
+    static constexpr long line = bench::padded_arrays<T>::line;
     typedef T pack __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
 
     static pack load(const T* p) {
@@ -237,9 +217,8 @@ private:
     }
 
     bench::grid size_;
-    long sj_, sk_;
-    std::vector<std::unique_ptr<void, decltype(&std::free)>> blocks_;
-    T* fields_[bench::field_count]{};
+    bench::padded_arrays<T> fields_;
+    long sj_ = fields_.sj, sk_ = fields_.sk;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The library, with fields that are spread over several places.
 #pragma once
 
-#include "stencil/distributed/fill_halo.hpp"
+#include "stencil/distributed/iterate.hpp"
 #include "stencil/stencil.hpp"

@@ -65,6 +65,29 @@ constexpr auto condition_for(const side_rule<Sides, Condition>& rule, const Late
         return condition_for<Side>(later...);
 }
 
+/// What each side has: a condition that looks inwards, or the periodic one.
+struct side_kinds {
+    bool inward[6], periodic[6];
+    bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
+
+    constexpr bool wraps(int axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
+};
+
+template <class Condition>
+inline constexpr bool is_custom_condition =
+    !std::is_null_pointer_v<Condition> && !std::is_same_v<Condition, periodic_boundary> &&
+    !std::is_same_v<Condition, mirror_boundary> && !std::is_same_v<Condition, zero_gradient_boundary>;
+template <class T>
+inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
+
+template <class... Rules, int... Sides>
+constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+    constexpr bool periodic[] = {std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>...};
+    return {{(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
+            {periodic[Sides]...},
+            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
+}
+
 /// An array that has been checked, and its place in the global domain.
 struct halo_task {
     bound_slot array;
@@ -77,7 +100,7 @@ struct halo_task {
     box beyond(int axis, bool upper) const {
         const index_t length = along(array.size, axis);
         box result = points;
-        (upper ? along(result, axis).lower : along(result, axis).upper) = upper ? length : 0;
+        along(result, axis) = intersection(along(points, axis), upper ? span{length, max_index} : span{-max_index, 0});
         const bool outermost = along(whole.origin, axis) == (upper ? along(whole.global_size, axis) - length : 0);
         return outermost ? result : box{};
     }
@@ -85,9 +108,8 @@ struct halo_task {
     index_t components() const { return array.at.components.count * dims.count(1); }
 };
 
-/// `periodic` has a bit for each side that is.
 [[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
-                                              unsigned periodic, execution_place place) {
+                                              const side_kinds& sides, execution_place place) {
     halo_task task{array, dims, given != nullptr ? *given : part{{}, array.size}, array.at.memory, place};
     check_reach("the array", array.place, place);
     for (int axis = 0; axis < 3; ++axis) {
@@ -99,7 +121,7 @@ struct halo_task {
     }
     check_within(task.whole, array.size);
     for (int axis = 0; axis < 3; ++axis)
-        if ((periodic >> 2 * axis & 3U) != 0 && along(array.size, axis) != along(task.whole.global_size, axis) &&
+        if (sides.wraps(axis) && along(array.size, axis) != along(task.whole.global_size, axis) &&
             along(task.points, axis).size() > along(array.size, axis))
             fail(
                 "a periodic halo in %c needs the whole axis, but this part has %td of its %td points. Take that halo "
@@ -126,18 +148,25 @@ void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const h
     }
 }
 
+/// For a side that is known only now.
+template <class T, class Backend, int... Sides, class... Rules>
+void fill_one_side(const Backend& backend, int side, const halo_task& task,
+                   std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+    ((side == Sides ? fill_side<T, Sides>(backend, task, condition_for<Sides>(rules...)) : void()), ...);
+    if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
+}
+
 template <class Backend, class T, axes Axes, int... Sides, class... Rules>
 void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* whole,
-                std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+                std::integer_sequence<int, Sides...> sides, const Rules&... rules) {
     if constexpr (sizeof...(Rules) == 0 || !(is_side_rule<Rules> && ...)) {
         refuse::not_a_side_rule<Rules...>();
     } else if constexpr (std::is_const_v<element_in<T>>) {
         refuse::const_halo<T>();
     } else if (!box_of(array.size()).empty()) {
-        constexpr unsigned periodic =
-            ((unsigned{std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>} << Sides) | ...);
         const bound_slot slot = slot_for(array);
-        halo_task task = check_halo(slot, dimensions_of<T>, whole, periodic, place_of(backend, {&slot, 1}));
+        halo_task task =
+            check_halo(slot, dimensions_of<T>, whole, kinds_of(sides, rules...), place_of(backend, {&slot, 1}));
         with_arrays_present(
             backend, task.place, [&] { return std::vector<slot_use>{{&task.array, task.dims, true}}; },
             [&] { (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...); });

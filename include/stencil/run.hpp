@@ -3,7 +3,7 @@
 
 #include "stencil/run/bindings.hpp"
 #include "stencil/run/checks.hpp"
-#include "stencil/run/lists.hpp"
+#include "stencil/run/items.hpp"
 
 namespace stencil {
 namespace detail {
@@ -14,9 +14,9 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
         using table = binding_table<Bindings...>;
         const table values(bindings...);
         if constexpr (table::in_parts) {
-            run_in_parts<Computation>(backend, asked, names, values);  // It comes with the distributed fields.
+            run_in_parts<Computation>(backend, asked, values);  // It comes with the distributed fields.
         } else if constexpr (table::has_lists) {
-            run_lists<Computation>(backend, asked, names, values);
+            run_lists<Computation>(backend, asked, values);
         } else {
             using bound = bound_program<Computation, table>;
             using lowered = typename bound::lowered;

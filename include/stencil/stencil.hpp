@@ -6,9 +6,12 @@
 #include "stencil/copy.hpp"
 #include "stencil/describe.hpp"
 #include "stencil/fill_halo.hpp"
+#include "stencil/iterate.hpp"
+#include "stencil/language/differences.hpp"
 #include "stencil/language/math.hpp"
 #include "stencil/mapping.hpp"
 #include "stencil/run.hpp"
+#include "stencil/sparse.hpp"
 
 #if defined(__CUDACC__)
 #include "stencil/backend/cuda.hpp"

@@ -1,5 +1,5 @@
 # Includes point down the layers only.
-set(layers language analysis places data backend run launch distributed)
+set(layers language analysis places data backend run iterate launch distributed)
 
 file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/*.hpp)
 list(FILTER headers INCLUDE REGEX "/")
@@ -16,6 +16,9 @@ foreach(header IN LISTS headers)
         # The top of the layer run, which only the layers above it may include.
         if(used MATCHES "^(run|copy|fill_halo)\\.hpp" AND NOT folder STREQUAL run)
             set(used run)
+        endif()
+        if(used MATCHES "^(iterate|sparse)\\.hpp" AND NOT folder STREQUAL iterate)
+            set(used iterate)
         endif()
         list(FIND layers "${used}" other)
         if(own EQUAL -1 OR other EQUAL -1 OR other GREATER own)

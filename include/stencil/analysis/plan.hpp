@@ -49,6 +49,7 @@ struct plan_tables {
 template <class Lowered, class Hardware>
 struct planned {
     using lowered = Lowered;
+    static constexpr costs limits = Hardware::limits;
 
     template <int Uses>
     static constexpr plan_tables<Lowered::stages::size, Lowered::slots::size, Uses> tables{

@@ -25,7 +25,7 @@ struct verdict {
 };
 
 constexpr fault check_write(const stage_info& stage, const access& w, const slot_info& slot) {
-    if (slot.kind == slot_kind::position || slot.kind == slot_kind::size) return fault::writes_built_in;
+    if (is_built_in(slot.kind)) return fault::writes_built_in;
     if (w.at.i != 0 || w.at.j != 0 || (w.at.k != 0 && (!stage.in_sweep() || slot.kind == slot_kind::reduction)))
         return fault::writes_at_offset;
     const bool below = stage.lower + w.at.k < 0 && stage.from.slot < 0;

@@ -16,6 +16,8 @@ struct executor<backend::cuda> {
     static constexpr device_api api = device_api::cuda;
     static constexpr costs limits = gpu_tuning::limits;
 
+    using thread = cuda_thread;
+
     template <class Job>
     static void run(const backend::cuda& options, const invocation& call) {
         cuda_device device(options, call.place);

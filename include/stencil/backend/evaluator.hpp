@@ -49,7 +49,7 @@ public:
             each;
 
         /// Adds them to the thread's parts.
-        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const Site& where) {
+        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const auto& where) {
             (item<Cells>(each).template flush<facts_of<Cells>::slot>(where), ...);
         }
     };

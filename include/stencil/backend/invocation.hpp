@@ -34,6 +34,14 @@ inline cursor component_of(cursor array, const dimensions& dims, index_t n) {
     return array;
 }
 
+/// Lets a device keep a reduction's total from one call to the next, so that only the last need wait.
+struct carried_total {
+    std::uintptr_t address = 0;  ///< Of a word on the device; null if nothing is carried.
+    bool from_earlier = false, to_later = false;
+};
+
+struct part_set;
+
 struct bound_slot {
     const char* name = nullptr;
     cursor at{};
@@ -47,6 +55,9 @@ struct bound_slot {
     bool padded = false;  ///< The bytes between its elements are its own.
     box touched{};        ///< What the run reads or writes.
 
+    /// For a distributed field, which has the whole size but no memory.
+    const part_set* parts = nullptr;
+
     /// For an integer, its exact value.
     index_t integer = 0;
 
@@ -55,6 +66,7 @@ struct bound_slot {
     index_t variable_bytes = 0;
     /// Combines `count` parts, `step` bytes apart, into the variable.
     void (*deliver)(void* variable, const std::byte* parts, index_t count, index_t step) = nullptr;
+    carried_total carry{};
 };
 
 /// Makes an array's indices count from one of its points.
@@ -94,17 +106,26 @@ struct invocation {
 
 /// Each back end specialises this with its `name`, `on_device`, its `limits` for the planner,
 /// `run<Job>(backend, invocation)`, and `for_points(backend, place, box, action)`, which calls `action(position)` in
-/// any order. On a device that only queues the work, and `finish(backend, place)` follows. If the device keeps copies
-/// of the host's arrays, there is a `mapping` too, as in `openacc_mapping`.
+/// any order. The action may have a `cost`, in additions. A device only queues the work, has a `thread`, and
+/// `finish(backend, place)` follows. If the device keeps copies of the host's arrays, there is a `mapping` too, as in
+/// `openacc_mapping`.
 template <class Backend>
 struct executor;
 
 template <class T>
 concept any_backend = requires { executor<T>::limits; };
 
-template <class Lowered, class Backend, class Precision, class Hardware = executor<Backend>, class... Entries>
-void launch(const Backend& backend, types<Entries...> /*entries*/, const invocation& call) {
-    executor<Backend>::template run<job<planned<Lowered, Hardware>, real_for<Precision>, Entries...>>(backend, call);
+template <class Planned, class Real, class... Entries>
+job<Planned, Real, Entries...> job_with(types<Entries...> /*entries*/) {
+    return {};
+}
+
+template <class Lowered, class Precision, class Hardware, class Entries>
+using job_for = decltype(job_with<planned<Lowered, Hardware>, real_for<Precision>>(Entries{}));
+
+template <class Lowered, class Backend, class Precision, class Entries>
+void launch(const Backend& backend, Entries /*entries*/, const invocation& call) {
+    executor<Backend>::template run<job_for<Lowered, Precision, executor<Backend>, Entries>>(backend, call);
 }
 
 /// The points of a region, in a domain of this size.

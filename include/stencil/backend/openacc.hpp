@@ -17,6 +17,7 @@ struct executor<backend::openacc> {
     static constexpr device_api api = device_api::openacc;
     static constexpr costs limits = gpu_tuning::limits_without_barriers;
 
+    using thread = openacc_thread;
     using mapping = openacc_mapping;
 
     /// Whether a call may map what is not present. Throws `error` if the options are wrong.

@@ -36,20 +36,20 @@ struct executor<backend::openmp> {
     static void for_points(const backend::openmp& options, execution_place /*place*/, const box& points,
                            const Action& action) {
         const index_t rows = points.j.size() * points.k.size();
-        [[maybe_unused]] const int threads =
-            threads_for(options, 4 * static_cast<double>(rows) * static_cast<double>(points.i.size() + 8));
-#if defined(_OPENMP)
-#pragma omp parallel num_threads(threads) if (threads > 1)
-#endif
-        {
-            const core_scope pinned(cores_of(options.place));
-#if defined(_OPENMP)
-#pragma omp for collapse(2) schedule(static) nowait
-#endif
-            for (index_t k = points.k.lower; k < points.k.upper; ++k)
-                for (index_t j = points.j.lower; j < points.j.upper; ++j)
-                    for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
-        }
+        double work = 4 * static_cast<double>(points.i.size() + 8);
+        if constexpr (requires { action.cost; }) work = action.cost * static_cast<double>(points.i.size());
+        in_team(options, threads_for(options, work * static_cast<double>(rows)), [&](index_t thread, index_t threads) {
+            const index_t share = divided_up(rows, threads);
+            const span mine{thread * share, least(rows, (thread + 1) * share)};
+            for (index_t k = points.k.lower, first = 0; k < points.k.upper; ++k, first += points.j.size())
+                for_each_in({points.i, intersection(points.j, moved(mine, points.j.lower - first)), {k, k + 1}},
+                            action);
+        });
+    }
+
+    template <class Job>
+    static constexpr step_code code_for() {
+        return {Job::planned::value, phase_table<Job>::code, simd_for<Job>::count};
     }
 };
 

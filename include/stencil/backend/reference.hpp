@@ -62,9 +62,7 @@ struct executor<backend::reference> {
     template <class Action>
     static void for_points(const backend::reference& /*backend*/, execution_place /*place*/, const box& points,
                            const Action& action) {
-        for (index_t k = points.k.lower; k < points.k.upper; ++k)
-            for (index_t j = points.j.lower; j < points.j.upper; ++j)
-                for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
+        for_each_in(points, action);
     }
 
 private:

@@ -20,16 +20,29 @@ struct parted_job {
     const deliverer* to_part;
     /// Throws `error` unless the back end can run at `asked.place`, and the slots suit. As `check_call` otherwise.
     std::function<shape(slice<bound_slot>, const request&, const placement&)> check;
-    std::function<void(slice<bound_slot>, invocation)> launch;
+    std::function<void(slice<bound_slot>, const invocation&, bool reduces)> launch;
 };
 
 class parted_call {
 public:
     /// `slots` has those of one item after another.
-    parted_call(const parted_job& job, spread& place, std::vector<bound_slot> slots)
-        : job_(job), place_(place), slots_(std::move(slots)), count_(job.code.slots.size), needs_(place) {}
+    parted_call(const parted_job& job, spread& place, std::vector<bound_slot> slots, bool repeats = false)
+        : job_(job),
+          place_(place),
+          slots_(std::move(slots)),
+          count_(job.code.slots.size),
+          needs_(place),
+          repeats_(repeats) {}
 
-    void run(const request& asked, outcome own, signature call) {
+    void run(const request& asked, outcome own, const signature& backend) {
+        const signature call = prepare(asked, own, backend);
+        execute(own, own);
+        agree(*place_.link, own, call);
+        finish_reductions();
+    }
+
+    /// Throws on all ranks if the call is refused on any. Otherwise it leaves the courier ready.
+    signature prepare(const request& asked, outcome own, signature call) {
         own.attempt([&] {
             check_distributed(job_.code, job_.flow, slots_, place_);
             all_ = domain_on(place_, {job_.code, job_.flow, {slots_.data(), count_}}, asked);
@@ -37,20 +50,46 @@ public:
             find_needs();
         });
         for (const bound_slot& slot : slots_)
-            call.add(slot.name).add(slot.deliver != nullptr, set_in(slot) != nullptr ? set_in(slot)->serial : 0);
+            call.add(slot.name).add(slot.deliver != nullptr, slot.parts != nullptr ? slot.parts->serial : 0);
         call.add(all_).add(job_.accesses, stop_count());
         reduces_ = std::ranges::any_of(slots_, [](const bound_slot& each) { return each.deliver != nullptr; });
         needs_.agree_on_plan(own, call, [this] { cut(); });
+        return call;
+    }
 
-        place_.halos.start(own);
-        if (!interior_.empty()) own.add(run_pieces(interior_, place_.mode == exchange_mode::polling));
-        place_.halos.finish(own);
-        needs_.commit(own);
-        own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
-        for (int n = 0; n < std::ssize(slots_); ++n)
-            if (set_in(slot(n)) != nullptr && writes(n)) set_in(slot(n))->dirty = true;
-        agree(*place_.link, own, call);
-        if (reduces_) finish_reductions();
+    /// Runs once more, with no word between the ranks. So all must know the same of which halos are stale, even if
+    /// one fails.
+    void repeat(index_t step, outcome& own) {
+        for (std::vector<piece>* pieces : {&interior_, &rest_})
+            for (piece& each : *pieces)
+                for (int n = 0; n < std::ssize(slots_); ++n)
+                    if (job_.code.slots[n % count_].kind == slot_kind::step)
+                        set_step_number(each.slots.begin()[n], step);
+        needs_.plan();
+        execute(own, {});
+    }
+
+    /// Delivers what all the runs since the last time have given. Pieces and ranks are combined in a fixed order, so
+    /// all ranks get the same bits.
+    void finish_reductions() {
+        if (!reduces_) return;
+        std::vector<partial> own;
+        for (int n = 0; n < std::ssize(slots_); ++n) {
+            if (slot(n).deliver == nullptr) continue;
+            void* const total = start_partial(own.emplace_back(), slot(n));
+            for (std::vector<piece>* pieces : {&interior_, &rest_})
+                for (piece& each : *pieces) {
+                    job_.to_part[n % count_](total, each.partials.begin()[n].bits, 1, 0);
+                    start_partial(each.partials.begin()[n], slot(n));
+                }
+        }
+        const auto bytes = static_cast<int>(own.size() * sizeof(partial));
+        std::vector<partial> all(own.size() * static_cast<std::size_t>(place_.link->ranks));
+        place_.link->gather_all(own.data(), all.data(), bytes);
+        const auto* parts = reinterpret_cast<const std::byte*>(all.data());
+        for (const bound_slot& each : slots_)
+            if (each.deliver != nullptr)
+                each.deliver(each.variable, std::exchange(parts, parts + sizeof(partial)), place_.link->ranks, bytes);
     }
 
 private:
@@ -71,20 +110,28 @@ private:
     bool writes(int n) const { return !job_.flow.slots[n % count_].written.empty(); }
     index_t stop_count() const { return std::ssize(stops_.stops) * (std::ssize(slots_) / count_); }
 
+    /// The halos that were sent count as valid unless `known` has failed by then.
+    void execute(outcome& own, const outcome& known) {
+        place_.halos.start(own);
+        if (!interior_.empty()) own.add(run_pieces(interior_, place_.mode == exchange_mode::polling));
+        place_.halos.finish(own);
+        needs_.commit(known);
+        own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
+        for (int n = 0; n < std::ssize(slots_); ++n)
+            if (slot(n).parts != nullptr && writes(n)) slot(n).parts->dirty = true;
+    }
+
     /// Each part would find the faults of a whole array too, but tell them in its own indices.
     void check_whole_arrays() const {
-        piece trial{place_.own.empty() ? -1 : place_.own[0], {}, slots_};
-        bool any = false;
-        for (bound_slot& each : trial.slots) {
-            each.is_array = each.is_array && set_in(each) == nullptr;
-            any = any || each.is_array;
-        }
-        if (any && trial.block >= 0)
-            check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
+        const auto is_whole = [](const bound_slot& each) { return each.is_array && each.parts == nullptr; };
+        if (place_.own.empty() || std::ranges::none_of(slots_, is_whole)) return;
+        piece trial{place_.own[0], {}, slots_};
+        for (bound_slot& each : trial.slots) each.is_array = is_whole(each);
+        check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
     }
 
     reach wanted_of(int n) const {
-        const part_set* const field = set_in(slot(n));
+        const part_set* const field = slot(n).parts;
         return field != nullptr && !all_.empty() ? field->within_halo(job_.reaches.begin()[n % count_]) : reach{};
     }
 
@@ -104,12 +151,12 @@ private:
             const reach wanted = wanted_of(n);
             if (wanted == reach{}) continue;
             offsets_ = hull(offsets_, wanted.bounds());
-            if (!stops_.refreshes_first(n % count_)) needs_.add(*set_in(slot(n)), wanted);
+            if (!stops_.refreshes_first(n % count_)) needs_.add(*slot(n).parts, wanted);
         }
     }
 
     void plan_refresh(int n, span levels) const {
-        if (const part_set* const field = set_in(slot(n)); field != nullptr)
+        if (const part_set* const field = slot(n).parts; field != nullptr)
             halo_planner(*field, place_.periodic).fetch(wanted_of(n), {}, levels);
     }
 
@@ -145,7 +192,7 @@ private:
         own.partials.resize(reduces_ ? slots_.size() : 0);
         for (std::size_t n = 0; n < slots_.size(); ++n) {
             bound_slot& each = own.slots[n];
-            if (const part_set* const field = set_in(each); field != nullptr) {
+            if (const part_set* const field = each.parts; field != nullptr) {
                 each = field->slots[place_.part_of(block)];
                 each.name = slots_[n].name;
             } else if (each.is_array) {
@@ -164,9 +211,11 @@ private:
         return std::memcpy(own.bits, &reduction.at.origin, sizeof own.bits);
     }
 
+    /// A back end that maps arrays changes the slots.
     void launch(piece& own, pause_points* pauses) const {
-        job_.launch({own.slots.data(), static_cast<int>(own.slots.size())},
-                    {own.size, {}, own.runs.data(), place_.place_of(own.block), pauses});
+        std::vector<bound_slot> slots = repeats_ ? own.slots : std::move(own.slots);
+        job_.launch({slots.data(), static_cast<int>(slots.size())},
+                    {own.size, {}, own.runs.data(), place_.place_of(own.block), pauses}, reduces_);
     }
 
     outcome run_pieces(std::vector<piece>& pieces, bool polls) {
@@ -222,29 +271,12 @@ private:
         return result;
     }
 
-    /// Pieces and ranks are combined in a fixed order, so all ranks get the same bits.
-    void finish_reductions() const {
-        std::vector<partial> own;
-        for (int n = 0; n < std::ssize(slots_); ++n) {
-            if (slot(n).deliver == nullptr) continue;
-            void* const total = start_partial(own.emplace_back(), slot(n));
-            for (const std::vector<piece>* pieces : {&interior_, &rest_})
-                for (const piece& each : *pieces) job_.to_part[n % count_](total, each.partials.begin()[n].bits, 1, 0);
-        }
-        const auto bytes = static_cast<int>(own.size() * sizeof(partial));
-        std::vector<partial> all(own.size() * static_cast<std::size_t>(place_.link->ranks));
-        place_.link->gather_all(own.data(), all.data(), bytes);
-        const auto* parts = reinterpret_cast<const std::byte*>(all.data());
-        for (const bound_slot& each : slots_)
-            if (each.deliver != nullptr)
-                each.deliver(each.variable, std::exchange(parts, parts + sizeof(partial)), place_.link->ranks, bytes);
-    }
-
     const parted_job& job_;
     spread& place_;
     std::vector<bound_slot> slots_;
     int count_;
     halo_needs needs_;
+    bool repeats_;
     box all_{};  ///< The domain.
     stop_list stops_;
     extent offsets_{};  ///< Of all that is exchanged.

@@ -6,11 +6,6 @@
 
 namespace stencil::detail {
 
-/// A distributed field's slot has the whole size but no memory, and its `variable` is the `part_set`.
-inline const part_set* set_in(const bound_slot& slot) {
-    return slot.is_array ? static_cast<const part_set*>(slot.variable) : nullptr;
-}
-
 /// All ranks must agree on it, as it decides their messages.
 inline std::uint64_t hash_of_accesses(const program& code) {
     signature all("program");
@@ -32,7 +27,7 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
         return flow.slots[static_cast<int>(&slot - slots.data()) % code.slots.size];
     };
     for (const bound_slot& slot : slots) {
-        const part_set* const field = set_in(slot);
+        const part_set* const field = slot.parts;
         if (field != nullptr && field->place.get() != &place)
             check_same_place(*field, place, std::string("'").append(slot.name).append("'").c_str());
         if (!slot.is_array || flow_of(slot).written.empty()) continue;
@@ -44,7 +39,7 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
                  slot.name);
         // A thin part may write none of the points that it reads.
         for (const bound_slot& other : slots)
-            if (&other != &slot && set_in(other) == field && !flow_of(other).read.empty())
+            if (&other != &slot && other.parts == field && !flow_of(other).read.empty())
                 fail("'%s' is written, and overlaps '%s'. Give it a field of its own.", slot.name, other.name);
     }
 }

@@ -139,6 +139,13 @@ public:
         } while (!agree(*place_.link, own, call, dirty));
     }
 
+    /// Leaves the courier ready to send what this rank knows to be stale.
+    void plan() const {
+        place_.halos.clear();
+        for (const need& each : needs_) halo_planner(*each.field, place_.periodic).fetch(widened(each), valid_of(each));
+        place_.halos.reserve();
+    }
+
     /// Notes that the plan has been carried out, or has failed.
     void commit(const outcome& result) const {
         for (const need& each : needs_) {
@@ -160,12 +167,6 @@ private:
         reach all = valid_of(each);
         all.add(each.wanted);
         return all;
-    }
-
-    void plan() const {
-        place_.halos.clear();
-        for (const need& each : needs_) halo_planner(*each.field, place_.periodic).fetch(widened(each), valid_of(each));
-        place_.halos.reserve();
     }
 
     spread& place_;

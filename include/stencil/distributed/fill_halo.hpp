@@ -7,19 +7,6 @@
 namespace stencil {
 namespace detail {
 
-/// What each side has: a condition that looks inwards, or the periodic one.
-struct side_kinds {
-    bool inward[6], periodic[6];
-    bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
-};
-
-template <class Condition>
-inline constexpr bool is_custom_condition =
-    !std::is_null_pointer_v<Condition> && !std::is_same_v<Condition, periodic_boundary> &&
-    !std::is_same_v<Condition, mirror_boundary> && !std::is_same_v<Condition, zero_gradient_boundary>;
-template <class T>
-inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
-
 /// The work on one axis, for the parts at its two ends.
 class boundary_axis {
 public:
@@ -105,27 +92,29 @@ private:
     index_t width_;
 };
 
-/// `check(place)` throws unless the back end can run there, and `fill(side, task)` applies a condition.
-inline void fill_boundary(const part_set& field, const side_kinds& sides,
-                          const std::function<void(const execution_place&)>& check,
-                          const std::function<void(int, const halo_task&)>& fill) {
-    spread& place = field.home();
-    const boundary_axis all[] = {{field, 0, sides}, {field, 1, sides}, {field, 2, sides}};
-    signature call = signature("fill_halo").add(field.serial);
+/// Throws `error` unless the conditions suit the field, and gets the buffers that they need.
+inline void prepare_boundary(const part_set& field, const side_kinds& sides) {
+    for (int number = 0; number < 3; ++number) {
+        const boundary_axis axis(field, number, sides);
+        axis.check();
+        if (!axis.needs_others()) continue;
+        axis.plan();
+        field.place->halos.reserve();
+    }
+}
+
+inline signature& add_sides(signature& call, const side_kinds& sides) {
     for (int side = 0; side < 6; ++side) call.add(sides.inward[side], sides.periodic[side]);
-    together(*place.link, call, [&] {
-        for (const execution_place& each : place.places) check(each);
-        for (const boundary_axis& axis : all) {
-            axis.check();
-            if (!axis.needs_others()) continue;
-            axis.plan();
-            place.halos.reserve();
-        }
-    });
+    return call;
+}
+
+/// `fill(side, task)` applies a condition.
+inline void fill_boundary(const part_set& field, const side_kinds& sides, outcome& own,
+                          const std::function<void(int, const halo_task&)>& fill) {
+    spread& place = *field.place;
     field.dirty = true;
-    outcome own;
     for (int side = 0; side < 6; ++side) {
-        const boundary_axis& axis = all[side / 2];
+        const boundary_axis axis(field, side / 2, sides);
         if (side % 2 == 0 && axis.needs_others()) {
             axis.plan();
             place.halos.deliver(own);
@@ -134,27 +123,25 @@ inline void fill_boundary(const part_set& field, const side_kinds& sides,
             if (axis.has_halo() && sides.inward[side] && axis.lies_at(block, side))
                 own.attempt([&] { fill(side, axis.task_for(block, side)); });
     }
-    agree(*place.link, own, call);
 }
 
-template <class T, class Backend, int... Sides, class... Rules>
-void fill_parts(const Backend& backend, const part_set& field, std::integer_sequence<int, Sides...> /*sides*/,
-                const Rules&... rules) {
+template <class T, class Backend, class... Rules>
+void fill_parts(const Backend& backend, const part_set& field, const Rules&... rules) {
     if constexpr (sizeof...(Rules) == 0 || !(is_side_rule<Rules> && ...)) {
         refuse::not_a_side_rule<Rules...>();
     } else {
-        constexpr bool periodic[] = {std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>...};
-        constexpr side_kinds sides{
-            {(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
-            {periodic[Sides]...},
-            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
-        fill_boundary(
-            field, sides, [&](const execution_place& place) { place_of(backend_at(backend, place), {}); },
-            [&](int side, const halo_task& task) {
-                const Backend own = backend_at(backend, task.place);
-                ((side == Sides ? fill_side<T, Sides>(own, task, condition_for<Sides>(rules...)) : void()), ...);
-                if constexpr (executor<Backend>::on_device) executor<Backend>::finish(own, task.place);
-            });
+        const side_kinds sides = kinds_of(indices<6>{}, rules...);
+        const spread& place = field.home();
+        signature call("fill_halo");
+        together(*place.link, add_sides(call.add(field.serial), sides), [&] {
+            for (const execution_place& each : place.places) place_of(backend_at(backend, each), {});
+            prepare_boundary(field, sides);
+        });
+        outcome own;
+        fill_boundary(field, sides, own, [&](int side, const halo_task& task) {
+            fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
+        });
+        agree(*place.link, own, call);
     }
 }
 
@@ -164,7 +151,7 @@ void fill_parts(const Backend& backend, const part_set& field, std::integer_sequ
 /// periodic are ignored. All ranks call it.
 template <detail::any_backend Backend, class T, axes Axes, class... Rules>
 void fill_halo(const Backend& backend, distributed_field<T, Axes>& field, const Rules&... rules) {
-    detail::fill_parts<detail::element_in<T>>(backend, *detail::parted_of(field).set, detail::indices<6>{}, rules...);
+    detail::fill_parts<detail::element_in<T>>(backend, *detail::parted_of(field).set, rules...);
 }
 
 /// Likewise, for each field of a list in turn.

@@ -40,6 +40,11 @@ public:
         if (!mpi_is_running()) fail("MPI has ended. Keep the stencil::mpi::session for as long as fields are used.");
         MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT64_T, MPI_BOR, own_);
     }
+    void add_up(double* numbers, index_t count) override {
+        for (index_t first = 0; first < count; first += most)
+            MPI_Allreduce(MPI_IN_PLACE, numbers + first, static_cast<int>(least(most, count - first)), MPI_DOUBLE,
+                          MPI_SUM, own_);
+    }
     void broadcast(void* data, int bytes, int root) override { MPI_Bcast(data, bytes, MPI_BYTE, root, own_); }
     void gather_all(const void* own, void* all, int bytes) override {
         MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, own_);
@@ -69,9 +74,10 @@ public:
 
 private:
     /// MPI counts in an int.
+    static constexpr index_t most = index_t{1} << 30;
+
     template <class Post, class Byte>
     void post(Post start, int peer, Byte* data, index_t bytes) {
-        constexpr index_t most = index_t{1} << 30;
         for (index_t first = 0; first < bytes; first += most)
             start(data + first, static_cast<int>(least(most, bytes - first)), MPI_BYTE, peer, 0, own_,
                   &requests_.emplace_back());

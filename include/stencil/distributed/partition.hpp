@@ -94,17 +94,6 @@ inline shape places_for(const shape& size, const shape& wanted, index_t count) {
     return best;
 }
 
-/// Calls `action(position)` for each point, with i fastest.
-void for_each_in(const box& points, auto action) {
-    for (index_t k = points.k.lower; k < points.k.upper; ++k)
-        for (index_t j = points.j.lower; j < points.j.upper; ++j)
-            for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
-}
-
-constexpr position corner_of(const box& points) { return {points.i.lower, points.j.lower, points.k.lower}; }
-constexpr shape size_of(const box& points) { return {points.i.size(), points.j.size(), points.k.size()}; }
-constexpr position negated(position at) { return {-at.i, -at.j, -at.k}; }
-
 /// A partition that has been checked, without its empty blocks. Blocks are numbered with i fastest.
 class block_layout {
 public:

@@ -14,7 +14,11 @@ struct value_traits<parted<T, Axes>> : value_traits<view<T, Axes>> {
     template <class Precision>
     static bound_slot bind(parted<T, Axes> given, index_t /*item*/) {
         const shape size = given.set->place != nullptr ? given.set->size() : shape{};
-        return {.is_array = true, .along = Axes, .size = size, .variable = const_cast<part_set*>(given.set)};
+        return {.at = {.components = {given.set->components}},
+                .is_array = true,
+                .along = Axes,
+                .size = size,
+                .parts = given.set};
     }
 };
 
@@ -64,22 +68,21 @@ struct executor_in_parts : executor<Backend> {
     }();
 };
 
-/// The back end's options, at one of the places. A call that reduces must wait for the result.
-template <class Backend>
-Backend backend_at(Backend backend, const execution_place& place, [[maybe_unused]] bool waits = false) {
-    backend.place = place;
-    if constexpr (requires { backend.asynchronous; }) backend.asynchronous = backend.asynchronous && !waits;
-    return backend;
-}
-
 template <class Computation, class Table, class Backend>
 struct parted_program {
     using bound = bound_program<Computation, Table>;
     using lowered = typename bound::lowered;
-    static constexpr int count = Computation::arguments::size;
     static constexpr bool rewrites = rewrites_halos(lowered::code, dataflow_of<lowered>);
     /// Any other program has the plan, and so the code, that it has on one place.
     using hardware = std::conditional_t<rewrites, executor_in_parts<Backend>, executor<Backend>>;
+    using items = item_calls<Computation, Table, hardware>;
+
+    /// After a failure, the first item is there only to find the other ranks.
+    static std::vector<bound_slot> slots_of(const Table& values, outcome& own) {
+        int count = items::has_first(values) ? 1 : 0;
+        own.attempt([&] { count = items::count_of(values); });
+        return items::slots_of(values, count);
+    }
 
     static parted_job job(const Backend& backend) {
         static const auto* const reaches = new std::vector(reaches_in(lowered::code, dataflow_of<lowered>));
@@ -92,68 +95,36 @@ struct parted_program {
                 deliverers_to_parts(typename bound::entries{}),
                 [&backend](slice<bound_slot> all, const request& asked, const placement& stages) {
                     place_of(backend_at(backend, asked.place), {});
-                    if constexpr (Table::has_lists)
-                        return check_items<lowered::masked>(lowered::code, dataflow_of<lowered>, all, asked, stages);
-                    else
-                        return check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, all}, asked, stages);
+                    return items::check(all, asked, stages);
                 },
-                [&backend](slice<bound_slot> all, const invocation& call) {
-                    const bool reduces =
-                        std::ranges::any_of(all, [](const bound_slot& slot) { return slot.deliver != nullptr; });
-                    start(backend_at(backend, call.place, reduces), all, call);
+                [&backend](slice<bound_slot> all, const invocation& call, bool reduces) {
+                    const Backend own = backend_at(backend, call.place, reduces);
+                    with_arrays_present(
+                        own, call.place, [&] { return uses_in(lowered::code, dataflow_of<lowered>, all, call.size); },
+                        [&] { items::launch(own, all, call); });
                 }};
-    }
-
-    static void start(const Backend& backend, slice<bound_slot> all, invocation call) {
-        with_arrays_present(
-            backend, call.place, [&] { return uses_in(lowered::code, dataflow_of<lowered>, all, call.size); },
-            [&] {
-                if constexpr (Table::has_lists && !rewrites) {
-                    call.slots = {all.first, all.size};
-                    run_groups<Computation, Table, group_size(hardware::limits, lowered::stages::size)>(backend, call);
-                } else {
-                    for (int first = 0; first < all.size; first += count) {
-                        call.slots = {all.first + first, count};
-                        launch<lowered, Backend, typename Table::precision, hardware>(backend,
-                                                                                      typename bound::entries{}, call);
-                    }
-                }
-            });
     }
 };
 
-/// With empty lists there may be no field, and then no rank has anything to do.
-[[gnu::noinline]] inline void run_job_in_parts(const parted_job& job, std::vector<bound_slot> slots,
-                                               const request& asked, const outcome& so_far, const char* backend) {
-    const auto has_place = [](const bound_slot& slot) {
-        return set_in(slot) != nullptr && set_in(slot)->place != nullptr;
-    };
-    const auto first = std::ranges::find_if(slots, has_place);
-    if (first != slots.end()) {
-        spread& place = *set_in(*first)->place;
-        return parted_call(job, place, std::move(slots)).run(asked, so_far, signature(backend));
-    }
+/// With empty lists there may be no field, and then it is null, as no rank has anything to do.
+[[gnu::noinline]] inline spread* place_among(const std::vector<bound_slot>& slots, const outcome& so_far) {
+    for (const bound_slot& slot : slots)
+        if (slot.parts != nullptr && slot.parts->place != nullptr) return slot.parts->place.get();
     transport alone;
     if (so_far.failed()) so_far.raise(alone);
     for (const bound_slot& slot : slots)
-        if (set_in(slot) != nullptr) set_in(slot)->home();
+        if (slot.parts != nullptr) slot.parts->home();
+    return nullptr;
 }
 
-template <class Computation, class Backend, class Table, class... Names>
-void run_in_parts(const Backend& backend, const request& asked, types<Names...> /*names*/, const Table& values) {
-    outcome own;    // NOLINT(misc-const-correctness): lists change these two.
-    int items = 1;  // NOLINT(misc-const-correctness)
-    std::vector<bound_slot> slots;
-    if constexpr (Table::has_lists) {
-        const std::initializer_list<list_length> lengths{length_of<Names>(values)...};
-        own.attempt([&] { items = common_length(lengths); });
-        // After a failure, the first item is there only to find the other ranks.
-        for (const list_length& each : lengths)
-            if (each.name != nullptr && each.items == 0) items = 0;
-    }
-    for (int item = 0; item < items; ++item) (slots.push_back(values.template slot<Names>(item)), ...);
-    run_job_in_parts(parted_program<Computation, Table, Backend>::job(backend), std::move(slots), asked, own,
-                     executor<Backend>::name);
+template <class Computation, class Backend, class Table>
+void run_in_parts(const Backend& backend, const request& asked, const Table& values) {
+    using program = parted_program<Computation, Table, Backend>;
+    outcome own;
+    std::vector<bound_slot> slots = program::slots_of(values, own);
+    if (spread* const place = place_among(slots, own))
+        parted_call(program::job(backend), *place, std::move(slots))
+            .run(asked, own, signature(executor<Backend>::name));
 }
 
 }  // namespace stencil::detail

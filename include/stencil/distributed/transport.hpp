@@ -20,8 +20,9 @@ public:
 
     virtual ~transport() = default;
 
-    // All ranks call these three.
+    // All ranks call these four.
     virtual void unite_bits(std::uint64_t* /*words*/, int /*count*/) {}
+    virtual void add_up(double* /*numbers*/, index_t /*count*/) {}
     virtual void broadcast(void* /*data*/, int /*bytes*/, int /*root*/) {}
     virtual void gather_all(const void* own, void* all, int bytes) {
         std::memcpy(all, own, static_cast<std::size_t>(bytes));

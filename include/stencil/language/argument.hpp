@@ -1,4 +1,4 @@
-// The names that stages take: the caller's arguments, the computation's temporaries, and positions and sizes.
+// The names that stages take: the caller's arguments, the computation's temporaries, and those that are built in.
 #pragma once
 
 #include <cstddef>
@@ -30,7 +30,9 @@ struct name {
 };
 
 /// What a name stands for. An argument becomes a reduction by its binding.
-enum class slot_kind { argument, temporary, reduction, position, size };
+enum class slot_kind { argument, temporary, reduction, position, size, step };
+
+constexpr bool is_built_in(slot_kind kind) { return kind >= slot_kind::position; }
 
 struct argument_base {};
 
@@ -70,7 +72,7 @@ struct bindable<T> {
     static constexpr T keep(T number) { return number; }
 };
 
-/// A position or a size, which the library binds.
+/// A position, a size or the step's number, which the library binds.
 template <name Name, slot_kind Kind, axes Axis>
 struct built_in : argument_base {
 private:
@@ -152,5 +154,8 @@ inline constexpr detail::built_in<"stencil::position_k", detail::slot_kind::posi
 inline constexpr detail::built_in<"stencil::size_i", detail::slot_kind::size, axes::i> size_i{};
 inline constexpr detail::built_in<"stencil::size_j", detail::slot_kind::size, axes::j> size_j{};
 inline constexpr detail::built_in<"stencil::size_k", detail::slot_kind::size, axes::k> size_k{};
+
+/// Likewise, the number of the step in `iterate`. In `run` it is 0.
+inline constexpr detail::built_in<"stencil::step_number", detail::slot_kind::step, axes::none> step_number{};
 
 }  // namespace stencil

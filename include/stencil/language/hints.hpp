@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/language/argument.hpp"
+#include "stencil/language/shape.hpp"
 
 namespace stencil {
 
@@ -35,6 +36,12 @@ constexpr detail::home_hint<Temporary, Home> keep(Temporary /*name*/) {
 
 /// Asks for each stage to run by itself, with every temporary stored.
 inline constexpr detail::no_fusion_hint no_fusion{};
+
+/// Among the clauses of `iterate`: how the OpenMP back end blocks steps in time. 0 leaves a number open.
+struct time_blocks {
+    int steps = 0;  ///< In one pass over memory; 1 is step by step.
+    shape tile{0, 0, 0};
+};
 
 }  // namespace hint
 }  // namespace stencil

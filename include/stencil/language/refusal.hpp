@@ -91,7 +91,8 @@ STENCIL_DETAIL_REFUSAL(reads_outside_region,
 STENCIL_DETAIL_REFUSAL(writes_any_level,
                        "this stage writes an argument that it also reaches at a level found at run time. Write at the "
                        "point itself, into another argument or a temporary.")
-STENCIL_DETAIL_REFUSAL(writes_built_in, "this stage writes a position or size. Copy it to a variable first.")
+STENCIL_DETAIL_REFUSAL(writes_built_in,
+                       "this stage writes a position, a size or the step number. Copy it to a variable first.")
 STENCIL_DETAIL_REFUSAL(levels_race,
                        "this parallel stage writes an ij array on several levels, which would race. Put it in a sweep, "
                        "or limit it to one level.")
@@ -158,6 +159,30 @@ STENCIL_DETAIL_REFUSAL(const_halo, "fill_halo was given a const field or view. G
 STENCIL_DETAIL_REFUSAL(
     unlike_arrays,
     "a copy takes a mutable target, and then a source of the same element type and axes. To convert, run a stage.")
+
+STENCIL_DETAIL_REFUSAL(not_a_clause,
+                       "iterate takes a back end, a computation and a number of steps, and then bindings and clauses "
+                       "such as stencil::rotate(next, now).")
+STENCIL_DETAIL_REFUSAL(repeated_clause, "iterate takes this clause only once. Leave out the others.")
+STENCIL_DETAIL_REFUSAL(not_steppable,
+                       "iterate is to change this argument between steps, so it must be bound to a mutable field or "
+                       "view, and to a distributed field if any argument is.")
+STENCIL_DETAIL_REFUSAL(
+    unlike_levels,
+    "stencil::rotate takes two or more arguments that are bound to arrays of one element type and the "
+    "same axes. Give them one type.")
+STENCIL_DETAIL_REFUSAL(rotated_twice,
+                       "an argument can be named only once in all stencil::rotate clauses. Join the sets.")
+STENCIL_DETAIL_REFUSAL(not_sparse_target,
+                       "points are injected into, or sampled from, one field or view of float or double, which must be "
+                       "mutable to inject into. For a component, pass field[n].")
+STENCIL_DETAIL_REFUSAL(
+    not_a_series,
+    "the values of sparse points must be floats or doubles, mutable if they are sampled. A clause takes "
+    "a field or view of {points, steps}, and a single call takes a contiguous range.")
+STENCIL_DETAIL_REFUSAL(not_an_observer,
+                       "an observer is called with the number of steps, a stencil::index_t. It returns nothing, or a "
+                       "bool that says whether to go on.")
 
 STENCIL_DETAIL_REFUSAL(cannot_launch,
                        "this back end cannot launch a hierarchy. Use stencil::backend::openmp, or "

@@ -77,6 +77,17 @@ STENCIL_FN box moved(const box& b, position by) { return {moved(b.i, by.i), move
 
 STENCIL_FN box box_of(const shape& size) { return {{0, size.i}, {0, size.j}, {0, size.k}}; }
 
+/// Calls `action(position)` for each point, with i fastest.
+void for_each_in(const box& points, auto action) {
+    for (index_t k = points.k.lower; k < points.k.upper; ++k)
+        for (index_t j = points.j.lower; j < points.j.upper; ++j)
+            for (index_t i = points.i.lower; i < points.i.upper; ++i) action(position{i, j, k});
+}
+
+constexpr position corner_of(const box& points) { return {points.i.lower, points.j.lower, points.k.lower}; }
+constexpr shape size_of(const box& points) { return {points.i.size(), points.j.size(), points.k.size()}; }
+constexpr position negated(position at) { return {-at.i, -at.j, -at.k}; }
+
 /// No size, halo or origin may reach this, so that sums of them cannot overflow.
 inline constexpr index_t max_index = index_t{1} << 56;
 

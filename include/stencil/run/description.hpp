@@ -156,9 +156,7 @@ private:
 
     void write_slots(bool temporaries, const char* heading) {
         for (int n = 0; n < p_.slots.size; ++n) {
-            const slot_kind kind = p_.code.slots[n].kind;
-            if (p_.code.slots[n].temporary != temporaries || kind == slot_kind::position || kind == slot_kind::size)
-                continue;
+            if (p_.code.slots[n].temporary != temporaries || is_built_in(p_.code.slots[n].kind)) continue;
             if (heading != nullptr) line(0, std::exchange(heading, nullptr));
             line(1, labels_.slots[n] + (": " + (temporaries ? about_temporary(n) : about_argument(n))));
         }

@@ -116,6 +116,11 @@ inline void check_within(const part& whole, const shape& size) {
         slot.at.origin = static_cast<std::uintptr_t>(along(whole.origin, axis));
 }
 
+inline void set_step_number(bound_slot& slot, index_t step) {
+    const auto number = static_cast<int>(step);
+    std::memcpy(&slot.at.origin, &number, sizeof number);
+}
+
 /// Where a domain that is not empty lies in the global one.
 inline part locate(const pending_call& call, const domain& where, const part* given) {
     if (!all_within(where.origin, -max_index) || !all_within(where.size, 0))

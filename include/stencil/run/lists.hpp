@@ -104,26 +104,4 @@ void run_groups(const Backend& backend, invocation rest) {
     if constexpr (Copies > 1) run_groups<Computation, Table, Copies / 2>(backend, rest);
 }
 
-template <class Computation, class Backend, class Table, class... Names>
-void run_lists(const Backend& backend, request asked, types<Names...> /*names*/, const Table& values) {
-    using lowered = typename bound_program<Computation, Table>::lowered;
-    const int items = common_length({length_of<Names>(values)...});
-    if (items == 0) return;
-    buffer<bound_slot> all;
-    for (int item = 0; item < items; ++item) (all.add(values.template slot<Names>(item)), ...);
-
-    asked.place = place_of(backend, {all.begin(), all.size()});
-    placement_for<lowered> stages;
-    const shape size = check_items<lowered::masked>(lowered::code, dataflow_of<lowered>, {all.begin(), all.size()},
-                                                    asked, stages.view());
-    if (size.i == 0) return;
-    constexpr int most = group_size(executor<Backend>::limits, lowered::stages::size);
-    with_arrays_present(
-        backend, asked.place,
-        [&] { return uses_in(lowered::code, dataflow_of<lowered>, {all.begin(), all.size()}, size); },
-        [&] {
-            run_groups<Computation, Table, most>(backend, {size, {all.begin(), all.size()}, stages.runs, asked.place});
-        });
-}
-
 }  // namespace stencil::detail

@@ -44,4 +44,19 @@ execution_place place_of(const Backend& backend, [[maybe_unused]] slice<const bo
     }
 }
 
+/// The back end's options, at another place, and perhaps made to wait.
+template <class Backend>
+Backend backend_at(Backend backend, const execution_place& place, [[maybe_unused]] bool waits = false) {
+    backend.place = place;
+    if constexpr (requires { backend.asynchronous; }) backend.asynchronous = backend.asynchronous && !waits;
+    return backend;
+}
+
+/// Likewise, at its own place, and made not to wait.
+template <class Backend>
+Backend queued(Backend backend) {
+    if constexpr (requires { backend.asynchronous; }) backend.asynchronous = true;
+    return backend;
+}
+
 }  // namespace stencil::detail

@@ -157,7 +157,7 @@ struct value_traits<unbound<Name>> : value_defaults {
     template <class Precision>
     using entry =
         std::conditional_t<kind == slot_kind::position, counter<nth_axis(along, 0)>,
-                           std::conditional_t<kind == slot_kind::size, uniform<int>,
+                           std::conditional_t<is_built_in(kind), uniform<int>,
                                               std::conditional_t<std::is_same_v<named, precision>, Precision, named>>>;
 
     /// A position or size holds the number of its axis, until the domain is known.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <type_traits>
 #include <utility>
 
 // NOLINTBEGIN(*-reserved-identifier, modernize-macro-to-enum)
@@ -31,7 +32,10 @@ void __nanosleep(unsigned nanoseconds);
 inline void __threadfence() {}
 inline void __threadfence_system() {}
 inline unsigned atomicExch(unsigned* word, unsigned value) { return std::exchange(*word, value); }
-inline unsigned atomicAdd(unsigned* word, unsigned value) { return std::exchange(*word, *word + value); }
+template <class T>
+T atomicAdd(T* word, std::type_identity_t<T> value) {
+    return std::exchange(*word, *word + value);
+}
 
 #define __builtin_assume(fact)
 

@@ -23,6 +23,8 @@ struct costs {
     bool lone_threads = false;
     /// The domain is one of several parts, so what lies beyond it is another's to write.
     bool in_parts = false;
+    /// The computation is repeated on data that stays in the cache, so every instruction counts.
+    bool repeated = false;
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,

@@ -28,7 +28,7 @@ struct cuda_thread : gpu_thread<cuda_thread> {
     STENCIL_DETAIL_DEVICE static std::byte* shared_memory() { return reinterpret_cast<std::byte*>(block_memory); }
     STENCIL_DETAIL_DEVICE static void barrier() { __syncthreads(); }
 
-    // The evaluator is compiled for the host too, so these two need a body there. It never runs.
+    // The evaluator is compiled for the host too, so these need a body there. It never runs.
 #if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
     template <class T>
     STENCIL_DETAIL_INLINE static T* in_global(std::uintptr_t address) {
@@ -38,6 +38,8 @@ struct cuda_thread : gpu_thread<cuda_thread> {
     STENCIL_DETAIL_INLINE static T load_unchanging(const T* element) {
         return *element;
     }
+    template <class T>
+    STENCIL_DETAIL_INLINE static void add_atomically(T* /*element*/, T /*amount*/) {}
 #else
     /// Tells the compiler which memory the address is in, which saves the hardware from finding out. nvcc 13.0 can
     /// hang on the other way of saying so, `__cvta_global_to_generic`.
@@ -54,6 +56,10 @@ struct cuda_thread : gpu_thread<cuda_thread> {
             return __ldg(element);
         else
             return *element;
+    }
+    template <class T>
+    STENCIL_DETAIL_INLINE static void add_atomically(T* element, T amount) {
+        atomicAdd(element, amount);
     }
 #endif
 };

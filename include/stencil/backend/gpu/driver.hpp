@@ -42,7 +42,8 @@ public:
     void run() {
         for (int n = 0; n < p_.slots.size; ++n) {
             job_.arrays[n] = {call_.slots[n].at, call_.slots[n].touched};
-            if (job_.folds[n] != nullptr) job_.reductions[n].variable = device_.reachable(call_.slots[n]);
+            if (job_.folds[n] != nullptr && !call_.slots[n].carry.to_later)
+                job_.reductions[n].variable = device_.reachable(call_.slots[n]);
         }
         for (int n = 0; n < job_.units.size; ++n)
             job_.geometries[n] = geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n].function,
@@ -57,12 +58,16 @@ public:
         finish_reductions();
         device_.finish();
         for (int n = 0; n < p_.slots.size; ++n)
-            if (job_.reductions[n].started && job_.reductions[n].variable == 0)
+            if (goes_to_host(n))
                 call_.slots[n].deliver(call_.slots[n].variable, reinterpret_cast<const std::byte*>(job_.totals + n), 1,
                                        0);
     }
 
 private:
+    bool goes_to_host(int n) const {
+        return job_.reductions[n].started && job_.reductions[n].variable == 0 && !call_.slots[n].carry.to_later;
+    }
+
     /// Gives out the scratch, as if it started at `base`, and returns its size.
     index_t lay_out(std::uintptr_t base) {
         index_t used = 0;
@@ -89,7 +94,8 @@ private:
             job_.cursors[n] = job_.arrays[n].at;
             if (job_.folds[n] == nullptr) continue;
             job_.cursors[n].origin = take(parts * part_bytes);
-            job_.reductions[n].total = totals_ + static_cast<std::uintptr_t>(n * part_bytes);
+            const std::uintptr_t carried = call_.slots[n].carry.address;
+            job_.reductions[n].total = carried != 0 ? carried : totals_ + static_cast<std::uintptr_t>(n * part_bytes);
         }
         return used;
     }
@@ -122,7 +128,7 @@ private:
             if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
             reduction_state& state = job_.reductions[n];
             job_.folds[n](device_, {job_.cursors[n].origin, own.parts(device_.facts), state.total,
-                                    !std::exchange(state.started, true)});
+                                    !std::exchange(state.started, true) && !call_.slots[n].carry.from_earlier});
         }
     }
 
@@ -142,7 +148,10 @@ private:
             const reduction_state& state = job_.reductions[n];
             if (state.started && state.variable != 0)
                 job_.folds[n](device_, {0, 0, state.total, false, state.variable});
-            for_host = for_host || (state.started && state.variable == 0);
+            if (goes_to_host(n) && call_.slots[n].carry.address != 0)
+                device_.fetch(job_.totals + n, state.total, part_bytes);
+            else
+                for_host = for_host || goes_to_host(n);
         }
         if (for_host) device_.fetch(job_.totals, totals_, p_.slots.size * part_bytes);
     }

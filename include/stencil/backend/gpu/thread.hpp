@@ -20,8 +20,9 @@
 namespace stencil::detail {
 
 /// `Own` has the thread's place in its block, `i()`, `j()` and `k()`; the block's size, `width()`, `height()` and
-/// `layers()`; its place in a grid of one axis, `block()` and `blocks()`; and `in_global<T>(address)` and
-/// `load_unchanging(element)`. If it `cooperates`, it has `barrier()` and `shared_memory()` too.
+/// `layers()`; its place in a grid of one axis, `block()` and `blocks()`; and `in_global<T>(address)`,
+/// `load_unchanging(element)` and `add_atomically(element, amount)`. If it `cooperates`, it has `barrier()` and
+/// `shared_memory()` too.
 template <class Own>
 struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
     /// Among the threads of the same k.

@@ -1,4 +1,4 @@
-// The one loop nest that runs all bodies. It is the only place with a directive.
+// The one loop nest that runs all bodies. No other file has a directive.
 #pragma once
 
 #include "stencil/backend/gpu/thread.hpp"
@@ -37,6 +37,11 @@ struct openacc_thread : gpu_thread<openacc_thread> {
     template <class T>
     STENCIL_DETAIL_INLINE static T load_unchanging(const T* element) {
         return *element;
+    }
+    template <class T>
+    STENCIL_DETAIL_INLINE static void add_atomically(T* element, T amount) {
+#pragma acc atomic update
+        *element += amount;
     }
 };
 

@@ -39,6 +39,21 @@ public:
         }
     }
 
+    /// One kernel of a step with these slots, on some points.
+    void run_points(int kernel, const bound_slot* slots, const box& points, bool in_cache) {
+        in_cache_ = in_cache;
+        for (int n = 0; n < p_.slots.size; ++n)
+            if (slots[n].is_array || p_.code.slots[n].kind == slot_kind::step) cursors_[n] = slots[n].at;
+        const shape all = size_of(points);
+        tiling parts;
+        for (int axis = 0; axis < 3; ++axis) {
+            along(parts.count, axis) = divided_up(along(all, axis), along(s_.tilings[kernel].tile, axis));
+            along(parts.tile, axis) =
+                axis == 0 ? s_.tilings[kernel].tile.i : divided_up(along(all, axis), along(parts.count, axis));
+        }
+        for (index_t n = 0; n < parts.total(); ++n) run_tile(kernel, moved(parts(n, all), corner_of(points)));
+    }
+
 private:
     /// A lone worker may be inside the caller's own parallel region, whose barrier is not ours to use.
     void wait_for_all() const {
@@ -75,11 +90,12 @@ private:
 
     void run_tiles(int kernel) {
         const span mine = share_of(s_.tilings[kernel].total());
-        for (index_t n = mine.lower; n < mine.upper; ++n) {
-            const box tile = s_.tilings[kernel](n, size_);
-            for (int phase = p_.kernels[kernel].first_phase; phase < p_.kernels[kernel].last_phase; ++phase)
-                run_phase(kernel, phase, tile);
-        }
+        for (index_t n = mine.lower; n < mine.upper; ++n) run_tile(kernel, s_.tilings[kernel](n, size_));
+    }
+
+    void run_tile(int kernel, const box& tile) {
+        for (int phase = p_.kernels[kernel].first_phase; phase < p_.kernels[kernel].last_phase; ++phase)
+            run_phase(kernel, phase, tile);
     }
 
     void run_in_lockstep(int kernel) {
@@ -107,8 +123,8 @@ private:
 
         for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile);
         if (staged) stage_in(kernel, phase, tile);
-        (vector ? s_.code[number].vector
-                : s_.code[number].scalar)({{cursors_, s_.call.runs, size_, tile}, s_.may_stream && !staged, nullptr});
+        (vector ? s_.code[number].vector : s_.code[number].scalar)(
+            {{cursors_, s_.call.runs, size_, tile}, s_.may_stream && !staged, nullptr, in_cache_});
         if (staged) stage_out(phase, tile);
     }
 
@@ -171,31 +187,36 @@ private:
     index_t threads_;
     std::byte* own_;
     cursor* cursors_;
+    bool in_cache_ = false;
 };
 
-[[gnu::noinline]] inline void run_share(const schedule& s, int thread, int threads) {
-    const core_scope pinned(cores_of(s.call.place));
-    worker(s, thread, threads).run();
+/// Calls `action(thread, threads)` on a team of at most so many, each set up as the options ask.
+void in_team(const backend::openmp& options, [[maybe_unused]] int threads, const auto& action) {
+    const auto member = [&](int thread, int team) __attribute__((noinline)) {
+        const core_scope pinned(cores_of(options.place));
+        const isa::flush_scope flushed(options.denormals == denormals::flush);
+        action(thread, team);
+    };
+    if (threads == 1) return member(0, 1);
+#if defined(_OPENMP)
+#pragma omp parallel num_threads(threads)
+    member(omp_get_thread_num(), omp_get_num_threads());
+#endif
+}
+
+/// Completes a schedule that has its number of threads.
+inline void start(const backend::openmp& options, schedule& s) {
+    lay_out(options, s);
+    s.may_stream = should_stream(options, s);
+    s.scratch = reserve_scratch(s.sizes.shared + capped_product(s.sizes.per_thread, s.threads));
+    for (int thread = 0; thread < s.threads; ++thread) start_parts(s.call, s.parts() + thread * s.sizes.per_thread);
 }
 
 [[gnu::noinline]] inline void drive(const backend::openmp& options, schedule s) {
     s.threads = threads_for(options, work_in(s.p, s.call.size));
-    lay_out(options, s);
-    s.may_stream = should_stream(options, s);
-    s.scratch = reserve_scratch(s.sizes.shared + capped_product(s.sizes.per_thread, s.threads));
-
-    std::byte* const parts = s.scratch + s.sizes.shared + s.parts_start;
-    for (int thread = 0; thread < s.threads; ++thread) start_parts(s.call, parts + thread * s.sizes.per_thread);
-
-    if (s.threads == 1) {
-        run_share(s, 0, 1);
-    } else {
-#if defined(_OPENMP)
-#pragma omp parallel num_threads(s.threads)
-        run_share(s, omp_get_thread_num(), omp_get_num_threads());
-#endif
-    }
-    deliver_parts(s.call, parts, s.threads, s.sizes.per_thread);
+    start(options, s);
+    in_team(options, s.threads, [&s](int thread, int threads) { worker(s, thread, threads).run(); });
+    deliver_parts(s.call, s.parts(), s.threads, s.sizes.per_thread);
 }
 
 }  // namespace stencil::detail

@@ -160,6 +160,40 @@ inline void finish_streaming() {
 #endif
 }
 
+/// Has this thread take denormal numbers for zero, if asked to, for as long as it lives.
+class flush_scope {
+public:
+    explicit flush_scope(bool flushes) : added_(flushes ? flush_bits & ~control() : 0) {
+        if (added_ != 0) set_control(control() | added_);
+    }
+    flush_scope(const flush_scope&) = delete;
+    flush_scope& operator=(const flush_scope&) = delete;
+    ~flush_scope() {
+        if (added_ != 0) set_control(control() & ~added_);
+    }
+
+private:
+#if defined(__SSE2__)
+    static constexpr unsigned flush_bits = 0x8040;  ///< For results, and for operands.
+    static unsigned control() { return _mm_getcsr(); }
+    static void set_control(unsigned bits) { _mm_setcsr(bits); }
+#elif defined(__aarch64__)
+    static constexpr unsigned flush_bits = 1U << 24;
+    static unsigned control() {
+        std::uint64_t bits = 0;
+        asm volatile("mrs %0, fpcr" : "=r"(bits));
+        return static_cast<unsigned>(bits);
+    }
+    static void set_control(std::uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+#else
+    static constexpr unsigned flush_bits = 0;
+    static unsigned control() { return 0; }
+    static void set_control(unsigned /*bits*/) {}
+#endif
+
+    unsigned added_;
+};
+
 /// Stores the lanes whose bit is set, and returns true, if the target can.
 template <class Vector>
 STENCIL_DETAIL_SIMD bool store_masked([[maybe_unused]] void* address, [[maybe_unused]] Vector data,

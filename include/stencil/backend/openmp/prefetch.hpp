@@ -17,17 +17,17 @@ constexpr bool only_written(const plan& p, int loop, int slot) {
 
 /// `Ahead`, in bytes, replaces the cursor's own unless it is zero.
 template <class Job, class Body, class Lanes, int Front, index_t Ahead = 0>
-STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const site& where, [[maybe_unused]] position point) {
+STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const auto& where, [[maybe_unused]] position point) {
     constexpr front row = Body::value.fronts[Front];
     using facts = port_facts<Job, Body, row.port>;
     // An output that is only written is left to the hardware, which does better, but for the rim, which never streams.
     constexpr bool loaded = Body::rim || !only_written(Job::planned::value, Body::loop, facts::slot);
     if constexpr (facts::has_rows && loaded) {
-        const cursor& array = where.cursors[facts::slot];
+        const auto* const array = where.template array<facts::slot>();
         const index_t shift =
-            component_shift<typename facts::form>(&array, row.component) + (Ahead != 0 ? Ahead : array.ahead);
+            component_shift<typename facts::form>(array, row.component) + (Ahead != 0 ? Ahead : array->ahead);
         __builtin_prefetch(reinterpret_cast<const void*>(
-            address_of<typename facts::element, Lanes, facts::depth>(&array, point, row.at, shift)));
+            address_of<typename facts::element, Lanes, facts::depth>(array, point, row.at, shift)));
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "stencil/backend/interior.hpp"
 #include "stencil/backend/openmp/rim.hpp"
-#include "stencil/places/host_memory.hpp"
+#include "stencil/backend/openmp/tight_row.hpp"
 
 namespace stencil::detail {
 
@@ -11,6 +11,7 @@ struct tile_task : site {
     bool may_stream;
     /// The same task, in memory. Code that is not inlined gets this one, so that the copy can stay in registers.
     const tile_task* original;
+    bool in_cache = false;  ///< Its arrays need no prefetching.
 };
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
@@ -53,6 +54,9 @@ private:
     static constexpr bool any_streams = ((cell<Cells>::stored && streams<cell<Cells>::slot>) || ...);
     /// The order of a sum must not depend on addresses, which vary from run to run.
     static constexpr bool reduces = (cell<Cells>::reduces || ...);
+
+    static constexpr bool tight =
+        has_tight_rows(Job::planned::value, Body::loop, all_of(Body::value.ports), Job::planned::limits.repeated);
 
     /// It only reads, level by level.
     static constexpr bool interleaves =
@@ -116,6 +120,15 @@ private:
 
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
+            if constexpr (tight) {
+                const bool plain = streamed.size() == 0;
+                if (plain ? to - from == lanes && from <= last : from == streamed.lower) {
+                    to = plain ? from + (points.upper - from) / lanes * lanes : streamed.upper;
+                    tight_row<Job, Body, Lanes, streaming_store, Fronts...>(*task.original, {from, to}, j, k, !plain,
+                                                                            !task.in_cache);
+                    continue;
+                }
+            }
             const index_t i = least(from, last);
             (prefetch<Job, Body, Lanes, Fronts, (interleaves ? 16 * cache_line : 0)>(task, {i, j, k}), ...);
             point_evaluation result(task, {i, j, k});

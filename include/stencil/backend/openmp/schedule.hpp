@@ -12,6 +12,13 @@
 
 namespace stencil::detail {
 
+/// What is compiled for one computation.
+struct step_code {
+    const plan& p;
+    const phase_code* phases;
+    index_t lanes;
+};
+
 /// The slices are the caller's, so that a run need not allocate.
 struct schedule {
     const plan& p;
@@ -21,6 +28,7 @@ struct schedule {
     slice<tiling> tilings;        ///< One for each kernel.
     slice<scratch_array> arrays;  ///< One for each slot.
     int threads = 1;
+    const shape* time_tile = nullptr;  ///< If not null, each thread is given at most so many points at once.
     bool may_stream = false;
     bool transposed = false;  ///< Some array is not contiguous in i.
     bool can_stage = true;    ///< Each of those can be copied a tile at a time.
@@ -29,6 +37,8 @@ struct schedule {
     index_t staging_start = 0;  ///< These three lie within a thread's part of the scratch.
     index_t cursors_start = 0;
     index_t parts_start = 0;
+
+    std::byte* parts() const { return scratch + sizes.shared + parts_start; }
 
     bool stages(const kernel_plan& kernel) const {
         return transposed && can_stage && !kernel.lockstep && call.size.i >= lanes;
@@ -74,6 +84,15 @@ inline bool should_stream(const backend::openmp& options, const schedule& s) {
            least(0.75 * static_cast<double>(host_caches().shared), s.threads * isa::useful_cache());
 }
 
+/// In a block of steps, stored temporaries that share a buffer must have each point at one address.
+inline coverage cover_of(const schedule& s, const slot_plan& slot) {
+    coverage all = slot.cover;
+    if (s.time_tile != nullptr && slot.shared())
+        for (const slot_plan& other : s.p.slots)
+            if (other.buffer == slot.buffer) all = hull(all, other.cover);
+    return all;
+}
+
 /// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
 inline void lay_out(const backend::openmp& options, schedule& s) {
     const plan& p = s.p;
@@ -85,7 +104,11 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     index_t staging = 0;
     for (int n = 0; n < p.kernels.size; ++n) {
         const kernel_plan& kernel = p.kernels[n];
-        s.tilings[n] = tiler(p, kernel, s.call, s.lanes).choose(options.tile, s.threads);
+        shape size = s.call.size;
+        for (int axis = 0; axis < 3 && s.time_tile != nullptr; ++axis)
+            along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
+        s.tilings[n] =
+            tiler(p, kernel, s.call, size, s.lanes).choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
         for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
             index_t bytes = 0;
             for (const phase_use& u : p.uses_of(p.phases[phase]))
@@ -98,7 +121,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         const slot_plan& slot = p.slots[n];
         if (slot.buffer < 0) continue;
         const shape tile = slot.shared() ? s.call.size : s.tilings[p.stages[slot.first_root].kernel].tile;
-        s.arrays[n] = array_for(p, n, slot.cover, tile, s.call);
+        s.arrays[n] = array_for(p, n, cover_of(s, slot), tile, s.call);
     }
     s.sizes = place_arrays(p, s.arrays);
     s.staging_start = s.sizes.per_thread;

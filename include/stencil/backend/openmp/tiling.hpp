@@ -14,12 +14,8 @@ inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
 
 class tiler {
 public:
-    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, index_t lanes)
-        : p_(p),
-          kernel_(kernel),
-          call_(call),
-          size_{call.size.i, call.size.j, kernel.lockstep ? 1 : call.size.k},
-          lanes_(lanes) {}
+    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes)
+        : p_(p), kernel_(kernel), call_(call), size_{size.i, size.j, kernel.lockstep ? 1 : size.k}, lanes_(lanes) {}
 
     /// Axes of `asked` that are not zero are kept.
     tiling choose(const shape& asked, int threads) {

@@ -1,0 +1,94 @@
+"""Times the solvers in turns, in one process, after checking that they agree. Its argument is the built library."""
+
+import ctypes
+import resource
+import statistics
+import sys
+from collections.abc import Mapping
+
+import numpy as np
+import ours
+import with_devito
+
+Solver = ours.Solver | with_devito.Solver
+
+
+def difference(got: ours.Floats | ours.Doubles, right: ours.Floats | ours.Doubles) -> float:
+    return float(np.abs(got - right).max() / np.abs(right).max())
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def race(title: str, solvers: Mapping[str, Solver], steps: int, rounds: int, tolerance: float) -> None:
+    """The ratios are to the first solver."""
+    for solver in solvers.values():
+        solver.advance(steps)
+    first, *others = solvers
+    right = solvers[first].values()
+    for name in others:
+        if not difference(solvers[name].values(), right) <= tolerance:
+            sys.exit(f"{title}: '{name}' differs from '{first}'.")
+
+    times: dict[str, list[float]] = {name: [] for name in solvers}
+    for _ in range(rounds):
+        for name, solver in solvers.items():
+            times[name].append(solver.advance(steps))
+    print(f"| {title} | ms a step | Time over the first's |\n|---|--:|--:|")
+    for name, seconds in times.items():
+        ratio = statistics.median(own / base for own, base in zip(seconds, times[first], strict=True))
+        print(f"| {name} | {1e3 * statistics.median(seconds) / steps:.1f} | {ratio:.2f} |")
+    print(flush=True)
+
+
+def heat(library: ctypes.CDLL) -> None:
+    size = (512, 512, 80)
+    solvers = {
+        "By hand, blocked": ours.Solver(library, "heat by hand", size),
+        "By hand, step by step": ours.Solver(library, "heat by hand", size, block=1),
+        "stencil": ours.Solver(library, "heat", size),
+        "stencil, step by step": ours.Solver(library, "heat", size, block=1),
+    }
+    before = peak_megabytes()
+    solvers["stencil"].advance(8)
+    print(f"The first blocked call adds {peak_megabytes() - before:.1f} MB to the peak of memory.\n")
+    for name in solvers.keys() - {"stencil"}:
+        solvers[name].advance(8)
+    race("Heat, 512 × 512 × 80 doubles, 8 steps", solvers, steps=8, rounds=41, tolerance=1e-12)
+
+
+def acoustic(library: ctypes.CDLL) -> None:
+    side = 384
+    size = (side, side, side)
+    solvers: dict[str, Solver] = {
+        "stencil, three levels": ours.Solver(library, "acoustic", size),
+        "stencil, three levels, step by step": ours.Solver(library, "acoustic", size, block=1),
+        "stencil, two levels": ours.Solver(library, "acoustic in place", size),
+    }
+    start, medium = solvers["stencil, three levels"].values(), ours.medium_of(library, side)
+    solvers["Devito, three levels"] = with_devito.Solver(start, medium, levels=3, block_rows=False)
+    solvers["Devito, three levels, `blockinner`"] = with_devito.Solver(start, medium, levels=3, block_rows=True)
+    solvers["Devito, two levels"] = with_devito.Solver(start, medium, levels=2, block_rows=False)
+    race("Acoustic, 384³ floats, 12 steps", solvers, steps=12, rounds=11, tolerance=1e-4)
+
+
+def traces(library: ctypes.CDLL) -> None:
+    """Two layers, a sponge, and points that lie between those of the grid."""
+    side, steps = 96, 500
+    medium = np.full((side, side, side), 0.18**2, np.float32)
+    medium[55:] = 0.3**2
+    sponge = (0.04 * np.maximum(np.abs(np.arange(side) - (side - 1) / 2) / 20 - 1.4, 0) ** 2).astype(np.float32)
+    points = np.array([(40.25, 48.5, 30.75), *((20 + 1.75 * n, 47.25, 24.5) for n in range(32))])
+    square = (np.pi * (0.015 * np.arange(steps) - 1)) ** 2
+    wavelet = ((1 - 2 * square) * np.exp(-square)).astype(np.float32)
+    shot = (medium, sponge, points, wavelet)
+    error = difference(ours.shoot(library, *shot), with_devito.shoot(*shot))
+    print(f"The traces of {len(points) - 1} receivers differ from Devito's by {error:.1e} of their peak.")
+    if not error < 1e-4:
+        sys.exit("That is too much.")
+
+
+if __name__ == "__main__":
+    for part in (heat, acoustic, traces):
+        part(ctypes.CDLL(sys.argv[1]))

@@ -1,0 +1,97 @@
+// Positions between grid points, and the weights that tie each to the grid.
+#pragma once
+
+#include <cmath>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "stencil/language/error.hpp"
+#include "stencil/language/shape.hpp"
+
+namespace stencil {
+
+/// A position in a field's indices: {1.5, 0} is halfway from point (1, 0, 0) to (2, 0, 0).
+struct location {
+    double i = 0, j = 0, k = 0;
+    friend constexpr bool operator==(const location&, const location&) = default;
+};
+
+class sparse_points;
+
+namespace detail {
+
+/// A grid point's weight is the product of one for each axis.
+struct separable_weights {
+    int radius = 1;
+    /// For each location and axis: those of the 2 x `radius` points around it.
+    std::vector<double> values{};
+
+    /// The lowest of those points.
+    index_t first(double at) const { return static_cast<index_t>(std::floor(at)) + 1 - radius; }
+    index_t start(index_t point, int axis) const { return (3 * point + axis) * 2 * radius; }
+};
+
+inline const separable_weights& weights_of(const sparse_points& points);
+
+}  // namespace detail
+
+/// Sources or receivers. Along an axis on which a field has one point, that point has the weight 1.
+class sparse_points {
+public:
+    sparse_points() = default;
+
+    /// With linear weights. Throws `error` if a location is not finite.
+    explicit sparse_points(std::vector<location> locations)
+        : sparse_points(std::move(locations), 1, [](double distance) { return 1 - std::abs(distance); }) {}
+    sparse_points(std::initializer_list<location> locations) : sparse_points(std::vector(locations)) {}
+
+    /// Along each axis, the `radius` grid points on either side get `weight(distance)`, where the distance is the grid
+    /// point's index less the location. It may instead be `weight(distance, point, axis)`, with the location's number
+    /// and an axis from 0 to 2. Throws `error` unless the radius is from 1 to 32, and all is finite.
+    template <class Weight>
+    sparse_points(std::vector<location> locations, int radius, Weight weight)
+        : locations_(std::move(locations)), weights_{radius} {
+        if (radius < 1 || radius > 32) detail::fail("sparse points cannot have a radius of %d. Use 1 to 32.", radius);
+        for (index_t point = 0; point < size(); ++point)
+            for (int axis = 0; axis < 3; ++axis) {
+                const double at = detail::along((*this)[point], axis);
+                if (!(std::abs(at) < 0x1p53))
+                    detail::fail("sparse point %td is at %c = %g, which is outside any domain. Check its location.",
+                                 point, detail::axis_names[axis], at);
+                for (int n = 0; n < 2 * radius; ++n) {
+                    const double distance = static_cast<double>(weights_.first(at) + n) - at;
+                    if constexpr (std::is_invocable_v<Weight&, double>)
+                        add_weight(static_cast<double>(weight(distance)), point, distance);
+                    else
+                        add_weight(static_cast<double>(weight(distance, point, axis)), point, distance);
+                }
+            }
+    }
+
+    index_t size() const { return static_cast<index_t>(locations_.size()); }
+
+    /// Throws `error` if there is none with that number.
+    const location& operator[](index_t point) const {
+        if (point < 0 || point >= size()) detail::fail("there is no sparse point %td among %td.", point, size());
+        return locations_.begin()[point];
+    }
+
+private:
+    friend const detail::separable_weights& detail::weights_of(const sparse_points& points);
+
+    void add_weight(double weight, index_t point, double distance) {
+        if (!std::isfinite(weight))
+            detail::fail("sparse point %td has a weight of %g at a distance of %g. Make the weight function finite.",
+                         point, weight, distance);
+        weights_.values.push_back(weight);
+    }
+
+    std::vector<location> locations_;
+    detail::separable_weights weights_;
+};
+
+inline const detail::separable_weights& detail::weights_of(const sparse_points& points) { return points.weights_; }
+
+}  // namespace stencil

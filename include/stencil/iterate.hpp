@@ -1,0 +1,49 @@
+// Applies a computation step after step.
+#pragma once
+
+#include "stencil/describe.hpp"
+#include "stencil/iterate/call.hpp"
+
+namespace stencil {
+
+/// Runs `computation` so many times, with bindings as in `run` and clauses, in any order: `rotate`,
+/// `boundary_conditions`, `inject`, `sample`, `every`, `first_step`, a `domain` and `hint::time_blocks`. Returns the
+/// number of steps done. Throws `error`, with nothing written, if any step would be refused.
+template <detail::any_backend Backend, detail::any_computation Computation, class... Given>
+index_t iterate(const Backend& backend, const Computation& /*computation*/, index_t steps, const Given&... given) {
+    const auto run = [&]<class Table>(const detail::time_loop& loop, const Table& values) {
+        if constexpr (Table::in_parts)
+            return iterate_in_parts<Computation>(backend, loop, values);  // It comes with the distributed fields.
+        else
+            return detail::with_stepper<Computation>(
+                backend, loop, values, [&loop](detail::stepper& all) { return detail::run_loop(loop, all); });
+    };
+    return detail::with_loop<Computation, index_t>(backend, steps, run, given...);
+}
+
+/// With the arguments of `iterate`: the plan of one step, and then whether steps are blocked in time, or why not. On
+/// one place with OpenMP, it throws what `iterate` would.
+template <detail::any_backend Backend, detail::any_computation Computation, std::integral Steps, class... Given>
+[[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
+                                                                          const Computation& /*computation*/,
+                                                                          const Steps& steps, const Given&... given) {
+    const auto write = [&]<class Table>([[maybe_unused]] const detail::time_loop& loop,
+                                        [[maybe_unused]] const Table& values) {
+        using lowered = typename detail::bound_program<Computation, Table>::lowered;
+        detail::time_tiling blocks{"only the openmp back end blocks in time"};
+        if constexpr (Table::in_parts)
+            blocks.why_not = "the parts exchange their halos after each";
+        else if constexpr (Table::has_lists)
+            blocks.why_not = "the items of lists take each step together";
+        else if constexpr (std::is_same_v<Backend, backend::openmp>)
+            blocks = detail::with_stepper<Computation>(backend, loop, values,
+                                                       [](const detail::stepper& all) { return all.blocks(); });
+        return detail::describe_plan<lowered, Backend, Table>(backend, typename lowered::stages{},
+                                                              typename Computation::arguments{})
+            .append(detail::words_for(blocks))
+            .append("\n");
+    };
+    return detail::with_loop<Computation, std::string>(backend, static_cast<index_t>(steps), write, given...);
+}
+
+}  // namespace stencil

@@ -1,0 +1,142 @@
+// A call of `iterate` without its types, and the loop from one observer to the next.
+#pragma once
+
+#include <limits>
+
+#include "stencil/backend/swap.hpp"
+#include "stencil/backend/time_steps.hpp"
+#include "stencil/fill_halo.hpp"
+#include "stencil/iterate/sparse_work.hpp"
+
+namespace stencil::detail {
+
+struct halo_rule {
+    int slot;
+    side_kinds sides;
+    bool looks_deep;  ///< Some condition reads more than the outermost point.
+    /// Fills one side, on the back end, or else on the calling thread.
+    std::function<void(int side, const halo_task& task, bool on_backend)> fill;
+};
+
+struct observer_rule {
+    index_t period;
+    std::function<bool(index_t)> goes_on;
+};
+
+/// With lists, a slot stands for that of every item.
+struct time_loop {
+    span steps{};
+    const domain* where = nullptr;
+    hint::time_blocks blocks{};
+    rotations levels{};
+    std::vector<halo_rule> halos{};
+    std::vector<sparse_rule> sparse{};  ///< Sources come first.
+    std::vector<observer_rule> observers{};
+    std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
+
+    /// The step before which the next observer is due, or the end.
+    index_t next_stop(index_t step) const {
+        index_t stop = steps.upper;
+        for (const observer_rule& each : observers) stop = step + least(stop - step, each.period - step % each.period);
+        return stop;
+    }
+
+    /// No two stops are further apart.
+    index_t longest() const {
+        index_t most = steps.size();
+        for (const observer_rule& each : observers) most = least(most, each.period);
+        return most;
+    }
+
+    /// Whether anything but the computation writes a slot's array.
+    bool changes(int slot) const {
+        bool found = levels.period_of(slot) > 1;
+        for (const halo_rule& rule : halos) found = found || rule.slot == slot;
+        for (const sparse_rule& rule : sparse) found = found || (rule.slot == slot && rule.injects);
+        return found;
+    }
+
+    /// What holds on any place. `slots` has those of one item after another.
+    void check(const program& code, const std::vector<bound_slot>& slots) const {
+        for (const observer_rule& each : observers)
+            if (each.period < 1) fail("stencil::every cannot have a period of %td steps. Use 1 or more.", each.period);
+        if (blocks.steps < 0 || !all_within(blocks.tile, 0))
+            fail("the steps and tile sizes of stencil::hint::time_blocks cannot be negative. Use 0 for the default.");
+        for (const slot_info& slot : code.slots)
+            if (slot.kind == slot_kind::step && steps.upper - 1 > std::numeric_limits<int>::max())
+                fail("'stencil::step_number' is an int, which cannot count to %td. Use fewer steps.", steps.upper - 1);
+        for (const sparse_rule& rule : sparse) {
+            rule.check_series(steps.upper);
+            for (const sparse_rule& other : sparse)
+                if (&other != &rule) rule.check_apart(other.series_bytes(), !other.injects, "another series");
+        }
+        for (index_t first = 0; first < std::ssize(slots); first += code.slots.size)
+            for (const std::vector<int>& set : levels.sets)
+                for (const int slot : set) check_alike(slots.begin()[first + set[0]], slots.begin()[first + slot]);
+    }
+
+private:
+    static void check_alike(const bound_slot& a, const bound_slot& b) {
+        if (a.size != b.size)
+            fail(
+                "'%s' (%td x %td x %td) and '%s' (%td x %td x %td) rotate, but have different shapes. Give them one "
+                "shape.",
+                a.name, a.size.i, a.size.j, a.size.k, b.name, b.size.i, b.size.j, b.size.k);
+        if (a.at.components.count != b.at.components.count)
+            fail("'%s' and '%s' rotate, but have %td and %td components. Give them the same number.", a.name, b.name,
+                 a.at.components.count, b.at.components.count);
+    }
+};
+
+/// Throws `error` unless both can be counted.
+inline span steps_from(index_t first, index_t count) {
+    if (count < 0 || count >= max_index)
+        fail("iterate cannot do %td steps. Give it a number from 0 to 2^56 - 1.", count);
+    if (first < 0 || first >= max_index)
+        fail("the first step cannot be %td. Give it a number from 0 to 2^56 - 1.", first);
+    return {first, first + count};
+}
+
+/// The slot of a program's item that has the array of `slot` after some turns.
+inline int source_of(const rotations& levels, int count, int slot, index_t turns) {
+    return slot - slot % count + levels.source(slot % count, turns);
+}
+
+/// The swaps that leave each array of a set with what its slot has after some turns. They take the points that all
+/// the arrays have.
+struct set_swaps {
+    std::vector<array_pair> pairs{};
+    box points{whole_axis(), whole_axis(), whole_axis()};
+
+    set_swaps(const std::vector<bound_slot>& arrays, const dimensions& dims, index_t turns) {
+        for (const bound_slot& array : arrays) points = intersection(points, own_points(array, array.at.memory));
+        const index_t size = std::ssize(arrays);
+        std::vector<index_t> held;  // Whose contents each array has.
+        for (index_t n = 0; n < size; ++n) held.push_back(n);
+        for (index_t n = 0; n < size; ++n) {
+            const auto wanted = std::find(held.begin(), held.end(), (n + size - turns % size) % size);
+            if (wanted == held.begin() + n) continue;
+            const bound_slot &a = arrays.begin()[n], &b = arrays.begin()[wanted - held.begin()];
+            for (index_t component = 0; component < a.at.components.count * dims.count(1); ++component)
+                pairs.push_back({component_of(a.at, dims, component), component_of(b.at, dims, component), a.element});
+            std::swap(*wanted, held.begin()[n]);
+        }
+    }
+};
+
+/// `stepper.advance(steps)` does some steps, and leaves all as the caller expects it. `stepper.agree(goes_on)` says
+/// whether all who take part go on. Returns the number of steps done.
+index_t run_loop(const time_loop& loop, auto& stepper) {
+    index_t step = loop.steps.lower;
+    for (bool goes_on = true; goes_on && step < loop.steps.upper;) {
+        const span stretch{step, loop.next_stop(step)};
+        stepper.advance(stretch);
+        step = stretch.upper;
+        for (const observer_rule& each : loop.observers)
+            if (step % each.period == 0) goes_on = each.goes_on(step) && goes_on;
+        if (!loop.observers.empty()) goes_on = stepper.agree(goes_on);
+    }
+    return step - loop.steps.lower;
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,162 @@
+// Checks the clauses of a call against its bindings, at compile time, and turns them into a `time_loop`.
+#pragma once
+
+#include <boost/hana/unpack.hpp>
+
+#include "stencil/backend/reference.hpp"
+#include "stencil/iterate/clauses.hpp"
+#include "stencil/iterate/loop.hpp"
+#include "stencil/run/bindings.hpp"
+
+namespace stencil::detail {
+
+/// Whether sparse points can be injected into, or sampled from, what has these traits.
+template <class Traits, bool Injects>
+inline constexpr bool suits_sparse = Traits::is_array && !Traits::is_list && real<typename Traits::field_element> &&
+                                     std::rank_v<typename Traits::form> == 0 && !(Injects && Traits::is_const);
+
+template <bool Injects, class Backend, class Series>
+auto sparse_rule_for(const Backend& backend, int slot, const char* name, const sparse_points& points,
+                     const Series& series) {
+    if constexpr (!suits_sparse<value_traits<Series>, !Injects>) refuse::not_a_series<Series>();
+    return sparse_rule{slot,
+                       name,
+                       Injects,
+                       &points,
+                       slot_for(series),
+                       [backend](const execution_place& place, const sparse_task& task) {
+                           run_sparse(backend_at(backend, place), place, task);
+                       }};
+}
+
+template <class Name, class Clause>
+inline constexpr int times_rotated = 0;
+template <class Name, class... Names>
+inline constexpr int times_rotated<Name, rotation_clause<Names...>> = times_among<Name, Names...>;
+
+template <class Computation, class Table, class Backend, class... Clauses>
+class loop_builder {
+public:
+    time_loop loop;
+
+    loop_builder(const Backend& backend, index_t steps, const Clauses&... clauses) : backend_(queued(backend)) {
+        (add(clauses), ...);
+        loop.steps = steps_from(first_, steps);
+    }
+
+private:
+    template <class Name>
+    using traits = traits_in<Table, Name>;
+    template <class Name>
+    static constexpr int slot = Computation::template slot_of<Name>();
+
+    template <class Name>
+    static constexpr auto check_changeable() {
+        using own = traits<Name>;
+        if constexpr (slot<Name> >= 0 && (!own::is_array || own::is_const || own::in_parts != Table::in_parts))
+            refuse::not_steppable<Name>();
+        else if constexpr (Table::has_lists && !own::is_list)
+            refuse::shared_is_written<Name>();
+    }
+
+    template <class Clause>
+    static constexpr auto check_single() {
+        if constexpr (times_among<Clause, Clauses...> > 1) refuse::repeated_clause<Clause>();
+    }
+
+    template <class First, class Name>
+    static constexpr auto check_level() {
+        check_changeable<Name>();
+        if constexpr ((0 + ... + times_rotated<Name, Clauses>) > 1)
+            refuse::rotated_twice<Name>();
+        else if constexpr (traits<Name>::is_array && traits<First>::is_array &&
+                           (!std::is_same_v<typename traits<First>::field_element,
+                                            typename traits<Name>::field_element> ||
+                            !std::is_same_v<typename traits<First>::form, typename traits<Name>::form> ||
+                            traits<First>::along != traits<Name>::along))
+            refuse::unlike_levels<First, Name>();
+    }
+
+    template <class... Names>
+    auto add(rotation_clause<Names...> /*clause*/) {
+        if constexpr (sizeof...(Names) < 2) {
+            refuse::unlike_levels<Names...>();
+        } else {
+            (check_level<typename types<Names...>::template at<0>, Names>(), ...);
+            loop.levels.sets.push_back({slot<Names>...});
+            loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
+                                             const box& points) {
+                run_swaps(backend_at(backend, place), place, swaps, points);
+            };
+        }
+    }
+
+    template <class Name, class... Rules>
+    auto add(const boundary_clause<Name, Rules...>& clause) {
+        check_changeable<Name>();
+        if constexpr (sizeof...(Rules) == 0 || !(is_side_rule<Rules> && ...))
+            refuse::not_a_side_rule<Rules...>();
+        else
+            hana::unpack(clause.rules, [this](const Rules&... rules) { this->template add_halo<Name>(rules...); });
+    }
+
+    template <class Name, class... Rules>
+    void add_halo(const Rules&... rules) {
+        using element = typename traits<Name>::field_element;
+        const auto fill = [backend = backend_, rules...](int side, const halo_task& task,
+                                                         [[maybe_unused]] bool on_backend) {
+            if constexpr (!executor<Backend>::on_device)
+                if (!on_backend)
+                    return fill_one_side<element>(backend::reference{}, side, task, indices<6>{}, rules...);
+            fill_one_side<element>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
+        };
+        loop.halos.push_back({slot<Name>, kinds_of(indices<6>{}, rules...),
+                              (std::is_same_v<decltype(Rules::condition), mirror_boundary> || ...), fill});
+    }
+
+    template <class Name, bool Injects, class Series>
+    auto add(const sparse_clause<Name, Injects, Series>& clause) {
+        if constexpr (slot<Name> >= 0 && (!suits_sparse<traits<Name>, Injects> || Table::has_lists))
+            refuse::not_sparse_target<Name>();
+        else if constexpr (traits<Name>::in_parts != Table::in_parts)
+            refuse::not_steppable<Name>();
+        else
+            loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(),
+                               sparse_rule_for<Injects>(backend_, slot<Name>, argument_traits<Name>::text,
+                                                        *clause.points, clause.series));
+    }
+
+    /// The observer is called where the clause keeps it, even if that changes it.
+    template <class Observer>
+    auto add(const observer_clause<Observer>& clause) {
+        auto& observer = clause.kept.observer;
+        if constexpr (requires {
+                          { observer(index_t{}) } -> std::same_as<bool>;
+                      })
+            loop.observers.push_back({clause.period, [&observer](index_t steps) { return observer(steps); }});
+        else if constexpr (requires {
+                               { observer(index_t{}) } -> std::same_as<void>;
+                           })
+            loop.observers.push_back({clause.period, [&observer](index_t steps) { return observer(steps), true; }});
+        else
+            refuse::not_an_observer<Observer>();
+    }
+
+    template <class Other>
+    auto add([[maybe_unused]] const Other& clause) {
+        if constexpr (!is_binding<Other>) check_single<Other>();
+        if constexpr (std::is_same_v<Other, first_step>)
+            first_ = clause.number;
+        else if constexpr (std::is_same_v<Other, domain>)
+            loop.where = &clause;
+        else if constexpr (std::is_same_v<Other, hint::time_blocks>)
+            loop.blocks = clause;
+        else if constexpr (!is_binding<Other>)
+            refuse::not_a_clause<Other>();
+    }
+
+    Backend backend_;
+    index_t first_ = 0, sources_ = 0;
+};
+
+}  // namespace stencil::detail

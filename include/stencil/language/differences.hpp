@@ -1,0 +1,101 @@
+// Finite differences of any derivative and order, on a grid of spacing 1.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "stencil/language/element.hpp"
+#include "stencil/language/extent.hpp"
+
+namespace stencil {
+
+/// Where a difference applies: at the point itself, or half a spacing above or below it.
+enum class stagger { none, above, below };
+
+namespace detail {
+
+template <int Lower, int Upper>
+struct weight_list {
+    static constexpr int lower = Lower, upper = Upper;
+
+    double values[std::size_t{Upper - Lower + 1}]{};
+
+    STENCIL_FN double operator[](int at) const { return at < Lower || at > Upper ? 0 : values[at - Lower]; }
+};
+
+/// Of the polynomial that is 1 at `own` and 0 at the other offsets, a derivative at half of `twice_at`. It counts in
+/// half spacings, so all is exact until the division, as long as the products fit a double.
+template <int Derivative>
+STENCIL_FN double lagrange_derivative(int own, int lower, int upper, int twice_at) {
+    double powers[std::size_t{Derivative + 1}]{1};
+    double divisor = 1;
+    for (int other = lower; other <= upper; ++other) {
+        if (other == own) continue;
+        for (int n = Derivative; n >= 0; --n)
+            powers[n] = (n > 0 ? powers[n - 1] : 0) - (2 * other - twice_at) * powers[n];
+        divisor *= 2 * (own - other);
+    }
+    for (int n = 1; n <= Derivative; ++n) powers[Derivative] *= 2 * n;
+    return powers[Derivative] / divisor;
+}
+
+}  // namespace detail
+
+/// The weights of the narrowest symmetric difference with an error of this order, which is even. The result has a
+/// weight `[offset]` for each offset from `.lower` to `.upper`, and 0 for others. Divide by the spacing to the power
+/// of the derivative. Derivative 0, staggered, interpolates.
+template <int Derivative, int Order, stagger At = stagger::none>
+STENCIL_FN auto difference_weights() {
+    static_assert(Derivative >= 0 && Order >= 2 && Order % 2 == 0 && Derivative + Order <= 128,
+                  "stencil: a difference takes a derivative from 0 and then an even order from 2, which add up to 128 "
+                  "at most.");
+    constexpr int twice_at = At == stagger::none ? 0 : At == stagger::above ? 1 : -1;
+    constexpr int points = Order + (twice_at == 0 ? (Derivative + 1) / 2 * 2 - 1 : Derivative / 2 * 2);
+    constexpr int lower = (twice_at - points + 1) / 2, upper = twice_at - lower;
+    detail::weight_list<lower, upper> all;
+    for (int low = lower, high = upper; low <= high; ++low, --high) {
+        const double weight = detail::lagrange_derivative<Derivative>(high, lower, upper, twice_at);
+        all.values[low - lower] = Derivative % 2 == 0 ? weight : -weight;
+        all.values[high - lower] = Derivative % 2 != 0 && low == high ? 0 : weight;
+    }
+    return all;
+}
+
+namespace detail {
+
+/// The term of the two points that lie `Pair` in from the ends, or of the middle one.
+template <int Derivative, int Order, axes Axis, stagger At, int Pair>
+STENCIL_FN auto difference_term(const auto& in) {
+    using list = decltype(difference_weights<Derivative, Order, At>());
+    constexpr int low = list::lower + Pair, high = list::upper - Pair;
+    constexpr double weight = difference_weights<Derivative, Order, At>()[high];
+    constexpr int i = Axis == axes::i ? 1 : 0, j = Axis == axes::j ? 1 : 0, k = 1 - i - j;
+    using element = std::remove_cvref_t<decltype(in())>;
+    constexpr auto factor = static_cast<std::conditional_t<std::is_same_v<element, float>, float, double>>(weight);
+    if constexpr (low == high)
+        return factor * in();
+    else if constexpr (Derivative % 2 == 0)
+        return factor * (in(high * i, high * j, high * k) + in(low * i, low * j, low * k));
+    else
+        return factor * (in(high * i, high * j, high * k) - in(low * i, low * j, low * k));
+}
+
+template <int Derivative, int Order, axes Axis, stagger At, int... Pairs>
+STENCIL_FN auto difference_sum(const auto& in, std::integer_sequence<int, Pairs...> /*pairs*/) {
+    return (... + difference_term<Derivative, Order, Axis, At, Pairs>(in));
+}
+
+}  // namespace detail
+
+/// In a functor, that difference of an accessor along one axis: `derivative<2, 8, axes::i>(in)`.
+template <int Derivative, int Order, axes Axis, stagger At = stagger::none>
+STENCIL_FN auto derivative(const auto& in) {
+    static_assert(
+        Axis == axes::i || Axis == axes::j || Axis == axes::k,
+        "stencil: a derivative is along axes::i, axes::j or axes::k. For a mixed one, go through a temporary.");
+    using list = decltype(difference_weights<Derivative, Order, At>());
+    constexpr int terms = (list::upper - list::lower + (Derivative % 2 == 0 ? 2 : 1)) / 2;
+    return detail::difference_sum<Derivative, Order, Axis, At>(in, std::make_integer_sequence<int, terms>{});
+}
+
+}  // namespace stencil

@@ -1,0 +1,63 @@
+// Injects into an array, or samples it, once.
+#pragma once
+
+#include "stencil/iterate/lowering.hpp"
+
+namespace stencil {
+namespace detail {
+
+template <class Backend, class T, axes Axes>
+void apply_sparse(const Backend& backend, const view<T, Axes>& target, const sparse_rule& rule) {
+    bound_slot array = slot_for(target);
+    const execution_place place = place_of(backend, {&array, 1});
+    check_reach(rule.name, array.place, place);
+    rule.check_series(1);
+    const byte_array bytes = bytes_of(array, {}, box_of(array.size));
+    rule.check_apart(bytes, rule.injects, rule.name);
+    if (rule.injects && overlaps_itself(bytes))
+        fail(
+            "the array's strides make different points overlap, so nothing can be injected. Give each point its own "
+            "element.");
+    sparse_work work(rule, array.size, box_of(array.size), place, 1);
+    with_arrays_present(
+        backend, place, [&] { return std::vector<slot_use>{{&array, {}, rule.injects}}; },
+        [&] {
+            work.begin({0, 1});
+            rule.run(place, work.task(array, 0));
+            place.wait();
+            work.end();
+        });
+}
+
+template <bool Injects, class Backend, class Array, class Values>
+auto apply_once(const Backend& backend, Array&& array, const sparse_points& points, Values&& values) {
+    using kept = std::conditional_t<std::is_reference_v<Array>, Array, const Array&>;
+    if constexpr (requires {
+                      requires suits_sparse<
+                          value_traits<decltype(bindable<std::remove_cvref_t<Array>>::keep(static_cast<kept>(array)))>,
+                          Injects>;
+                  })
+        apply_sparse(backend, bindable<std::remove_cvref_t<Array>>::keep(static_cast<kept>(array)),
+                     sparse_rule_for<Injects>(queued(backend), 0, "the array", points,
+                                              series_of<0>(std::forward<Values>(values))));
+    else
+        refuse::not_sparse_target<Array>();
+}
+
+}  // namespace detail
+
+/// Adds each amount to a field, view or distributed field, around its point. `amounts` is a contiguous range, a field
+/// or a view, with one for each point or one for all. It returns when it is done. Throws `error`, with nothing written,
+/// if a point is outside the array's interior.
+template <detail::any_backend Backend, class Array, class Amounts>
+void inject(const Backend& backend, Array&& array, const sparse_points& points, Amounts&& amounts) {
+    detail::apply_once<true>(backend, std::forward<Array>(array), points, std::forward<Amounts>(amounts));
+}
+
+/// Likewise, sets each of `values` to the array's value at its point.
+template <detail::any_backend Backend, class Array, class Values>
+void sample(const Backend& backend, const Array& array, const sparse_points& points, Values&& values) {
+    detail::apply_once<false>(backend, array, points, std::forward<Values>(values));
+}
+
+}  // namespace stencil
