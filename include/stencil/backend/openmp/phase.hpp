@@ -11,10 +11,14 @@ struct phase_code {
     void (*scalar)(const tile_task&);
 };
 
-/// How many rows a loop does at once. More than one pays if they share calls of inlined stages.
-constexpr int rows_at_once(const plan& p, int number) {
+/// How many rows a loop does at once. More than one pays if they share calls of inlined stages, or loads that
+/// are `cached`.
+constexpr int rows_at_once(const plan& p, int number, bool cached) {
     const loop_plan& loop = p.loops[number];
     if (p.phases[loop.phase].direction != order::parallel || loop.guarded) return 1;
+    if (cached && suits_tight_rows(p, number))
+        for (const phase_use& u : p.uses_of(p.phases[loop.phase]))
+            if (width(u.what.offsets().j) > 1 && width(u.what.offsets().j) <= 5) return 2;
     for (const dependence& edge : p.flow.dependences) {
         const bool here = p.stages[edge.reader].loop == number || p.stages[edge.reader].kind == role::inlined;
         if (here && edge.at.j != 0 && p.slots[edge.slot].producer >= 0) return loop.cost <= 200 ? 2 : 1;
@@ -87,7 +91,7 @@ private:
                 evaluate_singly<Job, body_of<planned, Loop, Start, 1>>(task, area.points.i, area.points.j, k);
             } else {
                 if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);
-                constexpr int rows = rows_at_once(planned::value, Loop);
+                constexpr int rows = rows_at_once(planned::value, Loop, planned::limits.repeated);
                 if constexpr (rows > 1)
                     area.points.j.lower =
                         vector_rows<Job, body_of<planned, Loop, Start, rows>, Lanes>::run(task, area, k);

@@ -11,7 +11,7 @@ struct tile_task : site {
     bool may_stream;
     /// The same task, in memory. Code that is not inlined gets this one, so that the copy can stay in registers.
     const tile_task* original;
-    bool in_cache = false;  ///< Its arrays need no prefetching.
+    bool in_cache = false;  ///< Its arrays need no prefetching. It then does not stream.
 };
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
@@ -55,8 +55,9 @@ private:
     /// The order of a sum must not depend on addresses, which vary from run to run.
     static constexpr bool reduces = (cell<Cells>::reduces || ...);
 
+    static constexpr bool wide = is_wide(Job::planned::value, all_of(Body::value.ports));
     static constexpr bool tight =
-        has_tight_rows(Job::planned::value, Body::loop, all_of(Body::value.ports), Job::planned::limits.repeated);
+        suits_tight_rows(Job::planned::value, Body::loop) && (wide || Job::planned::limits.repeated);
 
     /// It only reads, level by level.
     static constexpr bool interleaves =
@@ -122,10 +123,10 @@ private:
              from = to, to += lanes) {
             if constexpr (tight) {
                 const bool plain = streamed.size() == 0;
-                if (plain ? to - from == lanes && from <= last : from == streamed.lower) {
+                if ((wide || task.in_cache) && (plain ? to - from == lanes && from <= last : from == streamed.lower)) {
                     to = plain ? from + (points.upper - from) / lanes * lanes : streamed.upper;
-                    tight_row<Job, Body, Lanes, streaming_store, Fronts...>(*task.original, {from, to}, j, k, !plain,
-                                                                            !task.in_cache);
+                    tight_row<Job, Body, Lanes, wide, streaming_store, Fronts...>(*task.original, {from, to}, j, k,
+                                                                                  !plain, !task.in_cache);
                     continue;
                 }
             }

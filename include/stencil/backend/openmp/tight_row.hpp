@@ -95,20 +95,26 @@ private:
     running_cursor own_[sizeof...(Ports)];
 };
 
-/// Whether a loop's body gets such a loop, besides the one for the ends of a row.
-constexpr bool has_tight_rows(const plan& p, int number, slice<const port> ports, bool repeated) {
+/// Whether a loop's body may have such a loop, besides the one for the ends of a row.
+constexpr bool suits_tight_rows(const plan& p, int number) {
     const loop_plan& loop = p.loops[number];
     if (p.phases[loop.phase].direction != order::parallel || loop.guarded || loop.cost > 100) return false;
     for (const phase_use& u : p.uses_of(p.phases[loop.phase]))
         if (u.what.gathers || u.what.spans_column || p.code.slots[u.what.slot].kind == slot_kind::reduction)
             return false;
-    for (const port& each : ports)
-        if (p.slots[each.slot].in_memory() && width(each.box.j) + width(each.box.k) > 12) return true;
-    return repeated;
+    return true;
 }
 
-/// Prefetches once for each cache line, if at all, as that takes a load's place.
-template <class Job, class Body, class Lanes, class Streaming, int... Fronts>
+/// Whether it reads more rows of an array than there are registers for.
+constexpr bool is_wide(const plan& p, slice<const port> ports) {
+    for (const port& each : ports)
+        if (p.slots[each.slot].in_memory() && width(each.box.j) + width(each.box.k) > 12) return true;
+    return false;
+}
+
+/// Only a wide body may stream or prefetch here, as the branches would slow the others. It prefetches once for each
+/// cache line, since that takes a load's place.
+template <class Job, class Body, class Lanes, bool Wide, class Streaming, int... Fronts>
 [[gnu::noinline, gnu::flatten]] void tight_row(const site& where, span points, index_t j, index_t k, bool streams,
                                                bool prefetches) {
     constexpr index_t line = cache_line / Job::widest;
@@ -117,12 +123,12 @@ template <class Job, class Body, class Lanes, class Streaming, int... Fronts>
     typename point_evaluation::totals none;
     index_t due = prefetches ? points.lower : points.upper;
     for (index_t i = points.lower; i < points.upper; i += Lanes::count, here.advance()) {
-        if (i == due) [[unlikely]] {
+        if (Wide && i == due) [[unlikely]] {
             (prefetch<Job, Body, Lanes, Fronts>(here, {i, j, k}), ...);
             due += line;
         }
         point_evaluation result(here, {i, j, k});
-        if (streams)
+        if (Wide && streams)
             result.template store_with<Streaming>(none);
         else
             result.store(none);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/backend/invocation.hpp"
+#include "stencil/backend/openmp/intrinsics.hpp"
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/backend/tiles.hpp"
 #include "stencil/places/host_memory.hpp"
@@ -10,6 +11,14 @@ namespace stencil::detail {
 
 inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
     return static_cast<double>(call.slots[slot].element * greatest(p.code.slots[slot].dims.count(), 1));
+}
+
+/// What one of so many threads can count on keeping in the caches.
+inline double cache_share(int threads) {
+    const cache_sizes& caches = host_caches();
+    const auto share =
+        static_cast<double>(caches.shared) / static_cast<double>(least<index_t>(threads, caches.sharers));
+    return greatest(least(0.35 * share, isa::useful_cache()), 0.75 * static_cast<double>(caches.own));
 }
 
 class tiler {
@@ -37,9 +46,10 @@ public:
         if (by_level || (!fixed_[1] && size_.j >= 32 * index_t{threads})) result_ = split(by_level ? 2 : 1, threads);
 
         const auto budget = static_cast<double>(host_caches().own) / 2;
-        while (working_set(result_.tile) > budget && split_cheapest(true)) {
+        while (working_set(result_.tile) > budget && split_cheapest(true, dearest_cut(threads))) {
         }
-        while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} && split_cheapest(false)) {
+        while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} &&
+               split_cheapest(false, any_cost)) {
         }
         return result_;
     }
@@ -47,6 +57,13 @@ public:
 private:
     /// Memory is slow to give fewer consecutive elements than this.
     static constexpr int shortest_stream = 64;
+    static constexpr double any_cost = 1e9;
+
+    /// The planes of a deep stencil are better kept in the last cache than cut so small that their overlap weighs.
+    double dearest_cut(int threads) const {
+        const bool only_planes = per_point_ == 0 && !kernel_.columns && width(reach_.k) > 1;
+        return only_planes && working_set(result_.tile) < cache_share(threads) ? 0.125 : any_cost;
+    }
 
     /// Finds what a tile must keep in the cache if nothing is to be loaded twice, and what each cut costs.
     void survey() {
@@ -70,7 +87,7 @@ private:
                     per_column_ += size_.k > 1 ? element : 0;
                 } else if (is_transposed(bound) || returns_to(slot, phase) || u.what.spans_column) {
                     per_point_ += element;
-                } else if (width(offsets.k) > 1) {
+                } else if (width(offsets.k) > 1 && size_.k > 1) {
                     per_column_ += element * width(offsets.k);
                 } else {
                     per_row_point_ += element * (width(offsets.j) + 3);
@@ -110,9 +127,9 @@ private:
         return stream + width(along(reach_, axis)) - 1;
     }
 
-    /// Halves the tile along the axis where that costs least. Returns false if none can be halved.
-    [[gnu::noinline]] bool split_cheapest(bool to_save_cache) {
-        double best_cost = 0;
+    /// Halves the tile along the axis where that costs least. Returns false if none can be halved for `dearest`.
+    [[gnu::noinline]] bool split_cheapest(bool to_save_cache, double dearest) {
+        double best_cost = dearest;
         tiling best = result_;
         for (int axis = 0; axis < 3; ++axis) {
             if (fixed_[axis]) continue;
@@ -121,7 +138,7 @@ private:
             if (to_save_cache && streams_along_[axis] && along(finer.tile, axis) < shortest_stream) continue;
             if (to_save_cache && working_set(finer.tile) > 0.9 * working_set(result_.tile)) continue;
             const double cost = restart_cost(axis) / static_cast<double>(along(finer.tile, axis));
-            if (best.tile != result_.tile && cost >= best_cost) continue;
+            if (cost >= best_cost) continue;
             best = finer;
             best_cost = cost;
         }

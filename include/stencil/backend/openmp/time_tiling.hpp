@@ -51,7 +51,7 @@ public:
         if (steps < 2) return {"there is no more than one step between two stops"};
         if (const char* const fault = survey(); fault != nullptr) return {fault};
         const bool forced = asked.steps > 0 || asked.tile != shape{0, 0, 0};
-        if (!forced && footprint_ * volume_of(call_.size) < threads_ * budget_ * 1.5)
+        if (!forced && footprint_ * volume_of(call_.size) < 0.75 * threads_ * budget_)
             return {"the arrays stay in the cache anyway"};
 
         candidate best;
@@ -98,9 +98,7 @@ private:
         }
         if (!open_[0] && !open_[1] && !open_[2])
             return "sweeps, or periodic or custom boundary conditions, leave no axis that can be cut";
-        const cache_sizes& caches = host_caches();
-        const auto share = static_cast<double>(caches.shared / least<index_t>(threads_, caches.sharers));
-        budget_ = greatest(least(share * 0.35, isa::useful_cache()), 0.75 * static_cast<double>(caches.own));
+        budget_ = cache_share(threads_);
         return nullptr;
     }
 
@@ -157,7 +155,9 @@ private:
         for (int axis = 0; axis < 3; ++axis) open_[axis] = open_[axis] && !has_axis(some, axis);
     }
 
-    double arithmetic() const { return cost_ / static_cast<double>(lanes_); }
+    /// With its loads from the cache, an operation on a vector takes as long as 5 bytes from memory, as measured on two
+    /// cores. Many cores get less of the bus each.
+    double arithmetic() const { return cost_ * 5 / clamped(threads_ / 8.0, 1.0, 3.0) / static_cast<double>(lanes_); }
 
     /// Arithmetic and memory overlap, but not wholly.
     double time_for(double bytes, double work = 1) const {
@@ -208,10 +208,11 @@ private:
         lag = tiles.needed(lag);
         tiling all = tiles.over(call_.size, lag, lanes_);
         if (!given) {
-            // Enough for a pass to be worth starting, and for little to be computed twice.
+            // Enough for a pass to be worth starting, to use what it loads again, and for little to be computed twice.
             constexpr index_t worthwhile = 4096;
             thickness = greatest<index_t>(divided_up(worthwhile, all.tile.i * all.tile.j * all.tile.k),
                                           4 * (width(along(recomputed_, wave)) - 1));
+            thickness = greatest<index_t>(thickness, width(along(reach_, wave)) / 2);
             thickness = rounded_up(thickness, wave == 0 ? lanes_ : wave == 1 ? 2 : 1);
             all = tiles.over(call_.size, lag, lanes_);
         }
@@ -233,6 +234,7 @@ private:
             const auto behind = static_cast<double>(along(lag, axis));
             held *= length + (axis == wave ? behind + rim / 2 : rim / 2);
             if (along(all.count, axis) == 1) continue;
+            if (axis != wave) work *= 1 + rim / 2 / length;
             if (axis != wave) loaded *= 1 + (behind + rim / 2 + (axis == 0 ? 64 : 1)) / length;
             work *= 1 + (width(along(recomputed_, axis)) - 1 + (axis == 0 ? 4.0 * static_cast<double>(lanes_) : 0)) /
                             length;
