@@ -54,7 +54,7 @@ endfunction()
 
 set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
                  sweep types weather)
-foreach(name data inference threads ${shared_tests})
+foreach(name blocking data inference iterate seismic threads ${shared_tests})
     add_unit_test(${name} ${name})
 endforeach()
 foreach(name IN LISTS shared_tests)

@@ -73,6 +73,17 @@ TEST_CASE("the scratch of the weather kernels does not grow with the plane") {
     CHECK(scratch_for({1024, 512, 80}) <= limit);
 }
 
+TEST_CASE("steps take no memory of a field's size, blocked or not") {
+    using namespace weather;
+    st::field<double> u({256, 256, 16}, {2, 2}), other = u;
+    for (const int block : {1, 4}) {
+        const std::size_t before = allocated;
+        st::iterate(st::backend::openmp{.threads = 2}, diffusion, 5, st::rotate(out, in), out = other, in = u,
+                    coeff = 0.025, st::hint::time_blocks{block});
+        CHECK(allocated - before < 100'000);
+    }
+}
+
 TEST_CASE("a failed allocation is an error") {
     CHECK_REFUSED(st::field<double>({1 << 20, 1 << 20, 1 << 10}), "out of memory: a field needs");
 }

@@ -1,7 +1,8 @@
 // Composite places on devices: CUDA's, simulated or real, or OpenACC's.
-#include "places.hpp"
+#include "stepping.hpp"
 
 #if defined(STENCIL_TEST_SIMULATOR)
+#include <simulator.hpp>
 #include <stencil/backend/cuda.hpp>
 #endif
 
@@ -84,6 +85,51 @@ TEST_CASE("boundary conditions and reductions work on devices") {
             CHECK_REFUSED(st::run(st::backend::reference{}, only(increment{}, out), out = parts), "runs on the host");
         },
         mixed);
+}
+
+TEST_CASE("devices take steps in parts") {
+    test::on_places(
+        {4}, {9, 7, 3}, {.places = {2, 2, 1}, .mode = st::exchange_mode::overlapped},
+        [](const st::composite_place& place) { test::check_stepping(gpu_backend{}, place); }, mixed);
+}
+
+/// Checks so many steps on one device.
+void step_on_device(index_t steps, index_t period) {
+    test::stepping got{{9, 7, 3}, steps}, right = got;
+    right.by_hand();
+    const st::data_place device = mixed(0).affine_data_place();
+    auto newest = got.newest.copied_to(device), current = got.current.copied_to(device),
+         oldest = got.oldest.copied_to(device);
+    got.iterate(gpu_backend{}, newest, current, oldest, period, test::go_on);
+    st::copy(got.newest, newest);
+    st::copy(got.current, current);
+    st::copy(got.oldest, oldest);
+    got.check(right);
+}
+
+TEST_CASE("one device takes steps") {
+    step_on_device(7, 2);
+    step_on_device(5, 100);
+}
+
+#if defined(STENCIL_TEST_SIMULATOR)
+TEST_CASE("the host does not wait between steps") {
+    const auto waits_in = [](index_t steps) {
+        const int before = simulator::control.waits;
+        step_on_device(steps, 100);
+        return simulator::control.waits - before;
+    };
+    waits_in(4);
+    CHECK(waits_in(22) == waits_in(4));
+}
+#endif
+
+TEST_CASE("a device's threads inject into one cell at once") {
+    st::field<float> u({5, 4}, {}, mixed(0).affine_data_place());
+    st::inject(gpu_backend{}, u, st::sparse_points(std::vector(1000, st::location{2.5, 1.5})), std::vector{1.0});
+    std::vector<float> got(5);
+    st::sample(gpu_backend{}, u, {{2, 1}, {3, 1}, {2, 2}, {3, 2}, {1, 1}}, got);
+    CHECK(got == std::vector<float>{250, 250, 250, 250, 0});
 }
 
 }  // namespace

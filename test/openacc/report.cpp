@@ -35,6 +35,7 @@ int main() try {
     st::run(backend, st::computation(st::parallel(st::stage(limited{}, out, in))), out = a, in = b);
     st::fill_halo(backend, b, st::side::all = st::boundary::periodic);
     st::run(backend, diffusion, out = a, in = b, coeff = b);
+    st::inject(backend, b, {{1.5, 2, 3}}, std::vector{0.0});
     double total = 0;
     st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = b);
     return total == 4 * 40 * 30 * 20 && a.copied_to(st::data_place::host())(5, 5, 5) == 2 ? 0 : 1;

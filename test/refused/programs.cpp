@@ -230,6 +230,23 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::copy(constant, f);
 #elif defined(GATHER_TO_ANOTHER_TYPE)                // says same element type
     st::distributed_field<float>().gather(f);
+#elif defined(NOT_A_CLAUSE)                          // says bindings and clauses
+    st::iterate(cpu, copying, 2, out = f, in = 1, 5);
+#elif defined(CLAUSE_TWICE)                          // says first_step | only once
+    st::iterate(cpu, copying, 2, out = f, in = 1, st::first_step{1}, st::first_step{2});
+#elif defined(ROTATED_NUMBER)                        // says "in" | mutable field
+    st::iterate(cpu, copying, 2, st::rotate(out, in), out = f, in = 1);
+#elif defined(ROTATED_TYPES)                         // says "in" | one element type
+    st::field<float> narrow;
+    st::iterate(cpu, copying, 2, st::rotate(out, in), out = f, in = narrow);
+#elif defined(ROTATED_TWICE)                         // says "out" | only once
+    st::iterate(cpu, copying, 2, st::rotate(out, out), out = f, in = 1);
+#elif defined(INJECTED_CONST)                        // says "in" | mutable to inject
+    st::iterate(cpu, copying, 2, st::inject(in, {{0, 0}}, f), out = f, in = constant);
+#elif defined(SERIES_OF_INTEGERS)                    // says floats or doubles
+    st::sample(cpu, f, {{0, 0}}, std::vector{1});
+#elif defined(OBSERVER_WITHOUT_STEP)                 // says called with the number of steps
+    st::iterate(cpu, copying, 2, st::every(1, [] {}), out = f, in = 1);
 #elif defined(HIERARCHY_ON_REFERENCE)                // says cannot launch a hierarchy
     st::launch(st::backend::reference{}, {st::tier{}}, [](auto /*self*/) {});
 #elif defined(BODY_WITHOUT_THREAD)                   // says cannot be called with a thread

@@ -43,6 +43,7 @@ struct controls {
     std::vector<launch_record> launches{};
     int most_barriers = 0;  ///< That a thread has met in one launch.
     int occupancy_queries = 0;
+    int waits = 0;  ///< Of the host, for a stream or a device.
     std::size_t largest_scratch = 0;
 };
 

@@ -88,6 +88,7 @@ using namespace simulator;
 cudaError_t cudaDeviceSynchronize() {
     return SIMULATED([] {
         if (any_capture()) return cudaErrorStreamCaptureUnsupported;
+        ++control.waits;
         finish_device(context_in_use()->device);
         return cudaSuccess;
     });
@@ -109,6 +110,7 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     // Whether or not it fails, no work is left.
     const call waiting{__func__};
+    ++control.waits;
     if (stream_for(stream)->capture != nullptr) misuse("a wait has spoilt a capture");
     run_until(*stream_for(stream), end_of(*stream_for(stream)));
     return waiting([] {});
