@@ -1,7 +1,7 @@
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 # Each checks its own result.
-foreach(name column_physics demo poisson remapping shallow_water tridiagonal)
+foreach(name acoustic column_physics demo poisson remapping shallow_water tridiagonal)
     add_executable(${name} ${name}.cpp)
     target_include_directories(${name} SYSTEM PRIVATE ${STB_INCLUDE_DIR})
     target_link_libraries(${name} PRIVATE stencil::openmp)
