@@ -110,14 +110,12 @@ struct water {
 
     void advance(int steps) {
         water next = *this;
-        for (int n = 0; n < steps; ++n) {
-            st::fill_halo(cpu, depth, st::side::all = st::boundary::zero_gradient);
-            st::fill_halo(cpu, east, st::side::j = st::boundary::mirror);
-            st::fill_halo(cpu, north, st::side::i = st::boundary::mirror);
-            st::run(cpu, time_step, next_h = next.depth, next_u = next.east, next_v = next.north, h = depth, u = east,
-                    v = north, p = physics{});
-            std::swap(*this, next);
-        }
+        st::iterate(cpu, time_step, steps, h = depth, u = east, v = north, p = physics{},  //
+                    next_h = next.depth, next_u = next.east, next_v = next.north,          //
+                    st::rotate(next_h, h), st::rotate(next_u, u), st::rotate(next_v, v),
+                    st::boundary_conditions(h, st::side::all = st::boundary::zero_gradient),
+                    st::boundary_conditions(u, st::side::j = st::boundary::mirror),
+                    st::boundary_conditions(v, st::side::i = st::boundary::mirror));
     }
 
     double mass() const {

@@ -174,7 +174,7 @@ endif()
 
 # The C++ blocks of a page, in order, are one program.
 foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/openacc.md
-             docs/porting.md docs/tuning.md docs/tutorial.md)
+             docs/porting.md docs/stepping.md docs/tuning.md docs/tutorial.md)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
     file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
     set(code "")
