@@ -32,7 +32,7 @@ if(STENCIL_SANITIZE)
     target_compile_options(simulator PRIVATE -O1)
 endif()
 
-option(STENCIL_SIMULATE_ALL "Take all the shared tests to the simulated GPU and through nvcc, and not only some" ON)
+option(STENCIL_SIMULATE_ALL "Take all the shared tests to the simulated GPU, nvcc and OpenACC, and not only some" ON)
 
 # Adds the CUDA back end, on the simulator, to those that a test tries.
 function(add_simulator target test)
@@ -54,6 +54,10 @@ endfunction()
 
 set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
                  sweep types weather)
+set(tests_for_devices ${shared_tests})
+if(NOT STENCIL_SIMULATE_ALL)
+    list(REMOVE_ITEM tests_for_devices composition levels plan regions run sweep)
+endif()
 foreach(name blocking data inference iterate seismic threads ${shared_tests})
     add_unit_test(${name} ${name})
 endforeach()
@@ -84,6 +88,7 @@ if(STENCIL_SANITIZE)
 endif()
 add_unit_test(many_stages many_stages)
 add_unit_test(memory memory)
+target_compile_options(iterate_test PRIVATE -O1)
 
 # The tests that depend on the width of a vector, for the other instruction sets.
 
@@ -130,6 +135,9 @@ endforeach()
 # The headers, the package and the manual.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+if(NOT STENCIL_SIMULATE_ALL)
+    list(FILTER headers INCLUDE REGEX "/include/stencil/(backend/)?[a-z_]+.hpp$")
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     set(with_openacc -fopenacc)
 else()

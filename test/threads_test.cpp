@@ -34,7 +34,7 @@ st::detail::tiling tiles_for(Computation /*computation*/, st::shape size, int th
                          .element = 8,
                          .is_array = !slot.temporary,
                          .along = slot.temporary ? st::axes::none : st::axes::ijk});
-    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, 8).choose({0, 0, 0}, threads);
+    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, size, 8).choose({0, 0, 0}, threads);
 }
 
 }  // namespace
@@ -46,6 +46,12 @@ TEST_CASE("several threads may call run at once") {
     for (std::size_t n = 0; n < wrong.size(); ++n) callers.emplace_back([&wrong, n] { wrong[n] = smooth_in_place(n); });
     for (std::thread& caller : callers) caller.join();
     CHECK(wrong == std::vector<index_t>(4, 0));
+}
+
+TEST_CASE("a deep stencil keeps whole rows if the last cache holds its planes" *
+          doctest::skip(st::detail::cache_share(2) < 3.5e6)) {
+    constexpr auto deep = only([](auto result, auto u) { result() = u(4, 4, 4) + u(-4, -4, -4); }, out, in);
+    CHECK(tiles_for(deep, {384, 384, 384}, 2).tile == st::shape{384, 96, 384});
 }
 
 TEST_CASE("run may be called after the thread's scratch is freed") {

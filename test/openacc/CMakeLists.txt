@@ -65,7 +65,7 @@ function(add_openacc_test name source)
     run_with_openacc(${name} openacc_${name} ${ARGN})
 endfunction()
 
-foreach(name IN LISTS shared_tests)
+foreach(name IN LISTS tests_for_devices)
     add_openacc_test(${name} ../${name}_test.cpp)
 endforeach()
 add_openacc_test(device device_test.cpp)
