@@ -93,6 +93,38 @@ TEST_CASE_TEMPLATE("several sets rotate, of lists, of components and of views in
     }
 }
 
+TEST_CASE("clauses keep their temporaries, take vector fields, and apply though the domain is empty") {
+    using vectors = st::field<double[2]>;
+    vectors u({4}), other = u, traces({1, 3});
+    const auto source = [] {
+        vectors amounts({1, 3});
+        for (const index_t step : {0, 1, 2}) amounts[1](0, step) = static_cast<double>(2 << step);
+        return st::inject(next, {{1.5}}, std::move(amounts));
+    }();
+    const auto receiver = st::sample(next, {{1}}, traces);
+    constexpr auto step = only([](auto result, auto v) { result[0]() = v[1](), result[1]() = v[1](); }, next, now);
+    const auto call = [&](st::shape size) {
+        return st::iterate(plain, step, 3, st::rotate(next, now), next = other, now = u, source, receiver,
+                           st::domain{{}, size});
+    };
+    CHECK(call({0}) == 3);
+    CHECK(std::vector{traces[1](0, 2), traces[0](0, 2), u[1](2), other[1](2)} == std::vector<double>{5, 0, 5, 2});
+    call({4});
+    CHECK(std::vector{traces[1](0, 2), traces[0](0, 2), u[1](2), other[1](2)} == std::vector<double>{12, 8, 12, 8});
+}
+
+TEST_CASE("what is sampled, and a series, must be apart from all that is written") {
+    field u({8}), series({1, 2});
+    const auto half = [&u](index_t first) { return u.view().window({{first}, {4}}); };
+    const st::domain start{{}, {2}};
+    CHECK_REFUSED(
+        st::iterate(plain, only(copy{}, out, in), 2, out = half(2), in = half(0), start, st::sample(in, {{3}}, series)),
+        "'in' has sparse points, and overlaps 'out'");
+    CHECK_REFUSED(st::iterate(plain, only(copy{}, out, in), 2, out = st::sum_into(series(0, 1)), in = u,
+                              st::inject(in, {{3}}, series)),
+                  "series for the sources of 'in' overlaps 'out'");
+}
+
 TEST_CASE("the step number is 0 in a run") {
     field u({3});
     u.fill(7);

@@ -43,6 +43,11 @@ TEST_CASE("weights are the textbooks', and have their order") {
     check_weights<1, 12, stagger::above>();
     check_weights<2, 4, stagger::above>();
     check_weights<3, 2, stagger::below>();
+
+    // From exact rational arithmetic.
+    constexpr auto wide = st::difference_weights<64, 64>();
+    CHECK(wide[0] == doctest::Approx(2.0906350256991184e+26).epsilon(1e-13));
+    CHECK(wide[40] / 105733779545919.31 == doctest::Approx(1).epsilon(1e-13));
 }
 
 struct slopes {
@@ -91,14 +96,26 @@ TEST_CASE("linear weights sample a linear field exactly, and the caller's do bet
     check(st::sparse_points(at, 2, cubic), [](st::location x) { return x.i * x.i * x.i + x.j * x.k * x.k; });
 }
 
+TEST_CASE("each component of a vector field has its series, and there may be no points at all") {
+    st::field<double[2]> u({4, 3}), amounts({1}), got({2});
+    amounts[0](0) = 4;
+    amounts[1](0) = -8;
+    st::inject(cpu, u, {{1.5, 1}}, amounts);
+    st::sample(cpu, u, {{1, 1}, {2.5, 1}}, got);
+    CHECK(std::vector{got[0](0), got[1](0), got[0](1), got[1](1)} == std::vector<double>{2, -4, 1, -2});
+
+    std::vector<double> none;
+    CHECK_NOTHROW(st::sample(cpu, u[0], std::vector<st::location>{}, none));
+}
+
 TEST_CASE("sparse points that cannot be used are refused, with nothing written") {
     field u({5, 4}, {2, 2});
     const std::vector one{1.0};
     std::vector<double> two(2);
     const auto flat = [](double) { return 0.25; };
-    CHECK_REFUSED(st::inject(cpu, u, {{1, 1}, {-0.5, 1}}, one), "source 1 of 'the array' is at (-0.5, 1, 0), outside");
+    CHECK_REFUSED(st::inject(cpu, u, {{1, 1}, {-0.5, 1}}, one), "source 1 is at (-0.5, 1, 0), outside");
     CHECK_REFUSED(st::sample(cpu, u, {{1, 1}, {1, 1, 0.5}}, two), "receiver 1");
-    CHECK_REFUSED(st::sample(cpu, u, {{1, 1}}, two), "has 2 x 1 x 1 values");
+    CHECK_REFUSED(st::sample(cpu, u, {{1, 1}}, two), "there are 2 x 1 x 1 values for 1 receivers");
     CHECK_REFUSED(st::inject(cpu, u, st::sparse_points({{0.5, 1.5}}, 2, flat), one), "weights for i = -1 to 2");
     CHECK_REFUSED(st::sparse_points({{1, std::numeric_limits<double>::quiet_NaN()}}, 1, flat), "outside any domain");
     CHECK_REFUSED(st::sparse_points({{1, 1}}, 0, flat), "radius of 0");

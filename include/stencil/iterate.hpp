@@ -9,8 +9,8 @@ namespace stencil {
 /// Runs `computation` so many times, with bindings as in `run` and clauses, in any order: `rotate`,
 /// `boundary_conditions`, `inject`, `sample`, `every`, `first_step`, a `domain` and `hint::time_blocks`. Returns the
 /// number of steps done. Throws `error`, with nothing written, if any step would be refused.
-template <detail::any_backend Backend, detail::any_computation Computation, class... Given>
-index_t iterate(const Backend& backend, const Computation& /*computation*/, index_t steps, const Given&... given) {
+template <detail::any_backend Backend, detail::any_computation Computation, class Steps, class... Given>
+index_t iterate(const Backend& backend, const Computation& /*computation*/, const Steps& steps, const Given&... given) {
     const auto run = [&]<class Table>(const detail::time_loop& loop, const Table& values) {
         if constexpr (Table::in_parts)
             return iterate_in_parts<Computation>(backend, loop, values);  // It comes with the distributed fields.
@@ -18,7 +18,12 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, inde
             return detail::with_stepper<Computation>(
                 backend, loop, values, [&loop](detail::stepper& all) { return detail::run_loop(loop, all); });
     };
-    return detail::with_loop<Computation, index_t>(backend, steps, run, given...);
+    if constexpr (std::is_integral_v<Steps>) {
+        return detail::with_loop<Computation, index_t>(backend, static_cast<index_t>(steps), run, given...);
+    } else {
+        detail::refuse::not_a_clause<Steps>();
+        return 0;
+    }
 }
 
 /// With the arguments of `iterate`: the plan of one step, and then whether steps are blocked in time, or why not. On

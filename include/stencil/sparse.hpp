@@ -1,45 +1,51 @@
 // Injects into an array, or samples it, once.
 #pragma once
 
+#include <list>
+
 #include "stencil/iterate/lowering.hpp"
 
 namespace stencil {
 namespace detail {
 
+/// There is a rule for each component.
 template <class Backend, class T, axes Axes>
-void apply_sparse(const Backend& backend, const view<T, Axes>& target, const sparse_rule& rule) {
+void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std::vector<sparse_rule>& rules) {
+    const bool injects = rules[0].injects;
     bound_slot array = slot_for(target);
     const execution_place place = place_of(backend, {&array, 1});
-    check_reach(rule.name, array.place, place);
-    rule.check_series(1);
-    const byte_array bytes = bytes_of(array, {}, box_of(array.size));
-    rule.check_apart(bytes, rule.injects, rule.name);
-    if (rule.injects && overlaps_itself(bytes))
+    check_reach("the array", array.place, place);
+    check_series(rules, {0, 1});
+    const byte_array bytes = bytes_of(array, dimensions_of<T>, box_of(array.size));
+    if (injects && overlaps_itself(bytes))
         fail(
             "the array's strides make different points overlap, so nothing can be injected. Give each point its own "
             "element.");
-    sparse_work work(rule, array.size, box_of(array.size), place, 1);
+    std::list<sparse_work> all;
+    for (const sparse_rule& rule : rules) {
+        rule.check_apart(bytes, injects, "the array");
+        all.emplace_back(rule, array.size, box_of(array.size), place, 1);
+    }
     with_arrays_present(
-        backend, place, [&] { return std::vector<slot_use>{{&array, {}, rule.injects}}; },
+        backend, place, [&] { return std::vector<slot_use>{{&array, dimensions_of<T>, injects}}; },
         [&] {
-            work.begin({0, 1});
-            rule.run(place, work.task(array, 0));
-            place.wait();
-            work.end();
+            for (sparse_work& work : all) {
+                work.begin({0, 1});
+                rules[0].run(place, work.task(array, 0));
+                place.wait();
+                work.end();
+            }
         });
 }
 
 template <bool Injects, class Backend, class Array, class Values>
 auto apply_once(const Backend& backend, Array&& array, const sparse_points& points, Values&& values) {
-    using kept = std::conditional_t<std::is_reference_v<Array>, Array, const Array&>;
-    if constexpr (requires {
-                      requires suits_sparse<
-                          value_traits<decltype(bindable<std::remove_cvref_t<Array>>::keep(static_cast<kept>(array)))>,
-                          Injects>;
-                  })
-        apply_sparse(backend, bindable<std::remove_cvref_t<Array>>::keep(static_cast<kept>(array)),
-                     sparse_rule_for<Injects>(queued(backend), 0, "the array", points,
-                                              series_of<0>(std::forward<Values>(values))));
+    using given = bindable<std::remove_cvref_t<Array>>;
+    std::conditional_t<std::is_reference_v<Array>, Array, const Array&> kept = array;
+    if constexpr (requires { requires suits_sparse<value_traits<decltype(given::keep(kept))>, Injects>; })
+        apply_sparse(backend, given::keep(kept),
+                     sparse_rules_for<Injects, value_traits<decltype(given::keep(kept))>>(
+                         queued(backend), {}, points, series_of<0>(std::forward<Values>(values))));
     else
         refuse::not_sparse_target<Array>();
 }

@@ -38,6 +38,14 @@ TEST_CASE("one source and one receiver give the serial trace, though some places
     });
 }
 
+TEST_CASE("a number of steps that one rank alone gets wrong is refused on all") {
+    test::on_places({2}, {6, 6}, {.places = {2, 1, 1}}, [](const st::composite_place& place) {
+        field u(place);
+        CHECK_REFUSED(st::iterate(plain, only(copy{}, out, in), place.rank() == 0 ? -1 : 1, out = u, in = 1),
+                      "cannot do -1 steps");
+    });
+}
+
 TEST_CASE("sources on the corner of four parts are shared among them, and reach the halos") {
     test::on_places({4}, {6, 6}, {.places = {2, 2, 1}}, [](const st::composite_place& place) {
         field u(place, {1, 1}), moved(place);

@@ -232,6 +232,16 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::distributed_field<float>().gather(f);
 #elif defined(NOT_A_CLAUSE)                          // says bindings and clauses
     st::iterate(cpu, copying, 2, out = f, in = 1, 5);
+#elif defined(STEPS_LEFT_OUT)                        // says whole number of steps
+    st::iterate(cpu, copying, out = f, in = 1);
+#elif defined(ROTATED_FIELDS)                        // says names of arguments
+    st::iterate(cpu, copying, 2, st::rotate(f, f), out = f, in = 1);
+#elif defined(BLOCKS_AS_A_HINT)                      // says time_blocks | among its clauses
+    copying.with(st::hint::time_blocks{});
+#elif defined(DERIVATIVE_OF_A_VALUE)                 // says takes an accessor
+    st::derivative<1, 2, st::axes::i>(1.0);
+#elif defined(SAMPLED_INTO_A_TEMPORARY)              // says no temporary
+    st::sample(cpu, f, {{0, 0}}, std::vector{1.0});
 #elif defined(CLAUSE_TWICE)                          // says first_step | only once
     st::iterate(cpu, copying, 2, out = f, in = 1, st::first_step{1}, st::first_step{2});
 #elif defined(ROTATED_NUMBER)                        // says "in" | mutable field

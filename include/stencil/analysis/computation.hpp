@@ -124,6 +124,10 @@ private:
     static constexpr auto check(home_hint<Temporary, Home> /*hint*/) {
         return slot_of<Temporary>();
     }
+    template <class Other>
+    static constexpr auto check(Other /*hint*/) {
+        refuse::not_a_hint<Other>();
+    }
 };
 
 template <class T>

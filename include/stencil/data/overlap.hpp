@@ -112,6 +112,7 @@ inline bool overlap(const byte_array& a, const byte_array& b) {
 
 /// Whether two different points of an array share a byte.
 inline bool overlaps_itself(byte_array a) {
+    if (a.empty()) return false;
     // By symmetry, it is enough to compare the first layer along an axis with the others, and go on within it.
     // Taking the longest stride first lets the plain test of spans decide.
     const auto length = [&a](int n) { return greatest(a.dimensions[n].step, -a.dimensions[n].step); };

@@ -43,7 +43,7 @@ public:
     sparse_points() = default;
 
     /// With linear weights. Throws `error` if a location is not finite.
-    explicit sparse_points(std::vector<location> locations)
+    sparse_points(std::vector<location> locations)
         : sparse_points(std::move(locations), 1, [](double distance) { return 1 - std::abs(distance); }) {}
     sparse_points(std::initializer_list<location> locations) : sparse_points(std::vector(locations)) {}
 

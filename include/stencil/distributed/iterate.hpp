@@ -80,7 +80,7 @@ private:
     }
 
     const signature& summary() {
-        call_.add("iterate").add(loop_.steps.lower, loop_.steps.upper);
+        call_.add("iterate").add(loop_.first, loop_.count);
         for (const std::vector<int>& set : loop_.levels.sets)
             for (const int slot : set) call_.add(slot, set.size());
         for (const halo_rule& rule : loop_.halos) add_sides(call_.add(rule.slot), rule.sides);
@@ -137,7 +137,10 @@ index_t iterate_in_parts(const Backend& backend, const time_loop& loop, const Ta
     outcome own;
     const std::vector<bound_slot> slots = program::slots_of(values, own);
     spread* const place = place_among(slots, own);
-    if (place == nullptr) return loop.steps.size();
+    if (place == nullptr) {
+        loop.check(job.code, {});
+        return loop.count;
+    }
     parted_stepper steps(loop, job, *place, slots, own, signature(executor<Backend>::name));
     return run_loop(loop, steps);
 }

@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <list>
-#include <optional>
 
 #include "stencil/distributed/run.hpp"
 #include "stencil/sparse.hpp"
@@ -15,8 +14,8 @@ public:
     /// It serves any field that is laid out as this one. Throws `error` if a point is outside the domain.
     parted_sparse(const sparse_rule& rule, const part_set& field, index_t longest) : rule_(rule), place_(field.home()) {
         if (!rule.injects && !host_reaches(rule.series.place))
-            fail("the series for the receivers of '%s' is on %s. With distributed fields, keep it on the host.",
-                 rule.name, rule.series.place.name().c_str());
+            fail("the series for the receivers%s is on %s. With distributed fields, keep it on the host.",
+                 rule.whose().c_str(), rule.series.place.name().c_str());
         for (const int block : place_.own) {
             const box own = !rule.injects && field.is_replica(block) ? box{} : field.interior(block);
             parts_.emplace_back(rule, field.size(), own, place_.place_of(block), longest, !rule.injects);
@@ -66,7 +65,7 @@ private:
 
 /// All ranks must have the same points.
 inline signature& add_points(signature& call, const sparse_rule& rule) {
-    call.add(rule.slot, rule.injects, rule.points->size(), weights_of(*rule.points).radius);
+    call.add(rule.slot, rule.component, rule.injects, rule.points->size(), weights_of(*rule.points).radius);
     for (index_t n = 0; n < rule.points->size(); ++n)
         for (int axis = 0; axis < 3; ++axis)
             call.add(std::bit_cast<std::uint64_t>(along((*rule.points)[n], axis) + 0.0));
@@ -74,25 +73,26 @@ inline signature& add_points(signature& call, const sparse_rule& rule) {
 }
 
 template <class Backend, class T, axes Axes>
-void apply_sparse(const Backend& backend, parted<T, Axes> target, const sparse_rule& rule) {
+void apply_sparse(const Backend& backend, parted<T, Axes> target, const std::vector<sparse_rule>& rules) {
     const part_set& field = *target.set;
     const spread& place = field.home();
     signature call("sparse");
-    std::optional<parted_sparse> work;
-    together(*place.link, add_points(call.add(field.serial), rule), [&] {
+    std::list<parted_sparse> all;
+    together(*place.link, add_points(call.add(field.serial), rules[0]), [&] {
         for (const execution_place& each : place.places) place_of(backend_at(backend, each), {});
-        rule.check_series(1);
-        work.emplace(rule, field, 1);
+        check_series(rules, {0, 1});
+        for (const sparse_rule& rule : rules) all.emplace_back(rule, field, 1);
     });
-    if (!work) return;
-    if (rule.injects) field.dirty = true;
+    if (rules[0].injects) field.dirty = true;
     together(*place.link, call, [&] {
-        work->begin({0, 1});
-        work->apply(field, 0);
-        for (const execution_place& each : place.places) each.wait();
-        work->end();
+        for (parted_sparse& work : all) {
+            work.begin({0, 1});
+            work.apply(field, 0);
+            for (const execution_place& each : place.places) each.wait();
+            work.end();
+        }
     });
-    work->deliver();
+    for (parted_sparse& work : all) work.deliver();
 }
 
 }  // namespace stencil::detail

@@ -25,8 +25,8 @@ struct boundary_clause {
 
 template <class Name, bool Injects, class Series>
 struct sparse_clause {
-    const sparse_points* points;
-    Series series;
+    sparse_points points;
+    Series series;  ///< A view, or what was given as an rvalue.
 };
 
 template <class Observer>
@@ -39,58 +39,73 @@ struct observer_clause {
     mutable holder kept;
 };
 
+/// An array is taken only to be refused in plain words.
+template <class T>
+concept name_or_array = argument<T> || any_array<const T&>;
+
 template <class T>
 concept real = std::is_same_v<const T, const float> || std::is_same_v<const T, const double>;
 
 /// A view of {points, steps}. A contiguous range runs along `Axis`.
 template <int Axis, class Given>
 auto series_of(Given&& values) {
+    std::conditional_t<std::is_reference_v<Given>, Given, const Given&> kept = values;
     if constexpr (any_array<Given>) {
-        using kept = std::conditional_t<std::is_reference_v<Given>, Given, const Given&>;
-        return view_of(static_cast<kept>(values));
-    } else if constexpr (requires { requires real<std::remove_pointer_t<decltype(std::data(values))>>; }) {
+        return view_of(kept);
+    } else if constexpr (requires { requires real<std::remove_pointer_t<decltype(std::data(kept))>>; }) {
         shape size;
-        along(size, Axis) = std::ssize(values);
-        return view(std::data(values), size);
+        along(size, Axis) = std::ssize(kept);
+        return view(std::data(kept), size);
     } else {
         refuse::not_a_series<Given>();
     }
+}
+
+template <class Name, bool Injects, class Given>
+auto sparse_clause_for(sparse_points points, Given&& series) {
+    if constexpr (!argument<Name>)
+        refuse::not_a_name<Name>();
+    else if constexpr (std::is_reference_v<Given>)
+        return sparse_clause<Name, Injects, decltype(series_of<1>(series))>{std::move(points), series_of<1>(series)};
+    else
+        return sparse_clause<Name, Injects, Given>{std::move(points), std::forward<Given>(series)};
 }
 
 }  // namespace detail
 
 /// After each step, each of these arguments gets the contents of the one before it, and the first gets the last's:
 /// `rotate(next, now)`, or `rotate(next, now, before)`.
-template <detail::argument... Names>
-constexpr detail::rotation_clause<Names...> rotate(Names... /*names*/) {
-    return {};
+template <detail::name_or_array... Names>
+[[nodiscard]] constexpr auto rotate(const Names&... /*names*/) {
+    if constexpr (!(detail::argument<Names> && ...)) detail::refuse::not_a_name<Names...>();
+    return detail::rotation_clause<Names...>{};
 }
 
 /// Before each step, fills an argument's halo as `fill_halo` does with these rules.
-template <detail::argument Name, class... Rules>
-constexpr detail::boundary_clause<Name, Rules...> boundary_conditions(Name /*name*/, const Rules&... rules) {
-    return {{rules...}};
+template <detail::name_or_array Name, class... Rules>
+[[nodiscard]] constexpr auto boundary_conditions(const Name& /*name*/, const Rules&... rules) {
+    if constexpr (!detail::argument<Name>) detail::refuse::not_a_name<Name>();
+    return detail::boundary_clause<Name, Rules...>{{rules...}};
 }
 
 /// After each step's run, adds `series(n, step)` to an argument around each point n. A series of one point, or a
-/// contiguous range with a value for each step, serves all the points. The clause refers to `points` and `series`.
-template <detail::argument Name, class Series>
-auto inject(Name /*name*/, const sparse_points& points, Series&& series) {
-    const auto values = detail::series_of<1>(std::forward<Series>(series));
-    return detail::sparse_clause<Name, true, std::remove_const_t<decltype(values)>>{&points, values};
+/// contiguous range with a value for each step, serves all the points. The clause keeps an rvalue, and refers to the
+/// elements of any other series.
+template <detail::name_or_array Name, class Series>
+[[nodiscard]] auto inject(const Name& /*name*/, sparse_points points, Series&& series) {
+    return detail::sparse_clause_for<Name, true>(std::move(points), std::forward<Series>(series));
 }
 
 /// After each step's run and injections, sets `series(n, step)` to an argument's value at each point n.
-template <detail::argument Name, class Series>
-auto sample(Name /*name*/, const sparse_points& points, Series&& series) {
-    const auto values = detail::series_of<1>(std::forward<Series>(series));
-    return detail::sparse_clause<Name, false, std::remove_const_t<decltype(values)>>{&points, values};
+template <detail::name_or_array Name, class Series>
+[[nodiscard]] auto sample(const Name& /*name*/, sparse_points points, Series&& series) {
+    return detail::sparse_clause_for<Name, false>(std::move(points), std::forward<Series>(series));
 }
 
 /// Calls `observer(steps)` whenever the steps that are done, counted from step 0, are a multiple of `period`. All is
 /// then as if the call had ended. If it returns false, the call does end.
 template <class Observer>
-detail::observer_clause<Observer> every(index_t period, Observer&& observer) {
+[[nodiscard]] detail::observer_clause<Observer> every(index_t period, Observer&& observer) {
     return {period, {std::forward<Observer>(observer)}};
 }
 

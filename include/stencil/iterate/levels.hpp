@@ -9,8 +9,8 @@ using call_check = std::function<shape(slice<bound_slot>, const request&, const 
 
 class checked_levels {
 public:
-    shape size{};
-    position origin{};  ///< Of the domain, from which the checked slots count.
+    shape size{};       ///< All zeros if the runs have nothing to do.
+    position origin{};  ///< From which the checked slots count.
     std::vector<box> runs;
     /// For one turn after another, until each array has been in each slot of its set: the slots of all the items.
     std::vector<bound_slot> turns;
@@ -32,12 +32,13 @@ public:
         }
         for (index_t turn = 0; turn < count && total_ > 0; ++turn)
             check_turn(turn, {loop.where, nullptr, place}, check);
-        if (size.i == 0) return;
-        for (int n = 0; n < total_; ++n) check_alone(n);
+        if (size.i == 0) origin = {};
+        for (int n = 0; n < total_; ++n) check_alone(n, place);
         for (const halo_rule& rule : loop.halos)
             for (int n = rule.slot; n < total_; n += code.slots.size)
                 for (index_t turn = 0; turn < periods_.begin()[n]; ++turn)
-                    check_halo(array_in(n, turn), dims_of(n), nullptr, rule.sides, place);
+                    if (!box_of(array_in(n, turn).size).empty())
+                        check_halo(array_in(n, turn), dims_of(n), nullptr, rule.sides, place);
     }
 
     const bound_slot& array_in(int slot, index_t turn) const {
@@ -71,12 +72,12 @@ private:
                          {{runs.data() + stages, stages}, {runs.data(), stages}});
         } catch (const error& fault) {
             if (turn == 0) throw;
-            throw error(std::string(fault.what()).append(rotation_note(turn)));
+            throw error(with_rotation(fault.what(), turn));
         }
     }
 
-    std::string rotation_note(index_t turn) const {
-        std::string words = " That is once the arrays have rotated:";
+    std::string with_rotation(std::string words, index_t turn) const {
+        words.append(" That is once the arrays have rotated:");
         for (int n = 0; n < code_.slots.size; ++n)
             if (const bound_slot& array = array_in(n, turn); array.name != given_.begin()[n].name)
                 words.append(" '")
@@ -85,7 +86,7 @@ private:
                     .append(array.name)
                     .append("',");
         words.back() = '.';
-        return words;
+        return words.append(" Each array of a set must suit all of its arguments.");
     }
 
     /// All that a call may touch of an array, in its own indices.
@@ -93,21 +94,26 @@ private:
         const bound_slot& array = given_.begin()[n];
         const int slot = n % code_.slots.size;
         box points = moved(turns.begin()[n].touched, origin);
-        for (const sparse_rule& rule : loop_.sparse)
-            if (rule.slot == slot) points = hull(points, box_of(array.size));
+        if (loop_.has_points(slot)) points = hull(points, box_of(array.size));
         bool with_halo = periods_.begin()[n] > 1;
         for (const halo_rule& rule : loop_.halos) with_halo = with_halo || rule.slot == slot;
         return bytes_of(array, dims_of(n), own_points(array, with_halo ? array.at.memory : points));
     }
 
+    bool is_written(int n) const { return !flow_.slots[n % code_.slots.size].written.empty(); }
+
     /// The runs have been checked against each other, but not against what happens between them.
-    void check_alone(int n) const {
+    void check_alone(int n, const execution_place& place) const {
         const bound_slot& array = given_.begin()[n];
         if (!array.is_array) return;
         const bool changed = loop_.changes(n % code_.slots.size);
         const byte_array own = bytes_used(n);
-        for (const sparse_rule& rule : loop_.sparse)
-            rule.check_apart(own, changed || !flow_.slots[n % code_.slots.size].written.empty(), array.name);
+        if (!own.empty()) check_reach(array.name, array.place, place);
+        for (const sparse_rule& rule : loop_.sparse) rule.check_apart(own, changed || is_written(n), array.name);
+        for (int other = 0; other < total_ && loop_.has_points(n); ++other)
+            if (other != n && given_.begin()[other].is_array && is_written(other) && overlap(own, bytes_used(other)))
+                fail("'%s' has sparse points, and overlaps '%s', which is written. Give it memory of its own.",
+                     array.name, given_.begin()[other].name);
         if (!changed) return;
         if (overlaps_itself(own))
             fail(

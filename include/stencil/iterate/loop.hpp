@@ -14,6 +14,7 @@ struct halo_rule {
     int slot;
     side_kinds sides;
     bool looks_deep;  ///< Some condition reads more than the outermost point.
+    bool holds_data;  ///< Some condition of the caller's has members, through which it may read anything.
     /// Fills one side, on the back end, or else on the calling thread.
     std::function<void(int side, const halo_task& task, bool on_backend)> fill;
 };
@@ -25,7 +26,7 @@ struct observer_rule {
 
 /// With lists, a slot stands for that of every item.
 struct time_loop {
-    span steps{};
+    index_t first = 0, count = 0;
     const domain* where = nullptr;
     hint::time_blocks blocks{};
     rotations levels{};
@@ -34,16 +35,19 @@ struct time_loop {
     std::vector<observer_rule> observers{};
     std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
 
+    /// Once `check` has passed.
+    span steps() const { return {first, first + count}; }
+
     /// The step before which the next observer is due, or the end.
     index_t next_stop(index_t step) const {
-        index_t stop = steps.upper;
+        index_t stop = steps().upper;
         for (const observer_rule& each : observers) stop = step + least(stop - step, each.period - step % each.period);
         return stop;
     }
 
     /// No two stops are further apart.
     index_t longest() const {
-        index_t most = steps.size();
+        index_t most = count;
         for (const observer_rule& each : observers) most = least(most, each.period);
         return most;
     }
@@ -56,23 +60,36 @@ struct time_loop {
         return found;
     }
 
+    bool has_points(int slot) const {
+        return std::any_of(sparse.begin(), sparse.end(), [slot](const sparse_rule& rule) { return rule.slot == slot; });
+    }
+
     /// What holds on any place. `slots` has those of one item after another.
     void check(const program& code, const std::vector<bound_slot>& slots) const {
+        if (count < 0 || count >= max_index)
+            fail("iterate cannot do %td steps. Give it a number from 0 to 2^56 - 1.", count);
+        if (first < 0 || first >= max_index)
+            fail("the first step cannot be %td. Give it a number from 0 to 2^56 - 1.", first);
         for (const observer_rule& each : observers)
             if (each.period < 1) fail("stencil::every cannot have a period of %td steps. Use 1 or more.", each.period);
         if (blocks.steps < 0 || !all_within(blocks.tile, 0))
-            fail("the steps and tile sizes of stencil::hint::time_blocks cannot be negative. Use 0 for the default.");
+            fail(
+                "the steps and tile sizes of stencil::hint::time_blocks cannot be negative, or 2^56 or more. Use 0 for "
+                "the default.");
         for (const slot_info& slot : code.slots)
-            if (slot.kind == slot_kind::step && steps.upper - 1 > std::numeric_limits<int>::max())
-                fail("'stencil::step_number' is an int, which cannot count to %td. Use fewer steps.", steps.upper - 1);
-        for (const sparse_rule& rule : sparse) {
-            rule.check_series(steps.upper);
-            for (const sparse_rule& other : sparse)
-                if (&other != &rule) rule.check_apart(other.series_bytes(), !other.injects, "another series");
-        }
-        for (index_t first = 0; first < std::ssize(slots); first += code.slots.size)
+            if (slot.kind == slot_kind::step && steps().upper - 1 > std::numeric_limits<int>::max())
+                fail("'stencil::step_number' is an int, which cannot count to %td. Use fewer steps.",
+                     steps().upper - 1);
+        check_series(sparse, steps());
+        for (const sparse_rule& rule : sparse)
+            for (const bound_slot& slot : slots)
+                if (slot.variable != nullptr)
+                    rule.check_apart(
+                        {reinterpret_cast<std::uintptr_t>(slot.variable), {}, slot.variable_bytes, box_of(shape{})},
+                        true, slot.name);
+        for (index_t item = 0; item < std::ssize(slots); item += code.slots.size)
             for (const std::vector<int>& set : levels.sets)
-                for (const int slot : set) check_alike(slots.begin()[first + set[0]], slots.begin()[first + slot]);
+                for (const int slot : set) check_alike(slots.begin()[item + set[0]], slots.begin()[item + slot]);
     }
 
 private:
@@ -87,15 +104,6 @@ private:
                  a.at.components.count, b.at.components.count);
     }
 };
-
-/// Throws `error` unless both can be counted.
-inline span steps_from(index_t first, index_t count) {
-    if (count < 0 || count >= max_index)
-        fail("iterate cannot do %td steps. Give it a number from 0 to 2^56 - 1.", count);
-    if (first < 0 || first >= max_index)
-        fail("the first step cannot be %td. Give it a number from 0 to 2^56 - 1.", first);
-    return {first, first + count};
-}
 
 /// The slot of a program's item that has the array of `slot` after some turns.
 inline int source_of(const rotations& levels, int count, int slot, index_t turns) {
@@ -127,8 +135,8 @@ struct set_swaps {
 /// `stepper.advance(steps)` does some steps, and leaves all as the caller expects it. `stepper.agree(goes_on)` says
 /// whether all who take part go on. Returns the number of steps done.
 index_t run_loop(const time_loop& loop, auto& stepper) {
-    index_t step = loop.steps.lower;
-    for (bool goes_on = true; goes_on && step < loop.steps.upper;) {
+    index_t step = loop.first;
+    for (bool goes_on = true; goes_on && step < loop.steps().upper;) {
         const span stretch{step, loop.next_stop(step)};
         stepper.advance(stretch);
         step = stretch.upper;
@@ -136,7 +144,7 @@ index_t run_loop(const time_loop& loop, auto& stepper) {
             if (step % each.period == 0) goes_on = each.goes_on(step) && goes_on;
         if (!loop.observers.empty()) goes_on = stepper.agree(goes_on);
     }
-    return step - loop.steps.lower;
+    return step - loop.first;
 }
 
 }  // namespace stencil::detail

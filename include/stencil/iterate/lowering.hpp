@@ -12,22 +12,31 @@ namespace stencil::detail {
 
 /// Whether sparse points can be injected into, or sampled from, what has these traits.
 template <class Traits, bool Injects>
-inline constexpr bool suits_sparse = Traits::is_array && !Traits::is_list && real<typename Traits::field_element> &&
-                                     std::rank_v<typename Traits::form> == 0 && !(Injects && Traits::is_const);
+inline constexpr bool suits_sparse =
+    Traits::is_array && !Traits::is_list && real<typename Traits::field_element> &&
+    !std::is_unbounded_array_v<typename Traits::form> && !(Injects && Traits::is_const);
 
-template <bool Injects, class Backend, class Series>
-auto sparse_rule_for(const Backend& backend, int slot, const char* name, const sparse_points& points,
-                     const Series& series) {
-    if constexpr (!suits_sparse<value_traits<Series>, !Injects>) refuse::not_a_series<Series>();
-    return sparse_rule{slot,
-                       name,
-                       Injects,
-                       &points,
-                       slot_for(series),
-                       [backend](const execution_place& place, const sparse_task& task) {
-                           run_sparse(backend_at(backend, place), place, task);
-                       }};
+/// One for each component of an array with these traits.
+template <bool Injects, class Traits, class Backend, class Series>
+auto sparse_rules_for(const Backend& backend, sparse_target target, const sparse_points& points, const Series& series) {
+    if constexpr (!suits_sparse<value_traits<Series>, !Injects> ||
+                  !std::is_same_v<typename value_traits<Series>::form, typename Traits::form>)
+        refuse::not_a_series<Series>();
+    target.dims = dimensions_of<typename Traits::form>;
+    std::vector<sparse_rule> rules;
+    for (; target.component < target.dims.count(); ++target.component) {
+        bound_slot values = slot_for(series);
+        values.at = component_of(values.at, target.dims, target.component);
+        rules.push_back(
+            {target, Injects, &points, values, [backend](const execution_place& place, const sparse_task& task) {
+                 run_sparse(backend_at(backend, place), place, task);
+             }});
+    }
+    return rules;
 }
+
+template <class Condition>
+inline constexpr bool holds_data = is_custom_condition<Condition> && !std::is_empty_v<Condition>;
 
 template <class Name, class Clause>
 inline constexpr int times_rotated = 0;
@@ -39,9 +48,9 @@ class loop_builder {
 public:
     time_loop loop;
 
-    loop_builder(const Backend& backend, index_t steps, const Clauses&... clauses) : backend_(queued(backend)) {
+    loop_builder(const Backend& backend, index_t steps, const Clauses&... clauses)
+        : loop{.count = steps}, backend_(queued(backend)) {
         (add(clauses), ...);
-        loop.steps = steps_from(first_, steps);
     }
 
 private:
@@ -111,7 +120,8 @@ private:
             fill_one_side<element>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
         };
         loop.halos.push_back({slot<Name>, kinds_of(indices<6>{}, rules...),
-                              (std::is_same_v<decltype(Rules::condition), mirror_boundary> || ...), fill});
+                              (std::is_same_v<decltype(Rules::condition), mirror_boundary> || ...),
+                              (holds_data<decltype(Rules::condition)> || ...), fill});
     }
 
     template <class Name, bool Injects, class Series>
@@ -121,9 +131,9 @@ private:
         else if constexpr (traits<Name>::in_parts != Table::in_parts)
             refuse::not_steppable<Name>();
         else
-            loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(),
-                               sparse_rule_for<Injects>(backend_, slot<Name>, argument_traits<Name>::text,
-                                                        *clause.points, clause.series));
+            for (const sparse_rule& rule : sparse_rules_for<Injects, traits<Name>>(
+                     backend_, {slot<Name>, argument_traits<Name>::text}, clause.points, series_of<1>(clause.series)))
+                loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(), rule);
     }
 
     /// The observer is called where the clause keeps it, even if that changes it.
@@ -146,7 +156,7 @@ private:
     auto add([[maybe_unused]] const Other& clause) {
         if constexpr (!is_binding<Other>) check_single<Other>();
         if constexpr (std::is_same_v<Other, first_step>)
-            first_ = clause.number;
+            loop.first = clause.number;
         else if constexpr (std::is_same_v<Other, domain>)
             loop.where = &clause;
         else if constexpr (std::is_same_v<Other, hint::time_blocks>)
@@ -156,7 +166,7 @@ private:
     }
 
     Backend backend_;
-    index_t first_ = 0, sources_ = 0;
+    index_t sources_ = 0;
 };
 
 }  // namespace stencil::detail

@@ -2,47 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
-#include "stencil/backend/slot_bytes.hpp"
-#include "stencil/backend/sparse.hpp"
-#include "stencil/data/sparse_points.hpp"
+#include "stencil/iterate/sparse_rule.hpp"
 #include "stencil/places/transfer.hpp"
 
 namespace stencil::detail {
-
-struct sparse_rule {
-    int slot;
-    const char* name;  ///< Of the array.
-    bool injects;
-    const sparse_points* points;
-    bound_slot series;
-    std::function<void(const execution_place&, const sparse_task&)> run;
-
-    const char* noun() const { return injects ? "source" : "receiver"; }
-    byte_array series_bytes() const { return bytes_of(series, {}, box_of(series.size)); }
-
-    /// Throws `error` unless the series has so many steps.
-    void check_series(index_t steps) const {
-        const auto [i, j, k] = series.size;
-        if ((i != points->size() && (i != 1 || !injects)) || j < steps || k != 1)
-            fail(
-                "the series for the %ss of '%s' has %td x %td x %td values, but must have %td x %td: one for each "
-                "point "
-                "along i, and at least one for each step along j.",
-                noun(), name, i, j, k, points->size(), steps);
-        if (!injects && overlaps_itself(series_bytes()))
-            fail("the strides of the series for the receivers of '%s' make values overlap. Give each its own element.",
-                 name);
-    }
-
-    /// Throws `error` if the series shares memory with an array, one of the two being written.
-    void check_apart(const byte_array& other, bool written, const char* other_name) const {
-        if ((written || !injects) && overlap(series_bytes(), other))
-            fail("the series for the %ss of '%s' overlaps '%s'. Give it memory of its own.", noun(), name, other_name);
-    }
-};
 
 /// Host memory that a place may need a copy of.
 class reachable_copy {
@@ -72,7 +37,11 @@ public:
     /// and `end`. If `partial`, samples are kept for `add_samples_to`. Throws `error` if a point is outside the domain.
     sparse_work(const sparse_rule& rule, const shape& size, const box& own, const execution_place& place,
                 index_t longest, bool partial = false)
-        : place_(place), series_(rule.series), weights_(weights_of(*rule.points).values), task_{rule.injects} {
+        : target_(rule),
+          place_(place),
+          series_(rule.series),
+          weights_(weights_of(*rule.points).values),
+          task_{rule.injects} {
         weights_.push_back(1);
         for (index_t point = 0; point < rule.points->size(); ++point) add(rule, point, size, own);
         sort(size);
@@ -97,6 +66,7 @@ public:
     sparse_task task(const bound_slot& array, index_t step) const {
         sparse_task own = task_;
         own.field = reals_in(array);
+        own.field.origin = component_of(array.at, target_.dims, target_.component).origin;
         own.values = staged_.data() != nullptr ? staged_window() : window();
         own.values.origin = own.values.address({0, step - steps_.lower});
         return own;
@@ -123,10 +93,9 @@ private:
             const index_t length = along(size, axis);
             if (along(at, axis) < 0 || along(at, axis) > static_cast<double>(length - 1))
                 fail(
-                    "%s %td of '%s' is at (%.17g, %.17g, %.17g), outside the domain, which spans (0, 0, 0) to (%td, "
-                    "%td, "
+                    "%s %td%s is at (%.17g, %.17g, %.17g), outside the domain, which spans (0, 0, 0) to (%td, %td, "
                     "%td). Give locations in grid indices.",
-                    rule.noun(), point, rule.name, at.i, at.j, at.k, size.i - 1, size.j - 1, size.k - 1);
+                    rule.noun(), point, rule.whose().c_str(), at.i, at.j, at.k, size.i - 1, size.j - 1, size.k - 1);
             const index_t first = all.first(along(at, axis));
             span points = length == 1 ? span{0, 1} : span{first, first + 2 * all.radius};
             const index_t zero = length == 1 ? std::ssize(weights_) - 1 : all.start(point, axis) - first;
@@ -134,9 +103,10 @@ private:
             while (points.size() > 1 && weights_.begin()[zero + points.lower] == 0) ++points.lower;
             if (points.lower < 0 || points.upper > length)
                 fail(
-                    "%s %td of '%s' has weights for %c = %td to %td, outside the domain, which spans 0 to %td. Move it "
+                    "%s %td%s has weights for %c = %td to %td, outside the domain, which spans 0 to %td. Move it "
                     "inwards, or make those weights zero.",
-                    rule.noun(), point, rule.name, axis_names[axis], points.lower, points.upper - 1, length - 1);
+                    rule.noun(), point, rule.whose().c_str(), axis_names[axis], points.lower, points.upper - 1,
+                    length - 1);
             along(found.points, axis) = moved(intersection(points, along(own, axis)), -along(own, axis).lower);
             along(found.weights, axis) = zero + along(own, axis).lower;
         }
@@ -186,6 +156,7 @@ private:
                  inwards ? near : series_.place, inwards ? series_.place : near);
     }
 
+    const sparse_target& target_;
     execution_place place_;
     bound_slot series_;
     std::vector<double> weights_;  ///< Those of the points, and then a 1.

@@ -34,11 +34,11 @@ public:
           levels_(loop, job.code, job.flow, slots, place, job.check),
           slots_(slots),
           each_{loop.levels} {
-        if (idle()) return;
         for (const halo_rule& rule : loop.halos)
             for (int n = rule.slot; n < std::ssize(slots); n += job.code.slots.size)
                 for (int axis = 0; axis < 3; ++axis) add_fill(rule, n, axis);
         for (const sparse_rule& rule : loop.sparse) add_sparse(rule);
+        if (idle()) return;
         for (const bound_slot& slot : slots)
             if (slot.deliver != nullptr && !place.is_host() && !job.asynchronous && totals_.data() == nullptr)
                 totals_ = memory_block(place.affine_data_place(), std::ssize(slots) * part_bytes, "the reductions");
@@ -55,7 +55,6 @@ public:
     static bool agree(bool goes_on) { return goes_on; }
 
     void advance(span steps) {
-        if (idle()) return;
         std::vector<bound_slot> turns = levels_.turns;
         job_.present(uses_in(turns), [&] {
             for (sparse_work& work : sparse_) work.begin(steps);
@@ -91,7 +90,8 @@ private:
             slots_.begin()[n].carry = {reinterpret_cast<std::uintptr_t>(totals_.data() + n * part_bytes),
                                        step > steps.lower, !is_last};
         for (const chore& work : each_.before) work.run(slots_.data(), step, nullptr);
-        job_.launch({slots_.data(), static_cast<int>(slots_.size())}, call_with(slots_.data()), carries && is_last);
+        if (!idle())
+            job_.launch({slots_.data(), static_cast<int>(slots_.size())}, call_with(slots_.data()), carries && is_last);
         for (const chore& work : each_.after) work.run(slots_.data(), step, nullptr);
     }
 
@@ -99,12 +99,10 @@ private:
         std::vector<slot_use> uses;
         for (std::size_t n = 0; n < turns.size(); ++n) {
             const int slot = static_cast<int>(n) % job_.code.slots.size;
-            const bool sampled = std::any_of(loop_.sparse.begin(), loop_.sparse.end(),
-                                             [slot](const sparse_rule& rule) { return rule.slot == slot; });
-            if (loop_.changes(slot) || sampled)
+            if (loop_.changes(slot) || loop_.has_points(slot))
                 uses.push_back(
                     {&turns[n], levels_.dims_of(slot), loop_.changes(slot) || !job_.flow.slots[slot].written.empty()});
-            else
+            else if (!idle())
                 add_use(uses, job_.code, job_.flow, slot, turns[n], levels_.size);
         }
         return uses;
@@ -125,9 +123,11 @@ private:
             const span all = along(points, axis);
             width = greatest(width, greatest(-all.lower, all.upper - along(array.size, axis)));
         }
-        if (width <= 0 || !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper])) return;
+        if (width <= 0 || box_of(levels_.array_in(slot, 0).size).empty() ||
+            !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper]))
+            return;
 
-        chore fill{{slot}};
+        chore fill{.slots = {slot}, .opaque = rule.holds_data};
         // On a domain of its own, the halo's points need not count as the array's outermost ones.
         const bool on_interior = levels_.origin == position{} && levels_.size == levels_.array_in(slot, 0).size;
         const auto depth =

@@ -24,17 +24,24 @@ struct weight_list {
 };
 
 /// Of the polynomial that is 1 at `own` and 0 at the other offsets, a derivative at half of `twice_at`. It counts in
-/// half spacings, so all is exact until the division, as long as the products fit a double.
+/// half spacings, so all is exact until the division, as long as the products fit a double. Opposite roots are taken in
+/// pairs, so that the terms of each coefficient have one sign and none cancel.
 template <int Derivative>
 STENCIL_FN double lagrange_derivative(int own, int lower, int upper, int twice_at) {
     double powers[std::size_t{Derivative + 1}]{1};
     double divisor = 1;
     for (int other = lower; other <= upper; ++other) {
         if (other == own) continue;
-        for (int n = Derivative; n >= 0; --n)
-            powers[n] = (n > 0 ? powers[n - 1] : 0) - (2 * other - twice_at) * powers[n];
         divisor *= 2 * (own - other);
+        const int root = 2 * other - twice_at;
+        if (root <= 0 || twice_at - other == own) continue;
+        for (int n = Derivative; n >= 0; --n) powers[n] = (n > 1 ? powers[n - 2] : 0) - root * root * powers[n];
     }
+    const auto times = [&powers](int root) {
+        for (int n = Derivative; n >= 0; --n) powers[n] = (n > 0 ? powers[n - 1] : 0) - root * powers[n];
+    };
+    if (2 * own != twice_at && twice_at == 0) times(0);
+    if (2 * own != twice_at) times(twice_at - 2 * own);
     for (int n = 1; n <= Derivative; ++n) powers[Derivative] *= 2 * n;
     return powers[Derivative] / divisor;
 }
@@ -90,6 +97,8 @@ STENCIL_FN auto difference_sum(const auto& in, std::integer_sequence<int, Pairs.
 /// In a functor, that difference of an accessor along one axis: `derivative<2, 8, axes::i>(in)`.
 template <int Derivative, int Order, axes Axis, stagger At = stagger::none>
 STENCIL_FN auto derivative(const auto& in) {
+    static_assert(
+        requires { in(0, 0, 0); }, "stencil: derivative takes an accessor, not its value. Leave out the parentheses.");
     static_assert(
         Axis == axes::i || Axis == axes::j || Axis == axes::k,
         "stencil: a derivative is along axes::i, axes::j or axes::k. For a mixed one, go through a temporary.");

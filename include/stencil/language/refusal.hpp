@@ -109,6 +109,9 @@ STENCIL_DETAIL_REFUSAL(writes_no_field,
                        "this computation writes only temporaries, so it has no effect. Make its result a stencil::arg.")
 
 STENCIL_DETAIL_REFUSAL(unknown_argument, "unknown argument: no stage of the computation uses this name. Remove it.")
+STENCIL_DETAIL_REFUSAL(not_a_hint,
+                       "with takes stencil::hint::keep and stencil::hint::no_fusion. Give stencil::hint::time_blocks "
+                       "to iterate, among its clauses.")
 STENCIL_DETAIL_REFUSAL(not_a_renaming, "rename takes pairs of names, such as out = smoothed, and each old name once.")
 STENCIL_DETAIL_REFUSAL(
     not_joined, "rename gives a part for joining, which cannot run by itself. Wrap it in stencil::computation(...).")
@@ -149,8 +152,8 @@ STENCIL_DETAIL_REFUSAL(const_is_written,
                        "field. Bind it to a mutable one, or to views.")
 
 STENCIL_DETAIL_REFUSAL(not_a_side_rule,
-                       "fill_halo takes a back end, a field or view, an optional stencil::part, then rules such as "
-                       "stencil::side::all = stencil::boundary::periodic.")
+                       "fill_halo and boundary_conditions end with rules such as stencil::side::all = "
+                       "stencil::boundary::periodic. Give each its sides and its condition.")
 STENCIL_DETAIL_REFUSAL(not_a_condition,
                        "a boundary condition must take (auto inner, stencil::index_t depth, stencil::position at) and "
                        "return a number. For a fixed value, use stencil::boundary::constant(value).")
@@ -160,9 +163,13 @@ STENCIL_DETAIL_REFUSAL(
     unlike_arrays,
     "a copy takes a mutable target, and then a source of the same element type and axes. To convert, run a stage.")
 
-STENCIL_DETAIL_REFUSAL(not_a_clause,
-                       "iterate takes a back end, a computation and a number of steps, and then bindings and clauses "
-                       "such as stencil::rotate(next, now).")
+STENCIL_DETAIL_REFUSAL(
+    not_a_clause,
+    "iterate takes a back end, a computation and a whole number of steps, and then bindings and clauses "
+    "such as stencil::rotate(next, now).")
+STENCIL_DETAIL_REFUSAL(not_a_name,
+                       "a clause of iterate takes the names of arguments, not their fields. Write "
+                       "stencil::rotate(next, now), next = a, now = b.")
 STENCIL_DETAIL_REFUSAL(repeated_clause, "iterate takes this clause only once. Leave out the others.")
 STENCIL_DETAIL_REFUSAL(not_steppable,
                        "iterate is to change this argument between steps, so it must be bound to a mutable field or "
@@ -175,11 +182,10 @@ STENCIL_DETAIL_REFUSAL(rotated_twice,
                        "an argument can be named only once in all stencil::rotate clauses. Join the sets.")
 STENCIL_DETAIL_REFUSAL(not_sparse_target,
                        "points are injected into, or sampled from, one field or view of float or double, which must be "
-                       "mutable to inject into. For a component, pass field[n].")
-STENCIL_DETAIL_REFUSAL(
-    not_a_series,
-    "the values of sparse points must be floats or doubles, mutable if they are sampled. A clause takes "
-    "a field or view of {points, steps}, and a single call takes a contiguous range.")
+                       "mutable to inject into. Give any data dimensions their sizes in its type.")
+STENCIL_DETAIL_REFUSAL(not_a_series,
+                       "the values of sparse points must be floats or doubles, with the array's data dimensions. Give "
+                       "a field, a view or a contiguous range, which for samples is mutable and no temporary.")
 STENCIL_DETAIL_REFUSAL(not_an_observer,
                        "an observer is called with the number of steps, a stencil::index_t. It returns nothing, or a "
                        "bool that says whether to go on.")
