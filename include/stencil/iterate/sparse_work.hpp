@@ -116,8 +116,9 @@ private:
     void sort(const shape& size) {
         task_.count = std::ssize(supports_);
         task_.axis = size.k > 1 ? 2 : size.j > 1 ? 1 : 0;
-        std::stable_sort(supports_.begin(), supports_.end(), [axis = task_.axis](const support& a, const support& b) {
-            return along(a.points, axis).lower < along(b.points, axis).lower;
+        std::sort(supports_.begin(), supports_.end(), [axis = task_.axis](const support& a, const support& b) {
+            return std::pair(along(a.points, axis).lower, along(a.weights, axis)) <
+                   std::pair(along(b.points, axis).lower, along(b.weights, axis));
         });
         for (const support& each : supports_) {
             task_.all = hull(task_.all, each.points);
