@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 
 import numpy as np
+
 import ours
 import with_devito
 

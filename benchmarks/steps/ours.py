@@ -41,5 +41,7 @@ def shoot(library: ctypes.CDLL, medium: Floats, sponge: Floats, points: Doubles,
     """The traces, as (step, receiver). `points` has the (i, j, k) of the source, and then of each receiver."""
     steps, receivers = len(wavelet), len(points) - 1
     traces = np.empty((steps, receivers), np.float32)
-    library.shoot(len(sponge), medium.ctypes, sponge.ctypes, receivers, points.ctypes, steps, wavelet.ctypes, traces.ctypes)
+    library.shoot(
+        len(sponge), medium.ctypes, sponge.ctypes, receivers, points.ctypes, steps, wavelet.ctypes, traces.ctypes
+    )
     return traces

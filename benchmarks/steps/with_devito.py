@@ -2,6 +2,7 @@
 
 import devito
 import numpy as np
+
 from ours import Doubles, Floats
 
 devito.configuration["language"] = "openmp"
@@ -53,6 +54,8 @@ def shoot(medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats) -> F
     )
     source.data[:, 0] = wavelet
     step = devito.Eq(u.forward, (2 * u - (1 - damping) * u.backward + m * u.laplace) / (1 + damping))
-    operator = devito.Operator([step, source.inject(u.forward, source), receivers.interpolate(u)], subs=grid.spacing_map)
+    operator = devito.Operator(
+        [step, source.inject(u.forward, source), receivers.interpolate(u)], subs=grid.spacing_map
+    )
     operator.apply(time_m=0, time_M=len(wavelet) - 1)
     return np.array(receivers.data)
