@@ -48,8 +48,8 @@ TEST_CASE("several threads may call run at once") {
     CHECK(wrong == std::vector<index_t>(4, 0));
 }
 
-TEST_CASE("a deep stencil keeps whole rows if the last cache holds its planes" *
-          doctest::skip(st::detail::cache_share(2) < 3.5e6)) {
+TEST_CASE("a deep stencil keeps whole rows if a fast last cache holds its planes" *
+          doctest::skip(st::detail::isa::last_cache_is_slow() || st::detail::cache_share(2) < 3.5e6)) {
     constexpr auto deep = only([](auto result, auto u) { result() = u(4, 4, 4) + u(-4, -4, -4); }, out, in);
     CHECK(tiles_for(deep, {384, 384, 384}, 2).tile == st::shape{384, 96, 384});
 }

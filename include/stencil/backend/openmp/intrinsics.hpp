@@ -144,13 +144,13 @@ STENCIL_DETAIL_SIMD void stream(std::uintptr_t address, Vector data) {
     __builtin_memcpy(reinterpret_cast<void*>(address), &data, sizeof data);
 }
 
-/// The most of the last cache that is of use to one thread. On Intel's servers, a core draws on that cache hardly
-/// faster than on memory, so it is worth filling only when many cores do.
-inline double useful_cache() {
+/// On Intel's servers, a core draws on the last cache not much faster than on memory.
+inline bool last_cache_is_slow() {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-    if (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f")) return 4e6;
+    return __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f");
+#else
+    return false;
 #endif
-    return 1e12;
 }
 
 /// Makes this thread's streaming stores visible before its later ones.

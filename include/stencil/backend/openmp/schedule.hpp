@@ -80,8 +80,10 @@ inline bool should_stream(const backend::openmp& options, const schedule& s) {
         if (s.call.slots[n].along == axes::ijk) bytes += bytes_per_point(s.p, s.call, n);
     bytes *=
         static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
+    const double room = 0.75 * static_cast<double>(host_caches().shared);
+    // A slow cache is worth filling only when many cores draw on it.
     return bytes + static_cast<double>(s.sizes.shared) >
-           least(0.75 * static_cast<double>(host_caches().shared), s.threads * isa::useful_cache());
+           (isa::last_cache_is_slow() ? least(room, s.threads * 4e6) : room);
 }
 
 /// In a block of steps, stored temporaries that share a buffer must have each point at one address.

@@ -13,12 +13,15 @@ inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
     return static_cast<double>(call.slots[slot].element * greatest(p.code.slots[slot].dims.count(), 1));
 }
 
-/// What one of so many threads can count on keeping in the caches.
+/// What a thread can count on keeping in its core's cache.
+inline double own_cache() { return 0.75 * static_cast<double>(host_caches().own); }
+
+/// What one of so many threads can count on keeping in all the caches.
 inline double cache_share(int threads) {
     const cache_sizes& caches = host_caches();
     const auto share =
         static_cast<double>(caches.shared) / static_cast<double>(least<index_t>(threads, caches.sharers));
-    return greatest(least(0.35 * share, isa::useful_cache()), 0.75 * static_cast<double>(caches.own));
+    return greatest(isa::last_cache_is_slow() ? least(0.35 * share, 8e6) : 0.35 * share, own_cache());
 }
 
 class tiler {
@@ -59,10 +62,11 @@ private:
     static constexpr int shortest_stream = 64;
     static constexpr double any_cost = 1e9;
 
-    /// The planes of a deep stencil are better kept in the last cache than cut so small that their overlap weighs.
+    /// The planes of a deep stencil are better kept in a fast last cache than cut so small that their overlap weighs.
     double dearest_cut(int threads) const {
         const bool only_planes = per_point_ == 0 && !kernel_.columns && width(reach_.k) > 1;
-        return only_planes && working_set(result_.tile) < cache_share(threads) ? 0.125 : any_cost;
+        const bool kept = !isa::last_cache_is_slow() && working_set(result_.tile) < cache_share(threads);
+        return only_planes && kept ? 0.125 : any_cost;
     }
 
     /// Finds what a tile must keep in the cache if nothing is to be loaded twice, and what each cut costs.

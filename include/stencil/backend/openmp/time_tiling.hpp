@@ -62,7 +62,7 @@ public:
             if (best.tiles.steps == 1 || own.time < best.time) best = own;
             if (asked.steps > 0 || count >= steps) break;
         }
-        if (!forced && best.time > 0.9 * time_for(single_pass_))
+        if (!forced && best.time > 0.9 * time_step_by_step())
             return {arithmetic() > single_pass_
                         ? "its arithmetic takes longer than its loads and stores"
                         : "tiles that fit the cache would be too small, or too few for the threads"};
@@ -109,6 +109,7 @@ private:
             recomputed_ = hull(recomputed_, u.written.overlap);
         } else if (is_full(n)) {
             reach_ = hull(reach_, u.touched.overlap);
+            planes_ = greatest(planes_, bytes_per_point(p_, call_, n) * width(u.touched.overlap.k));
             single_pass_ += bytes_per_point(p_, call_, n) * (int{u.what.reads} + 1.5 * int{u.what.writes});
         }
         if (u.what.writes) note_written(n);
@@ -163,6 +164,13 @@ private:
     /// Arithmetic and memory overlap, but not wholly.
     double time_for(double bytes, double work = 1) const {
         return greatest(bytes, work * arithmetic()) + 0.5 * least(bytes, work * arithmetic());
+    }
+
+    /// Where the last cache is slow, a run cuts the planes of a stencil to fit the core's own, and they overlap.
+    double time_step_by_step() const {
+        const double rows = greatest(0.5 * own_cache() / (planes_ * static_cast<double>(call_.size.i)), 8.0);
+        const bool cut = isa::last_cache_is_slow() && width(reach_.k) > 1;
+        return time_for(single_pass_) * (1 + (cut ? (width(reach_.j) - 1) / 2.0 / rows : 0));
     }
 
     /// Tries columns of all sizes.
@@ -241,7 +249,8 @@ private:
                             length;
         }
         // What outgrows the cache is soon loaded in every step again.
-        const double lost = greatest(held / budget_ - 1, 0.0);
+        double lost = greatest(held / budget_ - 1, 0.0);
+        if (isa::last_cache_is_slow()) lost += 0.25 * clamped(held / own_cache() - 1, 0.0, 1.0);
         return {tiles, time_for(loaded + lost * single_pass_, work) / busy};
     }
 
@@ -255,6 +264,7 @@ private:
     std::vector<bool> written_ = std::vector<bool>(static_cast<std::size_t>(p_.slots.size));
     extent reach_{}, recomputed_{};
     double cost_ = 0;
+    double planes_ = 1;  ///< The most bytes that a column needs of one array at a time.
     double budget_ = 0;  ///< Of the cache, for one thread.
     // In bytes for each point: what the arrays hold, what one step moves, and what a block does.
     double footprint_ = 0, single_pass_ = 0, once_ = 0;
