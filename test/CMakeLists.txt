@@ -124,12 +124,20 @@ add_subdirectory(cuda)
 
 set(refused ${CMAKE_CURRENT_SOURCE_DIR}/refused/programs.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${refused})
+# Most of their time would go to the library's headers, so those are compiled once.
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/refused.hpp)
+file(GENERATE OUTPUT ${precompiled} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/support/vocabulary.hpp\"\n")
+add_test(NAME refused.headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${includes} -x c++-header ${precompiled}
+         -o ${precompiled}.gch COMMAND_EXPAND_LISTS)
+set_tests_properties(refused.headers PROPERTIES FIXTURES_SETUP precompiled)
 file(STRINGS ${refused} cases REGEX "^#(el)?if defined")
 foreach(line IN LISTS cases)
     string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// says (.*)" matched "${line}")
     string(TOLOWER ${CMAKE_MATCH_1} name)
     add_test(NAME refused.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDES=${includes}
-        -DSOURCE=${refused} -DCASE=${CMAKE_MATCH_1} -DWORDS=${CMAKE_MATCH_2} -P ${scripts}/expect_refusal.cmake)
+        -DHEADER=${precompiled} -DSOURCE=${refused} -DCASE=${CMAKE_MATCH_1} -DWORDS=${CMAKE_MATCH_2}
+        -P ${scripts}/expect_refusal.cmake)
+    set_tests_properties(refused.${name} PROPERTIES FIXTURES_REQUIRED precompiled)
 endforeach()
 
 # The headers, the package and the manual.

@@ -1,5 +1,6 @@
-# Compiles SOURCE with the macro CASE, and checks that the first error holds each of WORDS, which " | " separates.
-execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDES} -D${CASE} ${SOURCE}
+# Compiles SOURCE after HEADER with the macro CASE, and checks that the first error holds each of WORDS, which " | "
+# separates.
+execute_process(COMMAND ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDES} -include ${HEADER} -D${CASE} ${SOURCE}
                 RESULT_VARIABLE failed ERROR_VARIABLE output)
 if(NOT failed)
     message(FATAL_ERROR "${CASE} compiled")
