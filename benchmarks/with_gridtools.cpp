@@ -18,6 +18,8 @@ bench::contender_ptr bench::make_gridtools_kfirst(grid size) {
 }
 
 template bench::contender_ptr bench::make_gridtools_ifirst<double>(grid);
-template bench::contender_ptr bench::make_gridtools_ifirst<float>(grid);
 template bench::contender_ptr bench::make_gridtools_kfirst<double>(grid);
+#if !defined(__clang_analyzer__)  // One type is enough for clang-tidy.
+template bench::contender_ptr bench::make_gridtools_ifirst<float>(grid);
 template bench::contender_ptr bench::make_gridtools_kfirst<float>(grid);
+#endif

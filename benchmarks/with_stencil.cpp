@@ -11,6 +11,8 @@ bench::contender_ptr bench::make_reference(grid size) {
 }
 
 template bench::contender_ptr bench::make_stencil<double>(grid, layout);
-template bench::contender_ptr bench::make_stencil<float>(grid, layout);
 template bench::contender_ptr bench::make_reference<double>(grid);
+#if !defined(__clang_analyzer__)  // One type is enough for clang-tidy.
+template bench::contender_ptr bench::make_stencil<float>(grid, layout);
 template bench::contender_ptr bench::make_reference<float>(grid);
+#endif

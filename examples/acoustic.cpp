@@ -1,13 +1,11 @@
 // A seismic shot over layered rock: a Ricker source, absorbing edges, and a line of receivers. A shot in uniform rock
 // is first checked against the analytic solution.
 //   acoustic [wavefield.png [record.png]]
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#include <stb_image_write.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <vector>
 
+#include "png.hpp"
 #include "seismic.hpp"
 
 namespace {

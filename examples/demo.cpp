@@ -1,8 +1,5 @@
 // A small weather model. Convection cells lift and sink a rippled layer of moisture, while diffusion wears it down.
 //   demo [picture.png]
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#include <stb_image_write.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -11,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "png.hpp"
 #include "weather.hpp"
 
 namespace {

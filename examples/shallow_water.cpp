@@ -2,9 +2,6 @@
 // north. A small standing wave is checked against linear theory, and then a drop is left to spread and reflect.
 // The same program runs on one place, on a grid of several, and under mpirun.
 //   shallow_water [picture.png [places]]
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#include <stb_image_write.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -12,6 +9,8 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "png.hpp"
 
 #if defined(WITH_MPI)
 #include <stencil/mpi.hpp>

@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 find_package(Threads REQUIRED)
 include(CheckCXXSourceRuns)
+include(selection.cmake)
 
 set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
 set(includes -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/examples)
@@ -32,13 +33,8 @@ if(STENCIL_SANITIZE)
     target_compile_options(simulator PRIVATE -O1)
 endif()
 
-option(STENCIL_SIMULATE_ALL "Take all the shared tests to the simulated GPU, nvcc and OpenACC, and not only some" ON)
-
 # Adds the CUDA back end, on the simulator, to those that a test tries.
 function(add_simulator target test)
-    if(NOT STENCIL_SIMULATE_ALL AND NOT test MATCHES "cuda|cases|hierarchy")
-        return()
-    endif()
     target_link_libraries(${target} PRIVATE simulator)
     set_property(TEST ${test} APPEND PROPERTY LABELS cuda-host)
 endfunction()
@@ -52,47 +48,34 @@ function(add_unit_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
-                 sweep types weather)
-set(tests_for_devices ${shared_tests})
-if(NOT STENCIL_SIMULATE_ALL)
-    list(REMOVE_ITEM tests_for_devices composition levels plan regions run sweep)
-endif()
-foreach(name blocking data inference iterate seismic threads ${shared_tests})
+foreach(name IN LISTS host_tests)
     add_unit_test(${name} ${name})
 endforeach()
-foreach(name IN LISTS shared_tests)
+foreach(name IN LISTS simulated_tests)
     add_simulator(${name}_test ${name})
 endforeach()
 set_property(TEST large APPEND PROPERTY LABELS large)
 
-add_unit_test(hierarchy hierarchy)
-add_simulator(hierarchy_test hierarchy)
-
-set(device_tests copy launch places)
-foreach(name simulator ${device_tests})
+foreach(name IN LISTS simulator_tests)
     add_unit_test(cuda.${name} cuda/${name})
     add_simulator(cuda.${name}_test cuda.${name})
     target_include_directories(cuda.${name}_test PRIVATE .)
 endforeach()
 add_subdirectory(openacc)
 add_subdirectory(distributed)
-foreach(name declared dimensions functor levels plan reduction regions sweep weather)
+foreach(name IN LISTS tests_in_parts)
     add_trials_in_parts(${name}_test ${name})
 endforeach()
 add_subdirectory(random)
 
 if(STENCIL_SANITIZE)
-    # The rest of this file does not use the sanitizers' flags, cannot, or would take minutes to compile with them.
+    # The rest of this file does not use the sanitizers' flags.
     return()
 endif()
-add_unit_test(many_stages many_stages)
-add_unit_test(memory memory)
 target_compile_options(iterate_test PRIVATE -O1)
 
 # The tests that depend on the width of a vector, for the other instruction sets.
 
-set(vector_tests functor math types)
 check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" STENCIL_HOST_HAS_AVX2)
 if(STENCIL_HOST_HAS_AVX2)
     add_unit_test(sse2 ${vector_tests})
@@ -143,7 +126,7 @@ endforeach()
 # The headers, the package and the manual.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
-if(NOT STENCIL_SIMULATE_ALL)
+if(STENCIL_LIGHT)
     list(FILTER headers INCLUDE REGEX "/include/stencil/(backend/)?[a-z_]+.hpp$")
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -206,6 +189,7 @@ foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/langua
     endif()
     add_executable(manual_${name} ${CMAKE_CURRENT_BINARY_DIR}/manual/${name}.cpp)
     target_link_libraries(manual_${name} PRIVATE stencil::openmp stencil::distributed)
+    target_compile_options(manual_${name} PRIVATE $<$<BOOL:${STENCIL_LIGHT}>:-O0>)
     set_target_properties(manual_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     add_test(NAME manual.${name} COMMAND manual_${name})
 endforeach()

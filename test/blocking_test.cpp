@@ -8,6 +8,12 @@ namespace {
 using st::index_t, test::next, test::now, test::before;
 using field = st::field<double>;
 
+#if defined(STENCIL_TEST_SANITIZED)  // That build is not optimised.
+constexpr unsigned seeds = 16;
+#else
+constexpr unsigned seeds = 60;
+#endif
+
 struct draw {
     std::mt19937 bits;
     st::shape size;
@@ -32,8 +38,8 @@ struct draw {
 /// `call(draw, arrays, go)` calls `go(computation, the argument with sparse points, bindings and clauses...)`.
 template <class Call>
 void check_blocks(st::halo width, Call call) {
-    int blocked = 0;
-    for (unsigned seed = 0; seed < 60; ++seed) {
+    unsigned blocked = 0;
+    for (unsigned seed = 0; seed < seeds; ++seed) {
         INFO("seed ", seed);
         const draw d(seed);
         std::vector<field> got;
@@ -53,11 +59,11 @@ void check_blocks(st::halo width, Call call) {
         on([](const auto&... all) { st::iterate(all...); }, right, {1});
         for (std::size_t n = 0; n < got.size(); ++n) CHECK(test::all_mismatches(got[n], right[n]) == 0);
     }
-    CHECK(blocked >= 30);
+    CHECK(blocked >= seeds / 2);
 }
 
 TEST_CASE("blocks have every clause, as a loop of runs does") {
-    for (unsigned seed = 0; seed < 100; ++seed) {
+    for (unsigned seed = 0; seed < 2 * seeds; ++seed) {
         INFO("seed ", seed);
         const draw d(seed);
         test::stepping got{d.size, d.steps}, right = got;

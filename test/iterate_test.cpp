@@ -73,7 +73,7 @@ TEST_CASE_TEMPLATE("several sets rotate, of lists, of components and of views in
     std::vector<field> got{test::random_field({9, 5}, {1, 1}, 1), test::random_field({9, 5}, {1, 1}, 2)}, right = got;
     std::vector<double> memory(2 * 11 * 7);
     std::vector<st::view<double>> others;
-    for (const int n : {0, 1})
+    for (const index_t n : {0, 1})
         others.push_back(st::view(memory.data() + n * 77, {11, 7}, st::strides{7, 1}).with_halo({1, 1}));
     std::vector<st::field<int[2]>> pairs(2, st::field<int[2]>({9, 5})), spare = pairs;
     constexpr auto wrapped = st::side::all = st::boundary::periodic;

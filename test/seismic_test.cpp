@@ -30,10 +30,10 @@ void check_weights() {
 
 TEST_CASE("weights are the textbooks', and have their order") {
     constexpr auto second = st::difference_weights<2, 8>();
-    static_assert(second.lower == -4 && second.upper == 4 && second[5] == 0);
+    static_assert(decltype(second)::lower == -4 && decltype(second)::upper == 4 && second[5] == 0);
     static_assert(second[0] == -205.0 / 72 && second[1] == 8.0 / 5 && second[-4] == -1.0 / 560);
     constexpr auto staggered = st::difference_weights<1, 4, stagger::above>();
-    static_assert(staggered.lower == -1 && staggered[1] == 9.0 / 8 && staggered[-1] == 1.0 / 24);
+    static_assert(decltype(staggered)::lower == -1 && staggered[1] == 9.0 / 8 && staggered[-1] == 1.0 / 24);
 
     check_weights<1, 2, stagger::none>();
     check_weights<2, 16, stagger::none>();
@@ -140,6 +140,7 @@ TEST_CASE("traces in a uniform medium are the analytic ones") {
     const st::location source{middle - 2.7, middle + 0.4, middle - 0.5};
     const std::vector<st::location> line{{middle + 3.1, middle, middle}, {middle - 1, middle - 4.5, middle + 3.25}};
     std::vector<double> wavelet;
+    wavelet.reserve(steps);
     for (index_t n = 0; n < steps; ++n)
         wavelet.push_back(velocity * velocity * ricker(static_cast<double>(n), frequency));
     st::field<float> u({side, side, side}, {4, 4, 4}), older = u, newer = u, traces({2, steps});

@@ -10,4 +10,6 @@ bench::contender_ptr bench::make_stencil_openacc(grid size, const stencil::backe
 }
 
 template bench::contender_ptr bench::make_stencil_openacc<double>(grid, const stencil::backend::openacc&);
+#if !defined(__clang_analyzer__)  // One type is enough for clang-tidy.
 template bench::contender_ptr bench::make_stencil_openacc<float>(grid, const stencil::backend::openacc&);
+#endif

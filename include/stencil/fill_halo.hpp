@@ -70,7 +70,7 @@ struct side_kinds {
     bool inward[6], periodic[6];
     bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
 
-    constexpr bool wraps(int axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
+    constexpr bool wraps(index_t axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
 };
 
 template <class Condition>

@@ -38,11 +38,13 @@ foreach(source IN LISTS further sources own)
     set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
 target_link_libraries(gpu_device PRIVATE on_grids)
-set_property(TEST gpu.large APPEND PROPERTY LABELS large)
+if(TEST gpu.large)
+    set_property(TEST gpu.large APPEND PROPERTY LABELS large)
+endif()
 
 add_test(NAME nvcc.no_traps COMMAND ${CMAKE_COMMAND} -DFOLDER=${kept} -P ${scripts}/check_traps.cmake)
 foreach(real float double)
-    foreach(arch 80 90)
+    foreach(arch IN LISTS reported_architectures)
         add_test(NAME nvcc.${real}.sm_${arch} COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} -DINCLUDES=${includes}
             -DREAL=${real} -DARCH=${arch} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/report.cu
             -DWORK=${CMAKE_CURRENT_BINARY_DIR}/report -P ${scripts}/check_kernels.cmake)

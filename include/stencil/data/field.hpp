@@ -74,7 +74,7 @@ public:
         swap(*this, other);
         return *this;
     }
-    ~field() = default;
+    ~field() noexcept = default;
 
     friend void swap(field& a, field& b) noexcept {
         std::swap(a.block_, b.block_);

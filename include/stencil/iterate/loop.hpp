@@ -61,7 +61,9 @@ struct time_loop {
     }
 
     bool has_points(int slot) const {
-        return std::any_of(sparse.begin(), sparse.end(), [slot](const sparse_rule& rule) { return rule.slot == slot; });
+        for (const sparse_rule& rule : sparse)
+            if (rule.slot == slot) return true;
+        return false;
     }
 
     /// What holds on any place. `slots` has those of one item after another.
@@ -119,10 +121,11 @@ struct set_swaps {
     set_swaps(const std::vector<bound_slot>& arrays, const dimensions& dims, index_t turns) {
         for (const bound_slot& array : arrays) points = intersection(points, own_points(array, array.at.memory));
         const index_t size = std::ssize(arrays);
-        std::vector<index_t> held;  // Whose contents each array has.
-        for (index_t n = 0; n < size; ++n) held.push_back(n);
+        std::vector<index_t> held(arrays.size());  // Whose contents each array has.
+        for (index_t n = 0; n < size; ++n) held.begin()[n] = n;
         for (index_t n = 0; n < size; ++n) {
-            const auto wanted = std::find(held.begin(), held.end(), (n + size - turns % size) % size);
+            auto wanted = held.begin() + n;
+            while (*wanted != (n + size - turns % size) % size) ++wanted;
             if (wanted == held.begin() + n) continue;
             const bound_slot &a = arrays.begin()[n], &b = arrays.begin()[wanted - held.begin()];
             for (index_t component = 0; component < a.at.components.count * dims.count(1); ++component)

@@ -97,7 +97,7 @@ private:
                     "%td). Give locations in grid indices.",
                     rule.noun(), point, rule.whose().c_str(), at.i, at.j, at.k, size.i - 1, size.j - 1, size.k - 1);
             const index_t first = all.first(along(at, axis));
-            span points = length == 1 ? span{0, 1} : span{first, first + 2 * all.radius};
+            span points = length == 1 ? span{0, 1} : span{first, first + index_t{2} * all.radius};
             const index_t zero = length == 1 ? std::ssize(weights_) - 1 : all.start(point, axis) - first;
             while (points.size() > 1 && weights_.begin()[zero + points.upper - 1] == 0) --points.upper;
             while (points.size() > 1 && weights_.begin()[zero + points.lower] == 0) ++points.lower;
@@ -116,7 +116,7 @@ private:
     void sort(const shape& size) {
         task_.count = std::ssize(supports_);
         task_.axis = size.k > 1 ? 2 : size.j > 1 ? 1 : 0;
-        std::sort(supports_.begin(), supports_.end(), [axis = task_.axis](const support& a, const support& b) {
+        std::ranges::sort(supports_, [axis = task_.axis](const support& a, const support& b) {
             return std::pair(along(a.points, axis).lower, along(a.weights, axis)) <
                    std::pair(along(b.points, axis).lower, along(b.weights, axis));
         });

@@ -220,7 +220,7 @@ private:
             // Enough for a pass to be worth starting, to use what it loads again, and for little to be computed twice.
             constexpr index_t worthwhile = 4096;
             thickness = greatest<index_t>(divided_up(worthwhile, all.tile.i * all.tile.j * all.tile.k),
-                                          4 * (width(along(recomputed_, wave)) - 1));
+                                          index_t{4} * (width(along(recomputed_, wave)) - 1));
             thickness = greatest<index_t>(thickness, width(along(reach_, wave)) / 2);
             thickness = rounded_up(thickness, wave == 0 ? lanes_ : wave == 1 ? 2 : 1);
             all = tiles.over(call_.size, lag, lanes_);

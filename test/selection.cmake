@@ -1,0 +1,35 @@
+# Which tests each configuration takes. A light run is one of a pair, with and without the sanitizers, that between
+# them run every unit test on the CPU and on the simulated GPU. The slower compilers get a sample.
+
+option(STENCIL_LIGHT "Leave out tests that the other light run, or another configuration, has" OFF)
+
+# All back ends share these.
+set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
+                 sweep types weather)
+set(host_tests blocking data inference iterate seismic threads hierarchy ${shared_tests})
+# These are for the CUDA back end alone.
+set(device_tests copy launch places)
+
+set(simulated_tests hierarchy ${shared_tests})
+set(simulator_tests simulator ${device_tests})
+set(tests_in_parts declared dimensions functor levels plan reduction regions sweep weather)
+set(tests_for_devices ${shared_tests})
+set(vector_tests functor math types)
+set(reported_architectures 80 90)
+
+if(NOT STENCIL_SANITIZE)
+    # These cannot run with the sanitizers, or would take minutes to compile.
+    list(APPEND host_tests many_stages memory)
+endif()
+
+if(STENCIL_LIGHT AND STENCIL_SANITIZE)
+    set(tests_in_parts declared dimensions levels)
+elseif(STENCIL_LIGHT)
+    list(REMOVE_ITEM host_tests composition declared dimensions levels plan)
+    set(simulated_tests cases hierarchy)
+    set(simulator_tests "")
+    set(tests_in_parts functor reduction regions sweep weather)
+    set(tests_for_devices boundary cases math reduction weather)
+    set(vector_tests functor math)
+    set(reported_architectures 90)
+endif()
