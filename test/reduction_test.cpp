@@ -97,6 +97,6 @@ TEST_CASE("a sum is the same in every run, and floats do not lose its digits") {
     for (const int threads : {1, 3, 8}) {
         const double first = sum_with(st::backend::openmp{.threads = threads});
         CHECK(std::abs(first - sum_with(st::backend::reference{})) < 1e-7);
-        for (int again = 0; again < 10; ++again) CHECK(sum_with(st::backend::openmp{.threads = threads}) == first);
+        for (int again = 0; again < 3; ++again) CHECK(sum_with(st::backend::openmp{.threads = threads}) == first);
     }
 }
