@@ -9,17 +9,12 @@ namespace seismic {
 
 namespace st = stencil;
 
-STENCIL_FN auto laplacian(const auto& u) {
-    using enum st::axes;
-    return st::derivative<2, 8, i>(u) + st::derivative<2, 8, j>(u) + st::derivative<2, 8, k>(u);
-}
-
 /// `m` is the square of the velocity, which must stay below 0.45. The damping is the sum of a profile along each axis.
 struct damped_wave {
     STENCIL_FN void operator()(auto next, auto now, auto before, auto m, auto along_i, auto along_j,
                                auto along_k) const {
         auto damping = along_i() + along_j() + along_k();
-        next() = (2 * now() - (1 - damping) * before() + m() * laplacian(now)) / (1 + damping);
+        next() = (2 * now() - (1 - damping) * before() + m() * st::laplacian<8>(now)) / (1 + damping);
     }
 };
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "support/helpers.hpp"
+#include "support/vocabulary.hpp"
 
 namespace {
 
@@ -66,6 +67,26 @@ TEST_CASE("a derivative in a functor has its weights and its extent") {
         return 0.75 * static_cast<double>((2 * j - 1) * (2 * j - 1) + 32 * k);
     };
     CHECK(test::mismatches(result, right, 1e-13) == 0);
+}
+
+template <st::axes Axes>
+void check_laplacian(double right) {
+    const auto curvature = [](auto result, auto u) { result() = st::laplacian<6, Axes>(u); };
+    field u({3, 2, 2}, {3, 3, 3}), result(u.size());
+    test::set(u, [](index_t i, index_t j, index_t k) { return i * i + 10 * j * j + 100 * k * k + i * j * k; });
+    st::run(st::backend::reference{}, only(curvature, out, in), out = result, in = u);
+    CHECK(test::mismatches(result, [right](index_t, index_t, index_t) { return right; }, 1e-12) == 0);
+}
+
+TEST_CASE("a laplacian sums the second derivatives along its axes") {
+    using enum st::axes;
+    check_laplacian<i>(2);
+    check_laplacian<j>(20);
+    check_laplacian<k>(200);
+    check_laplacian<ij>(22);
+    check_laplacian<ik>(202);
+    check_laplacian<jk>(220);
+    check_laplacian<ijk>(222);
 }
 
 constexpr st::backend::openmp cpu{.threads = 3};

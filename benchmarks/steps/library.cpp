@@ -14,7 +14,7 @@ constexpr st::backend::openmp cpu{.denormals = st::denormals::flush};
 
 struct wave {
     STENCIL_FN void operator()(auto out, auto u, auto earlier, auto medium) const {
-        out() = 2 * u() - earlier() + medium() * seismic::laplacian(u);
+        out() = 2 * u() - earlier() + medium() * st::laplacian<8>(u);
     }
 };
 

@@ -240,6 +240,8 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     copying.with(st::hint::time_blocks{});
 #elif defined(DERIVATIVE_OF_A_VALUE)                 // says takes an accessor
     st::derivative<1, 2, st::axes::i>(1.0);
+#elif defined(LAPLACIAN_OF_A_VALUE)                  // says takes an accessor
+    st::laplacian<2>(1.0);
 #elif defined(SAMPLED_INTO_A_TEMPORARY)              // says no temporary
     st::sample(cpu, f, {{0, 0}}, std::vector{1.0});
 #elif defined(CLAUSE_TWICE)                          // says first_step | only once

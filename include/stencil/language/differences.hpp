@@ -70,15 +70,18 @@ STENCIL_FN auto difference_weights() {
 
 namespace detail {
 
+template <class Element>
+STENCIL_FN auto weight_for(double weight) {
+    return static_cast<std::conditional_t<std::is_same_v<std::remove_cvref_t<Element>, float>, float, double>>(weight);
+}
+
 /// The term of the two points that lie `Pair` in from the ends, or of the middle one.
 template <int Derivative, int Order, axes Axis, stagger At, int Pair>
 STENCIL_FN auto difference_term(const auto& in) {
     using list = decltype(difference_weights<Derivative, Order, At>());
     constexpr int low = list::lower + Pair, high = list::upper - Pair;
-    constexpr double weight = difference_weights<Derivative, Order, At>()[high];
+    constexpr auto factor = weight_for<decltype(in())>(difference_weights<Derivative, Order, At>()[high]);
     constexpr int i = Axis == axes::i ? 1 : 0, j = Axis == axes::j ? 1 : 0, k = 1 - i - j;
-    using element = std::remove_cvref_t<decltype(in())>;
-    constexpr auto factor = static_cast<std::conditional_t<std::is_same_v<element, float>, float, double>>(weight);
     if constexpr (low == high)
         return factor * in();
     else if constexpr (Derivative % 2 == 0)
@@ -90,6 +93,28 @@ STENCIL_FN auto difference_term(const auto& in) {
 template <int Derivative, int Order, axes Axis, stagger At, int... Pairs>
 STENCIL_FN auto difference_sum(const auto& in, std::integer_sequence<int, Pairs...> /*pairs*/) {
     return (... + difference_term<Derivative, Order, Axis, At, Pairs>(in));
+}
+
+/// The points that lie `Far` away along some axes, which share a weight.
+template <int Order, axes Axes, int Far>
+STENCIL_FN auto laplacian_term(const auto& in) {
+    constexpr bool i = has_axis(Axes, 0), j = has_axis(Axes, 1), k = has_axis(Axes, 2);
+    constexpr auto weight =
+        weight_for<decltype(in())>(difference_weights<2, Order>()[Far] * (Far == 0 ? i + j + k : 1));
+    if constexpr (Far == 0)
+        return weight * in();
+    else if constexpr (i && j && k)
+        return weight * (in(Far) + in(-Far) + in(0, Far) + in(0, -Far) + in(0, 0, Far) + in(0, 0, -Far));
+    else if constexpr (i + j + k == 2)
+        return weight * (in(Far * i, Far * !i) + in(-Far * i, -Far * !i) + in(0, Far * !k, Far * k) +
+                         in(0, -Far * !k, -Far * k));
+    else
+        return weight * (in(Far * i, Far * j, Far * k) + in(-Far * i, -Far * j, -Far * k));
+}
+
+template <int Order, axes Axes, int... Far>
+STENCIL_FN auto laplacian_sum(const auto& in, std::integer_sequence<int, Far...> /*distances*/) {
+    return (... + laplacian_term<Order, Axes, Far>(in));
 }
 
 }  // namespace detail
@@ -105,6 +130,16 @@ STENCIL_FN auto derivative(const auto& in) {
     using list = decltype(difference_weights<Derivative, Order, At>());
     constexpr int terms = (list::upper - list::lower + (Derivative % 2 == 0 ? 2 : 1)) / 2;
     return detail::difference_sum<Derivative, Order, Axis, At>(in, std::make_integer_sequence<int, terms>{});
+}
+
+/// In a functor, the sum of an accessor's second derivatives along some axes, in fewer operations.
+template <int Order, axes Axes = axes::ijk>
+STENCIL_FN auto laplacian(const auto& in) {
+    static_assert(
+        requires { in(0, 0, 0); }, "stencil: laplacian takes an accessor, not its value. Leave out the parentheses.");
+    static_assert(Axes != axes::none, "stencil: a laplacian needs at least one axis.");
+    return detail::laplacian_sum<Order, Axes>(
+        in, std::make_integer_sequence<int, difference_weights<2, Order>().upper + 1>{});
 }
 
 }  // namespace stencil
