@@ -132,6 +132,19 @@ TEST_CASE("an offset that depends on a branch, also into an inlined temporary") 
     trial::matches_oracle(in_parallel(st::stage(limited_slope{}, t, in), st::stage(upwind{}, out, t, a)));
 }
 
+struct deep {
+    STENCIL_FN void operator()(auto own, auto other, auto u, auto level) const {
+        other() = own() - u(1, -3, 4);
+        if (u() > 0) own() += st::laplacian<8>(u) + level();
+    }
+};
+
+TEST_CASE("a deep stencil, whose levels the CPU takes in pairs") {
+    trial::matches_oracle(in_parallel(st::stage(deep{}, a, out, in, st::position_k),
+                                      st::stage(add<0, 1, -1>{}, b, a, in).on(inner_levels)),
+                          2);
+}
+
 TEST_CASE_TEMPLATE("math on plain numbers, lambdas and unqualified calls", Backend, ALL_BACKENDS) {
     const auto u = test::random_field({20}, {2}, 1);
     st::field<double> result({20});

@@ -92,15 +92,17 @@ public:
     buffer<call> calls;
     buffer<front> fronts;
 
-    /// With several rows in one body, the inlined stages are called once for all of them. A body for the rim has every
-    /// stage; any other leaves out those whose regions keep to the edges.
-    constexpr body_builder(const plan& p, int loop, index_t level, int rows, bool rim)
+    /// With several rows or levels in one body, the inlined stages are called once for all of them. A body for the rim
+    /// has every stage; any other leaves out those whose regions keep to the edges.
+    constexpr body_builder(const plan& p, int loop, index_t level, int rows, bool rim, int levels)
         : p_(p), loop_(p.loops[loop]), rim_(rim) {
-        for (int row = 0; row < rows; ++row)
+        for (int row = 0; row < rows * levels; ++row)
             for (int stage = p.loops[loop].first; stage < p.loops[loop].last; ++stage)
-                if (is_active(p, stage, level)) add_call(stage, {0, row, 0});
+                if (is_active(p, stage, level)) add_call(stage, {0, row % rows, row / rows});
         for (const call& c : calls) add_cells(c);
-        for (int n = 0; n < ports.size(); ++n) add_fronts(n, p.phases[p.loops[loop].phase].direction, rows);
+        for (int n = 0; n < ports.size(); ++n)
+            for (int behind = 0; behind < levels; ++behind)
+                add_fronts(n, p.phases[p.loops[loop].phase].direction, rows, behind);
     }
 
 private:
@@ -163,10 +165,10 @@ private:
     }
 
     /// A parallel loop moves along j within a level; a sweep moves along k.
-    constexpr void add_fronts(int n, order direction, int rows) {
+    constexpr void add_fronts(int n, order direction, int rows, int behind) {
         const port& own = ports[n];
         if (!p_.slots[own.slot].shared() || used_earlier(own.slot)) return;
-        const int k = direction == order::backward ? own.box.k.lower : own.box.k.upper;
+        const int k = direction == order::backward ? own.box.k.lower : own.box.k.upper - behind;
         extent::range j{own.box.j.upper, own.box.j.lower};
         for (const call& c : calls)
             for (const access& a : p_.code.stages[c.stage].accesses)
@@ -205,8 +207,8 @@ struct body {
     list<call, Capacity> calls;
     list<front, Capacity> fronts;
 
-    constexpr body(const plan& p, int loop, index_t level, int rows, bool rim) {
-        const body_builder built(p, loop, level, rows, rim);
+    constexpr body(const plan& p, int loop, index_t level, int rows, bool rim, int levels) {
+        const body_builder built(p, loop, level, rows, rim, levels);
         ports.assign(built.ports);
         cells.assign(built.cells);
         calls.assign(built.calls);
@@ -221,7 +223,7 @@ struct body {
     }
 };
 
-template <class Planned, int Loop, index_t Level, int Rows, bool Rim = false>
+template <class Planned, int Loop, index_t Level, int Rows, bool Rim = false, int Levels = 1>
 struct body_of {
     static constexpr int loop = Loop;
     static constexpr int rows = Rows;
@@ -229,10 +231,10 @@ struct body_of {
     using for_rim = body_of<Planned, Loop, Level, 1, true>;
 
     template <int Capacity>
-    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows, Rim};
+    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows, Rim, Levels};
 
     // Built once with a guess at its size, and again only if that was too small.
-    static constexpr int guess = 16 * Rows;
+    static constexpr int guess = 16 * Rows * Levels;
     static constexpr auto value = sized<greatest(guess, sized<guess>.needed())>;
 };
 

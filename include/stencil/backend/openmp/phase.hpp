@@ -11,6 +11,8 @@ struct phase_code {
     void (*scalar)(const tile_task&);
 };
 
+constexpr bool takes_single_points(const plan& p, int loop) { return p.code.stages[p.loops[loop].first].by_lane; }
+
 /// How many rows a loop does at once. More than one pays if they share calls of inlined stages, or loads that
 /// are `cached`.
 constexpr int rows_at_once(const plan& p, int number, bool cached) {
@@ -26,7 +28,20 @@ constexpr int rows_at_once(const plan& p, int number, bool cached) {
     return 1;
 }
 
-constexpr bool takes_single_points(const plan& p, int loop) { return p.code.stages[p.loops[loop].first].by_lane; }
+/// Whether a loop does two levels at once, which halves the planes that it draws from the outer caches. That pays if
+/// its inputs are `cached`, or are deep.
+constexpr bool pairs_levels(const plan& p, int number, bool cached) {
+    if (!suits_tight_rows(p, number) || takes_single_points(p, number) || rows_at_once(p, number, false) > 1)
+        return false;
+    bool pays = false;
+    for (const phase_use& u : p.uses_of(p.phases[p.loops[number].phase])) {
+        const extent at = u.what.offsets();
+        if (!p.slots[u.what.slot].shared() || p.code.slots[u.what.slot].flat) return false;
+        if (u.what.writes && width(at.k) > 1) return false;
+        pays = pays || (width(at.k) > 2 && (cached || width(at.j) + width(at.k) > 12));
+    }
+    return pays;
+}
 
 template <class Job, int Phase, class Lanes>
 class phase_loops {
@@ -34,6 +49,8 @@ class phase_loops {
     static constexpr phase_plan phase = planned::value.phases[Phase];
     static constexpr auto parts = phase_pieces<planned, Phase>::all;
     static constexpr bool falling = phase.direction == order::backward;
+    static constexpr bool paired = !Job::masked && Lanes::count > 1 &&
+                                   pairs_levels(planned::value, phase.first_loop, planned::limits.repeated);
 
 public:
     [[gnu::flatten, gnu::noinline]] static void run(const tile_task& task) {
@@ -61,7 +78,13 @@ private:
         const loop_area areas[] = {area_for<phase.first_loop + Loops, part.lower>(task)...};
         // Of several loops, in a sweep, each keeps to its own pieces, and none goes beyond the column.
         const span all = phase.direction == order::parallel ? areas[0].points.k : task.tile.k;
-        const span levels = intersection(all, span_of(part, task.size.k));
+        span levels = intersection(all, span_of(part, task.size.k));
+        if constexpr (paired) {
+            constexpr index_t start = piece_start(planned::value, phase.first_loop, part.lower);
+            for (; levels.size() >= 2; levels.lower += 2)
+                vector_rows<Job, body_of<planned, phase.first_loop, start, 1, false, 2>, Lanes>::run(task, areas[0],
+                                                                                                     levels.lower);
+        }
         for (index_t n = 0; n < levels.size(); ++n)
             (run_level<phase.first_loop + Loops, part.lower>(task, areas[Loops],
                                                              falling ? levels.upper - 1 - n : levels.lower + n),
@@ -91,7 +114,7 @@ private:
                 evaluate_singly<Job, body_of<planned, Loop, Start, 1>>(task, area.points.i, area.points.j, k);
             } else {
                 if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);
-                constexpr int rows = rows_at_once(planned::value, Loop, planned::limits.repeated);
+                constexpr int rows = paired ? 1 : rows_at_once(planned::value, Loop, planned::limits.repeated);
                 if constexpr (rows > 1)
                     area.points.j.lower =
                         vector_rows<Job, body_of<planned, Loop, Start, rows>, Lanes>::run(task, area, k);

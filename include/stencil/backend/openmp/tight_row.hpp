@@ -14,11 +14,16 @@ struct running_cursor : cursor {
     index_t back_j, back_k;  ///< The steps, negated. An address can add a register, but not subtract one.
 };
 
+/// With shifts, which fit in an address. g++ would turn products into a chain of additions.
+STENCIL_FN index_t multiple(int count, index_t step) {
+    return (count & 1) * step + (count >> 1 & 1) * (step << 1) + (count >> 2) * (step << 2);
+}
+
 /// It has no branches, which would keep g++ from unrolling a functor's loops in time to remove its accessors.
 template <class T, class Lanes, int Depth>
 STENCIL_FN std::uintptr_t address_of(const running_cursor* array, const position& /*point*/, offset at, index_t shift) {
-    const index_t row = greatest(at.j, 0) * array->steps.j + greatest(-at.j, 0) * array->back_j +
-                        greatest(at.k, 0) * array->steps.k + greatest(-at.k, 0) * array->back_k;
+    const index_t row = multiple(greatest(at.j, 0), array->steps.j) + multiple(greatest(-at.j, 0), array->back_j) +
+                        multiple(greatest(at.k, 0), array->steps.k) + multiple(greatest(-at.k, 0), array->back_k);
     return array->origin + static_cast<std::uintptr_t>(row) +
            static_cast<std::uintptr_t>(at.i * index_t{sizeof(T)} + shift);
 }
@@ -88,6 +93,10 @@ private:
             if constexpr (width(Body::value.ports[Port].box.k) > 3) {
                 own.steps.k = renewed(own.steps.k);
                 own.back_k = renewed(own.back_k);
+            }
+            if constexpr (width(Body::value.ports[Port].box.j) > 5) {
+                own.steps.j = renewed(own.steps.j);
+                own.back_j = renewed(own.back_j);
             }
         }
     }

@@ -222,7 +222,7 @@ private:
             thickness = greatest<index_t>(divided_up(worthwhile, all.tile.i * all.tile.j * all.tile.k),
                                           index_t{4} * (width(along(recomputed_, wave)) - 1));
             thickness = greatest<index_t>(thickness, width(along(reach_, wave)) / 2);
-            thickness = rounded_up(thickness, wave == 0 ? lanes_ : wave == 1 ? 2 : 1);
+            thickness = rounded_up(thickness, wave == 0 ? lanes_ : wave == 1 || width(reach_.k) > 2 ? 2 : 1);
             all = tiles.over(call_.size, lag, lanes_);
         }
         for (int axis = 0; axis < 3; ++axis) along(tiles.tile, axis) = along(all.tile, axis);
