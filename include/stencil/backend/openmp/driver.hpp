@@ -121,7 +121,12 @@ private:
         for (int loop = phase.first_loop; loop < phase.last_loop; ++loop)
             vector = vector && box_of(p_.loops[loop].cover, tile, size_).i.size() >= s_.lanes;
 
-        for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile);
+        // The planes of a wide stencil leave little room in the first cache for those to come.
+        index_t rows_ahead = 4;
+        for (const phase_use& u : p_.uses_of(phase))
+            if (is_wide(u.what.offsets()) && width(u.what.offsets().k) > 2 && tile.i.size() > 4 * s_.lanes)
+                rows_ahead = divided_up(16 * s_.lanes, tile.i.size());
+        for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile, rows_ahead);
         if (staged) stage_in(kernel, phase, tile);
         (vector ? s_.code[number].vector : s_.code[number].scalar)(
             {{cursors_, s_.call.runs, size_, tile}, s_.may_stream && !staged, nullptr, in_cache_});
@@ -129,7 +134,7 @@ private:
     }
 
     /// Moves a private array to the tile, and sets how far ahead a shared one is prefetched.
-    void prepare(int n, int phase, const box& tile) {
+    void prepare(int n, int phase, const box& tile, index_t rows_ahead) {
         const slot_plan& slot = p_.slots[n];
         if (slot.shared()) {
             const order direction = p_.phases[phase].direction;
@@ -139,7 +144,7 @@ private:
                 const bool small_levels = tile.i.size() * tile.j.size() * steps.i < 2 * along_row;
                 cursors_[n].ahead = (direction == order::forward ? steps.k : -steps.k) * (small_levels ? 2 : 1);
             } else {
-                cursors_[n].ahead = tile.j.size() > 4 ? 4 * steps.j : along_row;
+                cursors_[n].ahead = tile.j.size() > 4 ? rows_ahead * steps.j : along_row;
             }
         } else if (slot.buffer >= 0 && p_.stages[slot.first_root].phase == phase) {
             cursors_[n] = s_.arrays[n].for_tile(own_, tile);

@@ -38,7 +38,7 @@ constexpr bool pairs_levels(const plan& p, int number, bool cached) {
         const extent at = u.what.offsets();
         if (!p.slots[u.what.slot].shared() || p.code.slots[u.what.slot].flat) return false;
         if (u.what.writes && width(at.k) > 1) return false;
-        pays = pays || (width(at.k) > 2 && (cached || width(at.j) + width(at.k) > 12));
+        pays = pays || (width(at.k) > 2 && (cached || is_wide(at)));
     }
     return pays;
 }

@@ -114,10 +114,12 @@ constexpr bool suits_tight_rows(const plan& p, int number) {
     return true;
 }
 
-/// Whether it reads more rows of an array than there are registers for.
+/// Whether a stencil has more rows than there are registers for.
+constexpr bool is_wide(const extent& offsets) { return width(offsets.j) + width(offsets.k) > 12; }
+
 constexpr bool is_wide(const plan& p, slice<const port> ports) {
     for (const port& each : ports)
-        if (p.slots[each.slot].in_memory() && width(each.box.j) + width(each.box.k) > 12) return true;
+        if (p.slots[each.slot].in_memory() && is_wide(each.box)) return true;
     return false;
 }
 

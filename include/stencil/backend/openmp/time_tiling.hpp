@@ -166,6 +166,13 @@ private:
         return greatest(bytes, work * arithmetic()) + 0.5 * least(bytes, work * arithmetic());
     }
 
+    /// The time of a step from the last cache, over that from memory. From Ice Lake on, whose own caches exceed 1 MiB,
+    /// a core streams to memory as fast as it stores to that cache.
+    static double price_of_last_cache() {
+        if (!isa::last_cache_is_slow()) return 0;
+        return host_caches().own > index_t{1} << 20 ? 1 : 0.25;
+    }
+
     /// Where the last cache is slow, a run cuts the planes of a stencil to fit the core's own, and they overlap.
     double time_step_by_step() const {
         const double rows = greatest(0.5 * own_cache() / (planes_ * static_cast<double>(call_.size.i)), 8.0);
@@ -250,7 +257,7 @@ private:
         }
         // What outgrows the cache is soon loaded in every step again.
         double lost = greatest(held / budget_ - 1, 0.0);
-        if (isa::last_cache_is_slow()) lost += 0.25 * clamped(held / own_cache() - 1, 0.0, 1.0);
+        lost += price_of_last_cache() * clamped(held / own_cache() - 1, 0.0, 1.0);
         return {tiles, time_for(loaded + lost * single_pass_, work) / busy};
     }
 
