@@ -47,6 +47,7 @@ struct shot {
                 for (index_t i = 0; i < size.i; ++i) medium(i, j, k) = static_cast<float>(squared_velocity(i, k));
 
         std::vector<double> wavelet;
+        wavelet.reserve(static_cast<std::size_t>(steps));
         for (index_t step = 0; step < steps; ++step)
             wavelet.push_back(squared_velocity(std::lround(source.i), std::lround(source.k)) *
                               ricker(static_cast<double>(step), frequency));

@@ -71,7 +71,7 @@ TEST_CASE_TEMPLATE("several sets rotate, of lists, of components and of views in
     const auto turn = [](auto result, auto u) { result[0]() = u[1]() + 1, result[1]() = u[0](); };
     constexpr auto step = in_parallel(st::stage(blend<1, -1>{}, next, now), st::stage(turn, c, d));
     std::vector<field> got{test::random_field({9, 5}, {1, 1}, 1), test::random_field({9, 5}, {1, 1}, 2)}, right = got;
-    std::vector<double> memory(2 * 11 * 7);
+    std::vector<double> memory(std::size_t{2} * 11 * 7);
     std::vector<st::view<double>> others;
     for (const index_t n : {0, 1})
         others.push_back(st::view(memory.data() + n * 77, {11, 7}, st::strides{7, 1}).with_halo({1, 1}));

@@ -35,6 +35,7 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
     const auto write = [&]<class Table>([[maybe_unused]] const detail::time_loop& loop,
                                         [[maybe_unused]] const Table& values) {
         using lowered = typename detail::bound_program<Computation, Table>::lowered;
+        // NOLINTNEXTLINE(misc-const-correctness): changed for some calls.
         detail::time_tiling blocks{"only the openmp back end blocks in time"};
         if constexpr (Table::in_parts)
             blocks.why_not = "the parts exchange their halos after each";

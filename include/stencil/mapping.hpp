@@ -90,7 +90,7 @@ public:
                 using traits = detail::traits_of<Binding>;
                 using name = typename Binding::argument;
                 if constexpr (traits::is_array) {
-                    index_t items = 1;
+                    index_t items = 1;  // NOLINT(misc-const-correctness): changed for lists.
                     if constexpr (traits::is_list) items = given.value.size;
                     for (index_t item = 0; item < items; ++item) {
                         slots.push_back(traits::template bind<double>(given.value, item));

@@ -36,6 +36,7 @@ struct executor<backend::openmp> {
     static void for_points(const backend::openmp& options, execution_place /*place*/, const box& points,
                            const Action& action) {
         const index_t rows = points.j.size() * points.k.size();
+        // NOLINTNEXTLINE(misc-const-correctness): changed for some actions.
         double work = 4 * static_cast<double>(points.i.size() + 8);
         if constexpr (requires { action.cost; }) work = action.cost * static_cast<double>(points.i.size());
         in_team(options, threads_for(options, work * static_cast<double>(rows)), [&](index_t thread, index_t threads) {

@@ -27,6 +27,7 @@ auto with_stepper(const Backend& backend, const time_loop& loop, const Table& va
     const std::vector<bound_slot> slots = items::slots_of(values, items::count_of(values));
     loop.check(lowered::code, slots);
     const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
+    // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
     step_job job{lowered::code, dataflow_of<lowered>, items::check,
                  [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
                      items::launch(waits ? backend : queued(backend), all, call);
@@ -40,7 +41,7 @@ auto with_stepper(const Backend& backend, const time_loop& loop, const Table& va
         job.host = &backend;
         job.compiled = &compiled;
     }
-    stepper steps(loop, job, slots, place);
+    stepper steps(loop, job, slots, place);  // NOLINT(misc-const-correctness): changed by some actions.
     return action(steps);
 }
 

@@ -30,6 +30,7 @@ struct item_calls<Computation, Table, Hardware, types<Names...>> {
 
     static std::vector<bound_slot> slots_of(const Table& values, int items) {
         std::vector<bound_slot> all;
+        all.reserve(static_cast<std::size_t>(items) * sizeof...(Names));
         for (int item = 0; item < items; ++item) (all.push_back(values.template slot<Names>(item)), ...);
         return all;
     }

@@ -23,7 +23,7 @@ public:
         std::vector<const held_array*> missing;
         for (const held_array& each : arrays_)
             if (!each.array.range().is_present())
-                missing.push_back(&check_missing(each, may_map));
+                add_missing(each, may_map, missing);
             else if (is_in_gaps(each))
                 fail("%s lies between the elements of another array that is mapped. Give both to one stencil::mapping.",
                      label(each).c_str());
@@ -136,7 +136,7 @@ private:
         return name == nullptr ? "the array" : std::string("'").append(name).append("'");
     }
 
-    const held_array& check_missing(const held_array& each, bool may_map) const {
+    void add_missing(const held_array& each, bool may_map, std::vector<const held_array*>& missing) const {
         if (table().is_partly_present(device_, each.array.range()))
             fail(
                 "%s is only partly present on OpenACC device %d. Map all of it at once, the halo too, or use a view of "
@@ -147,7 +147,7 @@ private:
                 "%s is on the host, and not present on OpenACC device %d. Map it with a stencil::mapping or a data "
                 "directive. A run or fill_halo maps it itself if the back end's 'unmapped' is map.",
                 label(each).c_str(), device_);
-        return each;
+        missing.push_back(&each);
     }
 
     /// Arrays that overlap or interleave get one range.

@@ -78,6 +78,7 @@ private:
         const loop_area areas[] = {area_for<phase.first_loop + Loops, part.lower>(task)...};
         // Of several loops, in a sweep, each keeps to its own pieces, and none goes beyond the column.
         const span all = phase.direction == order::parallel ? areas[0].points.k : task.tile.k;
+        // NOLINTNEXTLINE(misc-const-correctness): changed if paired.
         span levels = intersection(all, span_of(part, task.size.k));
         if constexpr (paired) {
             constexpr index_t start = piece_start(planned::value, phase.first_loop, part.lower);

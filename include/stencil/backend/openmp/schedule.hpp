@@ -62,7 +62,7 @@ inline double work_in(const plan& p, const shape& size) {
 inline int threads_for(const backend::openmp& options, double work) {
     if (options.threads < 0 || !all_within(options.tile, 0))
         fail("the back end's threads and tile sizes cannot be negative. Use 0 for the default.");
-    int team = 1;
+    int team = 1;  // NOLINT(misc-const-correctness): changed under OpenMP.
 #if defined(_OPENMP)
     if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
     if (options.threads != 0) return options.threads;
