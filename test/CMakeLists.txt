@@ -61,6 +61,9 @@ foreach(name IN LISTS simulator_tests)
     add_simulator(cuda.${name}_test cuda.${name})
     target_include_directories(cuda.${name}_test PRIVATE .)
 endforeach()
+if(TEST cuda.simulator)
+    set_tests_properties(cuda.simulator PROPERTIES COST 100)  # The longest starts first.
+endif()
 add_subdirectory(openacc)
 add_subdirectory(distributed)
 foreach(name IN LISTS tests_in_parts)
@@ -72,7 +75,16 @@ if(STENCIL_SANITIZE)
     # The rest of this file does not use the sanitizers' flags.
     return()
 endif()
-target_compile_options(iterate_test PRIVATE -O1)
+if(STENCIL_LIGHT)
+    # Other tests have their kernels optimised.
+    foreach(target parted_tests parted_device_tests places_test mpi_test)
+        if(TARGET ${target})
+            target_compile_options(${target} PRIVATE -O0)
+        endif()
+    endforeach()
+else()
+    target_compile_options(iterate_test PRIVATE -O1)
+endif()
 
 # The tests that depend on the width of a vector, for the other instruction sets.
 
@@ -143,7 +155,10 @@ add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyn
          -I${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator -x c++-header ${headers} COMMAND_EXPAND_LISTS)
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/stencil -P ${scripts}/check_layers.cmake)
 
-set(ways find_package add_subdirectory fetch_content no_cmake)
+set(ways find_package fetch_content no_cmake)
+if(NOT STENCIL_LIGHT)
+    list(APPEND ways add_subdirectory)
+endif()
 if(CMAKE_CUDA_COMPILER)
     list(APPEND ways cuda)
 else()

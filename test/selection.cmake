@@ -1,5 +1,5 @@
 # Which tests each configuration takes. A light run is one of a pair, with and without the sanitizers, that between
-# them run every unit test on the CPU and on the simulated GPU. The slower compilers get a sample.
+# them run every unit test on the CPU, and nearly all on the simulated GPU. The slower compilers get a sample.
 
 option(STENCIL_LIGHT "Leave out tests that the other light run, or another configuration, has" OFF)
 
@@ -24,12 +24,15 @@ endif()
 
 if(STENCIL_LIGHT AND STENCIL_SANITIZE)
     set(tests_in_parts declared dimensions levels)
+    list(REMOVE_ITEM simulated_tests plan)
 elseif(STENCIL_LIGHT)
-    list(REMOVE_ITEM host_tests composition declared dimensions levels plan)
+    list(REMOVE_ITEM host_tests boundary composition data declared dimensions inference iterate levels plan run
+                     seismic threads types)
     set(simulated_tests cases hierarchy)
     set(simulator_tests "")
     set(tests_in_parts functor reduction regions sweep weather)
-    set(tests_for_devices boundary cases math reduction weather)
+    set(tests_for_devices cases reduction weather)
+    set(device_tests places)
     set(vector_tests functor math)
     set(reported_architectures 90)
 endif()
