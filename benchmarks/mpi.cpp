@@ -12,11 +12,13 @@
 #include <thread>
 #include <vector>
 
+#include "timing.hpp"
 #include "weather.hpp"
 
 namespace {
 
 namespace st = stencil;
+using bench::median;
 using st::index_t;
 
 constexpr st::halo width = st::halo_of(weather::diffusion, weather::in);
@@ -60,17 +62,13 @@ struct entrant {
     std::vector<double> seconds{}, ratios{};
 };
 
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
-
 double seconds_for(int steps, const std::function<void()>& step) {
     meet_asleep();
     step();
-    const auto start = std::chrono::steady_clock::now();
-    for (int n = 0; n < steps; ++n) step();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / steps;
+    const auto all = [&] {
+        for (int n = 0; n < steps; ++n) step();
+    };
+    return bench::seconds_for(all) / steps;
 }
 
 double megabytes_held() {

@@ -17,11 +17,12 @@ struct executor<backend::cuda> {
     static constexpr costs limits = gpu_tuning::limits;
 
     using thread = cuda_thread;
+    using device = cuda_device;
 
     template <class Job>
     static void run(const backend::cuda& options, const invocation& call) {
-        cuda_device device(options, call.place);
-        run_job<Job>(device, call);
+        device own(options, call.place);
+        run_job<Job>(own, call);
     }
 
     template <class Action>

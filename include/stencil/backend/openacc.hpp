@@ -18,6 +18,7 @@ struct executor<backend::openacc> {
     static constexpr costs limits = gpu_tuning::limits_without_barriers;
 
     using thread = openacc_thread;
+    using device = openacc_device;
     using mapping = openacc_mapping;
 
     /// Whether a call may map what is not present. Throws `error` if the options are wrong.
@@ -28,8 +29,8 @@ struct executor<backend::openacc> {
 
     template <class Job>
     static void run(const backend::openacc& options, const invocation& call) {
-        openacc_device device(options, call.place);
-        run_job<Job>(device, call);
+        device own(options, call.place);
+        run_job<Job>(own, call);
     }
 
     template <class Action>

@@ -22,6 +22,21 @@ void in_thread_shares(index_t bytes, Action action) {
         action(first, static_cast<std::size_t>(least(huge_page, bytes - first)));
 }
 
+/// Sets consecutive numbers at any place, after its earlier work.
+template <class T>
+void fill_numbers(data_place place, void* start, index_t count, T value) {
+    auto* const to = static_cast<std::byte*>(start);
+    settle(place);
+    if (!host_reaches(place)) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, &value, sizeof value);
+        return fill_on_device(place, to, count, sizeof value, bits);
+    }
+    in_thread_shares(count * index_t{sizeof value}, [to, value](index_t first, std::size_t bytes) {
+        for (std::size_t n = 0; n < bytes; n += sizeof value) std::memcpy(to + first + n, &value, sizeof value);
+    });
+}
+
 /// Large blocks all start on a huge page, so each field is moved on by a different number of cache lines.
 inline index_t next_stagger() {
     static std::atomic<unsigned> made{0};
@@ -112,17 +127,7 @@ public:
     auto operator[](index_t index) const { return view()[index]; }
 
     /// Sets every element, those of the halo too.
-    void fill(element_type value) {
-        detail::settle(place());
-        if (!detail::host_reaches(place())) {
-            std::uint64_t bits = 0;
-            std::memcpy(&bits, &value, sizeof value);
-            return detail::fill_on_device(place(), start_, bytes_ / element, element, bits);
-        }
-        detail::in_thread_shares(bytes_, [to = start_, value](index_t first, std::size_t count) {
-            for (std::size_t n = 0; n < count; n += sizeof value) std::memcpy(to + first + n, &value, sizeof value);
-        });
-    }
+    void fill(element_type value) { detail::fill_numbers(place(), start_, bytes_ / element, value); }
 
     stencil::view<T, Axes> view() { return view_; }
     stencil::view<const T, Axes> view() const { return view_; }

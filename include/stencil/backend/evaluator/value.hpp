@@ -70,6 +70,12 @@ struct value : number_base {
         return *this = value(other);  // NOLINT(misc-unconventional-assign-operator)
     }
 
+    template <operand Other>
+    STENCIL_FN const value& operator=(Other /*other*/) const {  // NOLINT(misc-unconventional-assign-operator)
+        refuse::read_access_assigned<Other>();
+        return *this;
+    }
+
     template <std::same_as<bool> Bool>
     STENCIL_FN operator Bool() const {
         const auto condition = lanes::template convert<bool, T>(data);

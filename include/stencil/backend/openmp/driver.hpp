@@ -8,6 +8,14 @@
 
 namespace stencil::detail {
 
+/// A lone thread may be inside the caller's own parallel region, whose barrier is not ours to use.
+inline void wait_for_team(index_t threads) {
+    if (threads == 1) return;
+#if defined(_OPENMP)
+#pragma omp barrier
+#endif
+}
+
 /// One thread's share of a run.
 class worker {
 public:
@@ -55,13 +63,7 @@ public:
     }
 
 private:
-    /// A lone worker may be inside the caller's own parallel region, whose barrier is not ours to use.
-    void wait_for_all() const {
-        if (threads_ == 1) return;
-#if defined(_OPENMP)
-#pragma omp barrier
-#endif
-    }
+    void wait_for_all() const { wait_for_team(threads_); }
 
     void pause_after(int phase) const {
         if (!s_.call.pauses_after(phase)) return;
@@ -122,10 +124,8 @@ private:
             vector = vector && box_of(p_.loops[loop].cover, tile, size_).i.size() >= s_.lanes;
 
         // The planes of a wide stencil leave little room in the first cache for those to come.
-        index_t rows_ahead = 4;
-        for (const phase_use& u : p_.uses_of(phase))
-            if (is_wide(u.what.offsets()) && width(u.what.offsets().k) > 2 && tile.i.size() > 4 * s_.lanes)
-                rows_ahead = divided_up(16 * s_.lanes, tile.i.size());
+        const bool sooner = s_.code[number].has_wide_planes && tile.i.size() > 4 * s_.lanes;
+        const index_t rows_ahead = sooner ? divided_up(16 * s_.lanes, tile.i.size()) : 4;
         for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile, rows_ahead);
         if (staged) stage_in(kernel, phase, tile);
         (vector ? s_.code[number].vector : s_.code[number].scalar)(

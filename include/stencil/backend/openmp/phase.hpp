@@ -9,7 +9,15 @@ namespace stencil::detail {
 struct phase_code {
     void (*vector)(const tile_task&);  ///< Needs every slot contiguous in i, and every row as long as a vector.
     void (*scalar)(const tile_task&);
+    bool has_wide_planes;
 };
+
+/// Whether a phase reads a wide stencil on more than two levels.
+constexpr bool has_wide_planes(const plan& p, int phase) {
+    for (const phase_use& u : p.uses_of(p.phases[phase]))
+        if (is_wide(u.what.offsets()) && width(u.what.offsets().k) > 2) return true;
+    return false;
+}
 
 constexpr bool takes_single_points(const plan& p, int loop) { return p.code.stages[p.loops[loop].first].by_lane; }
 
@@ -33,12 +41,12 @@ constexpr int rows_at_once(const plan& p, int number, bool cached) {
 constexpr bool pairs_levels(const plan& p, int number, bool cached) {
     if (!suits_tight_rows(p, number) || takes_single_points(p, number) || rows_at_once(p, number, false) > 1)
         return false;
-    bool pays = false;
+    bool pays = has_wide_planes(p, p.loops[number].phase);
     for (const phase_use& u : p.uses_of(p.phases[p.loops[number].phase])) {
         const extent at = u.what.offsets();
         if (!p.slots[u.what.slot].shared() || p.code.slots[u.what.slot].flat) return false;
         if (u.what.writes && width(at.k) > 1) return false;
-        pays = pays || (width(at.k) > 2 && (cached || is_wide(at)));
+        pays = pays || (cached && width(at.k) > 2);
     }
     return pays;
 }
@@ -139,7 +147,7 @@ struct phase_table;
 template <class Job, int... Phases>
 struct phase_table<Job, std::integer_sequence<int, Phases...>> {
     static constexpr phase_code code[] = {
-        {&phase_loops<Job, Phases, simd_for<Job>>::run, &phase_loops<Job, Phases, one_lane>::run}...};
+        {&phase_loops<Job, Phases, simd_for<Job>>::run, &phase_loops<Job, Phases, one_lane>::run, has_wide_planes(Job::planned::value, Phases)}...};
 };
 
 }  // namespace stencil::detail

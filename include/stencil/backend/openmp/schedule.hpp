@@ -73,17 +73,21 @@ inline int threads_for(const backend::openmp& options, double work) {
     return work < 50'000.0 * least(team, 8) ? 1 : team;
 }
 
-inline bool should_stream(const backend::openmp& options, const schedule& s) {
+/// For a call that touches so many bytes.
+inline bool should_stream(const backend::openmp& options, double bytes, int threads) {
     if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
+    const double room = 0.75 * static_cast<double>(host_caches().shared);
+    // A slow cache is worth filling only when many cores draw on it.
+    return bytes > (isa::last_cache_is_slow() ? least(room, threads * 4e6) : room);
+}
+
+inline bool should_stream(const backend::openmp& options, const schedule& s) {
     double bytes = 0;
     for (int n = 0; n < s.call.slots.size; ++n)
         if (s.call.slots[n].along == axes::ijk) bytes += bytes_per_point(s.p, s.call, n);
     bytes *=
         static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
-    const double room = 0.75 * static_cast<double>(host_caches().shared);
-    // A slow cache is worth filling only when many cores draw on it.
-    return bytes + static_cast<double>(s.sizes.shared) >
-           (isa::last_cache_is_slow() ? least(room, s.threads * 4e6) : room);
+    return should_stream(options, bytes + static_cast<double>(s.sizes.shared), s.threads);
 }
 
 /// In a block of steps, stored temporaries that share a buffer must have each point at one address.

@@ -1,0 +1,180 @@
+// What a functor gets for each argument: the gathered values of one element, typed by their access.
+#pragma once
+
+#include "stencil/mesh/numbers.hpp"
+
+namespace stencil::mesh::detail {
+
+/// What an accessor gives where the functor may not read. Each use of it as a number copies it, or asks for its traits.
+template <mode Mode, class T, class S>
+struct output : number_base {
+    value<T, S> held;
+    bool is_assigned = false;
+
+    STENCIL_FN output() {
+        if constexpr (combines(Mode)) held = value<T, S>(identity<Mode, T>());
+    }
+    STENCIL_FN output(const output& /*other*/) { refuse_reading(); }
+    template <plain Plain>
+    STENCIL_FN operator Plain() const {
+        return refuse_reading(), Plain{};
+    }
+
+    // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment): the result would be a read.
+    STENCIL_FN void operator=(const output& /*other*/) { refuse_reading(); }
+
+    template <operand Given>
+    STENCIL_FN void operator=(Given given) {
+        if constexpr (Mode == mode::increment)
+            refuse::increment_assigned<Given>();
+        else
+            take(given);
+    }
+    // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
+
+    STENCIL_FN static bool refuse_reading() {
+        if constexpr (Mode == mode::write)
+            refuse::reads_write_access<T>();
+        else if constexpr (Mode == mode::increment)
+            refuse::reads_increment<T>();
+        else
+            refuse::reads_extremum<T>();
+        return true;
+    }
+
+    template <class Given>
+    STENCIL_FN void take(const Given& given) {
+        if constexpr (combines(Mode))
+            held = combined<Mode>(held, value<T, S>(given));
+        else
+            held = value<T, S>(given);
+        is_assigned = true;
+    }
+};
+
+template <class T, class S, operand Given>
+STENCIL_FN void operator+=(output<mode::increment, T, S>& sum, Given given) {
+    sum.take(given);
+}
+template <class T, class S, operand Given>
+STENCIL_FN void operator-=(output<mode::increment, T, S>& sum, Given given) {
+    sum.take(-value<T, S>(given));
+}
+
+/// What an argument keeps for one component of one entry.
+template <mode Mode, class T, class S>
+using cell = std::conditional_t<Mode == mode::read || Mode == mode::read_write, value<T, S>, output<Mode, T, S>>;
+
+template <class T, class S>
+STENCIL_FN const value<T, S>& held_in(const value<T, S>& own) {
+    return own;
+}
+template <mode Mode, class T, class S>
+STENCIL_FN const value<T, S>& held_in(const output<Mode, T, S>& own) {
+    return own.held;
+}
+
+/// Whether a cell goes back to memory.
+template <class T, class S>
+STENCIL_FN bool is_stored(const value<T, S>& /*own*/) {
+    return true;
+}
+template <mode Mode, class T, class S>
+STENCIL_FN bool is_stored(const output<Mode, T, S>& own) {
+    return combines(Mode) || own.is_assigned;
+}
+
+/// The cells of one argument: a component's entries, and then the next component's.
+template <mode Mode, class Form, class S, int Entries>
+struct gathered {
+    static constexpr int count = component_count<Form> * Entries;
+
+    cell<Mode, element_in<Form>, S> cells[std::size_t{count}];
+    value<bool, S> present[std::size_t{Entries}];  ///< For a partial map.
+};
+
+/// How an accessor is called. A direct one has no rows, and only a matrix has columns.
+template <int Rows = 0, int Columns = 0, bool Partial = false>
+struct entry_shape {
+    static constexpr int rows = Rows, columns = Columns, count = greatest(Rows, 1) * greatest(Columns, 1);
+    static constexpr bool partial = Partial;
+};
+
+/// `Cell` may also be a plain number that all the lanes share.
+template <mode Mode, class Form, class S, class Shape, class Cell>
+struct accessor {
+    /// For local variables.
+    using value_type = decltype(S::shown(value<element_in<Form>, S>{}));
+    template <class T>
+    using variable = std::conditional_t<S::is_plain, std::conditional_t<std::is_same_v<T, precision>, typename S::real, T>, typename value<int, S>::template variable<T>>;
+
+    /// The entries of its map, or the rows of its matrix; 0 if it is direct.
+    static constexpr int arity = Shape::rows;
+    /// The size of its first data dimension, or 0.
+    static constexpr int components = std::extent_v<Form>;
+
+    // Const, so that `out = in` does not compile.
+    Cell* const cells;
+    const value<bool, S>* const present = nullptr;
+
+    STENCIL_FN auto operator[](int component) const {
+        using part = std::remove_extent_t<Form>;
+        if constexpr (!std::is_array_v<Form>) refuse::mesh_lacks_components<Form>();
+        return accessor<Mode, part, S, Shape, Cell>{cells + within(component, greatest(components, 1), "component") * component_count<part> * Shape::count, present};
+    }
+
+    template <class... Entries>
+    STENCIL_FN decltype(auto) operator()(Entries... entries) const {
+        Cell& own = cells[position_of(entries...)];
+        if constexpr (Mode == mode::read)
+            return constant(S::shown(value<element_in<Form>, S>(own)));
+        else if constexpr (Mode == mode::read_write && S::is_plain)
+            return (own.data);
+        else
+            return own;
+    }
+
+    /// Whether an entry of a partial map leads anywhere.
+    STENCIL_FN auto has(int entry) const {
+        if constexpr (Shape::partial)
+            return S::shown(present[within(entry, arity, "entry")]);
+        else
+            return true;
+    }
+
+private:
+    /// It cannot be assigned.
+    template <class T>
+    STENCIL_FN static std::conditional_t<plain<T>, T, const T> constant(T number) {  // NOLINT(readability-const-return-type)
+        return number;
+    }
+
+    /// With constant indices, as is usual, this costs nothing.
+    STENCIL_FN static int within(int index, int count, [[maybe_unused]] const char* what) {
+        if constexpr (S::lanes::checks)
+            if (index < 0 || index >= count) S::lanes::refuse(what, index, count);
+        return clamped(index, 0, count - 1);
+    }
+
+    template <class... Entries>
+    STENCIL_FN static int position_of([[maybe_unused]] Entries... entries) {
+        int position = 0;  // NOLINT(misc-const-correctness): changed unless it is direct.
+        if constexpr (std::is_array_v<Form>) {
+            refuse::mesh_needs_component<Form>();
+        } else if constexpr (sizeof...(Entries) != int{Shape::rows > 0} + int{Shape::columns > 0} || !(plain<Entries> && ...)) {
+            refuse::wrong_entries<Shape, Entries...>();
+        } else if constexpr (sizeof...(Entries) > 0) {
+            const int given[] = {static_cast<int>(entries)...};
+            position = within(given[0], Shape::rows, "entry");
+            if constexpr (Shape::columns > 0) position = position * Shape::columns + within(given[1], Shape::columns, "column");
+        }
+        return position;
+    }
+};
+
+}  // namespace stencil::mesh::detail
+
+template <stencil::mesh::detail::mode Mode, class T, class S>
+struct stencil::detail::operand_traits<stencil::mesh::detail::output<Mode, T, S>> : operand_traits<value<T, S>> {
+    static_assert(mesh::detail::output<Mode, T, S>::refuse_reading());
+};

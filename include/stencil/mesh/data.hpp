@@ -1,0 +1,164 @@
+// Numbers on the elements of a set.
+#pragma once
+
+#include "stencil/data/field.hpp"
+#include "stencil/mesh/exchange.hpp"
+#include "stencil/mesh/extruded_set.hpp"
+
+namespace stencil::mesh {
+namespace detail {
+
+/// An element's components lie together, and so do the layers of a column. So extruded data has one component after
+/// another.
+template <class T>
+view<T, axes::i> view_of_nodes(element_in<T>* first, const layout& on, data_place place, index_t node_step) {
+    if constexpr (std::is_array_v<T>) {
+        using inner = std::remove_extent_t<T>;
+        return view_of_nodes<inner>(first, on, place, node_step)
+            .template with_components<std::extent_v<T>>(component_count<inner> * (on.extruded ? on.nodes : 1));
+    } else {
+        return view<T, axes::i>(first, {on.nodes}, {node_step}, place).window({{}, {on.own_nodes}});
+    }
+}
+
+/// Some of the components of data, for the host to index.
+template <class T, bool Extruded>
+struct data_part {
+    view<T, axes::i> nodes;
+    const layout* on;
+
+    auto operator[](index_t component) const
+        requires std::is_array_v<T>
+    {
+        return data_part<std::remove_extent_t<T>, Extruded>{nodes[component], on};
+    }
+    T& operator()(index_t element) const
+        requires(!std::is_array_v<T> && !Extruded)
+    {
+        return nodes(on->checked(element, on->base->own));
+    }
+    T& operator()(index_t element, index_t layer) const
+        requires(!std::is_array_v<T> && Extruded)
+    {
+        return nodes(on->node(element, layer));
+    }
+};
+
+template <class T, class Set>
+struct data_state {
+    Set on{};
+    field<element_in<T>, axes::i> memory{};  ///< Empty if it is the caller's.
+    view<T, axes::i> nodes{};
+    mutable ghost_state ghosts{};
+};
+
+}  // namespace detail
+
+/// A `T` on each element of a set: a number, or an array of them such as `double[3]`. It starts as zeros, and a copy
+/// is a deep one.
+template <class T, class Set = set>
+class data {
+    static_assert(!std::is_unbounded_array_v<T> && !std::is_const_v<T>,
+                  "stencil: a mesh's data has a constant number of components, and a type that is not const.");
+    static_assert(std::is_same_v<Set, mesh::set> || std::is_same_v<Set, extruded_set>,
+                  "stencil: data lies on a whole mesh::set or mesh::extruded_set.");
+    static constexpr bool extruded = std::is_same_v<Set, extruded_set>;
+    static constexpr index_t count = detail::component_count<T>;
+
+public:
+    using element_type = detail::element_in<T>;
+
+    data() = default;
+
+    /// Throws `error` if the memory cannot be had.
+    explicit data(const Set& on, data_place place = {})
+        : state_{on, field<element_type, axes::i>(detail::capped_product(detail::layout_of(on).nodes, count), {}, place)} {
+        use(state_.memory.data(), place);
+    }
+
+    /// On the caller's own array, which has the layout of `view()`, with room for any ghosts. Throws `error` unless
+    /// its `size`, in numbers, is just that.
+    data(const Set& on, element_type* array, index_t size, data_place place = {}) : state_{on} {
+        if (size != numbers())
+            detail::fail("data on '%s' has %td numbers, but the array has %td.", layout().name(), numbers(), size);
+        use(array, place);
+        state_.ghosts.is_exposed = true;
+    }
+
+    data(const data& other) : data(other.copied_to(other.place())) {}
+    data(data&& other) noexcept { swap(*this, other); }
+    data& operator=(data other) noexcept {
+        swap(*this, other);
+        return *this;
+    }
+    ~data() = default;
+
+    friend void swap(data& a, data& b) noexcept { std::swap(a.state_, b.state_); }
+
+    /// Throws `error` if the memory cannot be had.
+    data copied_to(data_place where) const {
+        data result(on(), where);
+        detail::settle(place());
+        detail::move_bytes(result.state_.nodes.data(), result.place(), state_.nodes.data(), place(),
+                           numbers() * index_t{sizeof(element_type)});
+        return result;
+    }
+
+    /// `u(element)`, or if it is extruded `u(element, layer)`. Throws `error` if this rank has no such node of its own,
+    /// or the memory is a device's.
+    template <std::integral... Indices>
+        requires std::is_invocable_v<detail::data_part<T, extruded>, Indices...>
+    element_type& operator()(Indices... indices) {
+        return changing()(static_cast<index_t>(indices)...);
+    }
+    template <std::integral... Indices>
+        requires std::is_invocable_v<detail::data_part<T, extruded>, Indices...>
+    const element_type& operator()(Indices... indices) const {
+        return reading()(static_cast<index_t>(indices)...);
+    }
+
+    /// One component, to be indexed likewise. Throws `error` if there is none.
+    auto operator[](index_t component) { return changing()[component]; }
+    auto operator[](index_t component) const { return reading()[component]; }
+
+    void fill(element_type value) {
+        detail::fill_numbers(place(), state_.nodes.data(), numbers(), value);
+        state_.ghosts.are_current = false;
+    }
+
+    /// All the nodes along i, for the rest of the library. Ghosts are its halo.
+    stencil::view<T, axes::i> view() {
+        state_.ghosts.is_exposed = true;
+        return state_.nodes;
+    }
+    stencil::view<const T, axes::i> view() const { return state_.nodes; }
+
+    const Set& on() const { return state_.on; }
+    data_place place() const { return state_.nodes.place(); }
+
+private:
+    friend struct detail::inside;
+
+    const detail::layout& layout() const { return detail::layout_of(on()); }
+    index_t numbers() const { return detail::capped_product(layout().nodes, count); }
+
+    void use(element_type* first, data_place where) {
+        state_.nodes = detail::view_of_nodes<T>(first, layout(), where, extruded ? 1 : count);
+    }
+
+    detail::data_part<const T, extruded> reading() const { return {state_.nodes, &layout()}; }
+    detail::data_part<T, extruded> changing() {
+        // Threads may set different elements at once, and should not fight over the flag.
+        const std::atomic_ref current(state_.ghosts.are_current);
+        if (current.load(std::memory_order_relaxed)) current.store(false, std::memory_order_relaxed);
+        return {state_.nodes, &layout()};
+    }
+
+    detail::data_state<T, Set> state_;
+};
+
+/// A `T` on each layer of each column.
+template <class T>
+using extruded_data = data<T, extruded_set>;
+
+}  // namespace stencil::mesh

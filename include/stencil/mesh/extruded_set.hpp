@@ -1,0 +1,161 @@
+// Sets whose elements are extruded into columns.
+#pragma once
+
+#include "stencil/mesh/set.hpp"
+
+namespace stencil::mesh {
+
+/// The layers from `first` up to, but without, `last`. All columns count them from the same level.
+struct layer_range {
+    index_t first = 0, last = 0;
+    friend constexpr bool operator==(layer_range, layer_range) = default;
+};
+
+/// In a periodic column, the bottom layer follows the top one.
+enum class extrusion { bounded, periodic };
+
+namespace detail {
+
+inline column checked_column(const layout& base, layer_range layers) {
+    if (layers.first < 0 || layers.last < layers.first || layers.last > most_layers)
+        fail("a column of '%s' cannot have the layers [%td, %td). They must rise from 0 or more to at most 2^28.",
+             base.name(), layers.first, layers.last);
+    return {0, static_cast<int>(layers.first), static_cast<int>(layers.last)};
+}
+
+/// The side with each element replaced by the nodes of its column.
+inline border_side extruded_side(const border_side& flat, const columns& shape) {
+    sequence<index_t> nodes, starts;
+    for (const index_t element : flat.nodes.items) {
+        starts.push_back(nodes.size());
+        const column own = shape[static_cast<int>(element)];
+        for (int k = own.first; k < own.last; ++k) nodes.push_back(own.origin + k);
+    }
+    starts.push_back(nodes.size());
+    std::vector<peer> peers;
+    for (const peer& each : flat.peers) {
+        peer& same = peers.emplace_back(peer{each.rank});
+        for (const index_t pick : each.picks)
+            for (index_t n = starts[pick]; n < starts[pick + 1]; ++n) same.picks.push_back(n);
+    }
+    return {table<index_t>(std::move(nodes)), std::move(peers)};
+}
+
+/// `each` is empty, or has a column for each element and ghost.
+inline std::shared_ptr<const layout> extrude(const layout& base, columns shape, sequence<column> each) {
+    index_t nodes = 0;
+    int tallest = shape.last - shape.first;
+    for (column& own : each) {
+        own.origin = nodes - own.first;
+        nodes += own.last - own.first;
+        tallest = greatest(tallest, own.last - own.first);
+    }
+    const std::shared_ptr<layout> made(new layout{base.base, true, shape, table<column>(std::move(each)), tallest});
+    const auto nodes_in = [&made](int count) { return count == 0 ? 0 : (*made)[count - 1].origin + (*made)[count - 1].last; };
+    made->own_nodes = nodes_in(base.base->own);
+    made->nodes = nodes_in(base.base->held);
+    if (base.shared) {
+        shape = made->at(data_place::host());
+        made->shared.reset(new border{extruded_side(base.shared->own, shape), extruded_side(base.shared->ghost, shape)});
+        made->token = ++base.base->ranks->sets_made;
+    }
+    return made;
+}
+
+inline std::shared_ptr<const layout> extrude(const layout& base, index_t layers, extrusion kind) {
+    const auto check = [&] { checked_column(base, {0, layers}); };
+    if (base.shared) together(*base.base->ranks->link, signature("extruded_set").add(base.token, layers, int{kind == extrusion::periodic}), check);
+    check();
+    return extrude(base, {nullptr, 0, static_cast<int>(layers), kind == extrusion::periodic}, {});
+}
+
+inline std::shared_ptr<const layout> extrude(const layout& base, const std::vector<layer_range>& ranges, extrusion kind) {
+    sequence<column> each;
+    on_all_ranks(*base.base, "extruded_set by columns", [&] {
+        if (std::ssize(ranges) != base.own_nodes)
+            fail("the extrusion of '%s' was given %zu ranges of layers, but needs one for each of %td elements.",
+                 base.name(), ranges.size(), base.own_nodes);
+        for (const layer_range& layers : ranges) each.push_back(checked_column(base, layers));
+        each.resize(static_cast<std::size_t>(base.nodes));
+    });
+    if (base.shared) update_ghosts(*base.base->ranks->link, *base.shared, each);
+    return extrude(base, {nullptr, 0, 0, kind == extrusion::periodic}, std::move(each));
+}
+
+}  // namespace detail
+
+/// Some layers of some columns of an extruded set.
+class extruded_subset {
+public:
+    // With no move, none is ever left empty.
+    extruded_subset(const extruded_subset&) = default;
+    extruded_subset& operator=(const extruded_subset&) = default;
+
+    /// The same layers, of just these columns. Throws `error` unless they are of the base set.
+    extruded_subset over(const subset& columns) const {
+        detail::selection part = detail::inside::of(columns);
+        if (part.whole->base != state_.whole->base)
+            detail::fail("the columns stand on '%s', but the subset is of another set, '%s'.", state_.whole->name(),
+                         part.whole->name());
+        part.whole = state_.whole;
+        part.layers = state_.layers;
+        return {{}, part};
+    }
+
+protected:
+    friend struct detail::inside;
+    extruded_subset(detail::inside /*tag*/, detail::selection state) : state_(std::move(state)) {}
+
+    detail::selection state_;
+};
+
+/// A column of layers on each element of a base set. Copies of it are the same set.
+class extruded_set : public extruded_subset {
+public:
+    /// Each column has the layers 0 to `layers` - 1. Throws `error` unless that is from 0 to 2^28.
+    extruded_set(const set& base, index_t layers, extrusion kind = extrusion::bounded)
+        : extruded_subset({}, {detail::extrude(detail::layout_of(base), layers, kind)}), base_(base) {}
+
+    /// With a range for each element. Throws `error` if one is missing, or is no range of layers.
+    extruded_set(const set& base, const std::vector<layer_range>& layers, extrusion kind = extrusion::bounded)
+        : extruded_subset({}, {detail::extrude(detail::layout_of(base), layers, kind)}), base_(base) {}
+
+    extruded_set() : extruded_subset({}, detail::inside::of(set{})) {}
+
+    const set& base() const { return base_; }
+    /// The layers of all the columns together.
+    index_t size() const { return state_.whole->own_nodes; }
+
+    // These two throw `error` for what is not in the set.
+
+    layer_range layers_of(index_t element) const {
+        const detail::column own = (*state_.whole)[state_.whole->checked(element, state_.base().held)];
+        return {own.first, own.last};
+    }
+    /// The position of a layer in the set's data, and in a matrix. Columns follow one another, each from its bottom.
+    index_t index(index_t element, index_t layer) const { return state_.whole->node(element, layer); }
+
+    /// The lowest layer of each column that has any.
+    extruded_subset bottom() const { return choose({kind::bottom}); }
+    extruded_subset top() const { return choose({kind::top}); }
+    /// The facets between layers, each as the layer above it. An offset of -1 gives the one below.
+    extruded_subset interior_facets() const { return choose({kind::facets}); }
+    /// As much of these layers as each column has. Throws `error` if they are no range of layers.
+    extruded_subset within(layer_range layers) const {
+        const detail::column wanted = detail::checked_column(*state_.whole, layers);
+        return choose({kind::within, wanted.first, wanted.last});
+    }
+
+    friend bool operator==(const extruded_set& a, const extruded_set& b) { return a.state_.whole == b.state_.whole; }
+
+private:
+    using kind = detail::layer_choice::kind;
+
+    extruded_subset choose(detail::layer_choice layers) const {
+        return detail::inside::make<extruded_subset>(detail::selection{.whole = state_.whole, .layers = layers});
+    }
+
+    set base_;
+};
+
+}  // namespace stencil::mesh

@@ -1,0 +1,156 @@
+// Gathers, calls the functor and scatters, for elements or for columns. All back ends run this code.
+#pragma once
+
+#include "stencil/mesh/operand.hpp"
+
+namespace stencil::mesh::detail {
+
+/// The elements of a loop, as a kernel sees them.
+struct element_list {
+    std::uintptr_t list;  ///< Null if items are elements.
+    columns shape;
+    layer_choice layers;
+    bool one_at_a_time;
+
+    explicit element_list(const loop_call& call)
+        : list(reinterpret_cast<std::uintptr_t>(call.over.list ? call.over.list->at(call.memory()) : nullptr)),
+          shape(call.over.whole->at(call.memory())),
+          layers(call.over.layers),
+          one_at_a_time(call.one_at_a_time) {}
+
+    template <class S>
+    STENCIL_DETAIL_INLINE int element(index_t item) const {
+        return list == 0 ? static_cast<int>(item) : S::template load<int>(address_in<int>(list, item));
+    }
+};
+
+/// Operands, states and cells are all separate objects. So if a functor indexes one at run time, the others still
+/// stay in registers.
+template <class S, class Functor, class... Operands>
+struct kernel {
+    template <class Operand>
+    using state_of = typename Operand::template state<S>;
+    template <class Operand>
+    using cells_of = typename Operand::template cells<S>;
+    using lanes = typename S::lanes;
+
+    /// Some items of a set that is not extruded.
+    STENCIL_DETAIL_INLINE static void flat(const element_list& all, span items, const Operands&... operands, state_of<Operands>&... states) {
+        if constexpr (!S::on_device)
+            for (; all.list == 0 && items.size() >= S::width; items.lower += S::width)
+                run(step<S, true, false>{{static_cast<int>(items.lower)}}, operands..., states...);
+        for (; items.size() > 0; items.lower += S::width) {
+            step<S, false, false> at{.count = static_cast<int>(least<index_t>(items.size(), S::width))};
+            STENCIL_DETAIL_EACH
+            for (int lane = 0; lane < S::width; ++lane) at.elements[lane] = all.element<S>(items.lower + least(lane, at.count - 1));
+            run(at, operands..., states...);
+        }
+    }
+
+    /// One column. On a device, `team` threads take its layers in turn, and this one is `member`.
+    STENCIL_DETAIL_INLINE static void column(const element_list& all, index_t item, [[maybe_unused]] int member, [[maybe_unused]] int team, const Operands&... operands, state_of<Operands>&... states) {
+        const int element = all.element<S>(item);
+        const detail::column own = all.shape[element];
+        const span layers = all.layers.of(own, all.shape.periodic);
+        const int last = static_cast<int>(layers.upper);
+        int k = static_cast<int>(layers.lower) + member;
+        if (k >= last) return;
+        span whole = all.one_at_a_time ? span{} : layers;
+        (operands.open(states, element, whole), ...);
+        if constexpr (S::width == 1) {
+            for (; k < last; k += team) run(step<S, false, true>{{element}, 1, k, own.origin + k}, operands..., states...);
+        } else {
+            while (true) {
+                if (k >= whole.lower)
+                    for (; k + S::width <= whole.upper; k += S::width)
+                        run(step<S, true, true>{{element}, S::width, k, own.origin + k}, operands..., states...);
+                if (k >= last) break;
+                int count = all.one_at_a_time ? 1 : least(last - k, S::width);
+                (operands.limit(states, k, count), ...);
+                run(step<S, false, true>{{element}, count, k, own.origin + k}, operands..., states...);
+                k += count;
+            }
+        }
+        (operands.close(states, element), ...);
+    }
+
+private:
+    /// If the lanes branch apart, the functor is called once for each path that some lane takes.
+    template <class Step>
+    STENCIL_DETAIL_INLINE static void run(Step at, const Operands&... operands, state_of<Operands>&... states) {
+        if constexpr (S::width == 1) {
+            run_path(at, operands..., states..., cells_of<Operands>{}...);
+        } else {
+            const typename S::link fork;
+            auto waiting = Step::is_whole ? lanes::broadcast(true) : lanes::among({0, at.count});
+            at.all_count = at.count == S::width;
+            do {
+                fork->active = waiting;
+                fork->is_split = false;
+                run_path(at, operands..., states..., cells_of<Operands>{}...);
+                waiting &= ~at.active;
+            } while (at.is_split);
+        }
+    }
+
+    template <class Step>
+    STENCIL_DETAIL_INLINE static void run_path(Step& at, const Operands&... operands, state_of<Operands>&... states, cells_of<Operands>&&... cells) {
+        (operands.gather(states, cells, at), ...);
+        Functor{}(Operands::accessor_for(states, cells)...);
+        if constexpr (S::width > 1) {
+            const typename S::link fork;
+            at.active = fork->active;
+            at.is_split = fork->is_split;
+            at.all_count = at.all_count && !at.is_split;
+        }
+        (operands.scatter(states, cells, at), ...);
+    }
+};
+
+/// All that is known of a loop at compile time, with its operands.
+template <class Functor, bool Extruded, class Real, class Numbers, class... Operands>
+struct loop_code;
+
+template <class Functor, bool Extruded, class Real, int... N, class... Operands>
+struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Operands...> {
+    static constexpr bool is_extruded = Extruded;
+    static constexpr bool is_plain = [] {
+        if constexpr (requires { Functor::plain_numbers; }) return bool{Functor::plain_numbers};
+        return false;
+    }();
+    static constexpr bool takes_vectors = !is_plain && (Extruded || !(Operands::needs_turns || ...));
+    static constexpr int widest = std::max({int{sizeof(Real)}, Operands::widest...});
+
+    template <class Lanes, class Thread = void>
+    using setting_for = setting<Lanes, Real, is_plain, Thread>;
+
+    template <class S = setting_for<one_lane>>
+    static constexpr bool is_callable = std::is_invocable_v<const Functor&, decltype(Operands::accessor_for(std::declval<typename Operands::template state<S>&>(), std::declval<typename Operands::template cells<S>&>()))...>;
+
+    element_list all;
+    record<Operands...> operands;
+
+    explicit loop_code(const loop_call& call) : all(call), operands{{Operands(call.uses[N], call.memory())}...} {}
+
+    /// Takes all the items of one thread. `walk` gives them, as `block_walk` does, and is the sink of the totals.
+    template <class S, class Walk>
+    STENCIL_DETAIL_INLINE void run(Walk walk) const {
+        run_with<S>(walk, typename Operands::template state<S>{}...);
+    }
+
+    void for_each_total(const auto& action) const { (item<N>(operands).for_each_total(action), ...); }
+
+private:
+    template <class S, class Walk>
+    STENCIL_DETAIL_INLINE void run_with(Walk& walk, typename Operands::template state<S>&&... states) const {
+        using own = kernel<S, Functor, Operands...>;
+        for (; walk.goes_on(); walk.advance())
+            if constexpr (Extruded)
+                for (index_t n = walk.items().lower; n < walk.items().upper; ++n) own::column(all, n, walk.member(), walk.team(), item<N>(operands)..., states...);
+            else
+                own::flat(all, walk.items(), item<N>(operands)..., states...);
+        (item<N>(operands).finish(states, walk), ...);
+    }
+};
+
+}  // namespace stencil::mesh::detail

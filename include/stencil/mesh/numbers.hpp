@@ -1,0 +1,113 @@
+// The numbers that a mesh's functor sees, and how it branches on several lanes.
+#pragma once
+
+#include <cstddef>
+
+#include "stencil/backend/evaluator/one_lane.hpp"
+#include "stencil/backend/evaluator/value.hpp"
+#include "stencil/mesh/access.hpp"
+
+// The loops over entries and components must vanish, so that the gathered values stay in registers.
+#if defined(__CUDACC__)
+#define STENCIL_DETAIL_EACH STENCIL_UNROLL
+#elif defined(__OPTIMIZE__)
+#define STENCIL_DETAIL_EACH _Pragma("GCC unroll 32")
+#else
+#define STENCIL_DETAIL_EACH
+#endif
+
+namespace stencil::mesh::detail {
+
+/// As `needed_paths`, for a functor that has not been traced. The state belongs to the thread, so that a value is just
+/// its lanes. Where a functor has no branch, the compiler sees that `is_split` stays false.
+template <class Lanes>
+struct thread_fork {
+    using mask = typename Lanes::template of<bool>;
+
+    struct state {
+        mask active;
+        bool is_split;
+
+        STENCIL_DETAIL_INLINE bool decide(mask condition) {
+            if (!Lanes::any(active & condition)) return false;
+            is_split = is_split || Lanes::any(active & ~condition);
+            active &= condition;
+            return true;
+        }
+    };
+
+    static inline thread_local state own{};
+
+    STENCIL_DETAIL_INLINE state* operator->() const { return &own; }
+    STENCIL_FN bool operator==(std::nullptr_t /*none*/) const { return false; }
+};
+
+/// The context of a loop's values. `Thread` is void on the host.
+template <class Lanes, class Real, bool Plain, class Thread = void>
+struct setting {
+    using lanes = Lanes;
+    using real = Real;
+    using thread = Thread;
+    using mask = typename Lanes::template of<bool>;
+    static constexpr int width = Lanes::count;
+    static constexpr bool forks = width > 1, is_plain = Plain, on_device = !std::is_void_v<Thread>;
+    using link = std::conditional_t<forks, thread_fork<Lanes>, no_fork>;
+
+    /// A value as the functor gets it.
+    template <class T>
+    STENCIL_FN static auto shown(const value<T, setting>& held) {
+        if constexpr (Plain)
+            return held.data;
+        else
+            return promoted<value<T, setting>>(held);
+    }
+
+    template <class T>
+    STENCIL_DETAIL_INLINE static T* pointer(std::uintptr_t address) {
+        if constexpr (on_device)
+            return Thread::template in_global<T>(address);
+        else
+            return reinterpret_cast<T*>(address);
+    }
+
+    /// `Mode` says whether the loop writes that memory too.
+    template <class T, mode Mode = mode::read>
+    STENCIL_DETAIL_INLINE static T load(std::uintptr_t address) {
+        if constexpr (on_device && Mode == mode::read)
+            return static_cast<T>(Thread::load_unchanging(pointer<const stored_as<T>>(address)));
+        else
+            return static_cast<T>(*pointer<const stored_as<T>>(address));
+    }
+
+    /// Stores one number, or combines it with what is there.
+    template <mode Mode, class T>
+    STENCIL_DETAIL_INLINE static void put(std::uintptr_t address, T number) {
+        stored_as<T>* const element = pointer<stored_as<T>>(address);
+        if constexpr (on_device && is_atomic<Mode, T>)
+            Thread::add_atomically(element, number);
+        else if constexpr (combines(Mode))
+            *element = combined<Mode>(*element, number);
+        else
+            *element = number;
+    }
+};
+
+template <class T>
+STENCIL_FN std::uintptr_t address_in(std::uintptr_t array, index_t n) {
+    return array + static_cast<std::uintptr_t>(n * index_t{sizeof(T)});
+}
+
+template <mode Mode, class T, class S>
+STENCIL_FN value<T, S> combined(const value<T, S>& a, const value<T, S>& b) {
+    return value<T, S>(perform(operation_for<Mode>{}, a, b));
+}
+
+/// The lanes of a value, combined in their order.
+template <mode Mode, class T, class S>
+STENCIL_DETAIL_INLINE T across_lanes(const value<T, S>& all) {
+    T result = S::lanes::at(all.data, 0);
+    for (int lane = 1; lane < S::width; ++lane) result = combined<Mode, T>(result, S::lanes::at(all.data, lane));
+    return result;
+}
+
+}  // namespace stencil::mesh::detail

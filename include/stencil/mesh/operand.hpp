@@ -1,0 +1,131 @@
+// An argument as a kernel has it, and the steps in which the kernel uses it.
+#pragma once
+
+#include "stencil/mesh/accessor.hpp"
+#include "stencil/mesh/call.hpp"
+
+namespace stencil::mesh::detail {
+
+/// The elements, or the layers of a column, that the lanes take in one call of the functor. A `Whole` step has all
+/// the lanes, consecutive elements, and no end of a column.
+template <class S, bool Whole, bool InColumn>
+struct step {
+    using setting = S;
+    static constexpr bool is_whole = Whole, in_column = InColumn;
+
+    /// Spare lanes repeat the last element.
+    int elements[std::size_t{Whole || InColumn ? 1 : S::width}]{};
+    int count = S::width;
+    int layer = 0;
+    index_t first_node = 0;  ///< In a column.
+    /// After the call: the lanes whose results count, unless `all_count`.
+    typename S::mask active{};
+    bool all_count = true;
+    bool is_split = false;  ///< Other lanes still wait for their paths.
+
+    STENCIL_FN int element(int lane) const { return InColumn ? elements[0] : Whole ? elements[0] + lane : elements[lane]; }
+    STENCIL_FN index_t node(int lane) const { return InColumn ? first_node + lane : element(lane); }
+    STENCIL_FN bool counts(int lane) const { return all_count || S::lanes::at(active, lane) != 0; }
+
+    /// `own` in the lanes that count, and `other` in the rest.
+    template <class T>
+    STENCIL_DETAIL_INLINE value<T, S> chosen(const value<T, S>& own, const value<T, S>& other) const {
+        return all_count ? own : value<T, S>(S::lanes::template select<T>(active, own.data, other.data), {});
+    }
+    template <mode Mode, class T>
+    STENCIL_DETAIL_INLINE value<T, S> contribution(const output<Mode, T, S>& given) const {
+        return chosen(given.held, value<T, S>(identity<Mode, T>()));
+    }
+};
+
+/// Lanes whose numbers are `each(lane)`.
+template <class T, class S, class Each, int... Lanes>
+STENCIL_DETAIL_INLINE value<T, S> lanes_from(const Each& each, std::integer_sequence<int, Lanes...> /*lanes*/) {
+    return {S::lanes::template join<T>(static_cast<stored_as<T>>(each(Lanes))...), {}};
+}
+
+/// The numbers of some cells in plain memory, from which single lanes cost less than from registers.
+template <class T, class S, int Count>
+struct spilled {
+    stored_as<T> numbers[std::size_t{Count}][std::size_t{S::width}];
+
+    template <class Cell>
+    STENCIL_DETAIL_INLINE explicit spilled(const Cell* cells) {
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < Count; ++n)
+            if constexpr (S::width == 1)
+                numbers[n][0] = held_in(cells[n]).data;
+            else
+                S::lanes::template store<T>(reinterpret_cast<std::uintptr_t>(numbers[n]), held_in(cells[n]).data);
+    }
+
+    STENCIL_DETAIL_INLINE T operator()(int n, int lane) const { return static_cast<T>(numbers[n][lane]); }
+};
+
+/// Stores a cell's lanes, or combines them with what is there. Only a step that is not whole keeps to `lanes`.
+template <mode Mode, class Cell, class Step>
+STENCIL_DETAIL_INLINE void put_lanes(std::uintptr_t address, const Cell& given, const Step& at, bool streams, [[maybe_unused]] span lanes = {}) {
+    using number = std::remove_cvref_t<decltype(held_in(given))>;
+    using type = typename number::type;
+    using all = typename number::lanes;
+    if (!is_stored(given)) return;
+    number result = held_in(given), earlier;
+    if (combines(Mode) || !at.all_count)
+        earlier.data = Step::is_whole ? all::template load<type>(address) : all::template load_some<type>(address, lanes);
+    if constexpr (combines(Mode)) result = combined<Mode>(earlier, result);
+    result = at.chosen(result, earlier);
+    if constexpr (!Step::is_whole)
+        all::template store_some<type>(address, result.data, lanes);
+    else if (Mode == mode::write && streams && at.all_count && address % (all::count * sizeof(type)) == 0)
+        all::template stream<type>(address, result.data);
+    else
+        all::template store<type>(address, result.data);
+}
+
+/// Each operand is made from a `use` and the place of the loop. It has `cells<S>` for one step, and
+/// `accessor_for(state, cells)`. It hides those of these members for which it has work, in the order of their use.
+struct operand_base {
+    /// The bytes of its widest number, which set how many lanes there are.
+    static constexpr int widest = sizeof(int);
+    /// The elements of a flat loop must take turns.
+    static constexpr bool needs_turns = false;
+
+    /// What it keeps from one step to the next.
+    template <class S>
+    struct state {};
+
+    /// Starts a column, and narrows the layers on which steps can be whole.
+    template <class State>
+    STENCIL_FN void open(State& /*state*/, int /*element*/, span& /*whole*/) const {}
+    /// Shortens a step that is not whole.
+    template <class State>
+    STENCIL_FN void limit(const State& /*state*/, int /*layer*/, int& /*count*/) const {}
+    template <class State, class Cells, class Step>
+    STENCIL_FN void gather(const State& /*state*/, Cells& /*cells*/, const Step& /*at*/) const {}
+    template <class State, class Cells, class Step>
+    STENCIL_FN void scatter(State& /*state*/, const Cells& /*cells*/, const Step& /*at*/) const {}
+    template <class State>
+    STENCIL_FN void close(State& /*state*/, int /*element*/) const {}
+    /// Calls `sink.add<Mode, T>(word, number)` for each global result, after a thread's last step.
+    template <class State, class Sink>
+    STENCIL_FN void finish(const State& /*state*/, const Sink& /*sink*/) const {}
+    /// On the host: calls `action(reduction, word)` for each.
+    void for_each_total(const auto& /*action*/) const {}
+};
+
+/// The map of an operand. `Arity` is 0 if it is direct.
+template <int Arity>
+struct entry_table {
+    std::uintptr_t entries = 0;
+
+    entry_table(const use& given, data_place place) {
+        if constexpr (Arity > 0) entries = reinterpret_cast<std::uintptr_t>(given.through->entries->at(place));
+    }
+
+    template <class S>
+    STENCIL_DETAIL_INLINE int target(int element, int n) const {
+        return Arity == 0 ? element : S::template load<int>(address_in<int>(entries, index_t{element} * Arity + n));
+    }
+};
+
+}  // namespace stencil::mesh::detail

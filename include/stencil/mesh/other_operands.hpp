@@ -1,0 +1,154 @@
+// The operands that are not data: matrices, globals, and the numbers of the element and the layer.
+#pragma once
+
+#include "stencil/mesh/operand.hpp"
+
+namespace stencil::mesh::detail {
+
+/// `Gaps` says whether an entry can be missing.
+template <class Form, int Rows, int Columns, bool Gaps>
+struct matrix_operand : operand_base {
+    using type = element_in<Form>;
+    using shape = entry_shape<Rows, Columns>;
+    static constexpr int widest = sizeof(type), block = component_count<Form>;
+    template <class S>
+    using cells = gathered<mode::increment, Form, S, shape::count>;
+
+    std::uintptr_t origin, slots;
+
+    matrix_operand(const use& given, data_place place)
+        : origin(given.slot.at.origin), slots(reinterpret_cast<std::uintptr_t>(given.slots->positions.at(place))) {}
+
+    template <class S>
+    STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
+        return accessor<mode::increment, Form, S, shape, output<mode::increment, type, S>>{own.cells};
+    }
+
+    template <class S, class Step>
+    STENCIL_DETAIL_INLINE void scatter(state<S>& /*state*/, const cells<S>& own, const Step& at) const {
+        const spilled<type, S, block * shape::count> numbers(own.cells);
+        for (int lane = 0; lane < S::width; ++lane) {
+            if (!at.counts(lane)) continue;
+            STENCIL_DETAIL_EACH
+            for (int n = 0; n < shape::count; ++n) {
+                const index_t slot = S::template load<int>(address_in<int>(slots, at.node(lane) * shape::count + n));
+                STENCIL_DETAIL_EACH
+                for (int c = 0; c < block; ++c)
+                    if (!Gaps || slot >= 0)
+                        S::template put<mode::increment>(address_in<type>(origin, slot * block + c), numbers(c * shape::count + n, lane));
+            }
+        }
+    }
+};
+
+/// A global that is read. Floating point takes the precision of the data.
+template <class Given, class Real>
+struct constant_operand : operand_base {
+    using type = std::conditional_t<std::is_floating_point_v<element_in<Given>>, Real, element_in<Given>>;
+    static constexpr int widest = sizeof(type), count = component_count<Given>;
+    template <class S>
+    struct cells {
+        const type* numbers;
+    };
+
+    type numbers[std::size_t{count}];
+
+    constant_operand(const use& given, data_place /*place*/) {
+        for (int n = 0; n < count; ++n) numbers[n] = op::cast<type>::on(static_cast<const element_in<Given>*>(given.slot.variable)[n]);
+    }
+
+    template <class S, class Step>
+    STENCIL_FN void gather(const state<S>& /*state*/, cells<S>& own, const Step& /*at*/) const {
+        own.numbers = numbers;
+    }
+
+    template <class S>
+    STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
+        return accessor<mode::read, typename holding<Given, type>::type, S, entry_shape<>, const type>{own.numbers};
+    }
+};
+
+/// A global result. Each lane has a total of its own until the thread ends.
+template <mode Mode, class Form>
+struct total_operand : operand_base {
+    using target = reduction_for<Mode, element_in<Form>>;
+    using type = typename target::type;
+    using form = typename holding<Form, type>::type;
+    static constexpr int widest = sizeof(type), count = component_count<Form>;
+    template <class S>
+    using cells = gathered<Mode, form, S, 1>;
+    template <class S>
+    struct state {
+        output<Mode, type, S> totals[std::size_t{count}];
+    };
+
+    int first_word;
+
+    total_operand(const use& given, data_place /*place*/) : first_word(given.first_total) {}
+
+    template <class S>
+    STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
+        return accessor<Mode, form, S, entry_shape<>, output<Mode, type, S>>{own.cells};
+    }
+
+    template <class S, class Step>
+    STENCIL_DETAIL_INLINE void scatter(state<S>& kept, const cells<S>& own, const Step& at) const {
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < count; ++n) kept.totals[n].held = combined<Mode>(kept.totals[n].held, at.contribution(own.cells[n]));
+    }
+
+    template <class S, class Sink>
+    STENCIL_DETAIL_INLINE void finish(const state<S>& kept, const Sink& sink) const {
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < count; ++n) sink.template add<Mode, type>(first_word + n, across_lanes<Mode>(kept.totals[n].held));
+    }
+
+    void for_each_total(const auto& action) const {
+        for (int n = 0; n < count; ++n) action(reduction_for<Mode, type>{}, first_word + n);
+    }
+};
+
+template <class T>
+struct index_operand : operand_base {
+    static constexpr int widest = sizeof(T);
+    template <class S>
+    using cells = gathered<mode::read, T, S, 1>;
+
+    template <class S>
+    STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
+        return accessor<mode::read, T, S, entry_shape<>, value<T, S>>{own.cells};
+    }
+};
+
+struct layer_operand : index_operand<int> {
+    layer_operand(const use& /*given*/, data_place /*place*/) {}
+
+    template <class S, class Step>
+    STENCIL_DETAIL_INLINE void gather(const state<S>& /*state*/, cells<S>& own, const Step& at) const {
+        own.cells[0].data = S::lanes::numbers() + at.layer;
+    }
+};
+
+struct element_operand : index_operand<index_t> {
+    std::uintptr_t numbers;  ///< Null unless the set is divided.
+
+    element_operand(const use& given, data_place place) : numbers(reinterpret_cast<std::uintptr_t>(given.loop->numbers.at(place))) {}
+
+    template <class S, class Step>
+    STENCIL_DETAIL_INLINE void gather(const state<S>& /*state*/, cells<S>& own, const Step& at) const {
+        own.cells[0] = lanes_from<index_t, S>(loader<Step>{numbers, at}, indices<S::width>{});
+    }
+
+private:
+    template <class Step>
+    struct loader {
+        std::uintptr_t numbers;
+        const Step& at;
+
+        STENCIL_DETAIL_INLINE index_t operator()(int lane) const {
+            return numbers == 0 ? at.element(lane) : Step::setting::template load<index_t>(address_in<index_t>(numbers, at.element(lane)));
+        }
+    };
+};
+
+}  // namespace stencil::mesh::detail

@@ -1,0 +1,102 @@
+// What a mesh works out once and keeps: arrays that never change, and the results of earlier loops.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "stencil/places/transfer.hpp"
+
+namespace stencil::mesh::detail {
+
+using namespace stencil::detail;
+
+/// A vector that takes the library's signed sizes and indices.
+template <class T>
+struct sequence : std::vector<T> {
+    sequence() = default;
+    explicit sequence(index_t count, const T& each = {}) : std::vector<T>(static_cast<std::size_t>(count), each) {}
+
+    index_t size() const { return this->end() - this->begin(); }
+    T& operator[](index_t n) { return this->begin()[n]; }
+    const T& operator[](index_t n) const { return this->begin()[n]; }
+};
+
+/// Unlike an address, it is never used again. It is not zero.
+inline index_t new_id() {
+    static std::atomic<index_t> made{0};
+    return ++made;
+}
+
+inline void move_bytes(void* to, data_place to_place, const void* from, data_place from_place, index_t bytes) {
+    if (bytes == 0) return;
+    transfer({reinterpret_cast<std::uintptr_t>(to), reinterpret_cast<std::uintptr_t>(from), {1}, {1}, {bytes}, 1},
+             to_place, from_place);
+}
+
+/// An array on the host, with a copy at each place that has asked for one.
+template <class T>
+class table {
+public:
+    const index_t id = new_id();
+    const sequence<T> items;
+
+    explicit table(sequence<T> all = {}) : items(std::move(all)) {}
+
+    /// Null if it is empty.
+    const T* at(data_place place) const {
+        if (items.empty()) return nullptr;
+        return place == data_place::host() ? items.data() : copy_at(place);
+    }
+
+private:
+    [[gnu::noinline]] const T* copy_at(data_place place) const {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [where, block] : copies_)
+            if (where == place) return reinterpret_cast<const T*>(block.data());
+        const index_t bytes = items.size() * index_t{sizeof(T)};
+        memory_block block(place, bytes, "a mesh's table");
+        move_bytes(block.data(), place, items.data(), data_place::host(), bytes);
+        return reinterpret_cast<const T*>(copies_.emplace_back(place, std::move(block)).second.data());
+    }
+
+    mutable std::mutex mutex_;
+    mutable std::vector<std::pair<data_place, memory_block>> copies_;
+};
+
+/// All that a result depends on.
+struct memo_key : std::vector<index_t> {
+    memo_key& add(auto... numbers) {
+        (push_back(static_cast<index_t>(numbers)), ...);
+        return *this;
+    }
+};
+
+/// Keeps the results that were used last.
+template <class Result>
+class memo {
+public:
+    /// `make()` gives a shared pointer.
+    std::shared_ptr<const Result> find(const memo_key& key, auto make) const {
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find(kept_, key, &entry::first);
+        if (found != kept_.end())
+            kept_.splice(kept_.begin(), kept_, found);
+        else
+            kept_.emplace_front(key, make());
+        if (kept_.size() > most) kept_.pop_back();
+        return kept_.front().second;
+    }
+
+private:
+    using entry = std::pair<memo_key, std::shared_ptr<const Result>>;
+    static constexpr std::size_t most = 64;
+
+    mutable std::mutex mutex_;
+    mutable std::list<entry> kept_;
+};
+
+}  // namespace stencil::mesh::detail
