@@ -5,6 +5,9 @@ find_path(GRIDTOOLS_INCLUDE_DIR gridtools/stencil/cartesian.hpp REQUIRED)
 add_executable(bench main.cpp with_stencil.cpp hand_tuned.cpp with_gridtools.cpp)
 target_link_libraries(bench PRIVATE stencil::openmp benchmark::benchmark)
 
+add_executable(bench_mesh mesh.cpp hand_tuned.cpp)
+target_link_libraries(bench_mesh PRIVATE stencil::openmp)
+
 # steps/compare.py loads it, so that it and Devito take turns in one process.
 add_library(bench_steps MODULE steps/library.cpp steps/by_hand.cpp)
 target_link_libraries(bench_steps PRIVATE stencil::openmp)
@@ -14,7 +17,7 @@ add_library(compile_time OBJECT compile_time/stencil.cpp compile_time/gridtools.
 target_include_directories(compile_time PRIVATE ${PROJECT_SOURCE_DIR}/test)
 target_link_libraries(compile_time PRIVATE stencil::openmp)
 
-foreach(target bench bench_steps compile_time)
+foreach(target bench bench_mesh bench_steps compile_time)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
     # GridTools 2.3 has a construct that clang 19 makes an error.

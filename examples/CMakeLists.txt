@@ -1,7 +1,7 @@
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 # Each checks its own result.
-foreach(name acoustic column_physics demo poisson remapping shallow_water tridiagonal)
+foreach(name acoustic column_physics demo finite_elements poisson remapping shallow_water sphere_transport tridiagonal)
     add_executable(${name} ${name}.cpp)
     target_include_directories(${name} SYSTEM PRIVATE ${STB_INCLUDE_DIR})
     target_link_libraries(${name} PRIVATE stencil::openmp)
@@ -10,6 +10,10 @@ foreach(name acoustic column_physics demo poisson remapping shallow_water tridia
         set_tests_properties(example.${name} PROPERTIES PROCESSORS 2)
     endif()
 endforeach()
+
+if(BUILD_TESTING)
+    set_tests_properties(example.finite_elements example.sphere_transport PROPERTIES LABELS mesh)
+endif()
 
 target_link_libraries(shallow_water PRIVATE stencil::distributed)
 if(TARGET stencil::mpi)

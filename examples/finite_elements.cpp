@@ -94,7 +94,8 @@ double run(int n, const char* path) {
 
     vector exact(vertices), f(vertices), load(vertices), u(vertices);
     mesh::for_each(cpu, vertices, exact_solution{}, mesh::write(exact), mesh::write(f), mesh::read(xy));
-    mesh::for_each(cpu, cells, meshes::residual{}, mesh::increment(load, corners), mesh::read(xy, corners), mesh::read(u, corners), mesh::read(f, corners));
+    mesh::for_each(cpu, cells, meshes::residual{}, mesh::increment(load, corners), mesh::read(xy, corners),
+                   mesh::read(u, corners), mesh::read(f, corners));
     mesh::for_each(cpu, boundary, clear{}, mesh::write(load));
 
     mesh::matrix<double> a(mesh::sparsity(corners, corners));
@@ -104,7 +105,8 @@ double run(int n, const char* path) {
     u = solve(a, load);
 
     double error = 0;
-    mesh::for_each(cpu, cells, squared_error{}, mesh::increment(error), mesh::read(xy, corners), mesh::read(u, corners), mesh::read(exact, corners));
+    mesh::for_each(cpu, cells, squared_error{}, mesh::increment(error), mesh::read(xy, corners), mesh::read(u, corners),
+                   mesh::read(exact, corners));
     if (path != nullptr) meshes::write_vtk(path, square.points, square.triangles, "u", u.view());
     return std::sqrt(error);
 }

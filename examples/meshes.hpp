@@ -95,10 +95,12 @@ inline edge_lists edges_of(const triangulation& surface) {
 
 /// Writes triangles or prisms in VTK's legacy format, with a value at each point or else in each cell.
 template <std::size_t Corners>
-void write_vtk(const std::string& path, const std::vector<point>& points, const std::vector<std::array<int, Corners>>& cells,
-               const char* name, stencil::view<const double, stencil::axes::i> values) {
+void write_vtk(const std::string& path, const std::vector<point>& points,
+               const std::vector<std::array<int, Corners>>& cells, const char* name,
+               stencil::view<const double, stencil::axes::i> values) {
     std::ofstream file(path);
-    file << "# vtk DataFile Version 3.0\n" << name << "\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS " << points.size() << " double\n";
+    file << "# vtk DataFile Version 3.0\n"
+         << name << "\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS " << points.size() << " double\n";
     for (const point& p : points) file << p[0] << ' ' << p[1] << ' ' << p[2] << '\n';
     file << "CELLS " << cells.size() << ' ' << cells.size() * (Corners + 1) << '\n';
     for (const auto& cell : cells) {
@@ -108,7 +110,8 @@ void write_vtk(const std::string& path, const std::vector<point>& points, const 
     }
     file << "CELL_TYPES " << cells.size() << '\n';
     for (std::size_t n = 0; n < cells.size(); ++n) file << (Corners == 3 ? "5\n" : "13\n");
-    file << (values.size().i == std::ssize(points) ? "POINT_DATA " : "CELL_DATA ") << values.size().i << "\nSCALARS " << name << " double\nLOOKUP_TABLE default\n";
+    file << (values.size().i == std::ssize(points) ? "POINT_DATA " : "CELL_DATA ") << values.size().i << "\nSCALARS "
+         << name << " double\nLOOKUP_TABLE default\n";
     for (stencil::index_t n = 0; n < values.size().i; ++n) file << values(n) << '\n';
     if (!file.flush()) throw std::runtime_error("Cannot write " + path);
 }

@@ -33,7 +33,9 @@ struct measure_cell {
 
 /// As the difference of a stream function between an edge's ends, the flows out of a cell add up to nothing.
 struct wind {
-    STENCIL_FN void operator()(auto flow, auto xyz, auto layer) const { flow() = spin(layer()) * thickness * (xyz[2](1) - xyz[2](0)); }
+    STENCIL_FN void operator()(auto flow, auto xyz, auto layer) const {
+        flow() = spin(layer()) * thickness * (xyz[2](1) - xyz[2](0));
+    }
 };
 
 struct cloud {
@@ -56,7 +58,8 @@ struct advance {
 };
 
 struct weigh {
-    STENCIL_FN void operator()(auto mass, auto moment, auto turning, auto least, auto q, auto area, auto centre, auto layer) const {
+    STENCIL_FN void operator()(auto mass, auto moment, auto turning, auto least, auto q, auto area, auto centre,
+                               auto layer) const {
         const auto own = q() * area() * thickness;
         mass() += own;
         moment[0]() += own * centre[0]();
@@ -73,7 +76,8 @@ struct summary {
 void write(const char* path, const meshes::triangulation& sphere, const mesh::extruded_data<double>& q) {
     std::vector<meshes::point> points;
     for (const auto& [x, y, z] : sphere.points)
-        for (int k = 0; k <= layers; ++k) points.push_back({x * (1 + k * thickness), y * (1 + k * thickness), z * (1 + k * thickness)});
+        for (int k = 0; k <= layers; ++k)
+            points.push_back({x * (1 + k * thickness), y * (1 + k * thickness), z * (1 + k * thickness)});
     // VTK wants a prism's first triangle to face away from its second.
     std::vector<std::array<int, 6>> prisms;
     for (const auto& [a, b, c] : sphere.triangles)
@@ -89,7 +93,8 @@ void write(const char* path, const meshes::triangulation& sphere, const mesh::ex
 int main(int argc, char** argv) try {
     const meshes::triangulation sphere = meshes::icosahedral_sphere(4);
     const meshes::edge_lists lists = meshes::edges_of(sphere);
-    const mesh::set cells("cells", std::ssize(sphere.triangles)), edges("edges", std::ssize(lists.ends)), vertices("vertices", std::ssize(sphere.points));
+    const mesh::set cells("cells", std::ssize(sphere.triangles)), edges("edges", std::ssize(lists.ends)),
+        vertices("vertices", std::ssize(sphere.points));
     const mesh::map<3> corners(cells, vertices, sphere.triangles);
     const mesh::map<2> ends(edges, vertices, lists.ends), sides(edges, cells, lists.cells);
     const mesh::map<2> below_and_above = mesh::vertical(cells, {-1, 0});
@@ -108,15 +113,19 @@ int main(int argc, char** argv) try {
 
     const auto summarise = [&] {
         summary all;
-        mesh::for_each(cpu, prisms, weigh{}, mesh::increment(all.mass), mesh::increment(all.moment), mesh::increment(all.turning), mesh::min(all.least), mesh::read(q), mesh::read(area), mesh::read(centre), mesh::layer_number);
+        mesh::for_each(cpu, prisms, weigh{}, mesh::increment(all.mass), mesh::increment(all.moment),
+                       mesh::increment(all.turning), mesh::min(all.least), mesh::read(q), mesh::read(area),
+                       mesh::read(centre), mesh::layer_number);
         return all;
     };
     const summary first = summarise();
     double turned = 0;
     for (int step = 0; step < steps; ++step) {
         turned += dt * summarise().turning / first.mass;
-        mesh::for_each(cpu, walls, meshes::upwind{}, mesh::increment(gain, sides), mesh::read(q, sides), mesh::read(flow));
-        mesh::for_each(cpu, prisms.interior_facets(), vertical_mixing{}, mesh::increment(gain, below_and_above), mesh::read(q, below_and_above), mesh::read(area));
+        mesh::for_each(cpu, walls, meshes::upwind{}, mesh::increment(gain, sides), mesh::read(q, sides),
+                       mesh::read(flow));
+        mesh::for_each(cpu, prisms.interior_facets(), vertical_mixing{}, mesh::increment(gain, below_and_above),
+                       mesh::read(q, below_and_above), mesh::read(area));
         mesh::for_each(cpu, prisms, advance{}, mesh::read_write(q), mesh::read_write(gain), mesh::read(area));
     }
 

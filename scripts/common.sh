@@ -41,6 +41,12 @@ need_toolchain() {
     [[ $name != clang++* ]] || need "<omp.h>=libomp${name#clang++}-dev"
 }
 
+# The simulator includes their headers in every build. Clang has them in a package of their own.
+need_sanitizers() {
+    local name=${CXX##*/}
+    [[ $name != clang++* ]] || need "$("$CXX" -print-resource-dir)/lib/linux=libclang-rt${name#clang++}-dev"
+}
+
 # g++'s compiler for NVIDIA's devices, with the runtime's plugin.
 need_offloading() {
     local version
@@ -52,6 +58,11 @@ need_offloading() {
 need_mpi() {
     need mpirun=openmpi-bin mpicxx=openmpi-bin
     echo '#include <mpi.h>' | mpicxx -E -x c++ - >/dev/null 2>&1 || need mpi.h=libopenmpi-dev
+}
+
+need_petsc() {
+    need pkg-config=pkg-config
+    pkg-config --exists PETSc || need PETSc=libpetsc-real3.18-dev
 }
 
 # configure NAME OPTION...: sets $build to a folder for this purpose and compiler.

@@ -70,6 +70,7 @@ foreach(name IN LISTS tests_in_parts)
     add_trials_in_parts(${name}_test ${name})
 endforeach()
 add_subdirectory(random)
+add_subdirectory(mesh)
 
 if(STENCIL_SANITIZE)
     # The rest of this file does not use the sanitizers' flags.
@@ -117,22 +118,24 @@ add_subdirectory(cuda)
 
 # What must not compile.
 
-set(refused ${CMAKE_CURRENT_SOURCE_DIR}/refused/programs.cpp)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${refused})
 # Most of their time would go to the library's headers, so those are compiled once.
 set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/refused.hpp)
-file(GENERATE OUTPUT ${precompiled} CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/support/vocabulary.hpp\"\n")
+file(GENERATE OUTPUT ${precompiled} CONTENT "#include <stencil/mesh.hpp>\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/support/vocabulary.hpp\"\n")
 add_test(NAME refused.headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${includes} -x c++-header ${precompiled}
          -o ${precompiled}.gch COMMAND_EXPAND_LISTS)
 set_tests_properties(refused.headers PROPERTIES FIXTURES_SETUP precompiled)
-file(STRINGS ${refused} cases REGEX "^#(el)?if defined")
-foreach(line IN LISTS cases)
-    string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// says (.*)" matched "${line}")
-    string(TOLOWER ${CMAKE_MATCH_1} name)
-    add_test(NAME refused.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDES=${includes}
-        -DHEADER=${precompiled} -DSOURCE=${refused} -DCASE=${CMAKE_MATCH_1} -DWORDS=${CMAKE_MATCH_2}
-        -P ${scripts}/expect_refusal.cmake)
-    set_tests_properties(refused.${name} PROPERTIES FIXTURES_REQUIRED precompiled)
+foreach(file programs mesh)
+    set(refused ${CMAKE_CURRENT_SOURCE_DIR}/refused/${file}.cpp)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${refused})
+    file(STRINGS ${refused} cases REGEX "^#(el)?if defined")
+    foreach(line IN LISTS cases)
+        string(REGEX MATCH "defined\\(([A-Z_]+)\\) +// says (.*)" matched "${line}")
+        string(TOLOWER ${CMAKE_MATCH_1} name)
+        add_test(NAME refused.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDES=${includes}
+            -DHEADER=${precompiled} -DSOURCE=${refused} -DCASE=${CMAKE_MATCH_1} -DWORDS=${CMAKE_MATCH_2}
+            -P ${scripts}/expect_refusal.cmake)
+        set_tests_properties(refused.${name} PROPERTIES FIXTURES_REQUIRED precompiled)
+    endforeach()
 endforeach()
 
 # The headers, the package and the manual.
@@ -151,6 +154,7 @@ if(TARGET stencil::mpi)
 else()
     list(FILTER headers EXCLUDE REGEX "/mpi[a-z_]*.hpp$")
 endif()
+list(FILTER headers EXCLUDE REGEX "/petsc.hpp$")  # Its own test includes it before the rest of the library.
 add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} ${with_openacc} ${with_mpi}
          -I${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator -x c++-header ${headers} COMMAND_EXPAND_LISTS)
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/stencil -P ${scripts}/check_layers.cmake)
@@ -187,8 +191,8 @@ if(TARGET stencil::mpi)
 endif()
 
 # The C++ blocks of a page, in order, are one program.
-foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/openacc.md
-             docs/porting.md docs/stepping.md docs/tuning.md docs/tutorial.md)
+foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/mesh.md
+             docs/openacc.md docs/porting.md docs/stepping.md docs/tuning.md docs/tutorial.md)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
     file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
     set(code "")

@@ -1,4 +1,5 @@
 // Computations on fields of REAL, whose kernels are inspected and never run.
+#include "mesh_kernels.hpp"
 #include "weather.hpp"
 
 using namespace weather;
@@ -74,4 +75,19 @@ void heat(st::field<REAL>& a, const st::field<REAL>& b, const st::field<REAL[], 
         st::parallel(st::stage(physics{}, lap, in, coeff, rate, st::position_i), st::stage(laplacian{}, out, lap),
                      st::stage(flux<1, 0>{}, out, in, lap).on(st::interval_j<0, 1>)));
     st::run(st::backend::cuda{}, cached, out = a, in = b, coeff = table, rate = gas{});
+}
+
+namespace mesh = stencil::mesh;
+
+void assemble(mesh::matrix<REAL>& a, const mesh::data<REAL[2]>& xy, const mesh::map<3>& corners) {
+    mesh::for_each(st::backend::cuda{}, corners.from(), meshes::stiffness{}, mesh::increment(a, corners, corners),
+                   mesh::read(xy, corners));
+}
+
+struct wall_flux : meshes::upwind {};
+
+void transport(mesh::extruded_data<REAL>& gain, const mesh::extruded_data<REAL>& q,
+               const mesh::extruded_data<REAL>& flow, const mesh::partial_map<2>& sides) {
+    mesh::for_each(st::backend::cuda{}, flow.on(), wall_flux{}, mesh::increment(gain, sides), mesh::read(q, sides),
+                   mesh::read(flow));
 }

@@ -1,4 +1,5 @@
 // Computations that are offloaded, and whose PTX is inspected. It runs on whatever device there is, or on the host.
+#include "mesh_kernels.hpp"
 #include "weather.hpp"
 
 namespace {
@@ -24,6 +25,25 @@ struct squared {
     }
 };
 
+struct wall_flux {
+    STENCIL_FN void operator()(auto total, auto gain, auto q, auto flow) const {
+        meshes::upwind{}(gain, q, flow);
+        total() += q(1);
+    }
+};
+
+bool transports() {
+    namespace mesh = stencil::mesh;
+    const mesh::set cells("cells", 2), edges("edges", 1);
+    const mesh::map<2> sides(edges, cells, {0, 1});
+    mesh::extruded_data<double> q(mesh::extruded_set(cells, 40), st::data_place::openacc(0)), gain = q;
+    q.fill(2);
+    double total = 0;
+    mesh::for_each(st::backend::openacc{}, mesh::extruded_set(edges, 40), wall_flux{}, mesh::increment(total),
+                   mesh::increment(gain, sides), mesh::read(q, sides), mesh::read(3.0));
+    return total == 80 && gain.copied_to(st::data_place::host())(1, 39) == 6;
+}
+
 }  // namespace
 
 int main() try {
@@ -38,7 +58,7 @@ int main() try {
     st::inject(backend, b, {{1.5, 2, 3}}, std::vector{0.0});
     double total = 0;
     st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = b);
-    return total == 4 * 40 * 30 * 20 && a.copied_to(st::data_place::host())(5, 5, 5) == 2 ? 0 : 1;
+    return total == 4 * 40 * 30 * 20 && a.copied_to(st::data_place::host())(5, 5, 5) == 2 && transports() ? 0 : 1;
 } catch (const st::error&) {
     return 2;
 }

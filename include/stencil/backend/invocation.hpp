@@ -107,8 +107,8 @@ struct invocation {
 /// Each back end specialises this with its `name`, `on_device`, its `limits` for the planner,
 /// `run<Job>(backend, invocation)`, and `for_points(backend, place, box, action)`, which calls `action(position)` in
 /// any order. The action may have a `cost`, in additions. A device only queues the work, has a `thread` and a
-/// `device`, and `finish(backend, place)` follows. If the device keeps copies of the host's arrays, there is a `mapping` too, as in
-/// `openacc_mapping`.
+/// `device`, and `finish(backend, place)` follows. If the device keeps copies of the host's arrays, there is a
+/// `mapping` too, as in `openacc_mapping`.
 template <class Backend>
 struct executor;
 

@@ -200,20 +200,40 @@ STENCIL_DETAIL_REFUSAL(body_not_copyable,
                        "the body of a launch is copied to the device, so it must be trivially copyable. Give it "
                        "pointers, such as a field's data(), in place of what owns memory.")
 
-STENCIL_DETAIL_REFUSAL(not_an_access, "a loop over a mesh takes 1 to 32 arguments, each with its access, as in mesh::read(u, corners), mesh::read(0.5) or mesh::increment(total).")
-STENCIL_DETAIL_REFUSAL(bad_access, "this access takes mesh::data, and at most one map. A global number or array takes read, increment, min or max, and no map. A matrix takes increment and two maps.")
-STENCIL_DETAIL_REFUSAL(writes_constant, "this access writes, but was given something const or temporary. Pass a variable, or use mesh::read.")
+STENCIL_DETAIL_REFUSAL(not_an_access,
+                       "a loop over a mesh takes 1 to 32 arguments, each with its access, as in mesh::read(u, "
+                       "corners), mesh::read(0.5) or mesh::increment(total).")
+STENCIL_DETAIL_REFUSAL(bad_access,
+                       "this access takes mesh::data, and at most one map. A global number or array takes read, "
+                       "increment, min or max, and no map. A matrix takes increment and two maps.")
+STENCIL_DETAIL_REFUSAL(
+    writes_constant,
+    "this access writes, but was given something const or temporary. Pass a variable, or use mesh::read.")
 STENCIL_DETAIL_REFUSAL(combines_bool, "increment, min and max cannot combine bool. Use an integer.")
-STENCIL_DETAIL_REFUSAL(needs_columns, "extruded data and mesh::layer_number need a loop over columns. Loop over a mesh::extruded_set, or over its bottom() or top().")
-STENCIL_DETAIL_REFUSAL(wrong_accessor_count, "this functor cannot be called with the loop's arguments. Give its const call operator one auto parameter for each argument.")
-STENCIL_DETAIL_REFUSAL(wrong_entries, "an accessor takes no index if it is direct, one for an entry of its map, or two for a matrix. They are plain integers, and cannot come from data unless the functor has plain_numbers.")
+STENCIL_DETAIL_REFUSAL(needs_columns,
+                       "extruded data and mesh::layer_number need a loop over columns. Loop over a mesh::extruded_set, "
+                       "or over its bottom() or top().")
+STENCIL_DETAIL_REFUSAL(wrong_accessor_count,
+                       "this functor cannot be called with the loop's arguments. Give its const call operator one auto "
+                       "parameter for each argument.")
+STENCIL_DETAIL_REFUSAL(wrong_entries,
+                       "an accessor takes no index if it is direct, one for an entry of its map, or two for a matrix. "
+                       "They are plain integers, and cannot come from data unless the functor has plain_numbers.")
 STENCIL_DETAIL_REFUSAL(mesh_needs_component, "this data has components. Choose one first, as in xy[0](n).")
-STENCIL_DETAIL_REFUSAL(mesh_lacks_components, "this data has no further components. An entry of its map goes in round brackets, as in u(n).")
-STENCIL_DETAIL_REFUSAL(read_access_assigned, "an argument with mesh::read cannot be assigned. Use write or read_write, or a copy, as in auto x = u().")
-STENCIL_DETAIL_REFUSAL(reads_write_access, "an argument with mesh::write can only be assigned. To read it too, use mesh::read_write.")
+STENCIL_DETAIL_REFUSAL(mesh_lacks_components,
+                       "this data has no further components. An entry of its map goes in round brackets, as in u(n).")
+STENCIL_DETAIL_REFUSAL(
+    read_access_assigned,
+    "an argument with mesh::read cannot be assigned. Use write or read_write, or a copy, as in auto x = u().")
+STENCIL_DETAIL_REFUSAL(reads_write_access,
+                       "an argument with mesh::write can only be assigned. To read it too, use mesh::read_write.")
 STENCIL_DETAIL_REFUSAL(reads_increment, "an argument with mesh::increment cannot be read. Add to it with += or -=.")
-STENCIL_DETAIL_REFUSAL(increment_assigned, "an argument with mesh::increment cannot be assigned. Add to it with += or -=, or use mesh::write.")
-STENCIL_DETAIL_REFUSAL(reads_extremum, "an argument with mesh::min or mesh::max cannot be read. Assign each candidate to it, as in least(n) = x, and the loop keeps the best.")
+STENCIL_DETAIL_REFUSAL(
+    increment_assigned,
+    "an argument with mesh::increment cannot be assigned. Add to it with += or -=, or use mesh::write.")
+STENCIL_DETAIL_REFUSAL(reads_extremum,
+                       "an argument with mesh::min or mesh::max cannot be read. Assign each candidate to it, as in "
+                       "least(n) = x, and the loop keeps the best.")
 
 #undef STENCIL_DETAIL_REFUSAL
 

@@ -44,11 +44,12 @@ struct output : number_base {
 
     template <class Given>
     STENCIL_FN void take(const Given& given) {
-        if constexpr (combines(Mode))
+        if constexpr (combines(Mode)) {
             held = combined<Mode>(held, value<T, S>(given));
-        else
+        } else {
             held = value<T, S>(given);
-        is_assigned = true;
+            is_assigned = true;
+        }
     }
 };
 
@@ -91,6 +92,19 @@ struct gathered {
 
     cell<Mode, element_in<Form>, S> cells[std::size_t{count}];
     value<bool, S> present[std::size_t{Entries}];  ///< For a partial map.
+
+    STENCIL_DETAIL_INLINE void pass_on([[maybe_unused]] gathered& results) const {
+        if constexpr (Mode != mode::read) {
+            STENCIL_DETAIL_EACH
+            for (int n = 0; n < count; ++n)
+                if constexpr (Mode == mode::read_write) {
+                    results.cells[n].data = cells[n].data;
+                } else {
+                    results.cells[n].held.data = cells[n].held.data;
+                    if constexpr (Mode == mode::write) results.cells[n].is_assigned = cells[n].is_assigned;
+                }
+        }
+    }
 };
 
 /// How an accessor is called. A direct one has no rows, and only a matrix has columns.
@@ -106,7 +120,9 @@ struct accessor {
     /// For local variables.
     using value_type = decltype(S::shown(value<element_in<Form>, S>{}));
     template <class T>
-    using variable = std::conditional_t<S::is_plain, std::conditional_t<std::is_same_v<T, precision>, typename S::real, T>, typename value<int, S>::template variable<T>>;
+    using variable =
+        std::conditional_t<S::is_plain, std::conditional_t<std::is_same_v<T, precision>, typename S::real, T>,
+                           typename value<int, S>::template variable<T>>;
 
     /// The entries of its map, or the rows of its matrix; 0 if it is direct.
     static constexpr int arity = Shape::rows;
@@ -120,7 +136,9 @@ struct accessor {
     STENCIL_FN auto operator[](int component) const {
         using part = std::remove_extent_t<Form>;
         if constexpr (!std::is_array_v<Form>) refuse::mesh_lacks_components<Form>();
-        return accessor<Mode, part, S, Shape, Cell>{cells + within(component, greatest(components, 1), "component") * component_count<part> * Shape::count, present};
+        return accessor<Mode, part, S, Shape, Cell>{
+            cells + within(component, greatest(components, 1), "component") * component_count<part> * Shape::count,
+            present};
     }
 
     template <class... Entries>
@@ -145,7 +163,8 @@ struct accessor {
 private:
     /// It cannot be assigned.
     template <class T>
-    STENCIL_FN static std::conditional_t<plain<T>, T, const T> constant(T number) {  // NOLINT(readability-const-return-type)
+    STENCIL_FN static std::conditional_t<plain<T>, T, const T> constant(
+        T number) {  // NOLINT(readability-const-return-type)
         return number;
     }
 
@@ -161,12 +180,14 @@ private:
         int position = 0;  // NOLINT(misc-const-correctness): changed unless it is direct.
         if constexpr (std::is_array_v<Form>) {
             refuse::mesh_needs_component<Form>();
-        } else if constexpr (sizeof...(Entries) != int{Shape::rows > 0} + int{Shape::columns > 0} || !(plain<Entries> && ...)) {
+        } else if constexpr (sizeof...(Entries) != int{Shape::rows > 0} + int{Shape::columns > 0} ||
+                             !(plain<Entries> && ...)) {
             refuse::wrong_entries<Shape, Entries...>();
         } else if constexpr (sizeof...(Entries) > 0) {
             const int given[] = {static_cast<int>(entries)...};
             position = within(given[0], Shape::rows, "entry");
-            if constexpr (Shape::columns > 0) position = position * Shape::columns + within(given[1], Shape::columns, "column");
+            if constexpr (Shape::columns > 0)
+                position = position * Shape::columns + within(given[1], Shape::columns, "column");
         }
         return position;
     }

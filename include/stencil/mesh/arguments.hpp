@@ -31,16 +31,24 @@ struct data_argument : argument {
     using held = element_in<Form>;
     static constexpr bool needs_columns = std::is_same_v<Set, extruded_set>;
     template <bool Extruded, class Real>
-    using operand = std::conditional_t<needs_columns, column_operand<Mode, Form, Arity, Partial>,
-                                       std::conditional_t<Extruded && (Mode == mode::read || combines(Mode)), base_operand<Mode, Form, Arity, Partial>, flat_operand<Mode, Form, Arity, Partial>>>;
+    using operand = std::conditional_t<
+        needs_columns, column_operand<Mode, Form, Arity, Partial>,
+        std::conditional_t<Extruded && (Mode == mode::read || combines(Mode)), base_operand<Mode, Form, Arity, Partial>,
+                           flat_operand<Mode, Form, Arity, Partial>>>;
 
     const data<Form, Set>* array;
     shared_links through{};
 
     use describe() const {
         const auto& state = inside::of(*array);
-        return {.how = Mode, .slot = slot_for(state.nodes), .dims = dimensions_of<Form>, .numbers = combiner_if_any<Mode, held>(), .is_atomic = is_atomic<Mode, held>,
-                .on = &layout_of(state.on), .through = through.get(), .ghosts = &state.ghosts};
+        return {.how = Mode,
+                .slot = slot_for(state.nodes),
+                .dims = dimensions_of<Form>,
+                .numbers = combiner_if_any<Mode, held>(),
+                .is_atomic = is_atomic<Mode, held>,
+                .on = &layout_of(state.on),
+                .through = through.get(),
+                .ghosts = &state.ghosts};
     }
 };
 
@@ -56,10 +64,21 @@ struct matrix_argument : argument {
     use describe() const {
         const auto& state = inside::of(*target);
         const pattern& kept = *inside::of(state.kept);
-        use all{.how = mode::increment, .slot = slot_for(state.values.view()), .is_atomic = true, .on = kept.rows.get(), .through = rows.get(), .kept = &kept, .columns = columns.get(), .block = component_count<Form>};
+        use all{.how = mode::increment,
+                .slot = slot_for(state.values.view()),
+                .is_atomic = true,
+                .on = kept.rows.get(),
+                .through = rows.get(),
+                .kept = &kept,
+                .columns = columns.get(),
+                .block = component_count<Form>};
         if (const fixed_entries<held>* const fixed = state.fixed.get())
             all.masks = [fixed](data_place place) {
-                return node_mover{{}, fixed->positions.at(place), fixed->positions.items.size(), reinterpret_cast<std::uintptr_t>(fixed->values.at(place)), false};
+                return node_mover{{},
+                                  fixed->positions.at(place),
+                                  fixed->positions.items.size(),
+                                  reinterpret_cast<std::uintptr_t>(fixed->values.at(place)),
+                                  false};
             };
         return all;
     }
@@ -81,7 +100,8 @@ template <class T>
 using form_in = typename global_form<std::remove_cvref_t<T>>::type;
 
 template <class T>
-concept global = element<element_in<form_in<T>>> && std::rank_v<form_in<T>> <= max_rank && sizeof(T) == sizeof(form_in<T>);
+concept global =
+    element<element_in<form_in<T>>> && std::rank_v<form_in<T>> <= max_rank && sizeof(T) == sizeof(form_in<T>);
 
 template <class Form>
 struct constant_argument : argument {
@@ -102,7 +122,12 @@ struct total_argument : argument {
     void* variable;
 
     use describe() const {
-        return {.how = Mode, .slot = {.element = sizeof(element_in<Form>), .variable = variable, .variable_bytes = sizeof(Form), .deliver = deliver}, .dims = dimensions_of<Form>,
+        return {.how = Mode,
+                .slot = {.element = sizeof(element_in<Form>),
+                         .variable = variable,
+                         .variable_bytes = sizeof(Form),
+                         .deliver = deliver},
+                .dims = dimensions_of<Form>,
                 .numbers = combiner_for<Mode, typename target::type>};
     }
 
@@ -148,7 +173,8 @@ struct numbers_in<T> : std::type_identity<typename T::element_type> {};
 template <mode Mode, class Target, class... Maps>
 auto argument_for(Target&& target, const Maps&... maps) {
     using bare = std::remove_cvref_t<Target>;
-    constexpr bool is_variable = std::is_lvalue_reference_v<Target> && !std::is_const_v<std::remove_reference_t<Target>>;
+    constexpr bool is_variable =
+        std::is_lvalue_reference_v<Target> && !std::is_const_v<std::remove_reference_t<Target>>;
     if constexpr (Mode != mode::read && !is_variable) {
         refuse::writes_constant<Target>();
     } else if constexpr (combines(Mode) && std::is_same_v<typename numbers_in<bare>::type, bool>) {

@@ -44,7 +44,8 @@ struct use {
     bool reaches_ghosts() const { return ghosts != nullptr && through != nullptr && through->reaches_ghosts; }
 
     node_array array() const {
-        return {slot.at.origin, slot.element, dims.count(), slot.at.steps.i, dims.rank > 0 ? slot.at.components.steps[dims.rank - 1] : 0};
+        return {slot.at.origin, slot.element, dims.count(), slot.at.steps.i,
+                dims.rank > 0 ? slot.at.components.steps[dims.rank - 1] : 0};
     }
 };
 
@@ -57,6 +58,7 @@ struct loop_call {
     slice<use> uses;
     execution_place place{};
     bool one_at_a_time = false;  ///< The layers of a column must take turns.
+    index_t columns_ahead = 0;   ///< How far threads prefetch.
     sequence<total_word> totals{};
 
     data_place memory() const { return place.affine_data_place(); }
@@ -67,7 +69,8 @@ struct loop_call {
 
     void clear(total_word* words) const {
         for (const use& each : uses)
-            for (int n = 0; each.is_total() && n < each.dims.count(); ++n) each.numbers.clear(words + each.first_total + n);
+            for (int n = 0; each.is_total() && n < each.dims.count(); ++n)
+                each.numbers.clear(words + each.first_total + n);
     }
     void merge(const total_word* words) {
         for (const use& each : uses)

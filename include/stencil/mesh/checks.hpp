@@ -32,10 +32,13 @@ inline void check_layers(const loop_call& call, const use& argument, const layou
             for (int n = 0; layers.size() > 0 && n < (through != nullptr ? through->arity : 1); ++n) {
                 const int target = through != nullptr ? (*through)(element, n) : element;
                 for (const index_t k : {layers.lower, layers.upper - 1})
-                    if (const int layer = static_cast<int>(k) + (through != nullptr ? through->offsets[n] : 0); on.find(target, layer) < 0)
-                        fail("%s needs layer %d in column %d of '%s', which has [%d, %d). Give its set that layer, or go "
-                             "through a mesh::partial_map, for which it is then missing.",
-                             call.label(argument).c_str(), layer, target, on.name(), on[target].first, on[target].last);
+                    if (const int layer = static_cast<int>(k) + (through != nullptr ? through->offsets[n] : 0);
+                        on.find(target, layer) < 0)
+                        fail(
+                            "%s needs layer %d in column %d of '%s', which has [%d, %d). Give its set that layer, or "
+                            "go "
+                            "through a mesh::partial_map, for which it is then missing.",
+                            call.label(argument).c_str(), layer, target, on.name(), on[target].first, on[target].last);
             }
         }
     });
@@ -44,16 +47,22 @@ inline void check_layers(const loop_call& call, const use& argument, const layou
 inline void check_target(const loop_call& call, const use& argument, const layout& on, const links* through) {
     const layout& loop = *call.over.whole;
     if (through == nullptr && on.base != loop.base)
-        fail("%s is on '%s', but the loop is over another set, '%s'. Give it a map between the two.", call.label(argument).c_str(), on.name(), loop.name());
+        fail("%s is on '%s', but the loop is over another set, '%s'. Give it a map between the two.",
+             call.label(argument).c_str(), on.name(), loop.name());
     if (through != nullptr) check_ends(*through, loop, on, [&] { return call.label(argument); });
     check_layers(call, argument, on, through);
 }
 
 inline void check_ranks(const loop_call& call, const use& argument) {
     if (call.over.base().ranks && !argument.on->shared && argument.how != mode::read)
-        fail("%s is written, but '%s' is not divided, so each rank would change its own copy. Give that set owners too.", call.label(argument).c_str(), argument.on->name());
+        fail(
+            "%s is written, but '%s' is not divided, so each rank would change its own copy. Give that set owners too.",
+            call.label(argument).c_str(), argument.on->name());
     if (argument.how == mode::read_write && argument.reaches_ghosts())
-        fail("%s is read and written through %s, which reaches ghosts, and ranks cannot take turns. Use increment, min or max, or two arrays.", call.label(argument).c_str(), argument.through->name().c_str());
+        fail(
+            "%s is read and written through %s, which reaches ghosts, and ranks cannot take turns. Use increment, min "
+            "or max, or two arrays.",
+            call.label(argument).c_str(), argument.through->name().c_str());
 }
 
 inline void find_slots(const loop_call& call, use& matrix) {
@@ -67,7 +76,10 @@ inline void find_slots(const loop_call& call, use& matrix) {
         call.over.for_each_node([&](int element, int layer) {
             const int* const first = &matrix.slots->positions.items[call.over.whole->find(element, layer) * count];
             if (std::count(first, first + count, slot_table::not_kept) > 0)
-                fail("element %d gives %s an entry that its sparsity lacks. Add a coupling with this loop's set and maps.", element, call.label(matrix).c_str());
+                fail(
+                    "element %d gives %s an entry that its sparsity lacks. Add a coupling with this loop's set and "
+                    "maps.",
+                    element, call.label(matrix).c_str());
         });
     });
 }
@@ -76,14 +88,18 @@ inline void find_slots(const loop_call& call, use& matrix) {
 inline void check_overlap(const loop_call& call, int earlier, int later) {
     use &a = call.uses[earlier], &b = call.uses[later];
     const auto bytes = [](const use& each) {
-        const auto first = static_cast<index_t>(each.on != nullptr ? each.slot.at.origin : reinterpret_cast<std::uintptr_t>(each.slot.variable));
+        const auto first = static_cast<index_t>(
+            each.on != nullptr ? each.slot.at.origin : reinterpret_cast<std::uintptr_t>(each.slot.variable));
         return span{first, first + (each.on != nullptr ? each.bytes() : each.slot.variable_bytes)};
     };
     const bool apart = a.slot.place != b.slot.place && !(host_reaches(a.slot.place) && host_reaches(b.slot.place));
-    if (apart || intersection(bytes(a), bytes(b)).size() <= 0) return;
+    // Data is its own twin also on a rank that has none of it.
+    const bool one_data = a.ghosts != nullptr && a.ghosts == b.ghosts;
+    if (!one_data && (apart || intersection(bytes(a), bytes(b)).size() <= 0)) return;
     const bool same = a.ghosts == b.ghosts && bytes(a) == bytes(b) && a.on == b.on;
     if (a.how != b.how || (a.how != mode::read && !(same && combines(a.how))))
-        fail("%s overlaps %s: one has the access %s, and the other %s. Use two arrays, or one argument.", call.label(b).c_str(), a.slot.name, name_of(b.how), name_of(a.how));
+        fail("%s overlaps %s: one has the access %s, and the other %s. Use two arrays, or one argument.",
+             call.label(b).c_str(), a.slot.name, name_of(b.how), name_of(a.how));
     if (same && b.twin < 0) a.twin = b.twin = earlier;
 }
 
@@ -91,8 +107,10 @@ inline void check_overlap(const loop_call& call, int earlier, int later) {
 inline bool layers_meet(const loop_call& call, const use& argument) {
     if (!argument.on->extruded || argument.twin >= 0) return true;
     if (argument.through == nullptr && argument.on == call.over.whole.get()) return false;
-    if (argument.on->shape.periodic && (argument.on->each.items.size() > 0 || argument.on->tallest < call.over.tallest())) return true;
-    return argument.through != nullptr && std::ranges::count(argument.through->offsets, argument.through->offsets[0]) < argument.through->arity;
+    if (argument.on->shape.periodic &&
+        (argument.on->each.items.size() > 0 || argument.on->tallest < call.over.tallest()))
+        return true;
+    return argument.through != nullptr && !argument.through->is_level();
 }
 
 /// Also completes the call.
@@ -114,7 +132,8 @@ inline bool layers_meet(const loop_call& call, const use& argument) {
     for (const use& argument : call.uses) {
         if (argument.on == nullptr || argument.how == mode::read || !layers_meet(call, argument)) continue;
         // A vector's lanes are stored one entry after another, but a device's threads have no order.
-        const bool on_host = argument.how == mode::read_write || (argument.how == mode::write && !argument.on->extruded);
+        const bool on_host =
+            argument.how == mode::read_write || (argument.how == mode::write && !argument.on->extruded);
         call.one_at_a_time = call.one_at_a_time || (call.place.is_host() ? on_host : !argument.is_atomic);
     }
     call.totals = sequence<total_word>(totals);

@@ -20,7 +20,8 @@ public:
         index_t count = 0;
         for (const conflict& each : conflicts) {
             const auto first = std::ranges::find(conflicts, each.targets, &conflict::targets);
-            starts_.push_back(&*first == &each ? std::exchange(count, count + each.targets->held) : starts_[first - conflicts.begin()]);
+            starts_.push_back(&*first == &each ? std::exchange(count, count + each.targets->held)
+                                               : starts_[first - conflicts.begin()]);
         }
         taken_ = sequence<std::uint64_t>(count);
     }
@@ -49,7 +50,8 @@ private:
             const links* const through = conflicts_.begin()[n].through;
             for (index_t item = block.lower; item < block.upper; ++item)
                 for (int entry = 0; entry < (through != nullptr ? through->arity : 1); ++entry) {
-                    const int target = through != nullptr ? (*through)(over_.element(item), entry) : over_.element(item);
+                    const int target =
+                        through != nullptr ? (*through)(over_.element(item), entry) : over_.element(item);
                     if (target >= 0) action(starts_[n] + target);
                 }
         }
@@ -63,7 +65,8 @@ private:
 };
 
 /// Cuts the runs of items into blocks of at most this size, and calls `action(colour, block)` for each in order.
-void colour_blocks(const selection& over, const std::vector<span>& runs, const std::vector<conflict>& conflicts, index_t size, auto action) {
+void colour_blocks(const selection& over, const std::vector<span>& runs, const std::vector<conflict>& conflicts,
+                   index_t size, auto action) {
     colourer colours(over, conflicts);
     for (const span& run : runs)
         for (index_t first = run.lower; first < run.upper; first += size) {

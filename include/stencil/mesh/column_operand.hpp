@@ -13,22 +13,43 @@ struct column_operand : operand_base {
     template <class S>
     using cells = gathered<Mode, Form, S, entries>;
 
-    /// Each entry's column, with its layers counted as the loop counts them.
+    /// Where entries are at different offsets, one's vector overlaps the one that another has just stored, and the load
+    /// would wait for that store. So the contributions of some steps are held, and then combined an entry at a time.
     template <class S>
-    struct state {
-        column found[std::size_t{entries}];
+    static constexpr bool may_hold = combines(Mode) && S::width > 1 && entries > 1 && components* entries <= 32;
+    template <class S>
+    struct held_steps {
+        static constexpr int most = 8;
+
+        int count = 0;
+        int layers[most];
+        typename value<type, S>::data_type numbers[std::size_t{components * entries}][most];
     };
 
-    std::uintptr_t origin;
+    template <class S>
+    struct state {
+        column found[std::size_t{entries}];  ///< With their layers counted as the loop counts them.
+        std::uintptr_t coming[std::size_t{entries}];
+        std::conditional_t<may_hold<S>, held_steps<S>, no_fork> held;
+    };
+
+    stored_as<type>* first;
     index_t nodes;
     columns targets;
     entry_table<Arity> map;
     int offsets[std::size_t{entries}]{};
-    bool streams;
+    bool streams, holds = false;
 
     column_operand(const use& given, data_place place)
-        : origin(given.slot.at.origin), nodes(given.on->nodes), targets(given.on->at(place)), map(given, place), streams(given.streams) {
-        if constexpr (Arity > 0) std::ranges::copy(given.through->offsets, offsets);
+        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)),
+          nodes(given.on->nodes),
+          targets(given.on->at(place)),
+          map(given, place),
+          streams(given.streams) {
+        if constexpr (Arity > 0) {
+            std::ranges::copy(given.through->offsets, offsets);
+            holds = !given.through->is_level();
+        }
     }
 
     template <class S>
@@ -38,13 +59,31 @@ struct column_operand : operand_base {
 
     template <class S>
     STENCIL_DETAIL_INLINE void open(state<S>& kept, int element, span& whole) const {
+        find<S>(kept.found, element);
+        if (!Partial && !targets.periodic) return;
         STENCIL_DETAIL_EACH
-        for (int n = 0; n < entries; ++n) {
-            const int target = map.template target<S>(element, n), offset = Arity > 0 ? offsets[n] : 0;
-            const column own = Partial && target < 0 ? column{} : targets[target];
-            kept.found[n] = {own.origin + offset, own.first - offset, own.last - offset};
-            if (Partial || targets.periodic) whole = intersection(whole, kept.found[n].layers());
-        }
+        for (int n = 0; n < entries; ++n) whole = intersection(whole, kept.found[n].layers());
+    }
+
+    template <class S>
+    STENCIL_DETAIL_INLINE void look_ahead(state<S>& kept, int element) const {
+        column found[std::size_t{entries}];
+        find<S>(found, element);
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < entries; ++n) kept.coming[n] = address_of(found[n].origin);
+    }
+
+    template <class S>
+    STENCIL_DETAIL_INLINE void prefetch([[maybe_unused]] const state<S>& kept, [[maybe_unused]] int layer) const {
+#if !defined(__CUDA_ARCH__)
+        if (Mode == mode::write && streams) return;
+        // To the second cache, which can wait for more lines at once than the first.
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < components * entries; ++n)
+            __builtin_prefetch(
+                reinterpret_cast<const void*>(address_in<type>(kept.coming[n % entries], n / entries * nodes + layer)),
+                0, 2);
+#endif
     }
 
     /// A step ends where a periodic column does.
@@ -53,7 +92,8 @@ struct column_operand : operand_base {
         if (!targets.periodic) return;
         STENCIL_DETAIL_EACH
         for (int n = 0; n < entries; ++n)
-            if (const column& own = kept.found[n]; own.first < own.last) count = least(count, own.last - own.wrapped(layer));
+            if (const column& own = kept.found[n]; own.first < own.last)
+                count = least(count, own.last - own.wrapped(layer));
     }
 
     template <class S, class Step>
@@ -61,17 +101,20 @@ struct column_operand : operand_base {
         STENCIL_DETAIL_EACH
         for (int n = 0; n < entries; ++n) {
             const piece part = piece_of(kept.found[n], at);
-            if constexpr (Partial) own.present[n] = Step::is_whole ? value<bool, S>(true) : value<bool, S>(S::lanes::among(part.lanes), {});
+            if constexpr (Partial)
+                own.present[n] =
+                    Step::is_whole ? value<bool, S>(true) : value<bool, S>(S::lanes::among(part.lanes), {});
             if constexpr (Mode == mode::read || Mode == mode::read_write) {
                 STENCIL_DETAIL_EACH
                 for (int c = 0; c < components; ++c) {
-                    const std::uintptr_t address = address_in<type>(part.address, c * nodes);
+                    const index_t node = part.node + c * nodes;
                     if constexpr (Step::is_whole)
-                        own.cells[c * entries + n].data = S::lanes::template load<type>(address);
+                        own.cells[c * entries + n].data = S::lanes::template load<type>(address_of(node));
                     else if constexpr (S::width > 1)
-                        own.cells[c * entries + n].data = S::lanes::template load_some<type>(address, part.lanes);
+                        own.cells[c * entries + n].data =
+                            S::lanes::template load_some<type>(address_of(node), part.lanes);
                     else if (!Partial || part.lanes.size() > 0)
-                        own.cells[c * entries + n].data = S::template load<type, Mode>(address);
+                        own.cells[c * entries + n].data = static_cast<type>(S::template load<Mode>(first + node));
                 }
             }
         }
@@ -79,26 +122,80 @@ struct column_operand : operand_base {
 
     template <class S, class Step>
     STENCIL_DETAIL_INLINE void scatter(state<S>& kept, const cells<S>& own, const Step& at) const {
+        if constexpr (may_hold<S> && Step::is_whole) {
+            if (holds) return hold(kept, own, at);
+        }
         if constexpr (Mode != mode::read) {
             STENCIL_DETAIL_EACH
             for (int n = 0; n < entries; ++n) {
                 const piece part = piece_of(kept.found[n], at);
                 STENCIL_DETAIL_EACH
                 for (int c = 0; c < components; ++c) {
-                    const std::uintptr_t address = address_in<type>(part.address, c * nodes);
+                    const index_t node = part.node + c * nodes;
                     const auto& given = own.cells[c * entries + n];
                     if constexpr (S::width > 1)
-                        put_lanes<Mode>(address, given, at, streams, part.lanes);
+                        put_lanes<Mode>(address_of(node), given, at, streams, part.lanes);
                     else if ((!Partial || part.lanes.size() > 0) && is_stored(given))
-                        S::template put<Mode>(address, held_in(given).data);
+                        S::template put<Mode>(first + node, held_in(given).data);
                 }
             }
         }
     }
 
+    template <class S>
+    STENCIL_DETAIL_INLINE void close([[maybe_unused]] state<S>& kept, int /*element*/) const {
+        if constexpr (may_hold<S>) {
+            const int count = std::exchange(kept.held.count, 0);
+            if (count == 0) return;
+            STENCIL_DETAIL_EACH
+            for (int n = 0; n < components * entries; ++n)
+                for (int step = 0; step < count; ++step) {
+                    const std::uintptr_t address =
+                        address_of(kept.found[n % entries].origin + n / entries * nodes + kept.held.layers[step]);
+                    const value<type, S> earlier(S::lanes::template load<type>(address), {});
+                    S::lanes::template store<type>(address,
+                                                   combined<Mode>(earlier, {kept.held.numbers[n][step], {}}).data);
+                }
+        }
+    }
+
 private:
+    /// The node may lie outside the array.
+    STENCIL_DETAIL_INLINE std::uintptr_t address_of(index_t node) const {
+        return address_in<type>(reinterpret_cast<std::uintptr_t>(first), node);
+    }
+
+    template <class S>
+    STENCIL_DETAIL_INLINE void find(column* found, int element) const {
+        // With the test outside the loop, alike columns cost a multiplication each.
+        if (targets.each == nullptr)
+            find_in<S>({nullptr, targets.first, targets.last}, found, element);
+        else
+            find_in<S>(targets, found, element);
+    }
+
+    template <class S>
+    STENCIL_DETAIL_INLINE void find_in(const columns& all, column* found, int element) const {
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < entries; ++n) {
+            const int target = static_cast<int>(map.template target<S>(element, n)),
+                      offset = Arity > 0 ? offsets[n] : 0;
+            const column own = Partial && target < 0 ? column{} : all[target];
+            found[n] = {own.origin + offset, own.first - offset, own.last - offset};
+        }
+    }
+
+    template <class S, class Step>
+    STENCIL_DETAIL_INLINE void hold(state<S>& kept, const cells<S>& own, const Step& at) const {
+        if (kept.held.count == kept.held.most) close(kept, 0);
+        const int step = kept.held.count++;
+        kept.held.layers[step] = at.layer;
+        STENCIL_DETAIL_EACH
+        for (int n = 0; n < components * entries; ++n) kept.held.numbers[n][step] = at.contribution(own.cells[n]).data;
+    }
+
     struct piece {
-        std::uintptr_t address;  ///< Of lane 0, which may be missing.
+        index_t node;  ///< Of lane 0, which may be missing.
         span lanes;
     };
 
@@ -107,7 +204,7 @@ private:
         const int layer = !Step::is_whole && targets.periodic ? own.wrapped(at.layer) : at.layer;
         span lanes{0, at.count};
         if constexpr (Partial && !Step::is_whole) lanes = intersection(lanes, moved(own.layers(), -layer));
-        return {address_in<type>(origin, own.origin + layer), lanes};
+        return {own.origin + layer, lanes};
     }
 };
 

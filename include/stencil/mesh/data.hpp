@@ -40,7 +40,7 @@ struct data_part {
     T& operator()(index_t element, index_t layer) const
         requires(!std::is_array_v<T> && Extruded)
     {
-        return nodes(on->node(element, layer));
+        return nodes(on->node(element, layer, on->base->own));
     }
 };
 
@@ -72,7 +72,8 @@ public:
 
     /// Throws `error` if the memory cannot be had.
     explicit data(const Set& on, data_place place = {})
-        : state_{on, field<element_type, axes::i>(detail::capped_product(detail::layout_of(on).nodes, count), {}, place)} {
+        : state_{on,
+                 field<element_type, axes::i>(detail::capped_product(detail::layout_of(on).nodes, count), {}, place)} {
         use(state_.memory.data(), place);
     }
 

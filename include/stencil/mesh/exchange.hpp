@@ -26,7 +26,8 @@ struct node_mover {
     box points() const { return box_of({count, array.components}); }
 
     STENCIL_DETAIL_INLINE void operator()(position at) const {
-        const auto node = array.origin + static_cast<std::uintptr_t>(nodes[at.i] * array.node_step + at.j * array.component_step);
+        const auto node =
+            array.origin + static_cast<std::uintptr_t>(nodes[at.i] * array.node_step + at.j * array.component_step);
         const auto row = rows + static_cast<std::uintptr_t>((at.i * array.components + at.j) * array.element);
         auto* const to = reinterpret_cast<unsigned char*>(to_rows ? row : node);
         const auto* const from = reinterpret_cast<const unsigned char*>(to_rows ? node : row);
@@ -110,7 +111,8 @@ private:
             constexpr data_place host = data_place::host();
             std::byte* const near = place == host ? side.rows.data() : staging_.data();
             if (place != host && !to_rows) move_bytes(near, place, side.rows.data(), host, side.rows.size());
-            site.move({site.array, side.nodes().at(place), side.nodes().items.size(), reinterpret_cast<std::uintptr_t>(near), to_rows});
+            site.move({site.array, side.nodes().at(place), side.nodes().items.size(),
+                       reinterpret_cast<std::uintptr_t>(near), to_rows});
             if (place != host && to_rows) move_bytes(side.rows.data(), host, near, place, side.rows.size());
         });
     }

@@ -51,12 +51,15 @@ inline std::shared_ptr<const layout> extrude(const layout& base, columns shape, 
         tallest = greatest(tallest, own.last - own.first);
     }
     const std::shared_ptr<layout> made(new layout{base.base, true, shape, table<column>(std::move(each)), tallest});
-    const auto nodes_in = [&made](int count) { return count == 0 ? 0 : (*made)[count - 1].origin + (*made)[count - 1].last; };
+    const auto nodes_in = [&made](int count) {
+        return count == 0 ? 0 : (*made)[count - 1].origin + (*made)[count - 1].last;
+    };
     made->own_nodes = nodes_in(base.base->own);
     made->nodes = nodes_in(base.base->held);
     if (base.shared) {
         shape = made->at(data_place::host());
-        made->shared.reset(new border{extruded_side(base.shared->own, shape), extruded_side(base.shared->ghost, shape)});
+        made->shared.reset(
+            new border{extruded_side(base.shared->own, shape), extruded_side(base.shared->ghost, shape)});
         made->token = ++base.base->ranks->sets_made;
     }
     return made;
@@ -64,12 +67,15 @@ inline std::shared_ptr<const layout> extrude(const layout& base, columns shape, 
 
 inline std::shared_ptr<const layout> extrude(const layout& base, index_t layers, extrusion kind) {
     const auto check = [&] { checked_column(base, {0, layers}); };
-    if (base.shared) together(*base.base->ranks->link, signature("extruded_set").add(base.token, layers, int{kind == extrusion::periodic}), check);
+    if (base.shared)
+        together(*base.base->ranks->link,
+                 signature("extruded_set").add(base.token, layers, int{kind == extrusion::periodic}), check);
     check();
     return extrude(base, {nullptr, 0, static_cast<int>(layers), kind == extrusion::periodic}, {});
 }
 
-inline std::shared_ptr<const layout> extrude(const layout& base, const std::vector<layer_range>& ranges, extrusion kind) {
+inline std::shared_ptr<const layout> extrude(const layout& base, const std::vector<layer_range>& ranges,
+                                             extrusion kind) {
     sequence<column> each;
     on_all_ranks(*base.base, "extruded_set by columns", [&] {
         if (std::ssize(ranges) != base.own_nodes)
@@ -126,14 +132,16 @@ public:
     /// The layers of all the columns together.
     index_t size() const { return state_.whole->own_nodes; }
 
-    // These two throw `error` for what is not in the set.
+    // These two take ghosts too, and throw `error` for what is not in the set.
 
     layer_range layers_of(index_t element) const {
         const detail::column own = (*state_.whole)[state_.whole->checked(element, state_.base().held)];
         return {own.first, own.last};
     }
     /// The position of a layer in the set's data, and in a matrix. Columns follow one another, each from its bottom.
-    index_t index(index_t element, index_t layer) const { return state_.whole->node(element, layer); }
+    index_t index(index_t element, index_t layer) const {
+        return state_.whole->node(element, layer, state_.base().held);
+    }
 
     /// The lowest layer of each column that has any.
     extruded_subset bottom() const { return choose({kind::bottom}); }

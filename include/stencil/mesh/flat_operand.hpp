@@ -12,14 +12,16 @@ struct flat_operand : operand_base {
     using shape = entry_shape<Arity, 0, Partial>;
     static constexpr int widest = sizeof(type), components = component_count<Form>, entries = shape::count;
     static constexpr bool needs_turns = Mode == mode::read_write && Arity > 0;
+    static constexpr int moved_singly = Arity == 0 && components == 1 ? 0 : components * entries;
     template <class S>
     using cells = gathered<Mode, Form, S, entries>;
 
-    std::uintptr_t origin;
+    stored_as<type>* first;
     entry_table<Arity> map;
     bool streams;
 
-    flat_operand(const use& given, data_place place) : origin(given.slot.at.origin), map(given, place), streams(given.streams) {}
+    flat_operand(const use& given, data_place place)
+        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)), map(given, place), streams(given.streams) {}
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
@@ -27,16 +29,20 @@ struct flat_operand : operand_base {
     }
 
     template <class State, class Step, class S = typename Step::setting>
-    STENCIL_DETAIL_INLINE void gather(const State& /*state*/, cells<typename Step::setting>& own, const Step& at) const {
+    STENCIL_DETAIL_INLINE void gather(const State& /*state*/, cells<typename Step::setting>& own,
+                                      const Step& at) const {
         constexpr bool loads = Mode == mode::read || Mode == mode::read_write;
         if constexpr (is_one_vector<Step>) {
-            if constexpr (loads) own.cells[0].data = S::lanes::template load<type>(address_of(at.element(0), 0));
+            if constexpr (loads)
+                own.cells[0].data =
+                    S::lanes::template load<type>(reinterpret_cast<std::uintptr_t>(first + at.element(0)));
         } else {
             STENCIL_DETAIL_EACH
             for (int n = 0; n < entries; ++n) {
                 column_of<S> found{*this, {}};
                 STENCIL_DETAIL_EACH
-                for (int lane = 0; lane < S::width; ++lane) found.targets[lane] = map.template target<S>(at.element(lane), n);
+                for (int lane = 0; lane < S::width; ++lane)
+                    found.targets[lane] = map.template target<S>(at.element(lane), n);
                 if constexpr (Partial) own.present[n] = lanes_from<bool, S>(presence<S>{found}, indices<S::width>{});
                 if constexpr (loads) {
                     STENCIL_DETAIL_EACH
@@ -48,10 +54,11 @@ struct flat_operand : operand_base {
     }
 
     template <class State, class Step, class S = typename Step::setting>
-    STENCIL_DETAIL_INLINE void scatter(State& /*state*/, const cells<typename Step::setting>& own, const Step& at) const {
+    STENCIL_DETAIL_INLINE void scatter(State& /*state*/, const cells<typename Step::setting>& own,
+                                       const Step& at) const {
         if constexpr (Mode == mode::read) {
         } else if constexpr (is_one_vector<Step>) {
-            put_lanes<Mode>(address_of(at.element(0), 0), own.cells[0], at, streams);
+            put_lanes<Mode>(reinterpret_cast<std::uintptr_t>(first + at.element(0)), own.cells[0], at, streams);
         } else {
             const spilled<type, S, components * entries> numbers(own.cells);
             STENCIL_DETAIL_EACH
@@ -59,11 +66,11 @@ struct flat_operand : operand_base {
                 if (!at.counts(lane)) continue;
                 STENCIL_DETAIL_EACH
                 for (int n = 0; n < entries; ++n) {
-                    const int target = map.template target<S>(at.element(lane), n);
+                    const index_t target = map.template target<S>(at.element(lane), n);
                     STENCIL_DETAIL_EACH
                     for (int c = 0; c < components; ++c)
                         if ((!Partial || target >= 0) && is_stored(own.cells[c * entries + n]))
-                            S::template put<Mode>(address_of(target, c), numbers(c * entries + n, lane));
+                            S::template put<Mode>(first + target * components + c, numbers(c * entries + n, lane));
                 }
             }
         }
@@ -71,17 +78,14 @@ struct flat_operand : operand_base {
 
 private:
     template <class Step>
-    static constexpr bool is_one_vector = Step::is_whole && !Step::in_column && Arity == 0 && components == 1 && Step::setting::width > 1;
-
-    STENCIL_FN std::uintptr_t address_of(int target, int component) const {
-        return address_in<type>(origin, index_t{target} * components + component);
-    }
+    static constexpr bool is_one_vector =
+        Step::is_whole && !Step::in_column && Arity == 0 && components == 1 && Step::setting::width > 1;
 
     /// One entry of each lane's element.
     template <class S>
     struct column_of {
         const flat_operand& data;
-        int targets[std::size_t{S::width}];
+        index_t targets[std::size_t{S::width}];
     };
     template <class S>
     struct presence {
@@ -93,8 +97,10 @@ private:
         const column_of<S>& found;
         int component;
         STENCIL_DETAIL_INLINE type operator()(int lane) const {
-            const int target = found.targets[lane];
-            return Partial && target < 0 ? type{} : S::template load<type, Mode>(found.data.address_of(target, component));
+            const index_t target = found.targets[lane];
+            return Partial && target < 0
+                       ? type{}
+                       : static_cast<type>(S::template load<Mode>(found.data.first + target * components + component));
         }
     };
 };

@@ -14,8 +14,10 @@ namespace detail {
 /// The back end at the place of the call. Only a loop whose results stay on the device may return before it is done.
 template <class Backend>
 Backend settled(const Backend& asked, loop_call& call) {
-    const auto on_device = std::ranges::find_if(call.uses, [](const use& each) { return !host_reaches(each.slot.place); });
-    call.place = place_of(asked, on_device == call.uses.end() ? slice<const bound_slot>{} : slice<const bound_slot>{&on_device->slot, 1});
+    const auto on_device =
+        std::ranges::find_if(call.uses, [](const use& each) { return !host_reaches(each.slot.place); });
+    call.place = place_of(
+        asked, on_device == call.uses.end() ? slice<const bound_slot>{} : slice<const bound_slot>{&on_device->slot, 1});
     return backend_at(asked, call.place, call.over.base().ranks || std::ranges::any_of(call.uses, &use::is_total));
 }
 
@@ -30,12 +32,14 @@ inline std::vector<slot_use> arrays_in(loop_call& call) {
 inline void deliver_totals(const loop_call& call) {
     for (const use& each : call.uses)
         for (int n = 0; each.is_total() && n < each.dims.count(); ++n)
-            each.slot.deliver(static_cast<std::byte*>(each.slot.variable) + n * each.slot.element, reinterpret_cast<const std::byte*>(&call.totals[each.first_total + n]), 1, 0);
+            each.slot.deliver(static_cast<std::byte*>(each.slot.variable) + n * each.slot.element,
+                              reinterpret_cast<const std::byte*>(&call.totals[each.first_total + n]), 1, 0);
 }
 
 /// All that does not depend on the functor.
 template <class Backend>
-[[gnu::noinline]] void drive(const Backend& asked, loop_call& call, void (*run_phase)(const Backend&, loop_call&, phase)) {
+[[gnu::noinline]] void drive(const Backend& asked, loop_call& call,
+                             void (*run_phase)(const Backend&, loop_call&, phase)) {
     bool has_started = false;
     try {
         const Backend backend = settled(asked, call);
@@ -54,17 +58,19 @@ template <class Backend>
                     move(mover);
                 }
         };
-        with_arrays_present(backend, call.place, [&] { return arrays_in(call); }, [&] {
-            std::optional<shared_loop> shared;
-            if (call.over.base().ranks) shared.emplace(call, move);
-            for (const use& each : call.uses)
-                if (each.ghosts != nullptr && each.how != mode::read) each.ghosts->are_current = false;
-            has_started = true;
-            if (shared)
-                shared->run(run);
-            else
-                run(phase::all);
-        });
+        with_arrays_present(
+            backend, call.place, [&] { return arrays_in(call); },
+            [&] {
+                std::optional<shared_loop> shared;
+                if (call.over.base().ranks) shared.emplace(call, move);
+                for (const use& each : call.uses)
+                    if (each.ghosts != nullptr && each.how != mode::read) each.ghosts->are_current = false;
+                has_started = true;
+                if (shared)
+                    shared->run(run);
+                else
+                    run(phase::all);
+            });
     } catch (...) {
         if (!has_started) refuse_on_all_ranks(call);
         throw;
@@ -84,14 +90,16 @@ void for_each(const Backend& backend, const Over& over, const Functor& /*functor
     constexpr int count = sizeof...(Arguments);
     if constexpr (!std::is_empty_v<Functor> || !std::is_default_constructible_v<Functor>) {
         refuse::functor_with_state<Functor>();
-    } else if constexpr (count == 0 || count > most_arguments || !(std::derived_from<Arguments, detail::argument> && ...)) {
+    } else if constexpr (count == 0 || count > most_arguments ||
+                         !(std::derived_from<Arguments, detail::argument> && ...)) {
         refuse::not_an_access<Functor, Arguments...>();
     } else if constexpr (!extruded && (Arguments::needs_columns || ...)) {
         refuse::needs_columns<Functor>();
     } else {
         using real = real_for<std::common_type_t<typename Arguments::held...>>;
-        using loop = loop_code<Functor, extruded, real, indices<count>, typename Arguments::template operand<extruded, real>...>;
-        if constexpr (!loop::template is_callable<>) {
+        using loop =
+            loop_code<Functor, extruded, real, indices<count>, typename Arguments::template operand<extruded, real>...>;
+        if constexpr (!loop::is_callable) {
             refuse::wrong_accessor_count<Functor>();
         } else {
             use uses[] = {arguments.describe()...};

@@ -1,26 +1,30 @@
 // Gathers, calls the functor and scatters, for elements or for columns. All back ends run this code.
 #pragma once
 
+#include "stencil/mesh/cost.hpp"
 #include "stencil/mesh/operand.hpp"
 
 namespace stencil::mesh::detail {
 
 /// The elements of a loop, as a kernel sees them.
 struct element_list {
-    std::uintptr_t list;  ///< Null if items are elements.
+    const int* list;  ///< Null if items are elements.
     columns shape;
     layer_choice layers;
     bool one_at_a_time;
+    index_t ahead, last_item;
 
     explicit element_list(const loop_call& call)
-        : list(reinterpret_cast<std::uintptr_t>(call.over.list ? call.over.list->at(call.memory()) : nullptr)),
+        : list(call.over.list ? call.over.list->at(call.memory()) : nullptr),
           shape(call.over.whole->at(call.memory())),
           layers(call.over.layers),
-          one_at_a_time(call.one_at_a_time) {}
+          one_at_a_time(call.one_at_a_time),
+          ahead(call.columns_ahead),
+          last_item(call.over.items.upper - 1) {}
 
     template <class S>
     STENCIL_DETAIL_INLINE int element(index_t item) const {
-        return list == 0 ? static_cast<int>(item) : S::template load<int>(address_in<int>(list, item));
+        return list == nullptr ? static_cast<int>(item) : S::load(list + item);
     }
 };
 
@@ -35,20 +39,24 @@ struct kernel {
     using lanes = typename S::lanes;
 
     /// Some items of a set that is not extruded.
-    STENCIL_DETAIL_INLINE static void flat(const element_list& all, span items, const Operands&... operands, state_of<Operands>&... states) {
+    STENCIL_DETAIL_INLINE static void flat(const element_list& all, span items, const Operands&... operands,
+                                           state_of<Operands>&... states) {
         if constexpr (!S::on_device)
-            for (; all.list == 0 && items.size() >= S::width; items.lower += S::width)
-                run(step<S, true, false>{{static_cast<int>(items.lower)}}, operands..., states...);
+            for (; all.list == nullptr && items.size() >= S::width; items.lower += S::width)
+                run(step<S, true, false>{{items.lower}}, operands..., states...);
         for (; items.size() > 0; items.lower += S::width) {
             step<S, false, false> at{.count = static_cast<int>(least<index_t>(items.size(), S::width))};
             STENCIL_DETAIL_EACH
-            for (int lane = 0; lane < S::width; ++lane) at.elements[lane] = all.element<S>(items.lower + least(lane, at.count - 1));
+            for (int lane = 0; lane < S::width; ++lane)
+                at.elements[lane] = all.element<S>(items.lower + least(lane, at.count - 1));
             run(at, operands..., states...);
         }
     }
 
     /// One column. On a device, `team` threads take its layers in turn, and this one is `member`.
-    STENCIL_DETAIL_INLINE static void column(const element_list& all, index_t item, [[maybe_unused]] int member, [[maybe_unused]] int team, const Operands&... operands, state_of<Operands>&... states) {
+    STENCIL_DETAIL_INLINE static void column(const element_list& all, index_t item, [[maybe_unused]] int member,
+                                             [[maybe_unused]] int team, const Operands&... operands,
+                                             state_of<Operands>&... states) {
         const int element = all.element<S>(item);
         const detail::column own = all.shape[element];
         const span layers = all.layers.of(own, all.shape.periodic);
@@ -58,15 +66,21 @@ struct kernel {
         span whole = all.one_at_a_time ? span{} : layers;
         (operands.open(states, element, whole), ...);
         if constexpr (S::width == 1) {
-            for (; k < last; k += team) run(step<S, false, true>{{element}, 1, k, own.origin + k}, operands..., states...);
+            for (; k < last; k += team)
+                run(step<S, false, true>{{element}, 1, k, own.origin + k}, operands..., states...);
         } else {
+            if (all.ahead > 0)
+                (operands.look_ahead(states, all.element<S>(least(item + all.ahead, all.last_item))), ...);
             while (true) {
                 if (k >= whole.lower)
-                    for (; k + S::width <= whole.upper; k += S::width)
+                    for (; k + S::width <= whole.upper; k += S::width) {
+                        if (all.ahead > 0) (operands.prefetch(states, k), ...);
                         run(step<S, true, true>{{element}, S::width, k, own.origin + k}, operands..., states...);
+                    }
                 if (k >= last) break;
                 int count = all.one_at_a_time ? 1 : least(last - k, S::width);
                 (operands.limit(states, k, count), ...);
+                if (all.ahead > 0) (operands.prefetch(states, k), ...);
                 run(step<S, false, true>{{element}, count, k, own.origin + k}, operands..., states...);
                 k += count;
             }
@@ -94,16 +108,27 @@ private:
     }
 
     template <class Step>
-    STENCIL_DETAIL_INLINE static void run_path(Step& at, const Operands&... operands, state_of<Operands>&... states, cells_of<Operands>&&... cells) {
-        (operands.gather(states, cells, at), ...);
-        Functor{}(Operands::accessor_for(states, cells)...);
+    STENCIL_DETAIL_INLINE static void run_path(Step& at, const Operands&... operands, state_of<Operands>&... states,
+                                               cells_of<Operands>&&... results) {
+        call(at, operands..., states..., results..., cells_of<Operands>{}...);
         if constexpr (S::width > 1) {
             const typename S::link fork;
             at.active = fork->active;
             at.is_split = fork->is_split;
             at.all_count = at.all_count && !at.is_split;
         }
-        (operands.scatter(states, cells, at), ...);
+        (operands.scatter(states, results, at), ...);
+    }
+
+    /// g++ unrolls a functor's loops too late to turn the cells that they index into registers. It still drops the
+    /// stores to them if they die here, before the branches of the scatter.
+    template <class Step>
+    STENCIL_DETAIL_INLINE static void call(const Step& at, const Operands&... operands,
+                                           const state_of<Operands>&... states, cells_of<Operands>&... results,
+                                           cells_of<Operands>&&... cells) {
+        (operands.gather(states, cells, at), ...);
+        Functor{}(Operands::accessor_for(states, cells)...);
+        (cells.pass_on(results), ...);
     }
 };
 
@@ -118,14 +143,22 @@ struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Oper
         if constexpr (requires { Functor::plain_numbers; }) return bool{Functor::plain_numbers};
         return false;
     }();
-    static constexpr bool takes_vectors = !is_plain && (Extruded || !(Operands::needs_turns || ...));
     static constexpr int widest = std::max({int{sizeof(Real)}, Operands::widest...});
 
     template <class Lanes, class Thread = void>
     using setting_for = setting<Lanes, Real, is_plain, Thread>;
 
-    template <class S = setting_for<one_lane>>
-    static constexpr bool is_callable = std::is_invocable_v<const Functor&, decltype(Operands::accessor_for(std::declval<typename Operands::template state<S>&>(), std::declval<typename Operands::template cells<S>&>()))...>;
+    template <class Operand, class S = setting_for<one_lane>>
+    using accessor_of = decltype(Operand::accessor_for(std::declval<typename Operand::template state<S>&>(),
+                                                       std::declval<typename Operand::template cells<S>&>()));
+    static constexpr bool is_callable = std::is_invocable_v<const Functor&, accessor_of<Operands>...>;
+
+    static constexpr bool takes_vectors() {
+        if constexpr (is_plain || Extruded || (Operands::needs_turns || ...))
+            return Extruded && !is_plain;
+        else
+            return pays_for_lanes<Functor, (Operands::moved_singly + ...), accessor_of<Operands>...>();
+    }
 
     element_list all;
     record<Operands...> operands;
@@ -146,7 +179,8 @@ private:
         using own = kernel<S, Functor, Operands...>;
         for (; walk.goes_on(); walk.advance())
             if constexpr (Extruded)
-                for (index_t n = walk.items().lower; n < walk.items().upper; ++n) own::column(all, n, walk.member(), walk.team(), item<N>(operands)..., states...);
+                for (index_t n = walk.items().lower; n < walk.items().upper; ++n)
+                    own::column(all, n, walk.member(), walk.team(), item<N>(operands)..., states...);
             else
                 own::flat(all, walk.items(), item<N>(operands)..., states...);
         (item<N>(operands).finish(states, walk), ...);

@@ -94,9 +94,9 @@ struct layout {
         return static_cast<int>(element);
     }
 
-    /// Throws `error` unless the node is this rank's own.
-    index_t node(index_t element, index_t layer) const {
-        const column own = (*this)[checked(element, base->own)];
+    /// Throws `error` unless the node is in one of the first `count` columns.
+    index_t node(index_t element, index_t layer, int count) const {
+        const column own = (*this)[checked(element, count)];
         if (!own.layers().holds(layer))
             fail("there is no layer %td in column %td of '%s', which has [%d, %d).", layer, element, name(), own.first,
                  own.last);

@@ -21,6 +21,9 @@ struct links {
 
     int operator()(int element, int n) const { return entries->items[index_t{element} * arity + n]; }
 
+    /// Whether all the entries have one offset.
+    bool is_level() const { return std::ranges::count(offsets, offsets[0]) == arity; }
+
     std::string name() const { return "the map from '" + from.name() + "' to '" + to.name() + "'"; }
 
     void add_to(memo_key& key) const {
@@ -33,10 +36,12 @@ struct links {
         on_all_ranks(inside::of(from).base(), "map", [&] {
             const auto& ranks = layout_of(to).base->ranks;
             if (ranks && ranks != layout_of(from).base->ranks)
-                fail("%s leads to a divided set from one that is not of its partition. Take both from one.", name().c_str());
+                fail("%s leads to a divided set from one that is not of its partition. Take both from one.",
+                     name().c_str());
             sequence<int> all(from.size() * arity);
             for (int element = 0; element < from.size(); ++element)
-                for (int n = 0; n < arity; ++n) all[index_t{element} * arity + n] = checked(element, n, entry(element, n));
+                for (int n = 0; n < arity; ++n)
+                    all[index_t{element} * arity + n] = checked(element, n, entry(element, n));
             reaches_ghosts = std::ranges::any_of(all, [own = to.size()](int target) { return target >= own; });
             entries = std::make_shared<table<int>>(std::move(all));
         });
@@ -53,7 +58,8 @@ private:
         const index_t count = to.size() + to.ghosts();
         if (target < (partial ? missing : 0) || target >= count)
             fail("entry %d of element %d in %s is %td, but that set has %td elements, numbered from 0.%s", n, element,
-                 name().c_str(), target, count, target == missing ? " For missing entries, use a mesh::partial_map." : "");
+                 name().c_str(), target, count,
+                 target == missing ? " For missing entries, use a mesh::partial_map." : "");
         return static_cast<int>(target);
     }
 };
@@ -61,20 +67,24 @@ private:
 using shared_links = std::shared_ptr<const links>;
 
 inline shared_links listed(links made, const integers& entries) {
-    on_all_ranks(inside::of(made.from).base(), "entries", [&] { entries.require(made.from.size(), made.arity, made.name()); });
+    on_all_ranks(inside::of(made.from).base(), "entries",
+                 [&] { entries.require(made.from.size(), made.arity, made.name()); });
     made.fill([&](int element, int n) { return entries.all[index_t{element} * made.arity + n]; });
     return std::make_shared<links>(std::move(made));
 }
 
 inline shared_links composed(const links& first, const links& second) {
     if (first.to != second.from)
-        fail("%s cannot be followed by %s, which starts from another set.", first.name().c_str(), second.name().c_str());
+        fail("%s cannot be followed by %s, which starts from another set.", first.name().c_str(),
+             second.name().c_str());
     links both{first.from, second.to, first.arity * second.arity, first.partial || second.partial};
-    for (int n = 0; n < both.arity; ++n) both.set_offset(n, first.offsets[n / second.arity] + second.offsets[n % second.arity]);
+    for (int n = 0; n < both.arity; ++n)
+        both.set_offset(n, first.offsets[n / second.arity] + second.offsets[n % second.arity]);
     both.fill([&](int element, int n) {
         const int middle = first(element, n / second.arity);
         if (middle >= first.to.size())
-            fail("%s reaches ghosts, which have no entries. Compose the maps before they are divided.", first.name().c_str());
+            fail("%s reaches ghosts, which have no entries. Compose the maps before they are divided.",
+                 first.name().c_str());
         return middle < 0 ? missing : second(middle, n % second.arity);
     });
     return std::make_shared<links>(std::move(both));
@@ -82,10 +92,12 @@ inline shared_links composed(const links& first, const links& second) {
 
 inline shared_links joined(const links& first, const links& second) {
     if (first.from != second.from || first.to != second.to)
-        fail("%s cannot be joined to %s. They must be between the same two sets.", first.name().c_str(), second.name().c_str());
+        fail("%s cannot be joined to %s. They must be between the same two sets.", first.name().c_str(),
+             second.name().c_str());
     links both{first.from, first.to, first.arity + second.arity, first.partial || second.partial};
     std::ranges::copy(second.offsets, std::ranges::copy(first.offsets, both.offsets.begin()).out);
-    both.fill([&](int element, int n) { return n < first.arity ? first(element, n) : second(element, n - first.arity); });
+    both.fill(
+        [&](int element, int n) { return n < first.arity ? first(element, n) : second(element, n - first.arity); });
     return std::make_shared<links>(std::move(both));
 }
 
@@ -152,7 +164,8 @@ private:
     }
 
     int checked(int entry) const {
-        if (entry < 0 || entry >= Arity) detail::fail("there is no entry %d in %s, which has %d.", entry, state_->name().c_str(), Arity);
+        if (entry < 0 || entry >= Arity)
+            detail::fail("there is no entry %d in %s, which has %d.", entry, state_->name().c_str(), Arity);
         return entry;
     }
 
@@ -167,13 +180,15 @@ using partial_map = map<Arity, true>;
 /// `error` unless `second` starts where `first` ends.
 template <int N, bool P, int M, bool Q>
 auto compose(const map<N, P>& first, const map<M, Q>& second) {
-    return detail::inside::make<map<N * M, P || Q>>(detail::composed(*detail::inside::of(first), *detail::inside::of(second)));
+    return detail::inside::make<map<N * M, P || Q>>(
+        detail::composed(*detail::inside::of(first), *detail::inside::of(second)));
 }
 
 /// The entries of `first`, and then those of `second`. Throws `error` unless they are between the same sets.
 template <int N, bool P, int M, bool Q>
 auto join(const map<N, P>& first, const map<M, Q>& second) {
-    return detail::inside::make<map<N + M, P || Q>>(detail::joined(*detail::inside::of(first), *detail::inside::of(second)));
+    return detail::inside::make<map<N + M, P || Q>>(
+        detail::joined(*detail::inside::of(first), *detail::inside::of(second)));
 }
 
 /// Leads from each layer to others of its own column, as `{-1, 1}` does to those below and above.

@@ -19,11 +19,13 @@ struct fixed_entries {
 };
 
 /// A flag for each node of `set`, on for those of `chosen` on any rank.
-inline sequence<char> marks_of(const selection& chosen, const layout& set, const char* what, std::optional<int> component, int components) {
+inline sequence<char> marks_of(const selection& chosen, const layout& set, const char* what,
+                               std::optional<int> component, int components) {
     sequence<char> marks;
     on_all_ranks(*set.base, "mask", [&] {
         if (chosen.whole.get() != &set)
-            fail("the matrix has its %s on %s'%s', but the mask is of another set. Use a part of that one.", what, set.extruded ? "an extrusion of " : "", set.name());
+            fail("the matrix has its %s on %s'%s', but the mask is of another set. Use a part of that one.", what,
+                 set.extruded ? "an extrusion of " : "", set.name());
         if (component && (*component < 0 || *component >= components))
             fail("there is no component %d in the %s of a matrix whose blocks have %d.", *component, what, components);
         marks = sequence<char>(set.nodes);
@@ -48,7 +50,8 @@ template <class T>
 class matrix {
 public:
     using element_type = detail::element_in<T>;
-    static_assert((std::is_same_v<element_type, float> || std::is_same_v<element_type, double>) && (std::rank_v<T> == 0 || (std::rank_v<T> == 2 && std::extent_v<T> > 0)),
+    static_assert((std::is_same_v<element_type, float> || std::is_same_v<element_type, double>) &&
+                      (std::rank_v<T> == 0 || (std::rank_v<T> == 2 && std::extent_v<T> > 0)),
                   "stencil: a matrix holds float or double, or blocks of those such as double[2][2].");
 
     static constexpr int block_rows = std::is_array_v<T> ? int{std::extent_v<T>} : 1;
@@ -59,15 +62,19 @@ public:
         : state_{kept, field<element_type, axes::i>(kept.size() * block, {}, place)} {}
 
     /// With its masks. Throws `error` if the memory cannot be had.
-    matrix copied_to(data_place place) const { return matrix({state_.kept, state_.values.copied_to(place), state_.fixed}); }
+    matrix copied_to(data_place place) const {
+        return matrix({state_.kept, state_.values.copied_to(place), state_.fixed});
+    }
 
     void fill(element_type value) { state_.values.fill(value); }
 
     /// Zero if the entry is not kept. With blocks, the row of component `c` of node `n` is `n * block_rows + c`, and
     /// likewise the column. Throws `error` outside the matrix, or if the memory is a device's.
     element_type operator()(index_t row, index_t column) const {
-        if (row < 0 || row >= pattern().rows() * block_rows || column < 0 || column >= pattern().columns() * block_columns)
-            detail::fail("(%td, %td) is outside a matrix of %td x %td.", row, column, pattern().rows() * block_rows, pattern().columns() * block_columns);
+        if (row < 0 || row >= pattern().rows() * block_rows || column < 0 ||
+            column >= pattern().columns() * block_columns)
+            detail::fail("(%td, %td) is outside a matrix of %td x %td.", row, column, pattern().rows() * block_rows,
+                         pattern().columns() * block_columns);
         const index_t found = kept().position(row / block_rows, column / block_columns);
         return found < 0 ? 0 : state_.values(found * block + row % block_rows * block_columns + column % block_columns);
     }
@@ -88,7 +95,8 @@ public:
     /// It leaves the diagonal of a masked row alone.
     template <detail::any_subset Nodes>
     void mask_columns(const Nodes& nodes, std::optional<int> component = {}) {
-        const auto marks = detail::marks_of(detail::inside::of(nodes), *kept().columns, "columns", component, block_columns);
+        const auto marks =
+            detail::marks_of(detail::inside::of(nodes), *kept().columns, "columns", component, block_columns);
         fix([&](auto& fixed, index_t position, index_t /*row*/, int /*i*/, index_t column, int j) {
             if (marks[column] != 0 && component.value_or(j) == j) fixed.try_emplace(position, 0);
         });
@@ -116,14 +124,16 @@ private:
         for (index_t row = 0; row < pattern().rows(); ++row)
             for (index_t entry = kept().starts.items[row]; entry < kept().starts.items[row + 1]; ++entry)
                 for (int n = 0; n < block; ++n)
-                    decide(fixed, entry * block + n, row, n / block_columns, kept().indices.items[entry], n % block_columns);
+                    decide(fixed, entry * block + n, row, n / block_columns, kept().indices.items[entry],
+                           n % block_columns);
         detail::sequence<index_t> positions;
         detail::sequence<element_type> numbers;
         for (const auto& [position, number] : fixed) {
             positions.push_back(position);
             numbers.push_back(number);
         }
-        state_.fixed.reset(new detail::fixed_entries<element_type>{detail::table(std::move(positions)), detail::table(std::move(numbers))});
+        state_.fixed.reset(new detail::fixed_entries<element_type>{detail::table(std::move(positions)),
+                                                                   detail::table(std::move(numbers))});
     }
 
     detail::matrix_state<element_type> state_;

@@ -63,26 +63,26 @@ struct setting {
     }
 
     template <class T>
-    STENCIL_DETAIL_INLINE static T* pointer(std::uintptr_t address) {
+    STENCIL_DETAIL_INLINE static T* global(T* element) {
         if constexpr (on_device)
-            return Thread::template in_global<T>(address);
+            return Thread::template in_global<T>(reinterpret_cast<std::uintptr_t>(element));
         else
-            return reinterpret_cast<T*>(address);
+            return element;
     }
 
     /// `Mode` says whether the loop writes that memory too.
-    template <class T, mode Mode = mode::read>
-    STENCIL_DETAIL_INLINE static T load(std::uintptr_t address) {
+    template <mode Mode = mode::read, class T>
+    STENCIL_DETAIL_INLINE static T load(const T* element) {
         if constexpr (on_device && Mode == mode::read)
-            return static_cast<T>(Thread::load_unchanging(pointer<const stored_as<T>>(address)));
+            return Thread::load_unchanging(global(element));
         else
-            return static_cast<T>(*pointer<const stored_as<T>>(address));
+            return *global(element);
     }
 
     /// Stores one number, or combines it with what is there.
     template <mode Mode, class T>
-    STENCIL_DETAIL_INLINE static void put(std::uintptr_t address, T number) {
-        stored_as<T>* const element = pointer<stored_as<T>>(address);
+    STENCIL_DETAIL_INLINE static void put(stored_as<T>* element, T number) {
+        element = global(element);
         if constexpr (on_device && is_atomic<Mode, T>)
             Thread::add_atomically(element, number);
         else if constexpr (combines(Mode))

@@ -66,8 +66,9 @@ void run_phase(const Backend& options, loop_call& call, phase which) {
     constexpr index_t word = sizeof(total_word);
     const std::shared_ptr<const schedule> plan = schedule_for_device(call, which);
     mesh_kernel<Loop> body{Loop(call), {}};
-    if (const int* const list = plan->list.at(call.memory())) body.loop.all.list = reinterpret_cast<std::uintptr_t>(list);
-    const auto team = static_cast<unsigned>(call.one_at_a_time ? 1 : clamped<index_t>(call.over.tallest(), 1, most_threads_per_column));
+    if (const int* const list = plan->list.at(call.memory())) body.loop.all.list = list;
+    const auto team = static_cast<unsigned>(
+        call.one_at_a_time ? 1 : clamped<index_t>(call.over.tallest(), 1, most_threads_per_column));
     body.task.team_bits = std::countr_zero(std::bit_ceil(team));
 
     device_type device(options, call.place);
@@ -75,17 +76,21 @@ void run_phase(const Backend& options, loop_call& call, phase which) {
     const index_t words = call.totals.size();
     const index_t most_blocks = words > 0 ? index_t{16} * device.facts.multiprocessors : device.facts.most_blocks;
     const index_t parts_per_block = device_type::thread::cooperates ? 1 : block_threads;
-    const auto blocks_for = [&](span items) { return clamped<index_t>(divided_up(items.size() << body.task.team_bits, block_threads), 1, most_blocks); };
+    const auto blocks_for = [&](span items) {
+        return clamped<index_t>(divided_up(items.size() << body.task.team_bits, block_threads), 1, most_blocks);
+    };
     body.task.part_count = blocks_for(call.over.items) * parts_per_block;
     const std::uintptr_t totals = device.reserve(words * word * (1 + body.task.part_count));
     body.task.parts = address_in<total_word>(totals, words);
 
     for (const span& items : plan->blocks) {
         body.task.items = items;
-        device.launch({blocks_for(items), {block_threads}, words > 0 ? block_threads * word : 0}, body, device_type::template function<mesh_kernel<Loop>>());
+        device.launch({blocks_for(items), {block_threads}, words > 0 ? block_threads * word : 0}, body,
+                      device_type::template function<mesh_kernel<Loop>>());
         body.loop.for_each_total([&]<class Reduction>(Reduction /*kind*/, int n) {
-            device.template fold<Reduction>({address_in<total_word>(body.task.parts, n * body.task.part_count), blocks_for(items) * parts_per_block,
-                                             address_in<total_word>(totals, n), &items == plan->blocks.data()});
+            device.template fold<Reduction>({address_in<total_word>(body.task.parts, n * body.task.part_count),
+                                             blocks_for(items) * parts_per_block, address_in<total_word>(totals, n),
+                                             &items == plan->blocks.data()});
         });
     }
     sequence<total_word> found(plan->blocks.empty() ? 0 : words);

@@ -59,7 +59,8 @@ void run_phase(const backend::reference& /*options*/, loop_call& call, phase whi
     try {
         run_blocks<Loop, checking_lane>(&loop, {runs.data(), runs.data() + runs.size(), call.totals.data()});
     } catch (const stray_index& found) {
-        fail("%s asks for %s %d of an argument that has 0 to %d. Keep the index below the accessor's %s.", functor_in(call.functor).c_str(), found.what, found.index, found.count - 1,
+        fail("%s asks for %s %d of an argument that has 0 to %d. Keep the index below the accessor's %s.",
+             functor_in(call.functor).c_str(), found.what, found.index, found.count - 1,
              std::string_view(found.what) == "component" ? "components" : "arity");
     }
 }
@@ -69,26 +70,35 @@ inline double work_in(const loop_call& call) {
     double each = 4;
     for (const use& argument : call.uses)
         if (argument.on != nullptr)
-            each += 2.0 * argument.dims.count() * (argument.through != nullptr ? argument.through->arity : 1) * (argument.columns != nullptr ? argument.columns->arity : 1);
+            each += 2.0 * argument.dims.count() * (argument.through != nullptr ? argument.through->arity : 1) *
+                    (argument.columns != nullptr ? argument.columns->arity : 1);
     return each * static_cast<double>(call.over.items.size()) * static_cast<double>(call.over.tallest());
 }
 
-/// Outputs that are written directly bypass the cache, if the loop's data would not stay in it.
-inline void choose_streams(const backend::openmp& options, loop_call& call, int threads) {
+/// If the loop's data would not stay in the caches, columns are prefetched, and direct outputs bypass them.
+inline void plan_for_memory(const backend::openmp& options, loop_call& call, int threads) {
+    constexpr index_t layers_ahead = 640;
     const layout& whole = *call.over.whole;
     double bytes = 0;
     for (const use& each : call.uses) bytes += each.on != nullptr ? static_cast<double>(each.bytes()) : 0;
-    bytes *= static_cast<double>(call.over.items.size() * call.over.tallest()) / static_cast<double>(greatest<index_t>(index_t{whole.base->own} * whole.tallest, 1));
-    for (use& each : call.uses) each.streams = each.how == mode::write && each.through == nullptr && should_stream(options, bytes, threads);
+    bytes *= static_cast<double>(call.over.items.size() * call.over.tallest()) /
+             static_cast<double>(greatest<index_t>(index_t{whole.base->own} * whole.tallest, 1));
+    for (use& each : call.uses)
+        each.streams = each.how == mode::write && each.through == nullptr && should_stream(options, bytes, threads);
+    if (bytes > static_cast<double>(2 * threads * host_caches().own))
+        call.columns_ahead = divided_up(layers_ahead, greatest<index_t>(call.over.tallest(), 8));
 }
 
-[[gnu::noinline]] inline void run_on_threads(const backend::openmp& options, loop_call& call, phase which, int threads, void (*run)(const void*, block_walk), const void* loop) {
+[[gnu::noinline]] inline void run_on_threads(const backend::openmp& options, loop_call& call, phase which, int threads,
+                                             void (*run)(const void*, block_walk), const void* loop) {
     const auto run_share = [&](const span* first, const span* last, total_word* totals) {
         run(loop, {first, last, totals});
         isa::finish_streaming();
     };
     if (threads == 1 && which == phase::all && options.tile.i == 0)
-        return in_team(options, 1, [&](int /*thread*/, int /*team*/) { run_share(&call.over.items, &call.over.items + 1, call.totals.data()); });
+        return in_team(options, 1, [&](int /*thread*/, int /*team*/) {
+            run_share(&call.over.items, &call.over.items + 1, call.totals.data());
+        });
 
     const std::shared_ptr<const schedule> plan = schedule_for_threads(call, which, threads, options.tile.i);
     const index_t words = rounded_up(call.totals.size(), cache_line / index_t{sizeof(total_word)});
@@ -110,9 +120,10 @@ inline void choose_streams(const backend::openmp& options, loop_call& call, int 
 template <class Loop>
 void run_phase(const backend::openmp& options, loop_call& call, phase which) {
     const int threads = threads_for(options, work_in(call));
-    choose_streams(options, call, threads);
+    plan_for_memory(options, call, threads);
     const Loop loop(call);
-    run_on_threads(options, call, which, threads, &run_blocks<Loop, std::conditional_t<Loop::takes_vectors, simd_for<Loop>, one_lane>>, &loop);
+    run_on_threads(options, call, which, threads,
+                   &run_blocks<Loop, std::conditional_t<Loop::takes_vectors(), simd_for<Loop>, one_lane>>, &loop);
 }
 
 }  // namespace stencil::mesh::detail

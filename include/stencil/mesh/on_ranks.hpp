@@ -8,7 +8,9 @@ namespace stencil::mesh::detail {
 inline signature signature_of(const loop_call& call) {
     signature all("for_each");
     all.add(call.functor).add(call.over.whole->token);
-    for (const use& each : call.uses) all.add(static_cast<int>(each.how), each.on != nullptr ? each.on->token : -1, each.slot.element, each.dims.count(), each.twin);
+    for (const use& each : call.uses)
+        all.add(static_cast<int>(each.how), each.on != nullptr ? each.on->token : -1, each.slot.element,
+                each.dims.count(), each.ghosts != nullptr ? each.twin : -1);
     return all;
 }
 
@@ -18,13 +20,18 @@ public:
     using mover = std::function<void(const node_mover&)>;
 
     /// It allocates all that the exchanges need, and calls no other rank.
-    shared_loop(loop_call& call, mover move) : call_(call), link_(*call.over.base().ranks->link), move_(std::move(move)), all_totals_(link_.ranks * call.totals.size()) {
+    shared_loop(loop_call& call, mover move)
+        : call_(call),
+          link_(*call.over.base().ranks->link),
+          move_(std::move(move)),
+          all_totals_(link_.ranks * call.totals.size()) {
         for (int n = 0; n < call.uses.size; ++n) {
             const use& each = call.uses[n];
             if (each.ghosts == nullptr || each.through == nullptr || !each.on->shared) continue;
             std::unique_ptr<exchange>& messages = each.ghosts->messages;
             if (!messages || messages->place != call.memory())
-                messages = std::make_unique<exchange>(*each.on->shared, each.dims.count() * each.slot.element, call.memory());
+                messages =
+                    std::make_unique<exchange>(*each.on->shared, each.dims.count() * each.slot.element, call.memory());
             const int first = each.twin < 0 ? n : each.twin;
             if (each.reaches_ghosts()) flags_ |= reaches(first);
             if (each.how != mode::read || !each.ghosts->are_current || !is_trusted(each)) flags_ |= is_stale(first);
@@ -48,7 +55,8 @@ public:
             for_each_exchange(&exchange::finish_return);
         }
         for (int n = 0; n < call_.uses.size; ++n)
-            if (const use& each = call_.uses[n]; exchanges(n)) each.ghosts->are_current = each.how == mode::read && is_trusted(each) && !result_.failed();
+            if (const use& each = call_.uses[n]; exchanges(n))
+                each.ghosts->are_current = each.how == mode::read && is_trusted(each) && !result_.failed();
         agree(link_, result_, signature("the end of for_each"));
         combine_totals();
     }
@@ -71,7 +79,8 @@ private:
     void combine_totals() {
         const index_t words = call_.totals.size();
         if (words == 0) return;
-        link_.gather_all(call_.totals.data(), all_totals_.data(), static_cast<int>(words * index_t{sizeof(total_word)}));
+        link_.gather_all(call_.totals.data(), all_totals_.data(),
+                         static_cast<int>(words * index_t{sizeof(total_word)}));
         call_.clear(call_.totals.data());
         for (int rank = 0; rank < link_.ranks; ++rank) call_.merge(&all_totals_[rank * words]);
     }

@@ -14,7 +14,7 @@ struct step {
     static constexpr bool is_whole = Whole, in_column = InColumn;
 
     /// Spare lanes repeat the last element.
-    int elements[std::size_t{Whole || InColumn ? 1 : S::width}]{};
+    index_t elements[std::size_t{Whole || InColumn ? 1 : S::width}]{};
     int count = S::width;
     int layer = 0;
     index_t first_node = 0;  ///< In a column.
@@ -23,7 +23,9 @@ struct step {
     bool all_count = true;
     bool is_split = false;  ///< Other lanes still wait for their paths.
 
-    STENCIL_FN int element(int lane) const { return InColumn ? elements[0] : Whole ? elements[0] + lane : elements[lane]; }
+    STENCIL_FN index_t element(int lane) const {
+        return InColumn ? elements[0] : Whole ? elements[0] + lane : elements[lane];
+    }
     STENCIL_FN index_t node(int lane) const { return InColumn ? first_node + lane : element(lane); }
     STENCIL_FN bool counts(int lane) const { return all_count || S::lanes::at(active, lane) != 0; }
 
@@ -64,14 +66,16 @@ struct spilled {
 
 /// Stores a cell's lanes, or combines them with what is there. Only a step that is not whole keeps to `lanes`.
 template <mode Mode, class Cell, class Step>
-STENCIL_DETAIL_INLINE void put_lanes(std::uintptr_t address, const Cell& given, const Step& at, bool streams, [[maybe_unused]] span lanes = {}) {
+STENCIL_DETAIL_INLINE void put_lanes(std::uintptr_t address, const Cell& given, const Step& at, bool streams,
+                                     [[maybe_unused]] span lanes = {}) {
     using number = std::remove_cvref_t<decltype(held_in(given))>;
     using type = typename number::type;
     using all = typename number::lanes;
     if (!is_stored(given)) return;
     number result = held_in(given), earlier;
     if (combines(Mode) || !at.all_count)
-        earlier.data = Step::is_whole ? all::template load<type>(address) : all::template load_some<type>(address, lanes);
+        earlier.data =
+            Step::is_whole ? all::template load<type>(address) : all::template load_some<type>(address, lanes);
     if constexpr (combines(Mode)) result = combined<Mode>(earlier, result);
     result = at.chosen(result, earlier);
     if constexpr (!Step::is_whole)
@@ -89,6 +93,8 @@ struct operand_base {
     static constexpr int widest = sizeof(int);
     /// The elements of a flat loop must take turns.
     static constexpr bool needs_turns = false;
+    /// The numbers that each lane of a flat loop moves by itself.
+    static constexpr int moved_singly = 0;
 
     /// What it keeps from one step to the next.
     template <class S>
@@ -97,6 +103,11 @@ struct operand_base {
     /// Starts a column, and narrows the layers on which steps can be whole.
     template <class State>
     STENCIL_FN void open(State& /*state*/, int /*element*/, span& /*whole*/) const {}
+    /// Finds the column that the steps of this one prefetch.
+    template <class State>
+    STENCIL_FN void look_ahead(State& /*state*/, int /*element*/) const {}
+    template <class State>
+    STENCIL_FN void prefetch(const State& /*state*/, int /*layer*/) const {}
     /// Shortens a step that is not whole.
     template <class State>
     STENCIL_FN void limit(const State& /*state*/, int /*layer*/, int& /*count*/) const {}
@@ -116,15 +127,15 @@ struct operand_base {
 /// The map of an operand. `Arity` is 0 if it is direct.
 template <int Arity>
 struct entry_table {
-    std::uintptr_t entries = 0;
+    const int* entries = nullptr;
 
     entry_table(const use& given, data_place place) {
-        if constexpr (Arity > 0) entries = reinterpret_cast<std::uintptr_t>(given.through->entries->at(place));
+        if constexpr (Arity > 0) entries = given.through->entries->at(place);
     }
 
     template <class S>
-    STENCIL_DETAIL_INLINE int target(int element, int n) const {
-        return Arity == 0 ? element : S::template load<int>(address_in<int>(entries, index_t{element} * Arity + n));
+    STENCIL_DETAIL_INLINE index_t target(index_t element, int n) const {
+        return Arity == 0 ? element : S::load(entries + element * Arity + n);
     }
 };
 

@@ -10,14 +10,15 @@ template <class Form, int Rows, int Columns, bool Gaps>
 struct matrix_operand : operand_base {
     using type = element_in<Form>;
     using shape = entry_shape<Rows, Columns>;
-    static constexpr int widest = sizeof(type), block = component_count<Form>;
+    static constexpr int widest = sizeof(type), block = component_count<Form>, moved_singly = block * shape::count;
     template <class S>
     using cells = gathered<mode::increment, Form, S, shape::count>;
 
-    std::uintptr_t origin, slots;
+    type* values;
+    const int* slots;
 
     matrix_operand(const use& given, data_place place)
-        : origin(given.slot.at.origin), slots(reinterpret_cast<std::uintptr_t>(given.slots->positions.at(place))) {}
+        : values(reinterpret_cast<type*>(given.slot.at.origin)), slots(given.slots->positions.at(place)) {}
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
@@ -31,11 +32,12 @@ struct matrix_operand : operand_base {
             if (!at.counts(lane)) continue;
             STENCIL_DETAIL_EACH
             for (int n = 0; n < shape::count; ++n) {
-                const index_t slot = S::template load<int>(address_in<int>(slots, at.node(lane) * shape::count + n));
+                const index_t slot = S::load(slots + at.node(lane) * shape::count + n);
                 STENCIL_DETAIL_EACH
                 for (int c = 0; c < block; ++c)
                     if (!Gaps || slot >= 0)
-                        S::template put<mode::increment>(address_in<type>(origin, slot * block + c), numbers(c * shape::count + n, lane));
+                        S::template put<mode::increment>(values + slot * block + c,
+                                                         numbers(c * shape::count + n, lane));
             }
         }
     }
@@ -49,12 +51,14 @@ struct constant_operand : operand_base {
     template <class S>
     struct cells {
         const type* numbers;
+        STENCIL_FN void pass_on(cells& /*results*/) const {}
     };
 
     type numbers[std::size_t{count}];
 
     constant_operand(const use& given, data_place /*place*/) {
-        for (int n = 0; n < count; ++n) numbers[n] = op::cast<type>::on(static_cast<const element_in<Given>*>(given.slot.variable)[n]);
+        for (int n = 0; n < count; ++n)
+            numbers[n] = op::cast<type>::on(static_cast<const element_in<Given>*>(given.slot.variable)[n]);
     }
 
     template <class S, class Step>
@@ -94,13 +98,15 @@ struct total_operand : operand_base {
     template <class S, class Step>
     STENCIL_DETAIL_INLINE void scatter(state<S>& kept, const cells<S>& own, const Step& at) const {
         STENCIL_DETAIL_EACH
-        for (int n = 0; n < count; ++n) kept.totals[n].held = combined<Mode>(kept.totals[n].held, at.contribution(own.cells[n]));
+        for (int n = 0; n < count; ++n)
+            kept.totals[n].held = combined<Mode>(kept.totals[n].held, at.contribution(own.cells[n]));
     }
 
     template <class S, class Sink>
     STENCIL_DETAIL_INLINE void finish(const state<S>& kept, const Sink& sink) const {
         STENCIL_DETAIL_EACH
-        for (int n = 0; n < count; ++n) sink.template add<Mode, type>(first_word + n, across_lanes<Mode>(kept.totals[n].held));
+        for (int n = 0; n < count; ++n)
+            sink.template add<Mode, type>(first_word + n, across_lanes<Mode>(kept.totals[n].held));
     }
 
     void for_each_total(const auto& action) const {
@@ -130,9 +136,9 @@ struct layer_operand : index_operand<int> {
 };
 
 struct element_operand : index_operand<index_t> {
-    std::uintptr_t numbers;  ///< Null unless the set is divided.
+    const index_t* numbers;  ///< Null unless the set is divided.
 
-    element_operand(const use& given, data_place place) : numbers(reinterpret_cast<std::uintptr_t>(given.loop->numbers.at(place))) {}
+    element_operand(const use& given, data_place place) : numbers(given.loop->numbers.at(place)) {}
 
     template <class S, class Step>
     STENCIL_DETAIL_INLINE void gather(const state<S>& /*state*/, cells<S>& own, const Step& at) const {
@@ -142,11 +148,11 @@ struct element_operand : index_operand<index_t> {
 private:
     template <class Step>
     struct loader {
-        std::uintptr_t numbers;
+        const index_t* numbers;
         const Step& at;
 
         STENCIL_DETAIL_INLINE index_t operator()(int lane) const {
-            return numbers == 0 ? at.element(lane) : Step::setting::template load<index_t>(address_in<index_t>(numbers, at.element(lane)));
+            return numbers == nullptr ? at.element(lane) : Step::setting::load(numbers + at.element(lane));
         }
     };
 };

@@ -30,16 +30,19 @@ inline sequence<index_t> nodes_in_whole(const layout& part, const layout& whole,
         fail("'%s' must be a set of this partition, and '%s' one that is not divided.", part.name(), whole.name());
     sequence<index_t> all;
     for (int element = 0; element < part.base->own; ++element) {
-        const column own = part[element], same = whole[whole.checked(part.base->numbers.items[element], whole.base->own)];
+        const column own = part[element],
+                     same = whole[whole.checked(part.base->numbers.items[element], whole.base->own)];
         if (own.layers() != same.layers())
-            fail("column %td has the layers [%d, %d) in '%s', but [%d, %d) in its part.", part.base->numbers.items[element], same.first, same.last, whole.name(), own.first, own.last);
+            fail("column %td has the layers [%d, %d) in '%s', but [%d, %d) in its part.",
+                 part.base->numbers.items[element], same.first, same.last, whole.name(), own.first, own.last);
         for (int k = own.first; k < own.last; ++k) all.push_back(same.origin + k);
     }
     return all;
 }
 
 /// Calls `action(in part, in whole)` with the position of each number of those nodes.
-void for_each_number(const sequence<index_t>& nodes, const layout& part, const layout& whole, index_t components, auto action) {
+void for_each_number(const sequence<index_t>& nodes, const layout& part, const layout& whole, index_t components,
+                     auto action) {
     for (index_t n = 0; n < nodes.size(); ++n)
         for (index_t c = 0; c < components; ++c)
             if (part.extruded)
@@ -57,7 +60,8 @@ public:
     /// Divides a mesh that each of the `mpi::ranks` has in whole. A rank's ghosts are what `maps` reach from its own
     /// elements. For a mesh that no rank has in whole, leave both out and use `make_set`.
     template <detail::any_ranks Ranks>
-    explicit partition(const Ranks& ranks, const std::vector<ownership>& sets = {}, const std::vector<detail::any_map>& maps = {})
+    explicit partition(const Ranks& ranks, const std::vector<ownership>& sets = {},
+                       const std::vector<detail::any_map>& maps = {})
         : ranks_(std::make_shared<detail::group>(connect(ranks))) {
         divide(sets, maps);
     }
@@ -68,7 +72,8 @@ public:
     /// This rank's part of a set: the elements with these numbers in the whole set, and then its ghosts. Throws `error`
     /// if a number is repeated, or a ghost's owner does not have it.
     set make_set(std::string name, const detail::integers& own, const std::vector<ghost>& ghosts) const {
-        return detail::inside::make<set>(detail::selection{detail::divided_set(ranks_, std::move(name), own.all, ghosts)});
+        return detail::inside::make<set>(
+            detail::selection{detail::divided_set(ranks_, std::move(name), own.all, ghosts)});
     }
 
     // These give this rank's part of what was made on the whole mesh. Only that of a set is always the same object.
@@ -98,8 +103,9 @@ public:
         detail::together(link(), detail::signature("scatter").add(own.token), [&] {
             const data<T, Set> source = whole.copied_to(data_place::host());
             staged = data<T, Set>(part.on());
-            detail::for_each_number(detail::nodes_in_whole(own, all, *ranks_), own, all, detail::component_count<T>,
-                                    [to = staged.view().data(), from = source.view().data()](index_t n, index_t m) { to[n] = from[m]; });
+            detail::for_each_number(
+                detail::nodes_in_whole(own, all, *ranks_), own, all, detail::component_count<T>,
+                [to = staged.view().data(), from = source.view().data()](index_t n, index_t m) { to[n] = from[m]; });
         });
         overwrite(part, staged.view().data());
     }
@@ -113,8 +119,11 @@ public:
         detail::together(link(), detail::signature("gather").add(own.token, all.nodes, bytes, count), [&] {
             const data<T, Set> source = part.copied_to(data_place::host());
             words.resize(static_cast<std::size_t>(detail::divided_up(all.nodes * count * bytes, 8)));
-            detail::for_each_number(detail::nodes_in_whole(own, all, *ranks_), own, all, count,
-                                    [to = reinterpret_cast<std::byte*>(words.data()), from = source.view().data()](index_t n, index_t m) { std::memcpy(to + m * index_t{sizeof *from}, from + n, sizeof *from); });
+            detail::for_each_number(
+                detail::nodes_in_whole(own, all, *ranks_), own, all, count,
+                [to = reinterpret_cast<std::byte*>(words.data()), from = source.view().data()](index_t n, index_t m) {
+                    std::memcpy(to + m * index_t{sizeof *from}, from + n, sizeof *from);
+                });
         });
         check_covers(own, all);
         detail::unite(link(), words);
@@ -135,7 +144,8 @@ private:
     }
     const division& division_of(const set& whole) const {
         const division* const found = find(whole);
-        if (found == nullptr) detail::fail("'%s' was not given to the partition. List it there, with its owners.", whole.name().c_str());
+        if (found == nullptr)
+            detail::fail("'%s' was not given to the partition. List it there, with its owners.", whole.name().c_str());
         return *found;
     }
 
@@ -143,7 +153,8 @@ private:
     static void overwrite(data<T, Set>& target, const void* numbers) {
         const auto& state = detail::inside::of(target);
         detail::settle(target.place());
-        detail::move_bytes(state.nodes.data(), target.place(), numbers, data_place::host(), detail::layout_of(state.on).nodes * index_t{sizeof(T)});
+        detail::move_bytes(state.nodes.data(), target.place(), numbers, data_place::host(),
+                           detail::layout_of(state.on).nodes * index_t{sizeof(T)});
         state.ghosts.are_current = false;
     }
 
@@ -151,7 +162,8 @@ private:
         double count = part.base->own;
         link().add_up(&count, 1);
         if (count != whole.base->own)
-            detail::fail("the parts of '%s' have %.0f elements, but the whole set has %d.", part.name(), count, whole.base->own);
+            detail::fail("the parts of '%s' have %.0f elements, but the whole set has %d.", part.name(), count,
+                         whole.base->own);
     }
 
     void check(const std::vector<ownership>& sets) const {
@@ -163,13 +175,16 @@ private:
                     detail::fail("'%s' is already divided. Give a partition each whole set once.", name);
                 each.owners.require(each.whole.size(), 1, "the ownership of '" + each.whole.name() + "'");
                 for (const index_t owner : each.owners.all) {
-                    if (owner < 0 || owner >= ranks()) detail::fail("an element of '%s' has the owner %td, but the ranks are 0 to %d.", name, owner, ranks() - 1);
+                    if (owner < 0 || owner >= ranks())
+                        detail::fail("an element of '%s' has the owner %td, but the ranks are 0 to %d.", name, owner,
+                                     ranks() - 1);
                     owners.add(owner);
                 }
             }
         });
         for (const std::uint64_t other : detail::from_all_ranks(link(), owners.bits))
-            if (other != owners.bits) detail::fail("the ranks gave the partition different owners. All must give the same.");
+            if (other != owners.bits)
+                detail::fail("the ranks gave the partition different owners. All must give the same.");
     }
 
     void divide(const std::vector<ownership>& sets, const std::vector<detail::any_map>& maps) {
@@ -179,7 +194,8 @@ private:
             detail::sequence<char> reached(owners.size());
             for (const auto& [map] : maps) {
                 const auto source = std::ranges::find(sets, map->from, &ownership::whole);
-                for (int element = 0; map->to == target.whole && source != sets.end() && element < map->from.size(); ++element)
+                for (int element = 0; map->to == target.whole && source != sets.end() && element < map->from.size();
+                     ++element)
                     for (int n = 0; source->owners.all[element] == rank() && n < map->arity; ++n)
                         if ((*map)(element, n) >= 0) reached[(*map)(element, n)] = 1;
             }
@@ -190,7 +206,8 @@ private:
                     own.push_back(n);
                 else if (reached[n] != 0)
                     ghosts.push_back({n, static_cast<int>(owners[n])});
-            division made{target.whole, make_set(target.whole.name(), own, ghosts), detail::sequence<int>(owners.size(), -1)};
+            division made{target.whole, make_set(target.whole.name(), own, ghosts),
+                          detail::sequence<int>(owners.size(), -1)};
             for (int n = 0; n < made.part.size() + made.part.ghosts(); ++n) made.positions[made.part.number(n)] = n;
             divisions_.push_back(std::move(made));
         }
@@ -198,12 +215,16 @@ private:
 
     detail::shared_links local(const detail::links& whole) const {
         const division* const target = find(whole.to);
-        detail::links part{local(whole.from), target != nullptr ? target->part : whole.to, whole.arity, whole.partial, {}, whole.offsets};
+        detail::links part{
+            local(whole.from), target != nullptr ? target->part : whole.to, whole.arity, whole.partial, {},
+            whole.offsets};
         part.fill([&](int element, int n) {
             const int entry = whole(static_cast<int>(part.from.number(element)), n);
             if (entry < 0 || target == nullptr) return entry;
             if (target->positions[entry] < 0)
-                detail::fail("%s reaches elements that are not among a rank's ghosts. List it among the partition's maps.", whole.name().c_str());
+                detail::fail(
+                    "%s reaches elements that are not among a rank's ghosts. List it among the partition's maps.",
+                    whole.name().c_str());
             return target->positions[entry];
         });
         return std::make_shared<detail::links>(std::move(part));

@@ -6,7 +6,8 @@
 
 namespace stencil::mesh::detail {
 
-/// For threads, each colour has a share of the blocks for each thread. For a device, each block is a colour and a launch.
+/// For threads, each colour has a share of the blocks for each thread. For a device, each block is a colour and a
+/// launch.
 struct schedule {
     sequence<span> blocks{};
     sequence<index_t> shares{1};  ///< Where each starts among the blocks, and where the last ends.
@@ -48,7 +49,8 @@ inline std::vector<span> runs_in(const loop_call& call, phase which) {
 inline std::vector<conflict> conflicts_in(const loop_call& call) {
     std::vector<conflict> all;
     for (const use& each : call.uses)
-        if (each.on != nullptr && each.how != mode::read && (each.through != nullptr || each.twin >= 0) && (call.place.is_host() || !each.is_atomic))
+        if (each.on != nullptr && each.how != mode::read && (each.through != nullptr || each.twin >= 0) &&
+            (call.place.is_host() || !each.is_atomic))
             all.push_back({each.on->base.get(), each.through});
     return all;
 }
@@ -56,11 +58,13 @@ inline std::vector<conflict> conflicts_in(const loop_call& call) {
 /// `make(runs, conflicts)` gives a schedule, which depends on nothing else but the numbers in `key`.
 std::shared_ptr<const schedule> kept_schedule(const loop_call& call, phase which, memo_key key, auto make) {
     const std::vector<conflict> conflicts = conflicts_in(call);
-    key.add(which, call.over.list ? call.over.list->id : 0, call.over.items.lower, call.over.items.upper, conflicts.size());
+    key.add(which, call.over.list ? call.over.list->id : 0, call.over.items.lower, call.over.items.upper,
+            conflicts.size());
     for (const conflict& each : conflicts) key.add(each.through != nullptr ? each.through->entries->id : 0);
     for (const use& each : call.uses)
         if (which != phase::all && each.reaches_ghosts()) key.add(each.through->entries->id);
-    return call.over.base().schedules.find(key, [&] { return std::shared_ptr<const schedule>(make(runs_in(call, which), conflicts)); });
+    return call.over.base().schedules.find(
+        key, [&] { return std::shared_ptr<const schedule>(make(runs_in(call, which), conflicts)); });
 }
 
 /// Blocks of one size, dealt to the threads.
@@ -69,7 +73,8 @@ struct block_trial {
     sequence<index_t> shares{1};
     double time = 0;  ///< In items.
 
-    block_trial(const selection& over, const std::vector<span>& runs, const std::vector<conflict>& conflicts, index_t size, int threads) {
+    block_trial(const selection& over, const std::vector<span>& runs, const std::vector<conflict>& conflicts,
+                index_t size, int threads) {
         constexpr double barrier = 200, call = 4;  // In nodes.
         const auto height = static_cast<double>(greatest<index_t>(over.tallest(), 1));
         sequence<std::vector<span>> colours;
@@ -83,7 +88,8 @@ struct block_trial {
             double longest = 0;
             for (index_t thread = 1, done = 0; thread <= threads; ++thread) {
                 double spent = 0;
-                for (; next != own.end() && (2 * done + next->size()) * threads <= 2 * all * thread; done += next++->size()) {
+                for (; next != own.end() && (2 * done + next->size()) * threads <= 2 * all * thread;
+                     done += next++->size()) {
                     blocks.push_back(*next);
                     spent += static_cast<double>(next->size()) + call / height;
                 }
@@ -97,11 +103,16 @@ struct block_trial {
 
 /// Large blocks keep the order of the mesh, and so its locality. They shrink until the threads can share each colour
 /// evenly. If no size gains anything, one thread does it all.
-inline schedule* blocks_for(const selection& over, const std::vector<span>& runs, const std::vector<conflict>& conflicts, int threads, index_t wanted_size) {
+inline schedule* blocks_for(const selection& over, const std::vector<span>& runs,
+                            const std::vector<conflict>& conflicts, int threads, index_t wanted_size) {
     constexpr index_t whole_vectors = 16;
     const index_t count = size_of(runs), unit = over.whole->extruded ? 1 : whole_vectors;
-    const auto size_for = [&](index_t parts) { return rounded_up(greatest<index_t>(divided_up(count, parts), 1), unit); };
-    const auto keep = [](block_trial trial, int team) { return new schedule{std::move(trial.blocks), std::move(trial.shares), team}; };
+    const auto size_for = [&](index_t parts) {
+        return rounded_up(greatest<index_t>(divided_up(count, parts), 1), unit);
+    };
+    const auto keep = [](block_trial trial, int team) {
+        return new schedule{std::move(trial.blocks), std::move(trial.shares), team};
+    };
     if (wanted_size > 0) return keep({over, runs, conflicts, wanted_size, threads}, threads);
     if (conflicts.empty() || threads == 1) return keep({over, runs, {}, size_for(threads), threads}, threads);
 
@@ -113,14 +124,18 @@ inline schedule* blocks_for(const selection& over, const std::vector<span>& runs
             best = std::move(trial);
             team = threads;
         }
-        if (best.time * threads <= 1.06 * static_cast<double>(count) || size_for(parts) == unit) return keep(std::move(best), team);
+        if (best.time * threads <= 1.06 * static_cast<double>(count) || size_for(parts) == unit)
+            return keep(std::move(best), team);
     }
 }
 
-[[gnu::noinline]] inline std::shared_ptr<const schedule> schedule_for_threads(const loop_call& call, phase which, int threads, index_t wanted_size) {
-    return kept_schedule(call, which, memo_key{}.add(threads, wanted_size, call.over.tallest(), call.over.whole->extruded), [&](const auto& runs, const auto& conflicts) {
-        return blocks_for(call.over, runs, conflicts, threads, wanted_size);
-    });
+[[gnu::noinline]] inline std::shared_ptr<const schedule> schedule_for_threads(const loop_call& call, phase which,
+                                                                              int threads, index_t wanted_size) {
+    return kept_schedule(call, which,
+                         memo_key{}.add(threads, wanted_size, call.over.tallest(), call.over.whole->extruded),
+                         [&](const auto& runs, const auto& conflicts) {
+                             return blocks_for(call.over, runs, conflicts, threads, wanted_size);
+                         });
 }
 
 [[gnu::noinline]] inline std::shared_ptr<const schedule> schedule_for_device(const loop_call& call, phase which) {

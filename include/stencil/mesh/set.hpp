@@ -22,7 +22,12 @@ public:
     index_t size() const { return state_.items.size(); }
 
     /// The element at this position. Throws `error` if there is none.
-    index_t operator[](index_t position) const { return state_.element(range(position, position + 1).state_.items.lower); }
+    index_t operator[](index_t position) const {
+        if (position < 0 || position >= size())
+            detail::fail("there is no element at position %td among %td of '%s'.", position, size(),
+                         state_.whole->name());
+        return state_.element(state_.items.lower + position);
+    }
 
     /// The elements from position `first` up to, but without, `last`. Throws `error` if they are not all there.
     subset range(index_t first, index_t last) const {
@@ -76,8 +81,8 @@ private:
         if (size < 0 || size > detail::most_elements)
             detail::fail("'%s' cannot have %td elements. A set has from 0 to 2^31 - 1.", name.c_str(), size);
         const auto count = static_cast<int>(size);
-        return std::shared_ptr<const detail::layout>(
-            new detail::layout{std::shared_ptr<const detail::elements>(new detail::elements{std::move(name), count, count})});
+        return std::shared_ptr<const detail::layout>(new detail::layout{
+            std::shared_ptr<const detail::elements>(new detail::elements{std::move(name), count, count})});
     }
 };
 

@@ -13,11 +13,14 @@ namespace detail {
 /// Throws `error` unless the map leads from the one set to the other. `who()` starts the message.
 void check_ends(const links& map, const layout& from, const layout& to, const auto& who) {
     if (layout_of(map.from).base != from.base)
-        fail("%s goes through %s, but the loop is over another set, '%s'. Use a map from that.", who().c_str(), map.name().c_str(), from.name());
+        fail("%s goes through %s, but the loop is over another set, '%s'. Use a map from that.", who().c_str(),
+             map.name().c_str(), from.name());
     if (layout_of(map.to).base != to.base)
-        fail("%s is on '%s', but goes through %s, which leads to another set. Use a map to its own.", who().c_str(), to.name(), map.name().c_str());
+        fail("%s is on '%s', but goes through %s, which leads to another set. Use a map to its own.", who().c_str(),
+             to.name(), map.name().c_str());
     if (to.extruded && !from.extruded)
-        fail("%s is on an extruded set, but the loop is not. Loop over an extrusion of '%s'.", who().c_str(), from.name());
+        fail("%s is on an extruded set, but the loop is not. Loop over an extrusion of '%s'.", who().c_str(),
+             from.name());
 }
 
 struct coupled_nodes {
@@ -26,10 +29,12 @@ struct coupled_nodes {
 };
 
 /// Calls `action(row, column)` for each entry of one element's matrix, with -1 for what is missing.
-void for_each_entry(const links& rows, const layout& row_set, const links& columns, const layout& column_set, int element, int layer, auto action) {
+void for_each_entry(const links& rows, const layout& row_set, const links& columns, const layout& column_set,
+                    int element, int layer, auto action) {
     for (int i = 0; i < rows.arity; ++i) {
         const index_t row = row_set.find(rows(element, i), layer + rows.offsets[i]);
-        for (int j = 0; j < columns.arity; ++j) action(row, column_set.find(columns(element, j), layer + columns.offsets[j]));
+        for (int j = 0; j < columns.arity; ++j)
+            action(row, column_set.find(columns(element, j), layer + columns.offsets[j]));
     }
 }
 
@@ -53,13 +58,15 @@ struct pattern {
         return found != last && *found == column ? static_cast<int>(found - all) : slot_table::not_kept;
     }
 
-    std::shared_ptr<const slot_table> slots_for(const std::shared_ptr<const layout>& loop, const links& row_map, const links& column_map) const {
+    std::shared_ptr<const slot_table> slots_for(const std::shared_ptr<const layout>& loop, const links& row_map,
+                                                const links& column_map) const {
         memo_key key;
         row_map.add_to(key.add(loop->id()));
         column_map.add_to(key);
         return slots.find(key, [&] {
             sequence<int> all;
-            all.reserve(static_cast<std::size_t>(capped_product(loop->own_nodes, index_t{row_map.arity} * column_map.arity)));
+            all.reserve(
+                static_cast<std::size_t>(capped_product(loop->own_nodes, index_t{row_map.arity} * column_map.arity)));
             selection{loop}.for_each_node([&](int element, int layer) {
                 for_each_entry(row_map, *rows, column_map, *columns, element, layer,
                                [&](index_t row, index_t column) { all.push_back(position(row, column)); });
@@ -69,9 +76,12 @@ struct pattern {
     }
 };
 
-inline std::shared_ptr<const pattern> pattern_of(const std::shared_ptr<const layout>& rows, const std::shared_ptr<const layout>& columns, const std::vector<coupled_nodes>& all) {
+inline std::shared_ptr<const pattern> pattern_of(const std::shared_ptr<const layout>& rows,
+                                                 const std::shared_ptr<const layout>& columns,
+                                                 const std::vector<coupled_nodes>& all) {
     if (rows->base->ranks != columns->base->ranks)
-        fail("the rows of a sparsity are on '%s' and its columns on '%s', which are not of one partition.", rows->name(), columns->name());
+        fail("the rows of a sparsity are on '%s' and its columns on '%s', which are not of one partition.",
+             rows->name(), columns->name());
     if (greatest(rows->nodes, columns->nodes) >= most_elements)
         fail("a sparsity cannot have %td rows and %td columns. The limit is 2^31 - 2.", rows->nodes, columns->nodes);
     for (const coupled_nodes& each : all) {
@@ -82,9 +92,10 @@ inline std::shared_ptr<const pattern> pattern_of(const std::shared_ptr<const lay
         for (index_t row = 0; row < rows->nodes && rows == columns; ++row) action(row, row);
         for (const coupled_nodes& each : all)
             each.over.for_each_node([&](int element, int layer) {
-                for_each_entry(*each.rows, *rows, *each.columns, *columns, element, layer, [&](index_t row, index_t column) {
-                    if (row >= 0 && column >= 0) action(row, column);
-                });
+                for_each_entry(*each.rows, *rows, *each.columns, *columns, element, layer,
+                               [&](index_t row, index_t column) {
+                                   if (row >= 0 && column >= 0) action(row, column);
+                               });
             });
     };
     sequence<index_t> ends(rows->nodes + 1);
@@ -97,11 +108,13 @@ inline std::shared_ptr<const pattern> pattern_of(const std::shared_ptr<const lay
         std::sort(first, last);
         indices.insert(indices.end(), first, std::unique(first, last));
         if (indices.size() > most_elements)
-            fail("the sparsity on '%s' has more than 2^31 - 1 entries. Divide the mesh among more ranks.", rows->name());
+            fail("the sparsity on '%s' has more than 2^31 - 1 entries. Divide the mesh among more ranks.",
+                 rows->name());
         starts.push_back(static_cast<int>(indices.size()));
     }
     indices.shrink_to_fit();
-    return std::shared_ptr<const pattern>(new pattern{rows, columns, table<int>(std::move(starts)), table<int>(std::move(indices))});
+    return std::shared_ptr<const pattern>(
+        new pattern{rows, columns, table<int>(std::move(starts)), table<int>(std::move(indices))});
 }
 
 template <class T>
@@ -130,7 +143,8 @@ class sparsity {
 public:
     /// For one loop over the set that both maps start from.
     template <int N, bool P, int M, bool Q>
-    sparsity(const map<N, P>& rows, const map<M, Q>& columns) : sparsity(rows.to(), columns.to(), {{rows.from(), rows, columns}}) {}
+    sparsity(const map<N, P>& rows, const map<M, Q>& columns)
+        : sparsity(rows.to(), columns.to(), {{rows.from(), rows, columns}}) {}
 
     template <detail::any_set Rows, detail::any_set Columns>
     sparsity(const Rows& rows, const Columns& columns, const std::vector<coupling>& couplings) {

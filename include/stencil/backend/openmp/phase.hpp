@@ -146,8 +146,9 @@ struct phase_table;
 
 template <class Job, int... Phases>
 struct phase_table<Job, std::integer_sequence<int, Phases...>> {
-    static constexpr phase_code code[] = {
-        {&phase_loops<Job, Phases, simd_for<Job>>::run, &phase_loops<Job, Phases, one_lane>::run, has_wide_planes(Job::planned::value, Phases)}...};
+    static constexpr phase_code code[] = {{&phase_loops<Job, Phases, simd_for<Job>>::run,
+                                           &phase_loops<Job, Phases, one_lane>::run,
+                                           has_wide_planes(Job::planned::value, Phases)}...};
 };
 
 }  // namespace stencil::detail

@@ -1,0 +1,107 @@
+// Small meshes with known results, on every back end and in every world.
+#include "world.hpp"
+
+namespace {
+
+using st::index_t;
+
+std::vector<int> dealt(index_t count, int ranks) {
+    std::vector<int> owners;
+    for (index_t n = 0; n < count; ++n) owners.push_back(static_cast<int>(n * 7 / 5 % ranks));
+    return owners;
+}
+
+struct spread_number {
+    STENCIL_FN void operator()(auto least, auto most, auto cell) const {
+        for (int n = 0; n < 4; ++n) {
+            least(n) = cell();
+            most(n) = cell();
+        }
+    }
+};
+
+TEST_CASE("the least and the greatest cell at each vertex of a 10 x 4 mesh") {
+    const mesh::set cells("cells", 40), vertices("vertices", 55);
+    std::vector<std::array<int, 4>> quads;
+    for (int n = 0; n < 40; ++n) quads.push_back({n + n / 10, n + n / 10 + 1, n + n / 10 + 11, n + n / 10 + 12});
+    const mesh::map<4> whole(cells, vertices, quads);
+    test::in_each_world([&](const test::world& where) {
+        const test::division local(where, {{cells, dealt(40, where.ranks)}, {vertices, dealt(55, where.ranks)}},
+                                   {whole});
+        const mesh::map<4> corners = local(whole);
+        test::on_each_backend([&](const auto& backend, st::data_place place) {
+            mesh::data<int> least(corners.to(), place), most(corners.to(), place);
+            least.fill(1000);
+            most.fill(-1);
+            mesh::for_each(backend, corners.from(), spread_number{}, mesh::min(least, corners),
+                           mesh::max(most, corners), mesh::element_number);
+            least = least.copied_to({});
+            most = most.copied_to({});
+            for (index_t n = 0; n < corners.to().size(); ++n) {
+                const index_t i = corners.to().number(n) % 11, j = corners.to().number(n) / 11;
+                CHECK(least(n) == std::max<index_t>(j - 1, 0) * 10 + std::max<index_t>(i - 1, 0));
+                CHECK(most(n) == std::min<index_t>(j, 3) * 10 + std::min<index_t>(i, 9));
+            }
+        });
+    });
+}
+
+struct measure {
+    STENCIL_FN void operator()(auto total, auto size) const { total() += size(0) * size(1); }
+};
+
+TEST_CASE("columns of 1, 3 and 5 unit cells side by side") {
+    const mesh::set all_cells("cells", 3), all_walls("walls", 4);
+    const mesh::partial_map<2> all_sides(all_walls, all_cells, {0, 0, 0, 1, 1, 2, 2, 2});
+    test::in_each_world([&](const test::world& where) {
+        const test::division local(where, {{all_cells, dealt(3, where.ranks)}, {all_walls, dealt(4, where.ranks)}},
+                                   {all_sides});
+        const auto sides = local(all_sides);
+        std::vector<mesh::layer_range> heights;
+        for (index_t n = 0; n < sides.to().size(); ++n) heights.push_back({0, 1 + 2 * sides.to().number(n)});
+        const mesh::extruded_set cells(sides.to(), heights), walls(sides.from(), 5);
+        const mesh::partial_map<2> pair = mesh::vertical(cells.base(), {-1, 0}), twice = pair.with_offsets({0, 0});
+        test::on_each_backend([&](const auto& backend, st::data_place place) {
+            mesh::extruded_data<double> size(cells, place);
+            size.fill(1);
+            const auto area = [&](const mesh::extruded_subset& facets, const mesh::partial_map<2>& through) {
+                double total = 0;
+                mesh::for_each(backend, facets, measure{}, mesh::increment(total), mesh::read(size, through));
+                return total;
+            };
+            CHECK(area(walls.over(local(all_walls.range(0, 1))), sides) == 1);
+            CHECK(area(walls.over(local(all_walls.range(3, 4))), sides) == 5);
+            CHECK(area(walls.over(local(all_walls.range(1, 3))), sides) == 4);
+            CHECK(area(cells.interior_facets(), pair) == 6);
+            CHECK(area(cells.interior_facets(), twice) == 6);
+            CHECK(area(cells.bottom(), twice) == 3);
+            CHECK(area(cells.top(), pair) == 2);
+            CHECK(area(cells, twice) == 9);
+        });
+    });
+}
+
+struct offer {
+    STENCIL_FN void operator()(auto least, auto u) const { least() = u(); }
+};
+
+TEST_CASE("the least of 1,000 eights from 9 is 8, and of none 9") {
+    test::in_each_world([](const test::world& where) {
+        for (const index_t count : {1000, 0}) {
+            const mesh::set whole("cells", count);
+            const mesh::set cells = test::division(where, {{whole, dealt(count, where.ranks)}}, {})(whole);
+            test::on_each_backend([&](const auto& backend, st::data_place place) {
+                mesh::data<float> eights(cells, place);
+                eights.fill(8);
+                float least = 9;
+                mesh::for_each(backend, cells, offer{}, mesh::min(least), mesh::read(eights));
+                CHECK(least == (count > 0 ? 8 : 9));
+                eights.fill(NAN);
+                mesh::for_each(backend, cells, offer{}, mesh::min(least), mesh::read(eights));
+                CHECK(std::isnan(least) == (count > 0));
+            });
+        }
+    });
+}
+
+}  // namespace
