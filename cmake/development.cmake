@@ -18,6 +18,8 @@ if(NOT STENCIL_OPENACC_ON_GPU)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-march=native>)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion>")
+# g++ spends a tenth of its time on collecting garbage, unless it may keep more.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
 if(STENCIL_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()

@@ -43,10 +43,10 @@ struct squared_error {
 using vector = mesh::data<double>;
 
 void multiply(vector& result, const mesh::matrix<double>& a, const vector& u) {
-    const int *starts = a.pattern().row_starts().data(), *columns = a.pattern().column_indices().data();
+    const int *starts = a.sparsity().row_starts().data(), *columns = a.sparsity().column_indices().data();
     const double *values = a.values().data(), *in = u.view().data();
     double* const out = result.view().data();
-    for (st::index_t row = 0; row < a.pattern().rows(); ++row) {
+    for (st::index_t row = 0; row < a.sparsity().rows(); ++row) {
         double sum = 0;
         for (int n = starts[row]; n < starts[row + 1]; ++n) sum += values[n] * in[columns[n]];
         out[row] = sum;
@@ -92,7 +92,9 @@ double run(int n, const char* path) {
     }
     const mesh::subset boundary(vertices, outer);
 
-    vector exact(vertices), f(vertices), load(vertices), u(vertices);
+    vector exact(vertices), f(vertices), load(vertices),
+        u(vertices);  // NOLINT(misc-const-correctness): the loop writes it.
+
     mesh::for_each(cpu, vertices, exact_solution{}, mesh::write(exact), mesh::write(f), mesh::read(xy));
     mesh::for_each(cpu, cells, meshes::residual{}, mesh::increment(load, corners), mesh::read(xy, corners),
                    mesh::read(u, corners), mesh::read(f, corners));

@@ -15,6 +15,10 @@ function(skip_test name reason)
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped")
 endfunction()
 
+function(compile_quickly target)
+    target_compile_options(${target} PRIVATE -O0 -DSTENCIL_DETAIL_NO_FORCED_INLINING)
+endfunction()
+
 # The unit tests.
 
 add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.cpp support/trial.cpp)
@@ -73,6 +77,20 @@ add_subdirectory(random)
 add_subdirectory(mesh)
 
 if(STENCIL_SANITIZE)
+    # Clang spends a quarter of its time on the headers. g++ gains little from having them compiled once.
+    file(GENERATE OUTPUT empty.cpp CONTENT "")
+    add_library(headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+    target_link_libraries(headers PRIVATE support)
+    target_precompile_headers(headers PRIVATE <doctest/doctest.h> <stencil/distributed.hpp> <stencil/mesh.hpp>)
+    foreach(folder . distributed mesh random)
+        get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+        list(REMOVE_ITEM targets headers simulator support)
+        foreach(target IN LISTS targets)
+            if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+                target_precompile_headers(${target} REUSE_FROM headers)
+            endif()
+        endforeach()
+    endforeach()
     # The rest of this file does not use the sanitizers' flags.
     return()
 endif()
@@ -80,7 +98,7 @@ if(STENCIL_LIGHT)
     # Other tests have their kernels optimised.
     foreach(target parted_tests parted_device_tests places_test mpi_test)
         if(TARGET ${target})
-            target_compile_options(${target} PRIVATE -O0)
+            compile_quickly(${target})
         endif()
     endforeach()
 else()

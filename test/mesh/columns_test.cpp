@@ -15,9 +15,7 @@ mesh::extruded_set extruded(const mesh::set& base, const plain_set& whole) {
     const auto kind = whole.periodic ? mesh::extrusion::periodic : mesh::extrusion::bounded;
     if (std::ranges::count(whole.columns, mesh::layer_range{0, whole[0].last}) == whole.size())
         return {base, whole[0].last, kind};
-    std::vector<mesh::layer_range> own;
-    for (index_t n = 0; n < base.size(); ++n) own.push_back(whole[base.number(n)]);
-    return {base, own, kind};
+    return {base, test::listed(base.size(), [&](index_t n) { return whole[base.number(n)]; }), kind};
 }
 
 /// The vertices' columns hold all the corners of the cells'.
@@ -29,7 +27,7 @@ struct extruded_sample : test::sample {
         : sample(seed, 40, ranks), part(seed < 6 ? 0 : static_cast<int>(seed) % 5) {
         const bool alike = seed % 2 == 0;
         const index_t height = seed == 2 ? 150 : seed == 4 ? 2 : 1 + below(40);
-        prisms.periodic = nodes.periodic = seed % 4 >= 2 && seed != 2 ? true : seed == 4;
+        prisms.periodic = nodes.periodic = (seed % 4 >= 2 && seed != 2) || seed == 4;
         nodes.columns.resize(static_cast<std::size_t>(vertices.size()),
                              {alike ? 0 : height, height + (nodes.periodic ? 0 : 1)});
         for (index_t cell = 0; cell < cells.size(); ++cell) {
@@ -66,7 +64,7 @@ void on_samples(const auto& action) {
             const test::division local = whole.divided(where);
             const mesh::extruded_set prisms = extruded(local(whole.cells), whole.prisms),
                                      nodes = extruded(local(whole.vertices), whole.nodes);
-            test::on_each_backend([&](const auto& backend, st::data_place place) {
+            test::on_each_backend(where, [&](const auto& backend, st::data_place place) {
                 action(where, whole, local, prisms, nodes, backend, place);
             });
         }
@@ -94,14 +92,14 @@ TEST_CASE("increments and writes in random columns") {
                   st::data_place place) {
         const mesh::map<3> corners = local(whole.corners);
         // The first corner comes twice, so one entry's vector overlaps another's.
-        std::vector<index_t> firsts;
-        for (index_t cell = 0; cell < prisms.base().size(); ++cell) firsts.push_back(corners(cell, 0));
+        const auto firsts = test::listed(prisms.base().size(), [&](index_t cell) { return corners(cell, 0); });
         const auto four =
             mesh::join(corners, mesh::map<1>(corners.from(), corners.to(), firsts)).with_offsets({0, 1, 0, 1});
         const auto neighbours = local(whole.neighbours.with_offsets({-1, 2}));
         layered<double> r(nodes, 1, place), out(prisms, 2, place), q(prisms, 3, place);
         layered<int> gain(prisms, 4, place);
-        layered<float[2]> u(nodes, 5, place);
+        layered<float[2]> u(nodes, 5, place);  // NOLINT(misc-const-correctness): it notes what is looked up.
+
         checked<double> base(nodes.base(), 6, place), weight(prisms.base(), 7, place);
         double total = 0, right_total = 0;
         mesh::for_each(backend, whole.loop(prisms, local), in_columns{}, mesh::increment(r.data, four),
@@ -197,15 +195,15 @@ TEST_CASE("a minimum and a matrix in random columns") {
                     right.begin()[node(n)] += own * factor(node((n + 1) % 3));
             }
         });
-        std::vector<index_t> numbers(static_cast<std::size_t>(a.pattern().rows()));
+        std::vector<index_t> numbers(static_cast<std::size_t>(a.sparsity().rows()));
         for (index_t n = 0; n < nodes.base().size() + nodes.base().ghosts(); ++n)
             for (auto [k, last] = nodes.layers_of(n); k < last; ++k)
                 numbers.begin()[nodes.index(n, k)] = whole.nodes.find(nodes.base().number(n), k);
         const auto found = a.copied_to(st::data_place::host());
         for (std::size_t row = 0; row < numbers.size(); ++row)
-            for (int n = a.pattern().row_starts()[row]; n < a.pattern().row_starts()[row + 1]; ++n)
+            for (int n = a.sparsity().row_starts()[row]; n < a.sparsity().row_starts()[row + 1]; ++n)
                 product.begin()[numbers[row]] +=
-                    found.values()(n) * factor(numbers.begin()[a.pattern().column_indices().begin()[n]]);
+                    found.values()(n) * factor(numbers.begin()[a.sparsity().column_indices().begin()[n]]);
         where.add_up(product);
         CHECK(least.mismatches() == 0);
         CHECK(product == right);

@@ -1,6 +1,8 @@
 // Loops over flat meshes, on every back end and in every world, against plain loops.
 #include "sample.hpp"
 
+// The check misses that a loop writes its arguments.
+// NOLINTBEGIN(misc-const-correctness)
 namespace {
 
 using st::index_t;
@@ -93,7 +95,7 @@ void on_samples(const auto& action) {
             const test::sample whole(seed, seed == 1 ? 2500 : 200, where.ranks);
             const test::division local = whole.divided(where);
             test::on_each_backend(
-                [&](const auto& backend, st::data_place place) { action(where, whole, local, backend, place); });
+                where, [&](const auto& backend, st::data_place place) { action(where, whole, local, backend, place); });
         }
     });
 }
@@ -109,10 +111,11 @@ TEST_CASE("every access on random meshes") {
 struct take_turns {
     static constexpr bool plain_numbers = true;
 
-    STENCIL_FN void operator()(auto copy, auto count, auto source, auto which) const {
+    STENCIL_FN void operator()(auto copy, auto real_copy, auto count, auto source, auto which) const {
         const int n = which() < 0 ? -which() % 3 : which() % 3;
         const double given = source(n);
         copy(n) = given;
+        real_copy(n) = given;
         count(0) = count(0) + given;
     }
 };
@@ -123,22 +126,26 @@ TEST_CASE("writes through a map keep what is not assigned, and elements take tur
         const auto corners = local(whole.corners);
         // The counters are each rank's own, as ranks cannot take turns.
         const mesh::set& cells = corners.from();
-        std::vector<index_t> firsts;
-        for (index_t cell = 0; cell < cells.size(); ++cell) firsts.push_back(cell / 70);
+        const auto firsts = test::listed(cells.size(), [](index_t cell) { return cell / 70; });
         const mesh::map<1> counter(cells, cells, firsts);
-        checked<double> copy(corners.to(), 1, place), source(corners.to(), 2, place), count(cells, 3, place);
+        checked<int> copy(corners.to(), 1, place);
+        checked<float> real_copy(corners.to(), 1, place);
+        checked<double> source(corners.to(), 2, place), count(cells, 3, place);
         checked<int> which(cells, 4, place);
         mesh::for_each(backend, cells, take_turns{}, mesh::write(copy.data, corners),
-                       mesh::read_write(count.data, counter), mesh::read(source.data, corners), mesh::read(which.data));
+                       mesh::write(real_copy.data, corners), mesh::read_write(count.data, counter),
+                       mesh::read(source.data, corners), mesh::read(which.data));
 
         const test::plain_set all = test::flat(whole.cells.size());
         const auto target = [&](index_t cell) {
             return all.find(whole.corners(cell, std::abs(static_cast<int>(which(all.find(cell)))) % 3));
         };
-        for (index_t cell = 0; cell < whole.cells.size(); ++cell) copy(target(cell)) = source(target(cell));
+        for (index_t cell = 0; cell < whole.cells.size(); ++cell)
+            copy(target(cell)) = real_copy(target(cell)) = source(target(cell));
         for (index_t cell = 0; cell < cells.size(); ++cell)
             count(all.find(cells.number(cell / 70))) += source(target(cells.number(cell)));
         CHECK(copy.mismatches() == 0);
+        CHECK(real_copy.mismatches() == 0);
         CHECK(count.mismatches() == 0);
     });
 }
@@ -160,8 +167,8 @@ std::vector<double> dense(const test::world& where, const mesh::matrix<T>& given
     const mesh::matrix<T> a = given.copied_to(st::data_place::host());
     const index_t block = a.block_rows;
     std::vector<double> all(static_cast<std::size_t>(height * width * block * block));
-    for (index_t i = 0; i < a.pattern().rows() * block; ++i)
-        for (index_t j = 0; j < a.pattern().columns() * block; ++j)
+    for (index_t i = 0; i < a.sparsity().rows() * block; ++i)
+        for (index_t j = 0; j < a.sparsity().columns() * block; ++j)
             all.begin()[(rows.number(i / block) * block + i % block) * width * block +
                         columns.number(j / block) * block + j % block] += a(i, j);
     where.add_up(all);
@@ -178,7 +185,7 @@ TEST_CASE("matrices with blocks, masks and missing rows") {
         mesh::matrix<double[2][2]> a(mesh::sparsity(corners, corners), place);
         mesh::matrix<float> b(mesh::sparsity(neighbours, corners), place);
         a.mask_columns(local(whole.vertices.range(0, size / 4)));
-        a.mask_rows(local(whole.vertices.range(0, size / 3)), 7, 0);
+        a.mask_rows(local(whole.vertices.range(0, size / 3)), 7, mesh::component{0});
         checked<double> weight(corners.from(), 1, place);
         mesh::for_each(backend, local(whole.chosen), blocks{}, mesh::increment(a, corners, corners),
                        mesh::increment(b, neighbours, corners), mesh::read(weight.data));
@@ -207,3 +214,4 @@ TEST_CASE("matrices with blocks, masks and missing rows") {
 }
 
 }  // namespace
+// NOLINTEND(misc-const-correctness)

@@ -46,6 +46,7 @@ TEST_CASE("sets, subsets and ranges") {
     CHECK_REFUSED(mesh::extruded_set(cells, {{0, 1}, {0, 2}}),
                   "was given 2 ranges of layers, but needs one for each of 10");
     CHECK_REFUSED(columns.over(some), "the subset is of another set, 'cells'");
+    CHECK_REFUSED(mesh::extruded_set(cells, 2).over(some).over(cells), "have already been chosen");
 }
 
 TEST_CASE_FIXTURE(strip, "maps are checked, composed and joined") {
@@ -113,6 +114,8 @@ TEST_CASE_FIXTURE(strip, "a loop that is refused writes nothing") {
     const mesh::data<double> elsewhere(vertices, numbers, 4, st::data_place::device(0));
     CHECK_REFUSED(mesh::for_each(plainly, vertices, assign{}, mesh::write(on_vertices), mesh::read(elsewhere)),
                   "'argument 2' is on device 0");
+    CHECK_REFUSED(mesh::for_each(plainly, vertices, assign{}, mesh::write(on_vertices), mesh::read(alike)),
+                  "only if one is a copy of the other");
     CHECK(on_vertices(1) == 0);
 
     const mesh::extruded_set prisms(cells, 3);
@@ -148,7 +151,7 @@ TEST_CASE_FIXTURE(strip, "a sparsity is in compressed rows, and a matrix keeps t
     CHECK(a(3, 0) == 0);
     CHECK_REFUSED(a(4, 0), "outside a matrix of 4 x 4");
     CHECK_REFUSED(a.mask_rows(cells), "the mask is of another set");
-    CHECK_REFUSED(a.mask_columns(vertices, 1), "no component 1");
+    CHECK_REFUSED(a.mask_columns(vertices, mesh::component{1}), "no component 1");
 }
 
 struct beyond {
@@ -163,13 +166,28 @@ TEST_CASE_FIXTURE(strip, "an entry out of range is an error on the reference bac
     CHECK(u(3) == 1);
 }
 
+struct picky {
+    static constexpr bool plain_numbers = true;
+
+    void operator()(auto element) const {
+        if (element() == 700) throw st::error("not 700");
+    }
+};
+
+TEST_CASE("what a functor throws on any thread comes to the caller") {
+    CHECK_REFUSED(
+        mesh::for_each(st::backend::openmp{.threads = 3}, mesh::set("cells", 1000), picky{}, mesh::element_number),
+        "not 700");
+}
+
 TEST_CASE("threads give the same bits from run to run, and with a tile on any number of them") {
     const test::sample whole(1, 20000, 1);
     mesh::data<double> in(whole.cells);
     for (index_t n = 0; n < whole.cells.size(); ++n) in(n) = std::exp(20 * test::noise(1, n, 0, 0));
     const auto result = [&](st::backend::openmp backend) {
         std::vector<double> sums(static_cast<std::size_t>(whole.vertices.size()));
-        mesh::data<double> out(whole.vertices, sums.data(), std::ssize(sums));
+        mesh::data<double> out(whole.vertices, sums.data(), std::ssize(sums));  // NOLINT(misc-const-correctness)
+
         mesh::for_each(backend, whole.cells, add_to_first{}, mesh::increment(out, whole.corners), mesh::read(in));
         return sums;
     };
@@ -210,7 +228,7 @@ TEST_CASE("no two threads have one target in one colour, and all have work") {
 template <int Rounds>
 struct roots {
     STENCIL_FN void operator()(auto out, auto in) const {
-        for (int n = 0; n < Rounds; ++n) out(0) += st::sqrt(in() + n);
+        for (int n = 0; n < Rounds; n += out.has(0)) out(0) += st::sqrt(in() + n);
     }
 };
 

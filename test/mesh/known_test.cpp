@@ -5,10 +5,8 @@ namespace {
 
 using st::index_t;
 
-std::vector<int> dealt(index_t count, int ranks) {
-    std::vector<int> owners;
-    for (index_t n = 0; n < count; ++n) owners.push_back(static_cast<int>(n * 7 / 5 % ranks));
-    return owners;
+std::vector<index_t> dealt(index_t count, int ranks) {
+    return test::listed(count, [ranks](index_t n) { return n * 7 / 5 % ranks; });
 }
 
 struct spread_number {
@@ -22,14 +20,14 @@ struct spread_number {
 
 TEST_CASE("the least and the greatest cell at each vertex of a 10 x 4 mesh") {
     const mesh::set cells("cells", 40), vertices("vertices", 55);
-    std::vector<std::array<int, 4>> quads;
-    for (int n = 0; n < 40; ++n) quads.push_back({n + n / 10, n + n / 10 + 1, n + n / 10 + 11, n + n / 10 + 12});
+    const auto quads = test::listed(
+        40, [](index_t n) { return std::array{n + n / 10, n + n / 10 + 1, n + n / 10 + 11, n + n / 10 + 12}; });
     const mesh::map<4> whole(cells, vertices, quads);
     test::in_each_world([&](const test::world& where) {
         const test::division local(where, {{cells, dealt(40, where.ranks)}, {vertices, dealt(55, where.ranks)}},
                                    {whole});
         const mesh::map<4> corners = local(whole);
-        test::on_each_backend([&](const auto& backend, st::data_place place) {
+        test::on_each_backend(where, [&](const auto& backend, st::data_place place) {
             mesh::data<int> least(corners.to(), place), most(corners.to(), place);
             least.fill(1000);
             most.fill(-1);
@@ -52,16 +50,16 @@ struct measure {
 
 TEST_CASE("columns of 1, 3 and 5 unit cells side by side") {
     const mesh::set all_cells("cells", 3), all_walls("walls", 4);
-    const mesh::partial_map<2> all_sides(all_walls, all_cells, {0, 0, 0, 1, 1, 2, 2, 2});
+    const mesh::partial_map<2> all_sides(all_walls, all_cells, {{0, 0}, {0, 1}, {1, 2}, {2, 2}});
     test::in_each_world([&](const test::world& where) {
         const test::division local(where, {{all_cells, dealt(3, where.ranks)}, {all_walls, dealt(4, where.ranks)}},
                                    {all_sides});
         const auto sides = local(all_sides);
-        std::vector<mesh::layer_range> heights;
-        for (index_t n = 0; n < sides.to().size(); ++n) heights.push_back({0, 1 + 2 * sides.to().number(n)});
+        const auto heights = test::listed(
+            sides.to().size(), [&](index_t n) { return mesh::layer_range{0, 1 + 2 * sides.to().number(n)}; });
         const mesh::extruded_set cells(sides.to(), heights), walls(sides.from(), 5);
         const mesh::partial_map<2> pair = mesh::vertical(cells.base(), {-1, 0}), twice = pair.with_offsets({0, 0});
-        test::on_each_backend([&](const auto& backend, st::data_place place) {
+        test::on_each_backend(where, [&](const auto& backend, st::data_place place) {
             mesh::extruded_data<double> size(cells, place);
             size.fill(1);
             const auto area = [&](const mesh::extruded_subset& facets, const mesh::partial_map<2>& through) {
@@ -90,7 +88,7 @@ TEST_CASE("the least of 1,000 eights from 9 is 8, and of none 9") {
         for (const index_t count : {1000, 0}) {
             const mesh::set whole("cells", count);
             const mesh::set cells = test::division(where, {{whole, dealt(count, where.ranks)}}, {})(whole);
-            test::on_each_backend([&](const auto& backend, st::data_place place) {
+            test::on_each_backend(where, [&](const auto& backend, st::data_place place) {
                 mesh::data<float> eights(cells, place);
                 eights.fill(8);
                 float least = 9;

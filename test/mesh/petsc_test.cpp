@@ -28,9 +28,7 @@ TEST_CASE("PETSc solves Laplace's equation, whose solution is linear, with maske
     const mesh::map<3> whole(cells, vertices, square.triangles);
     test::on_ranks({1, 2, 3}, [&](MPI_Comm ranks) {
         const auto owners = [&](index_t count) {
-            std::vector<index_t> all;
-            for (index_t n = 0; n < count; ++n) all.push_back(n / 7 % test::size_of(ranks));
-            return all;
+            return test::listed(count, [&](index_t n) { return n / 7 % test::size_of(ranks); });
         };
         const auto corners =
             mesh::partition(st::mpi::ranks{ranks}, {{cells, owners(cells.size())}, {vertices, owners(vertices.size())}},
@@ -105,7 +103,7 @@ TEST_CASE("PETSc multiplies by a rectangular matrix of blocks, and keeps square 
         CHECK(MatMult(matrix, in, out) == 0);
         for (index_t n = 0; n < 2 * rows.to().size(); ++n) CHECK(found[n % 2](n / 2) == 2 * right[n % 2](n / 2));
 
-        CHECK_REFUSED(mesh::petsc::add_to(matrix, mesh::matrix<float>(a.pattern())),
+        CHECK_REFUSED(mesh::petsc::add_to(matrix, mesh::matrix<float>(a.sparsity())),
                       "Make it with mesh::petsc::create");
         if (parts.ranks() > 1)
             CHECK_REFUSED(mesh::petsc::create(PETSC_COMM_SELF, a), "is on 1 ranks, and 'cells' on 3");

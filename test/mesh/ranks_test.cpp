@@ -1,4 +1,4 @@
-// What is particular to a mesh on several ranks. It needs three.
+// What is particular to a mesh on several ranks. It needs three, and has the shared tests run on them too.
 #include <ranges>
 
 #include "distributed/ranks.hpp"
@@ -91,6 +91,15 @@ TEST_CASE_FIXTURE(ring, "ghosts travel while the core runs, and only when they a
     CHECK(messages() == 1);
     CHECK(v(9) == (parts.rank() == 0 ? 7 : 6));
 
+    mesh::data<double[1]> parted(links);
+    const auto component = parted[0];
+    for (const double value : {1, 2}) {
+        component(0) = value;
+        mesh::for_each(
+            plainly, links, [](auto out, auto in) { out() = in[0](0); }, mesh::write(v), mesh::read(parted, next));
+        CHECK(v(9) == value);
+    }
+
     const auto kept = u.view();
     messages();
     kept(0) = 8;
@@ -98,11 +107,23 @@ TEST_CASE_FIXTURE(ring, "ghosts travel while the core runs, and only when they a
     CHECK(v(9) == 8);
 }
 
+TEST_CASE_FIXTURE(ring, "a vector that two ranks write is one of theirs") {
+    mesh::data<float[2]> normal(links);
+    const mesh::map<1> meeting(links, links, {0, 1, 1, 1, 1, 1, 1, 1, 1, 10});
+    const auto point = [](auto out, auto link) {
+        out[0](0) = link() % 10 == 0;
+        out[1](0) = link() % 10 != 0;
+    };
+    mesh::for_each(plainly, links, point, mesh::write(normal, meeting), mesh::element_number);
+    CHECK(normal[0](0) + normal[1](0) == 1);
+}
+
 TEST_CASE_FIXTURE(ring, "a refusal on one rank is thrown on all") {
     const bool odd = parts.rank() == 1;
     CHECK_REFUSED(mesh::map<1>(links, links, std::vector<int>(10, odd ? 11 : 0)),
                   "is 11, but that set has 11 elements, numbered from 0. Found on rank 1");
     CHECK_REFUSED(mesh::subset(links, {odd ? 10 : 0}), "no element 10 in 'links', which has 10 on this rank");
+    CHECK_REFUSED(links.range(0, odd ? 11 : 10), "no range [0, 11)");
     CHECK_REFUSED(mesh::extruded_set(links, odd ? 3 : 4), "not in the same call");
     CHECK_REFUSED(mesh::compose(next, next), "Compose the maps before they are divided");
     CHECK_REFUSED(mesh::for_each(plainly, links, take_next{}, mesh::write(v), mesh::read(odd ? v : u, next)),
@@ -113,6 +134,12 @@ TEST_CASE_FIXTURE(ring, "a refusal on one rank is thrown on all") {
         mesh::for_each(plainly, links, take_next{}, mesh::write(v), mesh::read(u, next));
     };
     CHECK_REFUSED(differ(), "not in the same call");
+    const auto differ_in_maps = [&] {
+        const auto nothing = [](auto /*u*/) {};
+        if (odd) return mesh::for_each(plainly, links, nothing, mesh::increment(u));
+        mesh::for_each(plainly, links, nothing, mesh::increment(u, next));
+    };
+    CHECK_REFUSED(differ_in_maps(), "not in the same call");
 
     const mesh::set kinds("kinds", 1);
     const mesh::map<1> kind(links, kinds, std::vector<int>(10));
@@ -161,8 +188,29 @@ TEST_CASE("a whole mesh is divided, and its data scattered and gathered") {
     there_and_back(flat_source, flat_part);
     mesh::extruded_data<short[2]> taller(mesh::extruded_set(whole.vertices, 4));
     CHECK_REFUSED(parts.gather(taller, part.data), "has the layers [0, 4) in 'vertices', but [0, 3) in its part");
+    mesh::data<int> three(mesh::set("three", 3));
+    CHECK_REFUSED(parts.gather(three, mesh::data<int>(parts.make_set("few", {parts.rank() / 2}, {}))),
+                  "3 elements with 2 different numbers");
     mesh::data<float[3]> larger(mesh::set("more", 1000));
     CHECK_REFUSED(parts.gather(larger, flat_part.data), "but the whole set has 1000");
 }
 
+void on_one_to_three_ranks(const std::function<void(const test::world&)>& action) {
+    test::on_ranks({1, 2, 3}, [&](MPI_Comm some) {
+        action(
+            {test::size_of(some),
+             [some](const auto& sets, const auto& maps) { return mesh::partition(st::mpi::ranks{some}, sets, maps); },
+             [some](std::vector<double>& numbers) {
+                 MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_DOUBLE, MPI_SUM,
+                               some);
+             }});
+    });
+}
+
 }  // namespace
+
+int main(int argc, char** argv) {
+    const st::mpi::session session;
+    test::in_each_world = on_one_to_three_ranks;
+    return doctest::Context(argc, argv).run();
+}

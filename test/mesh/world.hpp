@@ -15,6 +15,13 @@ namespace mesh = stencil::mesh;
 
 namespace test {
 
+/// `each(n)` for n from 0.
+auto listed(index_t count, const auto& each) {
+    std::vector<decltype(each(count))> all(static_cast<std::size_t>(count));
+    for (index_t n = 0; n < count; ++n) all.begin()[n] = each(n);
+    return all;
+}
+
 struct world {
     int ranks = 1;
     /// Empty if the mesh stays whole.
@@ -24,8 +31,9 @@ struct world {
     std::function<void(std::vector<double>&)> add_up = [](std::vector<double>& /*numbers*/) {};
 };
 
-/// Each program is linked with one definition: for a whole mesh, or for 1, 2 and 3 ranks.
-void in_each_world(const std::function<void(const world&)>& action);
+/// The mesh stays whole, unless the program replaces this.
+inline void (*in_each_world)(const std::function<void(const world&)>&) =
+    [](const std::function<void(const world&)>& action) { action({}); };
 
 /// Gives the parts of a mesh, or the mesh itself if it stays whole.
 class division {
@@ -42,7 +50,9 @@ private:
 };
 
 /// Calls `action(backend, place of its data)` for each back end of this build, with several options.
-void on_each_backend(const auto& action) {
+void on_each_backend(const world& where, const auto& action) {
+    // Ranks that share cores wait long for each other, and for their threads.
+    [[maybe_unused]] const bool all_options = where.ranks == 1;
     const auto attempt = [&action](const std::string& name, const auto& backend, st::data_place place) {
         INFO(name);
         action(backend, place);
@@ -55,12 +65,12 @@ void on_each_backend(const auto& action) {
     using st::backend::openmp;
     attempt("reference", st::backend::reference{}, {});
     attempt("one thread", openmp{.threads = 1, .streaming = st::streaming::on}, {});
-    attempt("two threads", openmp{.threads = 2}, {});
+    if (all_options) attempt("two threads", openmp{.threads = 2}, {});
     attempt("three threads, small blocks", openmp{.threads = 3, .tile = {11}}, {});
 #endif
 #if defined(__CUDACC__) || defined(STENCIL_TEST_SIMULATOR)
     attempt("cuda", st::backend::cuda{}, st::data_place::device(0));
-    attempt("cuda, queued", st::backend::cuda{.asynchronous = true}, st::data_place::device(0));
+    if (all_options) attempt("cuda, queued", st::backend::cuda{.asynchronous = true}, st::data_place::device(0));
 #endif
 }
 

@@ -25,7 +25,7 @@ struct misuse {
 #elif defined(MESH_WITHOUT_COMPONENT)   // says Choose one first
         written() = xy(0);
 #elif defined(MESH_ENTRY_AS_COMPONENT)  // says round brackets
-        sum[0]() += 1;
+        sum[0] += 1;
 #endif
     }
 };
@@ -39,6 +39,11 @@ void loop(mesh::data<double>& u, mesh::data<double>& v, const mesh::data<double[
                    mesh::read(xy, corners));
 #if defined(MESH_WRITES_CONST)  // says const or temporary
     mesh::write(xy);
+#elif defined(MESH_NODE_WITH_LAYER)     // says of a layer too if it is extruded
+    u(0, 1) = 1;
+#elif defined(MESH_MATRIX_HAS)          // says does not know which entries are missing
+    mesh::matrix<double> a(mesh::sparsity(corners, corners));
+    mesh::for_each(cpu, u.on(), [](auto own) { own(0, 0) += own.has(0); }, mesh::increment(a, corners, corners));
 #elif defined(MESH_WRITES_GLOBAL)       // says A global number or array takes read, increment, min or max
     mesh::write(least);
 #elif defined(MESH_COMBINES_BOOL)       // says cannot combine bool

@@ -219,9 +219,16 @@ STENCIL_DETAIL_REFUSAL(wrong_accessor_count,
 STENCIL_DETAIL_REFUSAL(wrong_entries,
                        "an accessor takes no index if it is direct, one for an entry of its map, or two for a matrix. "
                        "They are plain integers, and cannot come from data unless the functor has plain_numbers.")
+STENCIL_DETAIL_REFUSAL(wrong_node,
+                       "data takes the index of an element, and of a layer too if it is extruded. A component comes "
+                       "before those, as in xy[0](element).")
+STENCIL_DETAIL_REFUSAL(matrix_has_entry,
+                       "a matrix's accessor does not know which entries are missing, and drops what they are given. "
+                       "Ask one of data that goes through the same map.")
 STENCIL_DETAIL_REFUSAL(mesh_needs_component, "this data has components. Choose one first, as in xy[0](n).")
-STENCIL_DETAIL_REFUSAL(mesh_lacks_components,
-                       "this data has no further components. An entry of its map goes in round brackets, as in u(n).")
+STENCIL_DETAIL_REFUSAL(
+    mesh_lacks_components,
+    "this data has no further components. An element, or an entry of a map, goes in round brackets, as in u(n).")
 STENCIL_DETAIL_REFUSAL(
     read_access_assigned,
     "an argument with mesh::read cannot be assigned. Use write or read_write, or a copy, as in auto x = u().")

@@ -60,6 +60,18 @@ inline constexpr combiner combiner_for{[](void* number) {
                                            std::memcpy(into, &a, sizeof a);
                                        }};
 
+/// For writes to ghosts of floating point, which start as a NaN that no arithmetic makes.
+template <class T>
+inline constexpr auto unwritten =
+    static_cast<std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>>(0x7FFD5713'7FD5713C);
+
+template <class T>
+inline constexpr combiner overwriter_for{[](void* number) { std::memcpy(number, &unwritten<T>, sizeof(T)); },
+                                         [](void* into, const void* from) {
+                                             if (std::memcmp(from, &unwritten<T>, sizeof(T)) != 0)
+                                                 std::memcpy(into, from, sizeof(T));
+                                         }};
+
 template <class T>
 inline constexpr int component_count = dimensions_of<T>.count();
 

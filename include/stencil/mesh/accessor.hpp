@@ -67,11 +67,11 @@ template <mode Mode, class T, class S>
 using cell = std::conditional_t<Mode == mode::read || Mode == mode::read_write, value<T, S>, output<Mode, T, S>>;
 
 template <class T, class S>
-STENCIL_FN const value<T, S>& held_in(const value<T, S>& own) {
+STENCIL_FN value<T, S> held_in(const value<T, S>& own) {
     return own;
 }
 template <mode Mode, class T, class S>
-STENCIL_FN const value<T, S>& held_in(const output<Mode, T, S>& own) {
+STENCIL_FN value<T, S> held_in(const output<Mode, T, S>& own) {
     return own.held;
 }
 
@@ -154,6 +154,7 @@ struct accessor {
 
     /// Whether an entry of a partial map leads anywhere.
     STENCIL_FN auto has(int entry) const {
+        if constexpr (Shape::columns > 0) refuse::matrix_has_entry<Form>();
         if constexpr (Shape::partial)
             return S::shown(present[within(entry, arity, "entry")]);
         else
@@ -181,7 +182,7 @@ private:
         if constexpr (std::is_array_v<Form>) {
             refuse::mesh_needs_component<Form>();
         } else if constexpr (sizeof...(Entries) != int{Shape::rows > 0} + int{Shape::columns > 0} ||
-                             !(plain<Entries> && ...)) {
+                             !((plain<Entries> && !std::is_floating_point_v<Entries>) && ...)) {
             refuse::wrong_entries<Shape, Entries...>();
         } else if constexpr (sizeof...(Entries) > 0) {
             const int given[] = {static_cast<int>(entries)...};

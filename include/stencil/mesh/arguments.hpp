@@ -23,6 +23,7 @@ struct argument {
 template <mode Mode, class T>
 constexpr combiner combiner_if_any() {
     if constexpr (combines(Mode)) return combiner_for<Mode, T>;
+    if constexpr (Mode == mode::write && std::is_floating_point_v<T>) return overwriter_for<T>;
     return {};
 }
 

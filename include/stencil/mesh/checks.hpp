@@ -47,8 +47,10 @@ inline void check_layers(const loop_call& call, const use& argument, const layou
 inline void check_target(const loop_call& call, const use& argument, const layout& on, const links* through) {
     const layout& loop = *call.over.whole;
     if (through == nullptr && on.base != loop.base)
-        fail("%s is on '%s', but the loop is over another set, '%s'. Give it a map between the two.",
-             call.label(argument).c_str(), on.name(), loop.name());
+        fail("%s is on '%s', but the loop is over another set, '%s'. %s", call.label(argument).c_str(), on.name(),
+             loop.name(),
+             on.base->name == loop.base->name ? "Sets are the same only if one is a copy of the other."
+                                              : "Give it a map between the two.");
     if (through != nullptr) check_ends(*through, loop, on, [&] { return call.label(argument); });
     check_layers(call, argument, on, through);
 }
@@ -107,8 +109,7 @@ inline void check_overlap(const loop_call& call, int earlier, int later) {
 inline bool layers_meet(const loop_call& call, const use& argument) {
     if (!argument.on->extruded || argument.twin >= 0) return true;
     if (argument.through == nullptr && argument.on == call.over.whole.get()) return false;
-    if (argument.on->shape.periodic &&
-        (argument.on->each.items.size() > 0 || argument.on->tallest < call.over.tallest()))
+    if (argument.on->shape.periodic && (!argument.on->each.items.empty() || argument.on->tallest < call.over.tallest()))
         return true;
     return argument.through != nullptr && !argument.through->is_level();
 }

@@ -23,7 +23,7 @@ struct column_operand : operand_base {
 
         int count = 0;
         int layers[most];
-        typename value<type, S>::data_type numbers[std::size_t{components * entries}][most];
+        typename value<type, S>::data_type numbers[std::size_t{components} * entries][most];
     };
 
     template <class S>
@@ -149,13 +149,10 @@ struct column_operand : operand_base {
             if (count == 0) return;
             STENCIL_DETAIL_EACH
             for (int n = 0; n < components * entries; ++n)
-                for (int step = 0; step < count; ++step) {
-                    const std::uintptr_t address =
-                        address_of(kept.found[n % entries].origin + n / entries * nodes + kept.held.layers[step]);
-                    const value<type, S> earlier(S::lanes::template load<type>(address), {});
-                    S::lanes::template store<type>(address,
-                                                   combined<Mode>(earlier, {kept.held.numbers[n][step], {}}).data);
-                }
+                for (int h = 0; h < count; ++h)
+                    put_lanes<Mode>(
+                        address_of(kept.found[n % entries].origin + n / entries * nodes + kept.held.layers[h]),
+                        value<type, S>(kept.held.numbers[n][h], {}), step<S, true, true>{}, false);
         }
     }
 
@@ -188,10 +185,10 @@ private:
     template <class S, class Step>
     STENCIL_DETAIL_INLINE void hold(state<S>& kept, const cells<S>& own, const Step& at) const {
         if (kept.held.count == kept.held.most) close(kept, 0);
-        const int step = kept.held.count++;
-        kept.held.layers[step] = at.layer;
+        const int h = kept.held.count++;
+        kept.held.layers[h] = at.layer;
         STENCIL_DETAIL_EACH
-        for (int n = 0; n < components * entries; ++n) kept.held.numbers[n][step] = at.contribution(own.cells[n]).data;
+        for (int n = 0; n < components * entries; ++n) kept.held.numbers[n][h] = at.contribution(own.cells[n]).data;
     }
 
     struct piece {
@@ -202,7 +199,8 @@ private:
     template <class Step>
     STENCIL_DETAIL_INLINE piece piece_of(const column& own, const Step& at) const {
         const int layer = !Step::is_whole && targets.periodic ? own.wrapped(at.layer) : at.layer;
-        span lanes{0, at.count};
+        span lanes{0, at.count};  // NOLINT(misc-const-correctness): changed if it is partial.
+
         if constexpr (Partial && !Step::is_whole) lanes = intersection(lanes, moved(own.layers(), -layer));
         return {own.origin + layer, lanes};
     }

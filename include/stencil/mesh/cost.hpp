@@ -7,28 +7,34 @@
 namespace stencil::mesh::detail {
 
 /// Gives one recording number for all the entries and components.
-template <class Form, int Arity>
+template <class Form, class Shape>
 struct counting_accessor {
     using value_type = recorded;
     template <class T>
     using variable = recorded;
-    static constexpr int arity = Arity, components = std::extent_v<Form>;
+    static constexpr int arity = Shape::rows, components = std::extent_v<Form>;
 
     recorded* number;
 
-    STENCIL_FN counting_accessor<std::remove_extent_t<Form>, Arity> operator[](int /*component*/) const {
-        return {number};
+    STENCIL_FN auto operator[](int /*component*/) const {
+        if constexpr (!std::is_array_v<Form>) refuse::mesh_lacks_components<Form>();
+        return counting_accessor<std::remove_extent_t<Form>, Shape>{number};
     }
     template <class... Entries>
     STENCIL_FN recorded& operator()(const Entries&... /*entries*/) const {
         return *number;
     }
-    STENCIL_FN recorded has(int /*entry*/) const { return *number; }
+    STENCIL_FN auto has(int /*entry*/) const {
+        if constexpr (Shape::partial)
+            return *number;
+        else
+            return true;
+    }
 };
 
 template <mode Mode, class Form, class S, class Shape, class Cell>
-constexpr counting_accessor<Form, Shape::rows> counting_for(const accessor<Mode, Form, S, Shape, Cell>* /*real*/,
-                                                            recorded& number) {
+constexpr counting_accessor<Form, Shape> counting_for(const accessor<Mode, Form, S, Shape, Cell>* /*real*/,
+                                                      recorded& number) {
     return {&number};
 }
 
@@ -47,12 +53,10 @@ constexpr int traced_cost() {
 /// time is taken to be costly.
 template <class Functor, int Moved, class... Accessors>
 constexpr bool pays_for_lanes() {
-    if constexpr (Moved == 0)
-        return true;
-    else if constexpr (requires { typename std::integral_constant<int, traced_cost<Functor, Accessors...>()>; })
-        return traced_cost<Functor, Accessors...>() > 5 * Moved;
-    else
-        return true;
+    if constexpr (Moved > 0)
+        if constexpr (requires { typename std::integral_constant<int, traced_cost<Functor, Accessors...>()>; })
+            return traced_cost<Functor, Accessors...>() > 5 * Moved;
+    return true;
 }
 
 }  // namespace stencil::mesh::detail

@@ -26,21 +26,29 @@ template <class T, bool Extruded>
 struct data_part {
     view<T, axes::i> nodes;
     const layout* on;
+    ghost_state* ghosts;
 
-    auto operator[](index_t component) const
-        requires std::is_array_v<T>
-    {
-        return data_part<std::remove_extent_t<T>, Extruded>{nodes[component], on};
+    auto operator[](index_t component) const {
+        if constexpr (std::is_array_v<T>)
+            return data_part<std::remove_extent_t<T>, Extruded>{nodes[component], on, ghosts};
+        else
+            refuse::mesh_lacks_components<T>();
     }
-    T& operator()(index_t element) const
-        requires(!std::is_array_v<T> && !Extruded)
-    {
-        return nodes(on->checked(element, on->base->own));
-    }
-    T& operator()(index_t element, index_t layer) const
-        requires(!std::is_array_v<T> && Extruded)
-    {
-        return nodes(on->node(element, layer, on->base->own));
+
+    template <std::integral... Indices>
+    decltype(auto) operator()(Indices... indices) const {
+        if constexpr (std::is_array_v<T>) {
+            refuse::mesh_needs_component<T>();
+        } else if constexpr (sizeof...(Indices) != (Extruded ? 2 : 1)) {
+            refuse::wrong_node<T, Indices...>();
+        } else {
+            // Threads may set different elements at once, and should not fight over the flag.
+            const std::atomic_ref current(ghosts->are_current);
+            if (!std::is_const_v<T> && current.load(std::memory_order_relaxed))
+                current.store(false, std::memory_order_relaxed);
+            const index_t given[] = {static_cast<index_t>(indices)..., 0};
+            return nodes(on->node(given[0], given[1], on->base->own));
+        }
     }
 };
 
@@ -107,20 +115,12 @@ public:
 
     /// `u(element)`, or if it is extruded `u(element, layer)`. Throws `error` if this rank has no such node of its own,
     /// or the memory is a device's.
-    template <std::integral... Indices>
-        requires std::is_invocable_v<detail::data_part<T, extruded>, Indices...>
-    element_type& operator()(Indices... indices) {
-        return changing()(static_cast<index_t>(indices)...);
-    }
-    template <std::integral... Indices>
-        requires std::is_invocable_v<detail::data_part<T, extruded>, Indices...>
-    const element_type& operator()(Indices... indices) const {
-        return reading()(static_cast<index_t>(indices)...);
-    }
+    decltype(auto) operator()(std::integral auto... indices) { return part<T>()(indices...); }
+    decltype(auto) operator()(std::integral auto... indices) const { return part<const T>()(indices...); }
 
-    /// One component, to be indexed likewise. Throws `error` if there is none.
-    auto operator[](index_t component) { return changing()[component]; }
-    auto operator[](index_t component) const { return reading()[component]; }
+    /// One component, to be indexed likewise until the data is moved or swapped. Throws `error` if there is none.
+    auto operator[](index_t component) { return part<T>()[component]; }
+    auto operator[](index_t component) const { return part<const T>()[component]; }
 
     void fill(element_type value) {
         detail::fill_numbers(place(), state_.nodes.data(), numbers(), value);
@@ -147,12 +147,9 @@ private:
         state_.nodes = detail::view_of_nodes<T>(first, layout(), where, extruded ? 1 : count);
     }
 
-    detail::data_part<const T, extruded> reading() const { return {state_.nodes, &layout()}; }
-    detail::data_part<T, extruded> changing() {
-        // Threads may set different elements at once, and should not fight over the flag.
-        const std::atomic_ref current(state_.ghosts.are_current);
-        if (current.load(std::memory_order_relaxed)) current.store(false, std::memory_order_relaxed);
-        return {state_.nodes, &layout()};
+    template <class Form>
+    detail::data_part<Form, extruded> part() const {
+        return {state_.nodes, &layout(), &state_.ghosts};
     }
 
     detail::data_state<T, Set> state_;

@@ -17,6 +17,8 @@ struct ghost {
 
 namespace detail {
 
+inline void set_bit(sequence<std::uint64_t>& words, index_t bit) { words[bit / 64] |= std::uint64_t{1} << bit % 64; }
+
 /// Sets each bit that any rank has set.
 inline void unite(transport& link, sequence<std::uint64_t>& words) {
     constexpr index_t most = 1 << 24;
@@ -30,8 +32,7 @@ using lists_by_rank = std::map<int, sequence<index_t>>;
 inline lists_by_rank deliver_lists(transport& link, const lists_by_rank& outgoing) {
     const auto bit = [&link](int from, int to) { return index_t{to} * link.ranks + from; };
     sequence<std::uint64_t> sends(divided_up(bit(0, link.ranks), 64));
-    for (const auto& [to, list] : outgoing)
-        sends[bit(link.rank, to) / 64] |= std::uint64_t{1} << bit(link.rank, to) % 64;
+    for (const auto& [to, list] : outgoing) set_bit(sends, bit(link.rank, to));
     unite(link, sends);
 
     constexpr index_t bytes = sizeof(index_t);
@@ -57,8 +58,7 @@ inline lists_by_rank deliver_lists(transport& link, const lists_by_rank& outgoin
 inline border_side side_of(const lists_by_rank& shared) {
     sequence<index_t> nodes;
     for (const auto& [rank, list] : shared) nodes.insert(nodes.end(), list.begin(), list.end());
-    std::ranges::sort(nodes);
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    nodes.sort_without_repeats();
     std::vector<peer> peers;
     for (const auto& [rank, list] : shared) {
         peer& other = peers.emplace_back(peer{rank});
@@ -104,6 +104,7 @@ inline std::shared_ptr<const layout> divided_set(const std::shared_ptr<group>& r
     const int all = static_cast<int>(numbers.size());
     const std::shared_ptr<layout> made(new layout{std::shared_ptr<const elements>(
         new elements{std::move(name), static_cast<int>(own), all, ranks, table<index_t>(std::move(numbers))})});
+    // NOLINTNEXTLINE(*-make-unique): a table cannot be moved.
     made->shared.reset(new border{side_of(offered), side_of(held)});
     made->token = ++ranks->sets_made;
     return made;

@@ -50,6 +50,8 @@ struct exchange_site {
     node_array array;
     mode how;
     combiner numbers;
+
+    bool merges() const { return numbers.merge != nullptr; }
 };
 
 /// Its steps come in the order of the members, and the link waits before the second and the fourth. Numbers are
@@ -67,14 +69,14 @@ public:
     }
 
     void start_update(const exchange_site& site) {
-        if (combines(site.how)) return;
+        if (site.merges()) return;
         ghost_.expect(site.link);
         move(site, own_, true);
         own_.send(site.link);
     }
 
     void finish_update(const exchange_site& site) {
-        if (combines(site.how))
+        if (site.merges())
             for (index_t n = 0; n < ghost_.rows.size(); n += site.array.element) site.numbers.clear(&ghost_.rows[n]);
         else
             ghost_.accept();
@@ -88,7 +90,7 @@ public:
         ghost_.send(site.link);
     }
 
-    /// A ghost counts as written where it differs from what its owner sent.
+    /// An integer has no bits to spare, so a ghost of one counts as written where it differs from what its owner sent.
     void finish_return(const exchange_site& site) {
         if (site.how == mode::read) return;
         own_.rows.swap(sent_);
@@ -96,7 +98,7 @@ public:
         const index_t element = site.array.element;
         own_.for_each_pick([&](index_t row, const std::byte* message) {
             for (index_t n = 0; n < site.array.components * element; n += element)
-                if (combines(site.how))
+                if (site.merges())
                     site.numbers.merge(&own_.rows[row + n], message + n);
                 else if (!std::equal(message + n, message + n + element, &sent_[row + n]))
                     std::copy_n(message + n, element, &own_.rows[row + n]);

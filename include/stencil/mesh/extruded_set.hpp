@@ -58,6 +58,7 @@ inline std::shared_ptr<const layout> extrude(const layout& base, columns shape, 
     made->nodes = nodes_in(base.base->held);
     if (base.shared) {
         shape = made->at(data_place::host());
+        // NOLINTNEXTLINE(*-make-unique): a table cannot be moved.
         made->shared.reset(
             new border{extruded_side(base.shared->own, shape), extruded_side(base.shared->ghost, shape)});
         made->token = ++base.base->ranks->sets_made;
@@ -97,12 +98,16 @@ public:
     extruded_subset(const extruded_subset&) = default;
     extruded_subset& operator=(const extruded_subset&) = default;
 
-    /// The same layers, of just these columns. Throws `error` unless they are of the base set.
+    /// The same layers, of just these columns. Throws `error` unless they are of the base set, and this has all its
+    /// columns.
     extruded_subset over(const subset& columns) const {
         detail::selection part = detail::inside::of(columns);
         if (part.whole->base != state_.whole->base)
             detail::fail("the columns stand on '%s', but the subset is of another set, '%s'.", state_.whole->name(),
                          part.whole->name());
+        if (state_.list || state_.items.size() != state_.base().own)
+            detail::fail("some columns of '%s' have already been chosen. Make one subset of those that you want.",
+                         state_.whole->name());
         part.whole = state_.whole;
         part.layers = state_.layers;
         return {{}, part};

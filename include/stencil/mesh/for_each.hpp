@@ -1,6 +1,8 @@
 // Checks a loop, and hands it to a back end.
 #pragma once
 
+#include <optional>
+
 #include "stencil/mesh/arguments.hpp"
 #include "stencil/mesh/checks.hpp"
 #include "stencil/mesh/on_device.hpp"

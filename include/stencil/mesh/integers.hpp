@@ -26,6 +26,12 @@ struct integers {
 
     integers(std::initializer_list<index_t> list) { add(list); }
 
+    /// As a template, it gives way to the other where both fit.
+    template <std::same_as<index_t> Index = index_t>
+    integers(std::initializer_list<std::initializer_list<std::type_identity_t<Index>>> rows) {
+        add_rows(rows);
+    }
+
     template <of_integers Range>
     integers(Range&& range) {  // NOLINT(bugprone-forwarding-reference-overload)
         add(range);
@@ -34,17 +40,12 @@ struct integers {
     template <class Range>
         requires of_integers<item_of<Range>>
     integers(Range&& rows) {  // NOLINT(bugprone-forwarding-reference-overload)
-        for (auto&& row : rows) {
-            const index_t before = all.size();
-            add(row);
-            shortest_row = least(shortest_row, all.size() - before);
-            longest_row = greatest(longest_row, all.size() - before);
-        }
+        add_rows(rows);
     }
 
     bool has_rows() const { return shortest_row <= longest_row; }
 
-    /// Throws `error` unless there are so many rows of that width. `what` completes "entries for".
+    /// Throws `error` unless there are so many rows of that width. `what` starts the message.
     void require(index_t rows, index_t width, const std::string& what) const {
         if (has_rows() && (shortest_row != width || longest_row != width))
             fail("%s was given a row of %td numbers. Each must have %td.", what.c_str(),
@@ -55,6 +56,15 @@ struct integers {
     }
 
 private:
+    void add_rows(auto& rows) {
+        for (auto&& row : rows) {
+            const index_t before = all.size();
+            add(row);
+            shortest_row = least(shortest_row, all.size() - before);
+            longest_row = greatest(longest_row, all.size() - before);
+        }
+    }
+
     void add(auto& range) {
         for (const auto number : range) {
             constexpr index_t highest = std::numeric_limits<index_t>::max();

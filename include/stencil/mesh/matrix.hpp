@@ -2,13 +2,19 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "stencil/data/field.hpp"
 #include "stencil/mesh/access.hpp"
 #include "stencil/mesh/sparsity.hpp"
 
 namespace stencil::mesh {
+
+/// Limits a mask to one component of each block.
+struct component {
+    static constexpr int all = -1;
+    int index = all;
+};
+
 namespace detail {
 
 /// The numbers of a matrix that each assembly ends by setting.
@@ -18,16 +24,18 @@ struct fixed_entries {
     table<T> values;
 };
 
+inline bool takes(component only, int index) { return only.index == component::all || only.index == index; }
+
 /// A flag for each node of `set`, on for those of `chosen` on any rank.
-inline sequence<char> marks_of(const selection& chosen, const layout& set, const char* what,
-                               std::optional<int> component, int components) {
+inline sequence<char> marks_of(const selection& chosen, const layout& set, const char* what, mesh::component only,
+                               int components) {
     sequence<char> marks;
     on_all_ranks(*set.base, "mask", [&] {
         if (chosen.whole.get() != &set)
             fail("the matrix has its %s on %s'%s', but the mask is of another set. Use a part of that one.", what,
                  set.extruded ? "an extrusion of " : "", set.name());
-        if (component && (*component < 0 || *component >= components))
-            fail("there is no component %d in the %s of a matrix whose blocks have %d.", *component, what, components);
+        if (only.index < component::all || only.index >= components)
+            fail("there is no component %d in the %s of a matrix whose blocks have %d.", only.index, what, components);
         marks = sequence<char>(set.nodes);
         chosen.for_each_node([&](int element, int layer) { marks[set.find(element, layer)] = 1; });
     });
@@ -58,7 +66,7 @@ public:
     static constexpr int block_columns = std::is_array_v<T> ? int{std::extent_v<T, 1>} : 1;
 
     /// Throws `error` if the memory cannot be had.
-    explicit matrix(const sparsity& kept, data_place place = {})
+    explicit matrix(const mesh::sparsity& kept, data_place place = {})
         : state_{kept, field<element_type, axes::i>(kept.size() * block, {}, place)} {}
 
     /// With its masks. Throws `error` if the memory cannot be had.
@@ -71,10 +79,10 @@ public:
     /// Zero if the entry is not kept. With blocks, the row of component `c` of node `n` is `n * block_rows + c`, and
     /// likewise the column. Throws `error` outside the matrix, or if the memory is a device's.
     element_type operator()(index_t row, index_t column) const {
-        if (row < 0 || row >= pattern().rows() * block_rows || column < 0 ||
-            column >= pattern().columns() * block_columns)
-            detail::fail("(%td, %td) is outside a matrix of %td x %td.", row, column, pattern().rows() * block_rows,
-                         pattern().columns() * block_columns);
+        if (row < 0 || row >= sparsity().rows() * block_rows || column < 0 ||
+            column >= sparsity().columns() * block_columns)
+            detail::fail("(%td, %td) is outside a matrix of %td x %td.", row, column, sparsity().rows() * block_rows,
+                         sparsity().columns() * block_columns);
         const index_t found = kept().position(row / block_rows, column / block_columns);
         return found < 0 ? 0 : state_.values(found * block + row % block_rows * block_columns + column % block_columns);
     }
@@ -84,26 +92,25 @@ public:
 
     /// A square matrix has `diagonal` where such a row meets its own column.
     template <detail::any_subset Nodes>
-    void mask_rows(const Nodes& nodes, element_type diagonal = 1, std::optional<int> component = {}) {
-        const auto marks = detail::marks_of(detail::inside::of(nodes), *kept().rows, "rows", component, block_rows);
+    void mask_rows(const Nodes& nodes, element_type diagonal = 1, mesh::component only = {}) {
+        const auto marks = detail::marks_of(detail::inside::of(nodes), *kept().rows, "rows", only, block_rows);
         const bool square = kept().rows == kept().columns && block_rows == block_columns;
         fix([&](auto& fixed, index_t position, index_t row, int i, index_t column, int j) {
-            if (marks[row] != 0 && component.value_or(i) == i)
+            if (marks[row] != 0 && detail::takes(only, i))
                 fixed[position] = square && row == column && i == j && row < kept().rows->own_nodes ? diagonal : 0;
         });
     }
     /// It leaves the diagonal of a masked row alone.
     template <detail::any_subset Nodes>
-    void mask_columns(const Nodes& nodes, std::optional<int> component = {}) {
-        const auto marks =
-            detail::marks_of(detail::inside::of(nodes), *kept().columns, "columns", component, block_columns);
+    void mask_columns(const Nodes& nodes, mesh::component only = {}) {
+        const auto marks = detail::marks_of(detail::inside::of(nodes), *kept().columns, "columns", only, block_columns);
         fix([&](auto& fixed, index_t position, index_t /*row*/, int /*i*/, index_t column, int j) {
-            if (marks[column] != 0 && component.value_or(j) == j) fixed.try_emplace(position, 0);
+            if (marks[column] != 0 && detail::takes(only, j)) fixed.try_emplace(position, 0);
         });
     }
 
-    const sparsity& pattern() const { return state_.kept; }
-    /// The numbers of all the entries, in the order of the pattern.
+    const mesh::sparsity& sparsity() const { return state_.kept; }
+    /// The numbers of all the entries, in the order of the sparsity.
     view<element_type, axes::i> values() { return state_.values.view(); }
     view<const element_type, axes::i> values() const { return state_.values.view(); }
     data_place place() const { return state_.values.place(); }
@@ -121,7 +128,7 @@ private:
         std::map<index_t, element_type> fixed;
         for (index_t n = 0; state_.fixed && n < state_.fixed->values.items.size(); ++n)
             fixed.emplace_hint(fixed.end(), state_.fixed->positions.items[n], state_.fixed->values.items[n]);
-        for (index_t row = 0; row < pattern().rows(); ++row)
+        for (index_t row = 0; row < sparsity().rows(); ++row)
             for (index_t entry = kept().starts.items[row]; entry < kept().starts.items[row + 1]; ++entry)
                 for (int n = 0; n < block; ++n)
                     decide(fixed, entry * block + n, row, n / block_columns, kept().indices.items[entry],

@@ -85,7 +85,7 @@ inline void plan_for_memory(const backend::openmp& options, loop_call& call, int
              static_cast<double>(greatest<index_t>(index_t{whole.base->own} * whole.tallest, 1));
     for (use& each : call.uses)
         each.streams = each.how == mode::write && each.through == nullptr && should_stream(options, bytes, threads);
-    if (bytes > static_cast<double>(2 * threads * host_caches().own))
+    if (bytes > static_cast<double>(2 * host_caches().own * threads))
         call.columns_ahead = divided_up(layers_ahead, greatest<index_t>(call.over.tallest(), 8));
 }
 
@@ -104,17 +104,24 @@ inline void plan_for_memory(const backend::openmp& options, loop_call& call, int
     const index_t words = rounded_up(call.totals.size(), cache_line / index_t{sizeof(total_word)});
     sequence<total_word> totals(words * plan->threads);
     for (int share = 0; share < plan->threads; ++share) call.clear(totals.data() + share * words);
+    sequence<outcome> results(plan->threads);
     // The team may be smaller than was asked for. The shares, and so the result, stay the same.
     in_team(options, plan->threads, [&](int thread, int team) {
         for (index_t colour = 0; colour < plan->colours(); ++colour) {
             if (colour > 0) wait_for_team(team);
             for (int share = thread; share < plan->threads; share += team) {
                 const index_t* const ends = &plan->shares[colour * plan->threads + share];
-                run_share(plan->blocks.data() + ends[0], plan->blocks.data() + ends[1], totals.data() + share * words);
+                results[share].attempt([&] {
+                    run_share(plan->blocks.data() + ends[0], plan->blocks.data() + ends[1],
+                              totals.data() + share * words);
+                });
             }
         }
     });
-    for (int share = 0; share < plan->threads; ++share) call.merge(totals.data() + share * words);
+    for (int share = 0; share < plan->threads; ++share) {
+        if (transport alone; results[share].failed()) results[share].raise(alone);
+        call.merge(totals.data() + share * words);
+    }
 }
 
 template <class Loop>

@@ -10,7 +10,8 @@ inline signature signature_of(const loop_call& call) {
     all.add(call.functor).add(call.over.whole->token);
     for (const use& each : call.uses)
         all.add(static_cast<int>(each.how), each.on != nullptr ? each.on->token : -1, each.slot.element,
-                each.dims.count(), each.ghosts != nullptr ? each.twin : -1);
+                each.dims.count(), each.through != nullptr ? each.through->arity : 0,
+                each.ghosts != nullptr ? each.twin : -1);
     return all;
 }
 

@@ -1,6 +1,8 @@
 // Divides a mesh among ranks.
 #pragma once
 
+#include <bit>
+
 #include "stencil/distributed/composite_place.hpp"
 #include "stencil/mesh/data.hpp"
 #include "stencil/mesh/division.hpp"
@@ -158,12 +160,20 @@ private:
         state.ghosts.are_current = false;
     }
 
+    /// The part's numbers must be in the whole set.
     void check_covers(const detail::layout& part, const detail::layout& whole) const {
         double count = part.base->own;
         link().add_up(&count, 1);
-        if (count != whole.base->own)
-            detail::fail("the parts of '%s' have %.0f elements, but the whole set has %d.", part.name(), count,
-                         whole.base->own);
+        detail::sequence<std::uint64_t> owned(detail::divided_up(whole.base->own, 64));
+        for (int n = 0; n < part.base->own; ++n) detail::set_bit(owned, part.base->numbers.items[n]);
+        detail::unite(link(), owned);
+        index_t distinct = 0;
+        for (const std::uint64_t word : owned) distinct += std::popcount(word);
+        if (count != whole.base->own || distinct != whole.base->own)
+            detail::fail(
+                "the parts of '%s' have %.0f elements with %td different numbers, but the whole set has %d. Give each "
+                "one owner.",
+                part.name(), count, distinct, whole.base->own);
     }
 
     void check(const std::vector<ownership>& sets) const {

@@ -3,6 +3,8 @@
 
 #include <petscmat.h>
 
+#include <optional>
+
 #include "stencil/mesh/matrix.hpp"
 
 namespace stencil::mesh {
@@ -54,7 +56,7 @@ inline sequence<PetscInt> petsc_numbers(const layout& set, int block) {
 template <class T>
 void for_each_petsc_row(const matrix<T>& source, auto action) {
     constexpr int height = matrix<T>::block_rows, width = matrix<T>::block_columns;
-    const pattern& kept = *inside::of(source.pattern());
+    const pattern& kept = *inside::of(source.sparsity());
     const sequence<PetscInt> rows = petsc_numbers(*kept.rows, height), columns = petsc_numbers(*kept.columns, width);
     sequence<PetscInt> indices;
     sequence<index_t> positions;
@@ -74,7 +76,7 @@ void for_each_petsc_row(const matrix<T>& source, auto action) {
 /// Adds the entries of a matrix, or zeros if it is not on the host, and assembles the target.
 template <class T>
 void add_rows(Mat target, const matrix<T>& source) {
-    const layout& rows = *inside::of(source.pattern())->rows;
+    const layout& rows = *inside::of(source.sparsity())->rows;
     const auto* const numbers = source.values().data();
     std::vector<PetscScalar> values;
     outcome result;
@@ -96,7 +98,7 @@ void add_rows(Mat target, const matrix<T>& source) {
 /// This rank's own rows and columns of numbers.
 template <class T>
 std::pair<index_t, index_t> own_size(const matrix<T>& source) {
-    const pattern& kept = *inside::of(source.pattern());
+    const pattern& kept = *inside::of(source.sparsity());
     return {kept.rows->own_nodes * matrix<T>::block_rows, kept.columns->own_nodes * matrix<T>::block_columns};
 }
 
@@ -131,7 +133,7 @@ namespace petsc {
 template <class T>
 Mat create(MPI_Comm communicator, const matrix<T>& shape) {
     using namespace detail;
-    check_communicator(*inside::of(shape.pattern())->rows, communicator);
+    check_communicator(*inside::of(shape.sparsity())->rows, communicator);
     const auto counter = petsc_matrix_for(communicator, shape);
     check_petsc(MatSetType(counter.get(), MATPREALLOCATOR), "count the entries of a matrix");
     check_petsc(MatSetUp(counter.get()), "count the entries of a matrix");
@@ -147,7 +149,7 @@ template <class T>
 void add_to(Mat target, const matrix<T>& source) {
     using namespace detail;
     if (target == nullptr) fail("PETSc's matrix is null. Make it with mesh::petsc::create.");
-    const layout& set = *inside::of(source.pattern())->rows;
+    const layout& set = *inside::of(source.sparsity())->rows;
     check_communicator(set, PetscObjectComm(reinterpret_cast<PetscObject>(target)));
     std::optional<matrix<T>> on_host;
     on_all_ranks(*set.base, "add_to", [&] {

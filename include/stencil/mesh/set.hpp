@@ -31,9 +31,11 @@ public:
 
     /// The elements from position `first` up to, but without, `last`. Throws `error` if they are not all there.
     subset range(index_t first, index_t last) const {
-        if (first < 0 || last < first || last > size())
-            detail::fail("there is no range [%td, %td) in %td elements of '%s'.", first, last, size(),
-                         state_.whole->name());
+        detail::on_all_ranks(state_.base(), "range", [&] {
+            if (first < 0 || last < first || last > size())
+                detail::fail("there is no range [%td, %td) in %td elements of '%s'.", first, last, size(),
+                             state_.whole->name());
+        });
         subset part = *this;
         part.state_.items = detail::moved(detail::span{first, last}, state_.items.lower);
         return part;
@@ -54,6 +56,7 @@ public:
     set() : set(nothing()) {}
 
     const std::string& name() const { return state_.base().name; }
+    index_t size() const { return state_.base().own; }
 
     /// In a divided set, how many of other ranks' elements follow this rank's own.
     index_t ghosts() const { return state_.base().held - state_.base().own; }
@@ -73,7 +76,7 @@ private:
 
     /// It is never destroyed, as static data may need it at any time.
     static const set& nothing() {
-        static const auto* const only = new set("an empty set", 0);
+        static const auto* const only = new set("none (default or moved from)", 0);
         return *only;
     }
 
@@ -90,8 +93,7 @@ inline subset::subset(const set& whole, const detail::integers& elements) : subs
     detail::on_all_ranks(state_.base(), "subset", [&] {
         detail::sequence<int> list;
         for (const index_t each : elements.all) list.push_back(state_.whole->checked(each, state_.base().own));
-        std::ranges::sort(list);
-        list.erase(std::unique(list.begin(), list.end()), list.end());
+        list.sort_without_repeats();
         state_.items = {0, list.size()};
         state_.list = std::make_shared<detail::table<int>>(std::move(list));
     });

@@ -23,6 +23,11 @@ struct sequence : std::vector<T> {
     index_t size() const { return this->end() - this->begin(); }
     T& operator[](index_t n) { return this->begin()[n]; }
     const T& operator[](index_t n) const { return this->begin()[n]; }
+
+    void sort_without_repeats() {
+        std::ranges::sort(*this);
+        this->erase(std::ranges::unique(*this).begin(), this->end());
+    }
 };
 
 /// Unlike an address, it is never used again. It is not zero.
