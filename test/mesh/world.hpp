@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <stencil/mesh.hpp>
+#include <stencil/mesh/partition.hpp>
 
 #include "support/helpers.hpp"
 

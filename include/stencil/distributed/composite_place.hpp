@@ -83,10 +83,6 @@ struct spread {
     }
 };
 
-/// `connect(ranks)` gives a transport.
-template <class Ranks>
-concept any_ranks = requires(const Ranks& ranks) { connect(ranks); };
-
 inline const std::shared_ptr<spread>& spread_of(const composite_place& place);
 
 }  // namespace detail

@@ -35,6 +35,10 @@ public:
     virtual void wait() {}
 };
 
+/// `connect(ranks)` gives a transport.
+template <class Ranks>
+concept any_ranks = requires(const Ranks& ranks) { connect(ranks); };
+
 template <class T>
 std::vector<T> from_all_ranks(transport& link, const T& own) {
     std::vector<T> all(static_cast<std::size_t>(link.ranks));

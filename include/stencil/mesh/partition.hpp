@@ -1,9 +1,8 @@
-// Divides a mesh among ranks.
+// Divides a mesh among ranks. A program includes it beside mesh.hpp and mpi.hpp.
 #pragma once
 
 #include <bit>
 
-#include "stencil/distributed/composite_place.hpp"
 #include "stencil/mesh/data.hpp"
 #include "stencil/mesh/division.hpp"
 #include "stencil/mesh/map.hpp"
