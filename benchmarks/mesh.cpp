@@ -15,10 +15,10 @@ namespace {
 
 namespace st = stencil;
 namespace mesh = stencil::mesh;
-using bench::median, bench::seconds_for;
+using bench::seconds_for;
 using st::index_t;
 
-constexpr int rounds = 21, layers = 64;
+constexpr int rounds = 101, most_seconds = 20, layers = 64;
 
 template <class Data>
 Data noisy(const auto& set, unsigned seed) {
@@ -47,17 +47,18 @@ void race(const char* name, st::view<double, st::axes::i> result, double bytes, 
     constexpr bench::grid copied{512, 512, 80};
     static const bench::contender_ptr copier = bench::make_hand_tuned<double>(copied);
     const double copies = bytes / (2.0 * sizeof(double) * copied.ni * copied.nj * copied.nk);
-    std::vector<double> alone, over_hand, speedup, share;
-    for (int round = 0; round < rounds; ++round) {
-        const double hand = seconds_for(by_hand), first = seconds_for(one);
-        const double limit = copies * seconds_for([] { copier->run(bench::kernel::copy); }), second = seconds_for(two);
-        alone.push_back(first);
-        over_hand.push_back(first / hand);
-        speedup.push_back(first / second);
-        share.push_back(limit / second);
-    }
-    std::printf("| %s | %.1f | %.2f | %.2f | %.2f |\n", name, 1e3 * median(alone), median(over_hand), median(speedup),
-                median(share));
+    const double end = omp_get_wtime() + most_seconds;
+    std::vector<double> copy, hand, alone, together;
+    for (int round = 0; round < rounds && omp_get_wtime() < end; ++round)
+        for (const auto& [action, times] : {std::pair{by_hand, &hand}, {one, &alone}, {two, &together}}) {
+            // The copy comes before each, so that none finds its data in the cache.
+            copy.push_back(seconds_for([] { copier->run(bench::kernel::copy); }));
+            times->push_back(seconds_for(action));
+        }
+    // On a shared host, two threads are seldom both undisturbed. So the best times are compared.
+    const double first = std::ranges::min(alone), second = std::ranges::min(together);
+    std::printf("| %s | %.1f | %.2f | %.2f | %.2f |\n", name, 1e3 * first, first / std::ranges::min(hand),
+                first / second, copies * std::ranges::min(copy) / second);
 }
 
 [[gnu::noinline]] void residual_by_hand(index_t cells, const int* corners, const double* xy, const double* u,

@@ -92,9 +92,8 @@ double run(int n, const char* path) {
     }
     const mesh::subset boundary(vertices, outer);
 
-    vector exact(vertices), f(vertices), load(vertices),
-        u(vertices);  // NOLINT(misc-const-correctness): the loop writes it.
-
+    // NOLINTNEXTLINE(misc-const-correctness): the loops write them.
+    vector exact(vertices), f(vertices), load(vertices), u(vertices);
     mesh::for_each(cpu, vertices, exact_solution{}, mesh::write(exact), mesh::write(f), mesh::read(xy));
     mesh::for_each(cpu, cells, meshes::residual{}, mesh::increment(load, corners), mesh::read(xy, corners),
                    mesh::read(u, corners), mesh::read(f, corners));

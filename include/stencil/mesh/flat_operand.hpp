@@ -13,6 +13,7 @@ struct flat_operand : operand_base {
     static constexpr int widest = sizeof(type), components = component_count<Form>, entries = shape::count;
     static constexpr bool needs_turns = Mode == mode::read_write && Arity > 0;
     static constexpr int moved_singly = Arity == 0 && components == 1 ? 0 : components * entries;
+    static constexpr int looked_up = Arity;
     template <class S>
     using cells = gathered<Mode, Form, S, entries>;
 

@@ -41,9 +41,12 @@ struct kernel {
     /// Some items of a set that is not extruded.
     STENCIL_DETAIL_INLINE static void flat(const element_list& all, span items, const Operands&... operands,
                                            state_of<Operands>&... states) {
-        if constexpr (!S::on_device)
-            for (; all.list == nullptr && items.size() >= S::width; items.lower += S::width)
-                run(step<S, true, false>{{items.lower}}, operands..., states...);
+        if constexpr (S::width > 1) {
+            if (all.list == nullptr) items.lower = whole_steps(items, operands..., states...);
+        } else if constexpr (!S::on_device) {
+            if (all.list == nullptr && (has_first_map(operands, operands...) && ...))
+                items.lower = whole_steps(items, with_first_map(operands, operands...)..., states...);
+        }
         for (; items.size() > 0; items.lower += S::width) {
             step<S, false, false> at{.count = static_cast<int>(least<index_t>(items.size(), S::width))};
             STENCIL_DETAIL_EACH
@@ -89,6 +92,31 @@ struct kernel {
     }
 
 private:
+    /// Gives the first item that is left.
+    STENCIL_DETAIL_INLINE static index_t whole_steps(span items, const Operands&... operands,
+                                                     state_of<Operands>&... states) {
+        for (; items.size() >= S::width; items.lower += S::width)
+            run(step<S, true, false>{{items.lower}}, operands..., states...);
+        return items.lower;
+    }
+
+    /// Arguments with one arity mostly have one map. Once the compiler sees that, it loads each entry once.
+    template <class Own, class First, class... Rest>
+    STENCIL_DETAIL_INLINE static Own with_first_map(Own own, [[maybe_unused]] const First& first,
+                                                    [[maybe_unused]] const Rest&... rest) {
+        if constexpr (Own::looked_up != First::looked_up)
+            return with_first_map(own, rest...);
+        else if constexpr (Own::looked_up > 0)
+            own.map = first.map;
+        return own;
+    }
+    template <class Own>
+    STENCIL_DETAIL_INLINE static bool has_first_map([[maybe_unused]] const Own& own,
+                                                    [[maybe_unused]] const Operands&... operands) {
+        if constexpr (Own::looked_up > 0) return own.map.entries == with_first_map(own, operands...).map.entries;
+        return true;
+    }
+
     /// If the lanes branch apart, the functor is called once for each path that some lane takes.
     template <class Step>
     STENCIL_DETAIL_INLINE static void run(Step at, const Operands&... operands, state_of<Operands>&... states) {

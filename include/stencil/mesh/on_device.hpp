@@ -18,6 +18,7 @@ struct launch_task {
     /// For each word of the totals, `part_count` parts: one for each block, or each thread if they do not cooperate.
     std::uintptr_t parts;
     index_t part_count;
+    index_t parts_filled;  ///< By the launches of earlier colours.
 };
 
 template <class Thread>
@@ -39,10 +40,10 @@ struct thread_walk {
         T* const parts = Thread::template in_global<T>(address_in<total_word>(task.parts, word * task.part_count));
         if constexpr (Thread::cooperates) {
             number = combined_in_block<reduction_for<Mode, T>>(self, number);
-            if (self.in_block() == 0) parts[self.block()] = number;
-        } else {
-            parts[self.block() * block_threads + self.i()] = number;
+            if (self.in_block() != 0) return;
         }
+        const index_t own = Thread::cooperates ? self.block() : self.block() * block_threads + self.i();
+        parts[own] = own < task.parts_filled ? combined<Mode>(parts[own], number) : number;
 #endif
     }
 };
@@ -87,16 +88,16 @@ void run_phase(const Backend& options, loop_call& call, phase which) {
         body.task.items = items;
         device.launch({blocks_for(items), {block_threads}, words > 0 ? block_threads * word : 0}, body,
                       device_type::template function<mesh_kernel<Loop>>());
-        body.loop.for_each_total([&]<class Reduction>(Reduction /*kind*/, int n) {
-            device.template fold<Reduction>({address_in<total_word>(body.task.parts, n * body.task.part_count),
-                                             blocks_for(items) * parts_per_block, address_in<total_word>(totals, n),
-                                             &items == plan->blocks.data()});
-        });
+        body.task.parts_filled = greatest(body.task.parts_filled, blocks_for(items) * parts_per_block);
     }
-    sequence<total_word> found(plan->blocks.empty() ? 0 : words);
-    if (!found.empty()) device.fetch(found.data(), totals, words * word);
+    body.loop.for_each_total([&]<class Reduction>(Reduction /*kind*/, int n) {
+        device.template fold<Reduction>({address_in<total_word>(body.task.parts, n * body.task.part_count),
+                                         body.task.parts_filled, address_in<total_word>(totals, n), true});
+    });
+    sequence<total_word> found(words);
+    if (words > 0) device.fetch(found.data(), totals, words * word);
     device.finish();
-    if (!found.empty()) call.merge(found.data());
+    call.merge(found.data());
 }
 
 }  // namespace stencil::mesh::detail

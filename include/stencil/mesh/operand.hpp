@@ -96,6 +96,9 @@ struct operand_base {
     /// The numbers that each lane of a flat loop moves by itself.
     static constexpr int moved_singly = 0;
 
+    /// The arity of its map, if it looks that up for each element.
+    static constexpr int looked_up = 0;
+
     /// What it keeps from one step to the next.
     template <class S>
     struct state {};

@@ -75,7 +75,8 @@ struct block_trial {
 
     block_trial(const selection& over, const std::vector<span>& runs, const std::vector<conflict>& conflicts,
                 index_t size, int threads) {
-        constexpr double barrier = 200, call = 4;  // In nodes.
+        // In nodes. At the start of a block, its streams from memory have to get going.
+        constexpr double barrier = 200, call = 4, start = 150;
         const auto height = static_cast<double>(greatest<index_t>(over.tallest(), 1));
         sequence<std::vector<span>> colours;
         colour_blocks(over, runs, conflicts, size, [&](int colour, span block) {
@@ -91,7 +92,8 @@ struct block_trial {
                 for (; next != own.end() && (2 * done + next->size()) * threads <= 2 * all * thread;
                      done += next++->size()) {
                     blocks.push_back(*next);
-                    spent += static_cast<double>(next->size()) + call / height;
+                    const auto items = static_cast<double>(next->size());
+                    spent += items + call / height + least(start / height, items / 4);
                 }
                 shares.push_back(blocks.size());
                 longest = greatest(longest, spent);
