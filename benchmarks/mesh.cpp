@@ -15,7 +15,7 @@ namespace {
 
 namespace st = stencil;
 namespace mesh = stencil::mesh;
-using bench::seconds_for;
+using bench::median, bench::seconds_for;
 using st::index_t;
 
 constexpr int rounds = 101, most_seconds = 20, layers = 64;
@@ -48,17 +48,24 @@ void race(const char* name, st::view<double, st::axes::i> result, double bytes, 
     static const bench::contender_ptr copier = bench::make_hand_tuned<double>(copied);
     const double copies = bytes / (2.0 * sizeof(double) * copied.ni * copied.nj * copied.nk);
     const double end = omp_get_wtime() + most_seconds;
-    std::vector<double> copy, hand, alone, together;
-    for (int round = 0; round < rounds && omp_get_wtime() < end; ++round)
-        for (const auto& [action, times] : {std::pair{by_hand, &hand}, {one, &alone}, {two, &together}}) {
-            // The copy comes before each, so that none finds its data in the cache.
-            copy.push_back(seconds_for([] { copier->run(bench::kernel::copy); }));
-            times->push_back(seconds_for(action));
-        }
-    // On a shared host, two threads are seldom both undisturbed. So the best times are compared.
-    const double first = std::ranges::min(alone), second = std::ranges::min(together);
-    std::printf("| %s | %.1f | %.2f | %.2f | %.2f |\n", name, 1e3 * first, first / std::ranges::min(hand),
-                first / second, copies * std::ranges::min(copy) / second);
+    std::vector<double> alone, together, over_hand, share;
+    for (int round = 0; round < rounds && omp_get_wtime() < end; ++round) {
+        // The copy comes before each, so that none finds its data in the cache.
+        double limit = 0;
+        const auto after_copy = [&](const std::function<void()>& action) {
+            limit = copies * seconds_for([] { copier->run(bench::kernel::copy); });
+            return seconds_for(action);
+        };
+        const double hand = after_copy(by_hand);
+        alone.push_back(after_copy(one));
+        together.push_back(after_copy(two));
+        over_hand.push_back(alone.back() / hand);
+        share.push_back(limit / together.back());
+    }
+    // On a shared host, two threads are seldom both undisturbed. So their gain is that of the best times.
+    const double best = std::ranges::min(alone);
+    std::printf("| %s | %.1f | %.2f | %.2f | %.2f |\n", name, 1e3 * best, median(over_hand),
+                best / std::ranges::min(together), median(share));
 }
 
 [[gnu::noinline]] void residual_by_hand(index_t cells, const int* corners, const double* xy, const double* u,

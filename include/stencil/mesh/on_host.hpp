@@ -77,7 +77,7 @@ inline double work_in(const loop_call& call) {
 
 /// If the loop's data would not stay in the caches, columns are prefetched, and direct outputs bypass them.
 inline void plan_for_memory(const backend::openmp& options, loop_call& call, int threads) {
-    constexpr index_t layers_ahead = 640;
+    constexpr index_t layers_ahead = 1280;
     const layout& whole = *call.over.whole;
     double bytes = 0;
     for (const use& each : call.uses) bytes += each.on != nullptr ? static_cast<double>(each.bytes()) : 0;
