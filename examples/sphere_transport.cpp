@@ -78,12 +78,11 @@ void write(const char* path, const meshes::triangulation& sphere, const mesh::ex
     for (const auto& [x, y, z] : sphere.points)
         for (int k = 0; k <= layers; ++k)
             points.push_back({x * (1 + k * thickness), y * (1 + k * thickness), z * (1 + k * thickness)});
-    // VTK wants a prism's first triangle to face away from its second.
     std::vector<std::array<int, 6>> prisms;
     for (const auto& [a, b, c] : sphere.triangles)
         for (int k = 0; k < layers; ++k) {
             const auto at = [k](int vertex) { return vertex * (layers + 1) + k; };
-            prisms.push_back({at(a) + 1, at(b) + 1, at(c) + 1, at(a), at(b), at(c)});
+            prisms.push_back({at(a), at(b), at(c), at(a) + 1, at(b) + 1, at(c) + 1});
         }
     meshes::write_vtk(path, points, prisms, "tracer", q.view());
 }

@@ -62,7 +62,9 @@ void on_each_backend(const world& where, const auto& action) {
     attempt("openacc", st::backend::openacc{}, st::data_place::openacc(0));
     attempt("openacc, queued", st::backend::openacc{.asynchronous = true}, st::data_place::openacc(0));
     attempt("openacc, mapped", st::backend::openacc{.unmapped = st::unmapped::map}, st::data_place::host());
-#elif !defined(__CUDACC__)
+#elif defined(__CUDACC__)
+    attempt("openmp, through nvcc", st::backend::openmp{}, {});
+#else
     using st::backend::openmp;
     attempt("reference", st::backend::reference{}, {});
     attempt("one thread", openmp{.threads = 1, .streaming = st::streaming::on}, {});
