@@ -138,12 +138,12 @@ add_subdirectory(cuda)
 # What must not compile.
 
 # Most of their time would go to the library's headers, so those are compiled once.
-set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/refused.hpp)
-file(GENERATE OUTPUT ${precompiled} CONTENT "#include <stencil/mesh.hpp>\n#include \"${CMAKE_CURRENT_SOURCE_DIR}/support/vocabulary.hpp\"\n")
-add_test(NAME refused.headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${includes} -x c++-header ${precompiled}
-         -o ${precompiled}.gch COMMAND_EXPAND_LISTS)
-set_tests_properties(refused.headers PROPERTIES FIXTURES_SETUP precompiled)
-foreach(file programs mesh)
+function(add_refusals file header)
+    set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/refused_${file}.hpp)
+    file(GENERATE OUTPUT ${precompiled} CONTENT "#include \"${header}\"\n")
+    add_test(NAME refused.${file}_headers COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${includes} -x c++-header ${precompiled}
+             -o ${precompiled}.gch COMMAND_EXPAND_LISTS)
+    set_tests_properties(refused.${file}_headers PROPERTIES FIXTURES_SETUP ${file}_headers)
     set(refused ${CMAKE_CURRENT_SOURCE_DIR}/refused/${file}.cpp)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${refused})
     file(STRINGS ${refused} cases REGEX "^#(el)?if defined")
@@ -153,9 +153,12 @@ foreach(file programs mesh)
         add_test(NAME refused.${name} COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DINCLUDES=${includes}
             -DHEADER=${precompiled} -DSOURCE=${refused} -DCASE=${CMAKE_MATCH_1} -DWORDS=${CMAKE_MATCH_2}
             -P ${scripts}/expect_refusal.cmake)
-        set_tests_properties(refused.${name} PROPERTIES FIXTURES_REQUIRED precompiled)
+        set_tests_properties(refused.${name} PROPERTIES FIXTURES_REQUIRED ${file}_headers)
     endforeach()
-endforeach()
+endfunction()
+
+add_refusals(programs ${CMAKE_CURRENT_SOURCE_DIR}/support/vocabulary.hpp)
+add_refusals(mesh stencil/mesh.hpp)
 
 # The headers, the package and the manual.
 
