@@ -17,7 +17,8 @@ struct executor<backend::openmp> {
                                   .overlap_j = 24,
                                   .overlap_k = 8,
                                   .vectors = true,
-                                  .group = 8};
+                                  .group = 8,
+                                  .carries_levels = true};
 
     template <class Job>
     static void run(const backend::openmp& options, const invocation& call) {

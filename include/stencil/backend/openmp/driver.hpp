@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 
+#include "stencil/backend/openmp/pace.hpp"
 #include "stencil/backend/openmp/schedule.hpp"
 
 namespace stencil::detail {
@@ -31,6 +32,7 @@ public:
             const bool stored = p_.slots[n].buffer >= 0 && p_.slots[n].shared();
             new (cursors_ + n)
                 cursor(stored ? s_.arrays[n].for_tile(s_.scratch, {}) : cursor_for(s_.call, n, own_ + run.parts_start));
+            if (s_.call.slots[n].repeats) fill_row(n);
         }
     }
 
@@ -63,6 +65,15 @@ public:
     }
 
 private:
+    [[gnu::noinline]] void fill_row(int n) const {
+        const bound_slot& number = s_.call.slots[n];
+        std::byte* const row = own_ + s_.arrays[n].start;
+        const index_t bytes = s_.arrays[n].bytes;
+        if (bytes > 0) std::memcpy(row, &number.at.origin, static_cast<std::size_t>(number.element));
+        for (index_t done = number.element; done < bytes; done *= 2)
+            std::memcpy(row + done, row, static_cast<std::size_t>(least(done, bytes - done)));
+    }
+
     void wait_for_all() const { wait_for_team(threads_); }
 
     void pause_after(int phase) const {
@@ -92,7 +103,20 @@ private:
 
     void run_tiles(int kernel) {
         const span mine = share_of(s_.tilings[kernel].total());
+        if (s_.climbs(p_.kernels[kernel])) return climb(kernel, mine);
         for (index_t n = mine.lower; n < mine.upper; ++n) run_tile(kernel, s_.tilings[kernel](n, size_));
+    }
+
+    /// The tiles are numbered up each stack.
+    void climb(int kernel, span mine) {
+        const tiling& tiles = s_.tilings[kernel];
+        for (index_t n = mine.lower; n < mine.upper; ++n) {
+            const index_t height = n % tiles.count.k;
+            const box tile = tiles(n / tiles.count.k + height * tiles.count.i * tiles.count.j, size_);
+            carried_ = n > mine.lower && height > 0 ? tiles.tile.k : 0;
+            run_tile(kernel, tile);
+        }
+        carried_ = 0;
     }
 
     void run_tile(int kernel, const box& tile) {
@@ -123,31 +147,50 @@ private:
         for (int loop = phase.first_loop; loop < phase.last_loop; ++loop)
             vector = vector && box_of(p_.loops[loop].cover, tile, size_).i.size() >= s_.lanes;
 
-        // The planes of a wide stencil leave little room in the first cache for those to come.
-        const bool sooner = s_.code[number].has_wide_planes && tile.i.size() > 4 * s_.lanes;
-        const index_t rows_ahead = sooner ? divided_up(16 * s_.lanes, tile.i.size()) : 4;
-        for (const phase_use& u : p_.uses_of(phase)) prepare(u.what.slot, number, tile, rows_ahead);
+        const bool streams = s_.may_stream && !staged;
+        const pace drawn(s_.code[number], phase.direction, tile, s_.lanes, streams);
+        for (const phase_use& u : p_.uses_of(phase)) prepare(u, number, tile, drawn);
+        if (s_.code[number].joins_rows && !s_.transposed && has_short_rows(s_.tilings[kernel].tile, s_.lanes) &&
+            tile.i.size() * tile.j.size() >= s_.lanes && rows_adjoin(p_, phase, s_.call, cursors_, tile.i.size()))
+            return run_joined(number, tile);
         if (staged) stage_in(kernel, phase, tile);
         (vector ? s_.code[number].vector : s_.code[number].scalar)(
-            {{cursors_, s_.call.runs, size_, tile}, s_.may_stream && !staged, nullptr, in_cache_});
+            {{cursors_, s_.call.runs, size_, carried_ > 0 ? without_carried(p_, number, tile) : tile},
+             streams,
+             nullptr,
+             in_cache_,
+             drawn.in_bands()});
         if (staged) stage_out(phase, tile);
     }
 
-    /// Moves a private array to the tile, and sets how far ahead a shared one is prefetched.
-    void prepare(int n, int phase, const box& tile, index_t rows_ahead) {
-        const slot_plan& slot = p_.slots[n];
-        if (slot.shared()) {
-            const order direction = p_.phases[phase].direction;
-            const strides& steps = cursors_[n].steps;
-            constexpr index_t along_row = 16 * cache_line;
-            if (direction != order::parallel) {
-                const bool small_levels = tile.i.size() * tile.j.size() * steps.i < 2 * along_row;
-                cursors_[n].ahead = (direction == order::forward ? steps.k : -steps.k) * (small_levels ? 2 : 1);
-            } else {
-                cursors_[n].ahead = tile.j.size() > 4 ? rows_ahead * steps.j : along_row;
+    /// The tile's plane becomes the only row of a domain.
+    void run_joined(int number, const box& tile) {
+        const auto move_origins = [&](index_t sign) {
+            for (const phase_use& u : p_.uses_of(p_.phases[number])) {
+                cursor& array = cursors_[u.what.slot];
+                array.origin = array.address(sign * tile.i.lower, sign * tile.j.lower, 0);
             }
+        };
+        const index_t length = tile.i.size() * tile.j.size();
+        move_origins(1);
+        s_.code[number].vector({{cursors_, s_.call.runs, {length, 1, size_.k}, {{0, length}, {0, 1}, tile.k}},
+                                s_.may_stream,
+                                nullptr,
+                                in_cache_});
+        move_origins(-1);
+    }
+
+    /// Moves a private array to the tile, and sets how far ahead a shared one is prefetched.
+    void prepare(const phase_use& u, int phase, const box& tile, const pace& drawn) {
+        const int n = u.what.slot;
+        const slot_plan& slot = p_.slots[n];
+        if (s_.call.slots[n].repeats) {
+            cursors_[n] = s_.arrays[n].for_tile(own_, tile);
+        } else if (slot.shared()) {
+            cursors_[n].ahead = drawn.ahead(cursors_[n].steps, u.what.reads);
         } else if (slot.buffer >= 0 && p_.stages[slot.first_root].phase == phase) {
             cursors_[n] = s_.arrays[n].for_tile(own_, tile);
+            if (carried_ > 0) carry_levels(p_, n, s_.arrays[n], own_, carried_);
             if (p_.flow.slots[n].zeroed)
                 std::memset(own_ + s_.arrays[n].start, 0, static_cast<std::size_t>(s_.arrays[n].bytes));
         }
@@ -156,6 +199,14 @@ private:
     /// The part of a field that a tile writes.
     box written_part(const phase_use& u, const box& tile) const {
         return u.what.writes ? intersection(box_of(u.written, tile, size_), tile) : box{};
+    }
+
+    void copy_components(int n, const box& points, bool inwards) const {
+        const bound_slot& array = s_.call.slots[n];
+        const dimensions& dims = p_.code.slots[n].dims;
+        for (int each = 0; each < dims.count(); ++each)
+            copy_staged(component_of(array.at, dims, each), component_of(cursors_[n], dims, each), array.element,
+                        points, inwards);
     }
 
     void stage_in(int kernel, const phase_plan& phase, const box& tile) {
@@ -168,11 +219,11 @@ private:
             start += copy.bytes;
             copy.layout.memory = array.at.memory;
             cursors_[u.what.slot] = copy.for_tile(own_, tile);
-            if (u.overwrites) continue;
+            if (u.overwrites && p_.code.slots[u.what.slot].dims.rank == 0) continue;
             // A guarded loop passes over points of other tiles, which must not be read while those write them.
             box needed = intersection(box_of(u.touched, tile, size_), array.at.memory);
             if (u.what.writes) needed = intersection(needed, widened(tile, {}, size_));
-            copy_staged(array, cursors_[u.what.slot], needed, true);
+            copy_components(u.what.slot, needed, true);
         }
     }
 
@@ -180,7 +231,7 @@ private:
         for (const phase_use& u : p_.uses_of(phase)) {
             const bound_slot& array = s_.call.slots[u.what.slot];
             if (!is_transposed(array)) continue;
-            copy_staged(array, cursors_[u.what.slot], written_part(u, tile), false);
+            copy_components(u.what.slot, written_part(u, tile), false);
             cursors_[u.what.slot] = array.at;
         }
     }
@@ -193,6 +244,7 @@ private:
     std::byte* own_;
     cursor* cursors_;
     bool in_cache_ = false;
+    index_t carried_ = 0;  ///< The thickness of the tile below, if this thread has just done that.
 };
 
 /// Calls `action(thread, threads)` on a team of at most so many, each set up as the options ask.

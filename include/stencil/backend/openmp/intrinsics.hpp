@@ -144,13 +144,14 @@ STENCIL_DETAIL_SIMD void stream(std::uintptr_t address, Vector data) {
     __builtin_memcpy(reinterpret_cast<void*>(address), &data, sizeof data);
 }
 
-/// On Intel's servers, a core draws on the last cache not much faster than on memory.
-inline bool last_cache_is_slow() {
+/// On Intel's servers, a core draws on the last cache not much faster than on memory. Tests set it either way.
+inline bool& last_cache_is_slow() {
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-    return __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f");
+    static bool slow = __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f");
 #else
-    return false;
+    static bool slow = false;
 #endif
+    return slow;
 }
 
 /// Makes this thread's streaming stores visible before its later ones.

@@ -1,6 +1,8 @@
 // Expands one phase of a plan into loops over a tile. This is the only code that is compiled for each computation.
 #pragma once
 
+#include "stencil/backend/openmp/climbing.hpp"
+#include "stencil/backend/openmp/joined_rows.hpp"
 #include "stencil/backend/openmp/rows.hpp"
 #include "stencil/backend/pieces.hpp"
 
@@ -10,6 +12,9 @@ struct phase_code {
     void (*vector)(const tile_task&);  ///< Needs every slot contiguous in i, and every row as long as a vector.
     void (*scalar)(const tile_task&);
     bool has_wide_planes;
+    bool joins_rows;  ///< It may, and would not lose by having only one.
+    bool may_climb;   ///< Of its kernel.
+    memory_habit habit;
 };
 
 /// Whether a phase reads a wide stencil on more than two levels.
@@ -21,6 +26,15 @@ constexpr bool has_wide_planes(const plan& p, int phase) {
 
 constexpr bool takes_single_points(const plan& p, int loop) { return p.code.stages[p.loops[loop].first].by_lane; }
 
+/// Whether a loop calls an inlined stage at an offset along an axis, so that neighbours there share calls.
+constexpr bool shares_calls(const plan& p, int number, int axis) {
+    for (const dependence& edge : p.flow.dependences) {
+        const bool here = p.stages[edge.reader].loop == number || p.stages[edge.reader].kind == role::inlined;
+        if (here && along(edge.at, axis) != 0 && p.slots[edge.slot].producer >= 0) return p.loops[number].cost <= 200;
+    }
+    return false;
+}
+
 /// How many rows a loop does at once. More than one pays if they share calls of inlined stages, or loads that
 /// are `cached`.
 constexpr int rows_at_once(const plan& p, int number, bool cached) {
@@ -29,26 +43,32 @@ constexpr int rows_at_once(const plan& p, int number, bool cached) {
     if (cached && suits_tight_rows(p, number))
         for (const phase_use& u : p.uses_of(p.phases[loop.phase]))
             if (width(u.what.offsets().j) > 1 && width(u.what.offsets().j) <= 5) return 2;
-    for (const dependence& edge : p.flow.dependences) {
-        const bool here = p.stages[edge.reader].loop == number || p.stages[edge.reader].kind == role::inlined;
-        if (here && edge.at.j != 0 && p.slots[edge.slot].producer >= 0) return loop.cost <= 200 ? 2 : 1;
-    }
-    return 1;
+    return shares_calls(p, number, 1) ? 2 : 1;
 }
 
 /// Whether a loop does two levels at once, which halves the planes that it draws from the outer caches. That pays if
-/// its inputs are `cached`, or are deep.
+/// its inputs are `cached` or its kernel climbs, or they are deep, or if its stencil lies across the rows, which may
+/// then be short.
 constexpr bool pairs_levels(const plan& p, int number, bool cached) {
-    if (!suits_tight_rows(p, number) || takes_single_points(p, number) || rows_at_once(p, number, false) > 1)
+    const bool across = shares_calls(p, number, 2) && !shares_calls(p, number, 0);
+    if (!suits_tight_rows(p, number) || takes_single_points(p, number) || (!across && shares_calls(p, number, 1)))
         return false;
-    bool pays = has_wide_planes(p, p.loops[number].phase);
+    const bool climbs = may_climb(p, p.kernels[p.stages[p.loops[number].first].kernel]);
+    bool pays = across || has_wide_planes(p, p.loops[number].phase);
     for (const phase_use& u : p.uses_of(p.phases[p.loops[number].phase])) {
         const extent at = u.what.offsets();
-        if (!p.slots[u.what.slot].shared() || p.code.slots[u.what.slot].flat) return false;
+        if (p.slots[u.what.slot].depth != 0 || p.code.slots[u.what.slot].flat ||
+            (!p.slots[u.what.slot].shared() && !climbs))
+            return false;
         if (u.what.writes && width(at.k) > 1) return false;
-        pays = pays || (cached && width(at.k) > 2);
+        pays = pays || ((cached || climbs) && width(at.k) > 2);
     }
     return pays;
+}
+
+constexpr bool joins_rows(const plan& p, int phase, bool cached) {
+    const int loop = p.phases[phase].first_loop;
+    return may_join_rows(p, p.phases[phase]) && (pairs_levels(p, loop, cached) || rows_at_once(p, loop, cached) == 1);
 }
 
 template <class Job, int Phase, class Lanes>
@@ -72,7 +92,8 @@ private:
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
         ((cursors[slot_of<Uses>] = given.cursors[slot_of<Uses>]), ...);
-        const tile_task task{{cursors, given.runs, given.size, given.tile}, given.may_stream, &given, given.in_cache};
+        const tile_task task{
+            {cursors, given.runs, given.size, given.tile}, given.may_stream, &given, given.in_cache, given.in_bands};
         (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}),
          ...);
     }
@@ -141,14 +162,31 @@ private:
     }
 };
 
+/// All but the functions.
+constexpr phase_code facts_of(const plan& p, int phase, bool cached) {
+    const int loop = p.phases[phase].first_loop;
+    return {nullptr,
+            nullptr,
+            has_wide_planes(p, phase),
+            joins_rows(p, phase, cached),
+            may_climb(p, p.kernels[p.stages[p.loops[loop].first].kernel]),
+            habit_of(p, loop, cached)};
+}
+
+template <class Job, int Phase>
+constexpr phase_code code_of_phase() {
+    phase_code code = facts_of(Job::planned::value, Phase, Job::planned::limits.repeated);
+    code.vector = &phase_loops<Job, Phase, simd_for<Job>>::run;
+    code.scalar = &phase_loops<Job, Phase, one_lane>::run;
+    return code;
+}
+
 template <class Job, class Phases = indices<Job::planned::value.phases.size>>
 struct phase_table;
 
 template <class Job, int... Phases>
 struct phase_table<Job, std::integer_sequence<int, Phases...>> {
-    static constexpr phase_code code[] = {{&phase_loops<Job, Phases, simd_for<Job>>::run,
-                                           &phase_loops<Job, Phases, one_lane>::run,
-                                           has_wide_planes(Job::planned::value, Phases)}...};
+    static constexpr phase_code code[] = {code_of_phase<Job, Phases>()...};
 };
 
 }  // namespace stencil::detail

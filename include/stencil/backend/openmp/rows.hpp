@@ -3,6 +3,7 @@
 
 #include "stencil/backend/interior.hpp"
 #include "stencil/backend/openmp/rim.hpp"
+#include "stencil/backend/openmp/streaming.hpp"
 #include "stencil/backend/openmp/tight_row.hpp"
 
 namespace stencil::detail {
@@ -12,6 +13,7 @@ struct tile_task : site {
     /// The same task, in memory. Code that is not inlined gets this one, so that the copy can stay in registers.
     const tile_task* original;
     bool in_cache = false;  ///< Its arrays need no prefetching. It then does not stream.
+    bool in_bands = false;  ///< It should take its rows in bands, if that is its `memory_habit`.
 };
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
@@ -29,14 +31,16 @@ class vector_rows<Job, Body, Lanes, std::integer_sequence<int, Cells...>, std::i
     template <int Slot>
     static constexpr bool streams = only_written(Job::planned::value, Body::loop, Slot);
     static constexpr index_t lanes = Lanes::count;
+    template <int Cell>
+    static constexpr index_t line_of = cache_line / index_t{sizeof(typename cell<Cell>::element)};
 
 public:
     /// Does as many whole groups of the body's rows as the area holds, and returns the first row that is left.
     STENCIL_DETAIL_SIMD static index_t run(const tile_task& task, const loop_area& area, index_t k) {
         totals sums;
         const span rows{area.points.j.lower, area.points.j.upper - area.points.j.size() % Body::rows};
-        if constexpr (interleaves) {
-            run_interleaved(task, area.points.i, rows, k, sums);
+        if (bands > 1 && task.in_bands && (only_reduces || (!reduces && rows_are_alike(task)))) {
+            if constexpr (bands > 1) run_in_bands(task, area.points.i, rows, k, sums);
         } else {
             for (index_t j = rows.lower; j < rows.upper; j += Body::rows) {
                 (prefetch_beyond<Fronts>(task, area.points.i, j, k), ...);
@@ -59,28 +63,47 @@ private:
     static constexpr bool tight =
         suits_tight_rows(Job::planned::value, Body::loop) && (wide || Job::planned::limits.repeated);
 
-    /// It only reads, level by level.
-    static constexpr bool interleaves =
-        !Job::masked &&
-        Job::planned::value.phases[Job::planned::value.loops[Body::loop].phase].direction == order::parallel &&
-        reduces && ((cell<Cells>::reduces || !cell<Cells>::stored) && ...);
+    static constexpr index_t bands = habit_in<Job, Body::loop>.bands;
+    static constexpr bool only_reduces = habit_in<Job, Body::loop>.only_reduces;
 
     /// The store to align: one that may stream if there is any.
     static constexpr int anchor = greatest_of(
         {-1, (cell<Cells>::stored && !cell<Cells>::reduces && (!any_streams || streams<cell<Cells>::slot>) ? Cells
                                                                                                            : -1)...});
 
-    /// Takes turns among bands of rows, as a core reads faster from several distant streams than from one.
-    STENCIL_DETAIL_SIMD static void run_interleaved(const tile_task& task, span points, span rows, index_t k,
-                                                    totals& sums) {
-        constexpr index_t bands = 8;
-        constexpr index_t turn = 8 * lanes;
+    /// To hold back more than one costs a light loop more than it saves.
+    static constexpr int streamed_together() {
+        if constexpr (any_streams) {
+            constexpr int most = habit_in<Job, Body::loop>.is_light ? 2 : 4;
+            if (line_of<anchor> / lanes <= most) return line_of<anchor> / lanes;
+        }
+        return 1;
+    }
+    using streamer = line_streamer<Job, Body, Lanes, streamed_together()>;
+
+    /// Takes turns among bands of rows.
+    STENCIL_DETAIL_SIMD static void run_in_bands(const tile_task& task, span points, span rows, index_t k,
+                                                 totals& sums) {
+        constexpr auto turn = greatest<index_t>(8 * lanes, only_reduces ? 0 : cache_line);
         const index_t band = rounded_up(divided_up(rows.size(), bands), Body::rows);
+        // Turns end on cache lines, so that all their stores can stream.
+        index_t start = points.lower;  // NOLINT(misc-const-correctness): changed if it stores.
+        if constexpr (!reduces && anchor >= 0)
+            start += points_to_alignment<anchor>(task, {points.lower, rows.lower, k}, line_of<anchor>);
         for (index_t first = rows.lower; first < rows.lower + band; first += Body::rows)
-            for (span part{0, points.lower}; part.upper < points.upper;) {
-                part = {part.upper, part.upper + turn + lanes > points.upper ? points.upper : part.upper + turn};
-                for (index_t j = first; j < rows.upper; j += band) run_row(task, part, j, k, sums);
+            for (span part{points.lower, start}; part.lower < points.upper; part.lower = part.upper) {
+                part.upper = part.upper + turn + lanes > points.upper ? points.upper : part.upper + turn;
+                for (index_t j = first; j < rows.upper; j += band) {
+                    if (!only_reduces && part.lower == points.lower) (prefetch_beyond<Fronts>(task, points, j, k), ...);
+                    run_row(task, part, j, k, sums);
+                }
             }
+    }
+
+    /// Whether the rows of the output all meet cache lines at the same points.
+    STENCIL_DETAIL_SIMD static bool rows_are_alike([[maybe_unused]] const site& where) {
+        if constexpr (anchor >= 0) return where.cursors[cell<anchor>::slot].steps.j % cache_line == 0;
+        return false;
     }
 
     STENCIL_DETAIL_SIMD static void run_with_rim(const tile_task& task, const loop_area& area, index_t j, index_t k,
@@ -119,25 +142,26 @@ private:
                 (prefetch_output<Cells>(task, {streamed.upper, points.upper}, j, k), ...);
         }
 
+        streamer lines;
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
             if constexpr (tight) {
                 const bool plain = streamed.size() == 0;
                 if ((wide || task.in_cache) && (plain ? to - from == lanes && from <= last : from == streamed.lower)) {
                     to = plain ? from + (points.upper - from) / lanes * lanes : streamed.upper;
-                    tight_row<Job, Body, Lanes, wide, streaming_store, Fronts...>(*task.original, {from, to}, j, k,
-                                                                                  !plain, !task.in_cache);
+                    tight_row<Job, Body, Lanes, wide, streamer, Fronts...>(*task.original, {from, to}, j, k, !plain,
+                                                                           !task.in_cache);
                     continue;
                 }
             }
             const index_t i = least(from, last);
-            (prefetch<Job, Body, Lanes, Fronts, (interleaves ? 16 * cache_line : 0)>(task, {i, j, k}), ...);
+            (prefetch<Job, Body, Lanes, Fronts>(task, {i, j, k}), ...);
             point_evaluation result(task, {i, j, k});
             if (to - i != lanes) [[unlikely]]
                 result.store_some({from - i, least(to - i, lanes)}, sums);
             else if (any_streams &&
                      static_cast<std::size_t>(i - streamed.lower) < static_cast<std::size_t>(streamed.size()))
-                result.template store_with<streaming_store>(sums);
+                lines.store(result, sums);
             else
                 result.store(sums);
         }
@@ -164,16 +188,6 @@ private:
         }
     }
 
-    struct streaming_store {
-        template <class Facts, class Data>
-        STENCIL_DETAIL_SIMD static void put(std::uintptr_t address, Data data) {
-            if constexpr (streams<Facts::slot>)
-                Lanes::template stream<typename Facts::element>(address, data);
-            else
-                Lanes::template store<typename Facts::element>(address, data);
-        }
-    };
-
     /// How many points lie before the first that is aligned to `count` of them.
     template <int Cell>
     STENCIL_DETAIL_SIMD static index_t points_to_alignment(const site& where, position point, index_t count) {
@@ -195,7 +209,7 @@ private:
                                                   [[maybe_unused]] index_t k) {
         if constexpr (any_streams) {
             if (task.may_stream && (is_aligned<Cells>(task, {points.lower + head, j, k}) && ...)) {
-                constexpr index_t line = cache_line / index_t{sizeof(typename cell<anchor>::element)};
+                constexpr index_t line = line_of<anchor>;
                 index_t first = points.lower + points_to_alignment<anchor>(task, {points.lower, j, k}, line);
                 if (first != points.lower && first < points.lower + lanes) first += line;
                 index_t last = first + greatest<index_t>(points.upper - first, 0) / line * line;

@@ -44,8 +44,13 @@ struct schedule {
         return transposed && can_stage && !kernel.lockstep && call.size.i >= lanes;
     }
 
+    bool climbs(const kernel_plan& kernel) const {
+        return code[kernel.first_phase].may_climb && !transposed && time_tile == nullptr;
+    }
+
     scratch_array staging_array(const phase_use& u, int kernel) const {
         scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element);
+        array = with_components(array, p.code.slots[u.what.slot].dims);
         array.bytes = rounded_up(array.bytes, cache_line) + cache_line;
         return array;
     }
@@ -58,10 +63,16 @@ inline double work_in(const plan& p, const shape& size) {
     return work * static_cast<double>(size.i + 8) * static_cast<double>(size.j) * static_cast<double>(size.k);
 }
 
+/// OpenMP ends the program if it cannot start a team.
+inline constexpr index_t most_host_threads = 4096;
+
 /// All of the team or one thread, as OpenMP may end and restart threads when the size of a team changes.
 inline int threads_for(const backend::openmp& options, double work) {
     if (options.threads < 0 || !all_within(options.tile, 0))
         fail("the back end's threads and tile sizes cannot be negative. Use 0 for the default.");
+    if (options.threads > most_host_threads)
+        fail("the back end cannot have %d threads. Use at most %td, or 0 for the default.", options.threads,
+             most_host_threads);
     int team = 1;  // NOLINT(misc-const-correctness): changed under OpenMP.
 #if defined(_OPENMP)
     if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
@@ -105,7 +116,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     for (int n = 0; n < p.slots.size; ++n) {
         if (!is_transposed(s.call.slots[n])) continue;
         s.transposed = true;
-        if (p.code.slots[n].dims.rank > 0 || p.code.slots[n].flat || p.flow.slots[n].any_level) s.can_stage = false;
+        if (p.code.slots[n].dims.count() == 0 || p.code.slots[n].flat || p.flow.slots[n].any_level) s.can_stage = false;
     }
     index_t staging = 0;
     for (int n = 0; n < p.kernels.size; ++n) {
@@ -113,8 +124,8 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         shape size = s.call.size;
         for (int axis = 0; axis < 3 && s.time_tile != nullptr; ++axis)
             along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
-        s.tilings[n] =
-            tiler(p, kernel, s.call, size, s.lanes).choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
+        s.tilings[n] = tiler(p, kernel, s.call, size, s.lanes, s.climbs(kernel))
+                           .choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
         for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
             index_t bytes = 0;
             for (const phase_use& u : p.uses_of(p.phases[phase]))
@@ -130,6 +141,15 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         s.arrays[n] = array_for(p, n, cover_of(s, slot), tile, s.call);
     }
     s.sizes = place_arrays(p, s.arrays);
+    for (int n = 0; n < p.slots.size; ++n) {
+        if (!s.call.slots[n].repeats) continue;
+        index_t width = 0;
+        for (const auto& [tile, count] : s.tilings)
+            width = greatest(width, tile.i * (has_short_rows(tile, s.lanes) ? tile.j : 1));
+        s.arrays[n] = row_for(p, n, width, s.call);
+        s.arrays[n].start = s.sizes.per_thread;
+        s.sizes.per_thread += rounded_up(s.arrays[n].bytes, cache_line);
+    }
     s.staging_start = s.sizes.per_thread;
     s.cursors_start = s.staging_start + staging;
     s.parts_start = s.cursors_start + p.slots.size * index_t{sizeof(cursor)};

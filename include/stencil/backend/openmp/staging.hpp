@@ -77,20 +77,20 @@ private:
 };
 
 /// Copies `points` from an array into scratch, or back.
-[[gnu::noinline]] inline void copy_staged(const bound_slot& array, const cursor& scratch, const box& points,
-                                          bool inwards) {
+[[gnu::noinline]] inline void copy_staged(const cursor& array, const cursor& scratch, index_t element,
+                                          const box& points, bool inwards) {
     if (points.empty()) return;
-    const int fast = fastest_axis(array.at.steps) == 2 ? 2 : 1;
+    const int fast = fastest_axis(array.steps) == 2 ? 2 : 1;
     const int slow = 3 - fast;
-    const auto copy = array.element == 8   ? box_copier<std::uint64_t>::copy
-                      : array.element == 4 ? box_copier<std::uint32_t>::copy
-                      : array.element == 2 ? box_copier<std::uint16_t>::copy
-                                           : box_copier<std::uint8_t>::copy;
+    const auto copy = element == 8   ? box_copier<std::uint64_t>::copy
+                      : element == 4 ? box_copier<std::uint32_t>::copy
+                      : element == 2 ? box_copier<std::uint16_t>::copy
+                                     : box_copier<std::uint8_t>::copy;
     const auto turned = [&](const cursor& whole) {
         return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower),
                       {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
     };
-    copy(turned(array.at), turned(scratch), {points.i.size(), along(points, fast).size(), along(points, slow).size()},
+    copy(turned(array), turned(scratch), {points.i.size(), along(points, fast).size(), along(points, slow).size()},
          inwards);
 }
 

@@ -114,9 +114,6 @@ constexpr bool suits_tight_rows(const plan& p, int number) {
     return true;
 }
 
-/// Whether a stencil has more rows than there are registers for.
-constexpr bool is_wide(const extent& offsets) { return width(offsets.j) + width(offsets.k) > 12; }
-
 constexpr bool is_wide(const plan& p, slice<const port> ports) {
     for (const port& each : ports)
         if (p.slots[each.slot].in_memory() && is_wide(each.box)) return true;
@@ -125,13 +122,14 @@ constexpr bool is_wide(const plan& p, slice<const port> ports) {
 
 /// Only a wide body may stream or prefetch here, as the branches would slow the others. It prefetches once for each
 /// cache line, since that takes a load's place.
-template <class Job, class Body, class Lanes, bool Wide, class Streaming, int... Fronts>
+template <class Job, class Body, class Lanes, bool Wide, class Streamer, int... Fronts>
 [[gnu::noinline, gnu::flatten]] void tight_row(const site& where, span points, index_t j, index_t k, bool streams,
                                                bool prefetches) {
     constexpr index_t line = cache_line / Job::widest;
     running_site<Job, Body, Lanes> here(where, {points.lower, j, k});
     using point_evaluation = evaluation<Job, Body, Lanes, decltype(here)>;
     typename point_evaluation::totals none;
+    Streamer lines;
     index_t due = prefetches ? points.lower : points.upper;
     for (index_t i = points.lower; i < points.upper; i += Lanes::count, here.advance()) {
         if (Wide && i == due) [[unlikely]] {
@@ -140,7 +138,7 @@ template <class Job, class Body, class Lanes, bool Wide, class Streaming, int...
         }
         point_evaluation result(here, {i, j, k});
         if (Wide && streams)
-            result.template store_with<Streaming>(none);
+            lines.store(result, none);
         else
             result.store(none);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/backend/invocation.hpp"
+#include "stencil/backend/openmp/climbing.hpp"
 #include "stencil/backend/openmp/intrinsics.hpp"
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/backend/tiles.hpp"
@@ -26,8 +27,14 @@ inline double cache_share(int threads) {
 
 class tiler {
 public:
-    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes)
-        : p_(p), kernel_(kernel), call_(call), size_{size.i, size.j, kernel.lockstep ? 1 : size.k}, lanes_(lanes) {}
+    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes,
+          bool climbs)
+        : p_(p),
+          kernel_(kernel),
+          call_(call),
+          size_{size.i, size.j, kernel.lockstep ? 1 : size.k},
+          lanes_(lanes),
+          climbs_(climbs) {}
 
     /// Axes of `asked` that are not zero are kept.
     tiling choose(const shape& asked, int threads) {
@@ -48,7 +55,11 @@ public:
             !fixed_[2] && width(reach_.k) == 1 && size_.k >= 4 * index_t{threads} && !streams_along_[2];
         if (by_level || (!fixed_[1] && size_.j >= 32 * index_t{threads})) result_ = split(by_level ? 2 : 1, threads);
 
-        const auto budget = static_cast<double>(host_caches().own) / 2;
+        const double budget = climbs_ ? own_cache() : static_cast<double>(host_caches().own) / 2;
+        if (climbs_ && !fixed_[2] && working_set(result_.tile) > budget) {
+            result_ = split(2, divided_up(result_.tile.k, climbing_levels));
+            fixed_[2] = true;
+        }
         while (working_set(result_.tile) > budget && split_cheapest(true, dearest_cut(threads))) {
         }
         while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} &&
@@ -60,6 +71,8 @@ public:
 private:
     /// Memory is slow to give fewer consecutive elements than this.
     static constexpr int shortest_stream = 64;
+    /// A thinner tile spends its time on carrying levels, and a thicker one has too few rows.
+    static constexpr int climbing_levels = 4;
     static constexpr double any_cost = 1e9;
 
     /// The planes of a deep stencil are better kept in a fast last cache than cut so small that their overlap weighs.
@@ -76,6 +89,7 @@ private:
             for (const phase_use& u : p_.uses_of(p_.phases[phase])) {
                 const slot_plan& slot = p_.slots[u.what.slot];
                 const bound_slot& bound = call_.slots[u.what.slot];
+                if (bound.repeats) per_row_point_ += static_cast<double>(bound.element);
                 if (!has_axis(bound.along, 0) && slot.buffer < 0) continue;
                 reach_ = hull(reach_, u.touched.overlap);
                 if (slot.shared()) streams_along_[is_transposed(bound) ? fastest_axis(bound.at.steps) : 0] = true;
@@ -156,6 +170,7 @@ private:
     const invocation& call_;
     shape size_;
     index_t lanes_;
+    bool climbs_;
     bool fixed_[3]{};
     tiling result_{};
 

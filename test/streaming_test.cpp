@@ -1,0 +1,89 @@
+// Long rows whose stores bypass the cache: whole lines, ragged ends, and bands of rows.
+#include <algorithm>
+#include <vector>
+
+#include "support/helpers.hpp"
+#include "support/vocabulary.hpp"
+
+namespace {
+
+using st::index_t;
+
+struct two_outputs {
+    STENCIL_FN void operator()(auto first, auto second, auto u) const {
+        first() = u() + 1;
+        second() = u() * 2;
+    }
+};
+
+/// Only processors with a slow last cache take rows in bands.
+void on_both_kinds_of_processor(auto action) {
+    bool& slow = st::detail::isa::last_cache_is_slow();
+    for (int turn = 0; turn < 2; ++turn) {
+        slow = !slow;
+        INFO("slow last cache: ", slow);
+        action();
+    }
+}
+
+/// Calls `action(result, u)` with results at every distance from a cache line, in rows with and without padding.
+/// All else in the result's memory must be left alone.
+template <class T>
+void on_long_rows(auto action) {
+    constexpr T unused = 7777;
+    for (index_t shift = 0; shift < 16; ++shift)
+        for (const index_t row : {576, 563}) {
+            const st::shape size{520 + 2 * shift + shift % 2, 1 + shift % 11, 2};
+            std::vector<T> memory(static_cast<std::size_t>(shift + row * size.j * size.k), unused);
+            const st::view result(memory.data() + shift, size, {1, row, row * size.j});
+            INFO("shift ", shift, ", row ", row);
+            const auto u = test::random_field<T>(size, {2, 2}, 1);
+            on_both_kinds_of_processor([&] {
+                std::ranges::fill(memory, unused);
+                action(result, u);
+                CHECK(std::ranges::count(memory, unused) == std::ssize(memory) - size.i * size.j * size.k);
+            });
+        }
+}
+
+constexpr st::backend::openmp streaming{.threads = 1, .streaming = st::streaming::on};
+
+template <class T>
+void matches_reference(auto program) {
+    on_long_rows<T>([&](const st::view<T>& result, const st::field<T>& u) {
+        st::field<T> right(u.size());
+        st::run(streaming, program, out = result, in = u);
+        st::run(st::backend::reference{}, program, out = right, in = u);
+        CHECK(test::mismatches(result, right, 1e-5) == 0);
+    });
+}
+
+}  // namespace
+
+TEST_CASE("a light stencil streams long rows") { matches_reference<float>(only(smooth{}, out, in)); }
+
+TEST_CASE("two rows at once stream") {
+    matches_reference<double>(in_parallel(st::stage(smooth{}, t, in), st::stage(smooth{}, out, t)));
+}
+
+TEST_CASE("outputs of different widths stream together") {
+    on_long_rows<double>([](const st::view<double>& result, const st::field<double>& u) {
+        st::field<float> narrow(u.size());
+        st::run(streaming, only(two_outputs{}, a, out, in), a = narrow, out = result, in = u);
+        CHECK(test::mismatches(narrow, [&](auto... at) { return u(at...) + 1; }, 1e-6) == 0);
+        CHECK(test::mismatches(result, [&](auto... at) { return u(at...) * 2; }) == 0);
+    });
+}
+
+TEST_CASE("a sum takes each point once, with or without bands") {
+    for (const st::shape size : {st::shape{8, 1, 2}, {67, 7, 3}, {129, 9, 2}, {200, 17, 1}, {521, 35, 2}}) {
+        const auto u = test::random_field<double>(size, {2, 2}, 1);
+        double right = 0;
+        st::run(st::backend::reference{}, only(smooth{}, out, in), out = st::sum_into(right), in = u);
+        on_both_kinds_of_processor([&] {
+            double sum = 0;
+            st::run(streaming, only(smooth{}, out, in), out = st::sum_into(sum), in = u);
+            CHECK(sum == doctest::Approx(right).epsilon(1e-11));
+        });
+    }
+}
