@@ -9,9 +9,12 @@ add_library(stencil::stencil ALIAS stencil)
 target_include_directories(stencil INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(stencil INTERFACE cxx_std_20)
+# Clang limits a fold expression to 256 terms, and a loop may store more values than that.
+target_compile_options(stencil INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fbracket-depth=4096>)
 target_link_libraries(stencil INTERFACE Boost::headers)
 
 include(cmake/stencil-backends.cmake)
+include(cmake/stencil-bindings.cmake)
 include(cmake/install.cmake)
 
 # The rest is for work on the library itself.

@@ -4,6 +4,7 @@ option(STENCIL_WERROR "Treat warnings as errors" OFF)
 option(STENCIL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(STENCIL_NVCC "Build the programs that need nvcc, if it is there" ON)
 option(STENCIL_OPENACC_ON_GPU "Offload the OpenACC tests and benchmark to a GPU, in place of the host" OFF)
+set(STENCIL_ARCHITECTURE native CACHE STRING "The value of -march")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -15,7 +16,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # What is offloaded is built on one machine for another.
 if(NOT STENCIL_OPENACC_ON_GPU)
-    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-march=native>)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-march=${STENCIL_ARCHITECTURE}>)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion>")
 # g++ spends a tenth of its time on collecting garbage, unless it may keep more.
@@ -41,8 +42,25 @@ if(CMAKE_CUDA_COMPILER)
         add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_80;-code=sm_80,sm_90,compute_80>")
     endif()
     enable_language(CUDA)
-    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=native,-Wall,-Wextra>)
+    add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=${STENCIL_ARCHITECTURE},-Wall,-Wextra>)
 endif()
+
+set(STENCIL_PYTHON_PACKAGES "" CACHE PATH "A folder with nanobind and the other packages for the tests of Python")
+if(STENCIL_PYTHON_PACKAGES)
+    set(ENV{PYTHONPATH} ${STENCIL_PYTHON_PACKAGES})
+endif()
+find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+
+# Sets `result` to whether Python can be extended, and has these packages.
+function(has_python_packages result)
+    list(JOIN ARGN "," names)
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import ${names}" RESULT_VARIABLE failed ERROR_QUIET)
+    if(Python_FOUND AND NOT failed)
+        set(${result} ON PARENT_SCOPE)
+    else()
+        set(${result} OFF PARENT_SCOPE)
+    endif()
+endfunction()
 
 # For Open MPI in the tests: this machine alone, shared memory alone, and more ranks than cores.
 set(STENCIL_MPI_SETTINGS

@@ -5,9 +5,19 @@ configure_package_config_file(cmake/stencil-config.cmake.in stencil-config.cmake
 write_basic_package_version_file(stencil-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/stencil TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 install(TARGETS stencil EXPORT stencil-targets)
 install(EXPORT stencil-targets NAMESPACE stencil:: DESTINATION ${package_dir})
-install(FILES cmake/stencil-backends.cmake ${PROJECT_BINARY_DIR}/stencil-config.cmake
+install(FILES cmake/stencil-backends.cmake cmake/stencil-bindings.cmake ${PROJECT_BINARY_DIR}/stencil-config.cmake
               ${PROJECT_BINARY_DIR}/stencil-config-version.cmake
         DESTINATION ${package_dir})
+
+# The archive holds what is installed. A project that includes this one keeps CPack for itself.
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_PACKAGE_FILE_NAME stencil-${PROJECT_VERSION})
+    set(CPACK_SOURCE_GENERATOR "")
+    set(CMAKE_SKIP_PACKAGE_ALL_DEPENDENCY ON)
+    include(CPack)
+endif()
