@@ -33,6 +33,12 @@ struct negated {
     STENCIL_FN auto operator()(auto inner, index_t depth, st::position /*at*/) const { return -inner(depth - 1); }
 };
 
+struct wall {
+    STENCIL_FN auto operator()(auto inner, index_t depth, st::position /*at*/) const {
+        return inner.component() == 4 ? -inner(depth - 1) : inner(depth - 1);
+    }
+};
+
 struct own_position {
     STENCIL_FN auto operator()(auto /*inner*/, index_t /*depth*/, st::position at) const { return at.i; }
 };
@@ -78,6 +84,8 @@ TEST_CASE_TEMPLATE("every component is filled", Backend, ALL_BACKENDS) {
     for (int n = 0; n < 6; ++n) u[n / 3][n % 3](3, 1, 0) = static_cast<float>(n + 1);
     st::fill_halo(Backend{}, u, side::i = boundary::periodic);
     for (int n = 0; n < 6; ++n) CHECK(u[n / 3][n % 3](-1, 1, 0) == static_cast<float>(n + 1));
+    st::fill_halo(Backend{}, u, side::i = wall{});
+    for (int n = 0; n < 6; ++n) CHECK(u[n / 3][n % 3](4, 1, 0) == static_cast<float>(n == 4 ? -5 : n + 1));
 }
 
 TEST_CASE_TEMPLATE("every array of a list is filled", Backend, ALL_BACKENDS) {

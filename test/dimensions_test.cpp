@@ -176,4 +176,15 @@ TEST_CASE("a fault in any item of a list leaves all of them as they were") {
     std::array twice{results[0].view(), results[2].view(), results[0].view()};
     CHECK_REFUSED(run(twice, sources), "item 0 of 'out' is written, and overlaps item 2 of 'out'");
     CHECK(test::mismatches(results[0], test::everywhere(0)) == 0);
+
+    // The first source spans all the others, and shares only its last element with one.
+    std::vector<double> memory(std::size_t{4} * 20'000);
+    std::vector<st::view<double>> many_results, many_sources;
+    for (std::size_t n = 0; n < memory.size(); n += 4) {
+        many_results.push_back(st::view(&memory[n + 3], {1}));
+        many_sources.push_back(st::view(&memory[n], {3}).with_halo({1}));
+    }
+    run(many_results, many_sources);
+    many_sources[0] = st::view(&memory[1], {3}, st::strides{39'999}).with_halo({1});
+    CHECK_REFUSED(run(many_results, many_sources), "item 19999 of 'out' is written, and overlaps item 0 of 'in'");
 }

@@ -1,32 +1,13 @@
-// What a run allocates. This program replaces glibc's entry points, so it is not built with sanitizers.
-#include <atomic>
-#include <cstdlib>
+// What a run allocates.
 #include <thread>
 
+#include "support/heap.hpp"
 #include "support/helpers.hpp"
 #include "weather.hpp"
 
 namespace {
-std::atomic<std::size_t> allocated{0};
-}
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
-extern "C" {
-void* __libc_malloc(std::size_t);
-void* __libc_memalign(std::size_t, std::size_t);
-
-void* malloc(std::size_t bytes) noexcept {
-    allocated += bytes + 1;
-    return __libc_malloc(bytes);
-}
-void* aligned_alloc(std::size_t alignment, std::size_t bytes) noexcept {
-    allocated += bytes + 1;
-    return __libc_memalign(alignment, bytes);
-}
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
-
-namespace {
+using test::heap::allocated;
 
 struct model {
     st::field<double> u, result;
@@ -82,8 +63,4 @@ TEST_CASE("steps take no memory of a field's size, blocked or not") {
                     coeff = 0.025, st::hint::time_blocks{block});
         CHECK(allocated - before < 100'000);
     }
-}
-
-TEST_CASE("a failed allocation is an error") {
-    CHECK_REFUSED(st::field<double>({1 << 20, 1 << 20, 1 << 10}), "out of memory: a field needs");
 }

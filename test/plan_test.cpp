@@ -23,6 +23,19 @@ struct bump_and_copy {
     }
 };
 
+struct into_pair {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        result[0]() = u(0, 0, -1) - u(1, 0, 1);
+        result[1]() = 2 * u();
+    }
+};
+
+struct from_pair {
+    STENCIL_FN void operator()(auto result, auto two, auto u) const {
+        result() = two[0](0, 1, 2) - two[1](0, 0, -1) + u(0, 0, -2);
+    }
+};
+
 }  // namespace
 
 TEST_CASE("a cheap producer is inlined") {
@@ -31,6 +44,11 @@ TEST_CASE("a cheap producer is inlined") {
     CHECK(plan_of(twice_smoothed) == says("in: in, halo i -2..2, j -2..2"));
     CHECK(plan_of(twice_smoothed) == says("16 bytes and 54 operations per point"));
     trial::matches_oracle(twice_smoothed);
+}
+
+TEST_CASE("stages that lie across the rows are done two levels at once") {
+    trial::matches_oracle<st::backend::openmp>(
+        in_parallel(stage(blend<0, 1, -1>{}, t, in), stage(add<0, -1, 2>{}, out, a, t)));
 }
 
 TEST_CASE("bindings tell describe the bytes") {
@@ -43,6 +61,18 @@ TEST_CASE("a costly producer is cached, also across levels") {
         in_parallel(stage(costly{}, t, in), stage(blend<1, -1, 1>{}, s, t), stage(smooth{}, out, s));
     CHECK(plan_of(program) == says("t: ij-cache"));
     CHECK(plan_of(program) == says("1 kernel"));
+    trial::matches_oracle(program);
+}
+
+TEST_CASE("tiles carry the levels of cached temporaries upwards") {
+    constexpr st::temporary<"pair", st::precision[2]> pair{};
+    constexpr auto cached = st::home::ij_cache;
+    constexpr auto program =
+        in_parallel(stage(blend<0, 0, 1>{}, r, in), stage(into_pair{}, pair, r), stage(from_pair{}, s, pair, r),
+                    stage(blend<1, 0, -1>{}, out, s))
+            .with(st::hint::keep<cached>(r), st::hint::keep<cached>(pair), st::hint::keep<cached>(s));
+    using planned = st::detail::planned<decltype(program)::lowered, st::detail::executor<st::backend::openmp>>;
+    static_assert(planned::value.kernels.size == 1 && may_climb(planned::value, planned::value.kernels[0]));
     trial::matches_oracle(program);
 }
 

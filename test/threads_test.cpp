@@ -34,7 +34,8 @@ st::detail::tiling tiles_for(Computation /*computation*/, st::shape size, int th
                          .element = 8,
                          .is_array = !slot.temporary,
                          .along = slot.temporary ? st::axes::none : st::axes::ijk});
-    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, size, 8).choose({0, 0, 0}, threads);
+    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, size, 8, false)
+        .choose({0, 0, 0}, threads);
 }
 
 }  // namespace

@@ -16,24 +16,26 @@ namespace detail {
 template <class T>
 class inner_points {
 public:
-    STENCIL_FN inner_points(std::uintptr_t edge, index_t step, index_t count)
-        : edge_(edge), step_(step), count_(count) {}
+    STENCIL_FN inner_points(std::uintptr_t edge, index_t step, index_t count, index_t component)
+        : edge_(edge), step_(step), count_(count), component_(component) {}
 
     /// An index beyond either end gives the point at that end.
     STENCIL_DETAIL_INLINE T operator()(index_t n = 0) const {
         return one_lane::load<T>(edge_ + static_cast<std::uintptr_t>(clamped<index_t>(n, 0, count_ - 1) * step_));
     }
     STENCIL_FN index_t size() const { return count_; }
+    /// In the order of an array's elements.
+    STENCIL_FN index_t component() const { return component_; }
 
 private:
     std::uintptr_t edge_;
-    index_t step_, count_;
+    index_t step_, count_, component_;
 };
 
 template <class T, int Axis, bool Upper, class Condition>
 struct side_filler {
     cursor array;
-    index_t length;
+    index_t length, component;
     position origin;  ///< In the global domain.
     Condition condition;
 
@@ -41,7 +43,7 @@ struct side_filler {
         const index_t depth = Upper ? along(at, Axis) - (length - 1) : -along(at, Axis);
         const index_t inwards = Upper ? -along(array.steps, Axis) : along(array.steps, Axis);
         const std::uintptr_t address = array.address(at.i, at.j, at.k);
-        const inner_points<T> inner(address + static_cast<std::uintptr_t>(depth * inwards), inwards, length);
+        const inner_points<T> inner(address + static_cast<std::uintptr_t>(depth * inwards), inwards, length, component);
         const position global{origin.i + at.i, origin.j + at.j, origin.k + at.k};
         one_lane::store<T>(address, op::cast<T>::on(condition(inner, depth, global)));
     }
@@ -140,9 +142,10 @@ void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const h
     if constexpr (std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>) {
         const box points = task.beyond(Side / 2, Side % 2 != 0);
         for (index_t n = 0; n < task.components() && !points.empty(); ++n)
-            executor<Backend>::for_points(backend, task.place, points, side_filler < T, Side / 2, Side % 2 != 0,
-                                          Condition > {component_of(task.array.at, task.dims, n),
-                                                       along(task.array.size, Side / 2), task.whole.origin, condition});
+            executor<Backend>::for_points(
+                backend, task.place, points, side_filler < T, Side / 2, Side % 2 != 0,
+                Condition > {component_of(task.array.at, task.dims, n), along(task.array.size, Side / 2), n,
+                             task.whole.origin, condition});
     } else if constexpr (!std::is_null_pointer_v<Condition>) {
         refuse::not_a_condition<Condition>();
     }

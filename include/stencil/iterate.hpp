@@ -19,11 +19,18 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, cons
                 backend, loop, values, [&loop](detail::stepper& all) { return detail::run_loop(loop, all); });
     };
     if constexpr (std::is_integral_v<Steps>) {
-        return detail::with_loop<Computation, index_t>(backend, static_cast<index_t>(steps), run, given...);
+        return detail::allocating("the tables of the steps", [&] {
+            return detail::with_loop<Computation, index_t>(backend, static_cast<index_t>(steps), run, given...);
+        });
     } else {
         detail::refuse::not_a_clause<Steps>();
         return 0;
     }
+}
+
+template <detail::any_computation Computation, class... Rest>
+auto iterate(const Computation& /*computation*/, const Rest&... /*rest*/) {
+    detail::refuse::no_backend<Rest...>();
 }
 
 /// With the arguments of `iterate`: the plan of one step, and then whether steps are blocked in time, or why not. On

@@ -19,15 +19,6 @@ struct ranks {
     /// Where this rank keeps and computes its parts.
     execution_place place{};
     mpi::gpu_aware gpu_aware = mpi::gpu_aware::automatic;
-
-    friend std::unique_ptr<detail::transport> connect(const ranks& given) {
-        auto link = std::make_unique<detail::mpi_transport>(given.communicator);
-        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::on;
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-        if (given.gpu_aware == mpi::gpu_aware::automatic) link->reaches_devices = MPIX_Query_cuda_support() != 0;
-#endif
-        return link;
-    }
 };
 
 /// A device for this rank: its number among the ranks of its node, wrapped around the devices that it sees. They are
@@ -66,3 +57,15 @@ private:
 };
 
 }  // namespace stencil::mpi
+
+template <>
+struct stencil::detail::connector<stencil::mpi::ranks> {
+    static std::unique_ptr<transport> connect(const mpi::ranks& given) {
+        auto link = std::make_unique<mpi_transport>(given.communicator);
+        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::on;
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+        if (given.gpu_aware == mpi::gpu_aware::automatic) link->reaches_devices = MPIX_Query_cuda_support() != 0;
+#endif
+        return link;
+    }
+};

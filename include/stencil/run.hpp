@@ -14,9 +14,10 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
         using table = binding_table<Bindings...>;
         const table values(bindings...);
         if constexpr (table::in_parts) {
-            run_in_parts<Computation>(backend, asked, values);  // It comes with the distributed fields.
+            // It comes with the distributed fields.
+            allocating("the parts of a run", [&] { run_in_parts<Computation>(backend, asked, values); });
         } else if constexpr (table::has_lists) {
-            run_lists<Computation>(backend, asked, values);
+            allocating("the lists of a run", [&] { run_lists<Computation>(backend, asked, values); });
         } else {
             using bound = bound_program<Computation, table>;
             using lowered = typename bound::lowered;
@@ -64,6 +65,11 @@ template <detail::any_backend Backend, detail::any_computation Computation, clas
 void run(const Backend& backend, const Computation& /*computation*/, const domain& where, const part& whole,
          const Bindings&... bindings) {
     detail::run_on<Computation>(backend, {&where, &whole}, typename Computation::arguments{}, bindings...);
+}
+
+template <detail::any_computation Computation, class... Rest>
+auto run(const Computation& /*computation*/, const Rest&... /*rest*/) {
+    detail::refuse::no_backend<Rest...>();
 }
 
 template <detail::any_backend Backend, class... Parts, class... Rest>

@@ -24,7 +24,7 @@ void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std
     std::list<sparse_work> all;
     for (const sparse_rule& rule : rules) {
         rule.check_apart(bytes, injects, "the array");
-        all.emplace_back(rule, array.size, box_of(array.size), place, 1);
+        allocating("sparse points", [&] { all.emplace_back(rule, array.size, box_of(array.size), place, 1); });
     }
     with_arrays_present(
         backend, place, [&] { return std::vector<slot_use>{{&array, dimensions_of<T>, injects}}; },

@@ -81,6 +81,18 @@ TEST_CASE("a condition of the caller's is refused where a part is too thin for i
     });
 }
 
+TEST_CASE("a boundary condition knows its component on any part") {
+    on_places({1, 3}, {18, 18}, {}, [](const st::composite_place& place) {
+        st::distributed_field<double[3]> field(place, {1, 1});
+        st::fill_halo(
+            cpu, field, st::side::all = [](auto inner, index_t, st::position) { return 1 + inner.component(); });
+        field.for_each_part([](st::view<double[3]> own, const st::part& where) {
+            if (where.origin.j == 0) CHECK(own[2](0, -1) == 3);
+            if (where.origin.i == 0) CHECK(own[1](-1, 0) == 2);
+        });
+    });
+}
+
 TEST_CASE("an explicit exchange fills the whole halo, also one that wraps around more than once") {
     const st::shape size{5, 4, 3};
     on_places(

@@ -2,11 +2,12 @@
 #include <ranges>
 
 #include "distributed/ranks.hpp"
+#include "logged_ranks.hpp"
 #include "sample.hpp"
 
 namespace {
 
-using st::index_t;
+using logged::log, logged::logged_ranks, st::index_t;
 
 constexpr st::backend::reference plainly{};
 
@@ -16,39 +17,6 @@ struct take_next {
 
 struct count_up {
     STENCIL_FN void operator()(auto u) const { u(0) += 1; }
-};
-
-/// Notes how many messages were sent, and how many elements had run when each wait began.
-struct log {
-    static inline int sends = 0, calls = 0;
-    static inline std::vector<int> waits;
-};
-
-struct logging_transport : st::detail::transport {
-    st::detail::mpi_transport real{MPI_COMM_WORLD};
-
-    logging_transport() {
-        rank = real.rank;
-        ranks = real.ranks;
-    }
-    void unite_bits(std::uint64_t* words, int count) override { real.unite_bits(words, count); }
-    void broadcast(void* data, int bytes, int root) override { real.broadcast(data, bytes, root); }
-    void gather_all(const void* own, void* all, int bytes) override { real.gather_all(own, all, bytes); }
-    void receive(int from, std::byte* data, index_t bytes) override { real.receive(from, data, bytes); }
-    void send(int to, const std::byte* data, index_t bytes) override {
-        ++log::sends;
-        real.send(to, data, bytes);
-    }
-    void wait() override {
-        log::waits.push_back(log::calls);
-        real.wait();
-    }
-};
-
-struct logged_ranks {
-    friend std::unique_ptr<st::detail::transport> connect(const logged_ranks& /*ranks*/) {
-        return std::make_unique<logging_transport>();
-    }
 };
 
 struct logged_take {

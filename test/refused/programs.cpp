@@ -6,6 +6,15 @@
 #include <stencil/launch.hpp>
 #endif
 
+#if (defined(TOO_MANY_STAGES) || defined(TOO_MANY_NAMES))
+#include "../support/many_stages.hpp"
+
+template <int... N>
+constexpr auto pairs(std::integer_sequence<int, N...> /*stages*/) {
+    return in_parallel(st::stage(many::step<0>{}, many::name<2 * N>, many::name<2 * N + 1>, many::name<2 * N + 1>)...);
+}
+#endif
+
 using st::stage;  // NOLINT(misc-unused-using-decls)
 
 struct idle {
@@ -129,6 +138,21 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     only(smooth{}, s, t);
 #elif defined(PLAIN_ACCUMULATOR)                     // says double | Declare it with auto
     only(accumulate{}, out, in);
+#elif defined(VALUE_IN_A_DOUBLE)                     // says that_needs_auto_and_stencil_math
+    only(
+        [](auto result, auto u) {
+            const double x = u();
+            result() = x;
+        },
+        out, in);
+#elif defined(ACCESSOR_IN_ARITHMETIC)                // says that_needs_round_brackets
+    only([](auto result, auto u) { result() = 2 * u; }, out, in);
+#elif defined(ACCESSOR_COPIED)                       // says that_needs_round_brackets
+    only([](auto result, auto u) { result = u; }, out, in);
+#elif defined(RUN_WITHOUT_BACKEND)                   // says back end comes before
+    st::run(copying, out = f, in = 1);
+#elif defined(ITERATE_WITHOUT_BACKEND)               // says back end comes before
+    st::iterate(copying, 2, out = f, in = 1);
 #elif defined(ACCESSOR_ASSIGNED)                     // says out() = in()
     only(uncalled{}, out, in);
 #elif defined(BITS_OF_A_DOUBLE)                      // says bitwise | stencil::cast
@@ -259,6 +283,10 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::sample(cpu, f, {{0, 0}}, std::vector{1});
 #elif defined(OBSERVER_WITHOUT_STEP)                 // says called with the number of steps
     st::iterate(cpu, copying, 2, st::every(1, [] {}), out = f, in = 1);
+#elif defined(TOO_MANY_STAGES)                       // says 257 | at most 256 stages
+    many::stages<257>;
+#elif defined(TOO_MANY_NAMES)                        // says 258 | at most 256 arguments
+    pairs(std::make_integer_sequence<int, 129>{});
 #elif defined(HIERARCHY_ON_REFERENCE)                // says cannot launch a hierarchy
     st::launch(st::backend::reference{}, {st::tier{}}, [](auto /*self*/) {});
 #elif defined(BODY_WITHOUT_THREAD)                   // says cannot be called with a thread

@@ -8,7 +8,7 @@
 namespace many {
 
 template <int N>
-constexpr char label[] = {'f', static_cast<char>('0' + N / 10), static_cast<char>('0' + N % 10), 0};
+constexpr char label[] = {'f', static_cast<char>('a' + N / 26), static_cast<char>('a' + N % 26), 0};
 
 /// Every fourth is a temporary.
 template <int N>

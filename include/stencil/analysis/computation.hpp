@@ -1,6 +1,7 @@
 // A computation: passes that have been checked against the rules, and what can be asked of them.
 #pragma once
 
+#include <boost/hana/length.hpp>
 #include <type_traits>
 
 #include "stencil/analysis/join.hpp"
@@ -69,10 +70,15 @@ constexpr auto check_program(types<Stages...> /*stages*/) {
     return std::bool_constant<found.what == fault::none>{};
 }
 
+/// Of stages, and of names. Clang allows a fold expression no more terms, and a file then takes minutes to compile.
+inline constexpr int most_parts = 256;
+
 template <class Lowering, class... Uses, class... Stages>
 constexpr auto check_rules(types<Uses...> /*uses*/, types<Stages...> stages) {
-    if constexpr ((decltype(check_name<Lowering, Uses>())::value && ...) &&
-                  (decltype(check_functor(typename Stages::inspector{}))::value && ...))
+    if constexpr (Lowering::names::size > most_parts)
+        refuse::too_many_names<std::integral_constant<int, Lowering::names::size>>();
+    else if constexpr (greatest_of({0, int{!decltype(check_name<Lowering, Uses>())::value}...}) == 0 &&
+                       (decltype(check_functor(typename Stages::inspector{}))::value && ...))
         check_program<typename Lowering::template result<>, typename Lowering::arguments>(stages);
 }
 
@@ -148,9 +154,14 @@ concept joinable = requires(T part) { contribution<1>(part); };
 
 template <class... Passes, class... Hints>
 constexpr auto make_computation(joined<types<Passes...>, types<Hints...>> /*parts*/) {
-    using all = lowering<Passes...>;
-    check_rules<all>(typename all::names::uses{}, typename all::stages{});
-    return computation_t<all, Hints...>{};
+    constexpr int stages = (0 + ... + int{decltype(hana::length(Passes::stages))::value});
+    if constexpr (stages > most_parts) {
+        refuse::too_many_stages<std::integral_constant<int, stages>>();
+    } else {
+        using all = lowering<Passes...>;
+        check_rules<all>(typename all::names::uses{}, typename all::stages{});
+        return computation_t<all, Hints...>{};
+    }
 }
 
 template <class... Parts, int... Numbers>

@@ -47,16 +47,22 @@ struct usage {
 // Not constexpr, so that reaching it stops the compilation with its name.
 STENCIL_DETAIL_INLINE bool cannot_tell_which_way_this_branch_goes_so_use_stencil_select() { return false; }
 
-class recorded : public number_base {
+// The compiler quotes this name when a functor gives the value to a `double` or to std::sqrt.
+class value_that_needs_auto_and_stencil_math;
+using recorded = value_that_needs_auto_and_stencil_math;
+
+class value_that_needs_auto_and_stencil_math : public number_base {
 public:
     template <class T>
     using variable = recorded;
 
-    constexpr recorded() = default;
+    constexpr value_that_needs_auto_and_stencil_math() = default;
     /// `c ? mask() : false` needs a conversion in just one direction, and takes the one to bool.
     template <plain T>
-    STENCIL_FN explicit(std::is_same_v<T, bool>) recorded(T constant) : constant_(constant) {}
-    STENCIL_FN recorded(const recorded& other) : owner_(other.read()), constant_(other.constant_) {}
+    STENCIL_FN explicit(std::is_same_v<T, bool>) value_that_needs_auto_and_stencil_math(T constant)
+        : constant_(constant) {}
+    STENCIL_FN value_that_needs_auto_and_stencil_math(const recorded& other)
+        : owner_(other.read()), constant_(other.constant_) {}
 
     STENCIL_FN recorded& operator=(const recorded& other) {  // NOLINT(bugprone-unhandled-self-assignment)
         recorder* const source = other.read();
@@ -122,7 +128,7 @@ private:
 
 template <class Op, class... Operands>
     requires(std::is_same_v<Operands, recorded> || ...)
-STENCIL_FN recorded perform(Op /*operation*/, const Operands&... operands) {
+STENCIL_FN value_that_needs_auto_and_stencil_math perform(Op /*operation*/, const Operands&... operands) {
     return recorded::result_of<Op>(operands...);
 }
 

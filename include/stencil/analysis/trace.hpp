@@ -61,7 +61,11 @@ private:
     int heads_[buckets]{};
 };
 
-struct recording_accessor {
+// The compiler quotes this name when a functor takes the accessor for a value.
+struct accessor_that_needs_round_brackets;
+using recording_accessor = accessor_that_needs_round_brackets;
+
+struct accessor_that_needs_round_brackets {
     // Const, so that `out = in` does not compile either.
     point_table* const points;
     const int parameter;
@@ -70,7 +74,7 @@ struct recording_accessor {
     template <class T>
     using variable = recorded;
 
-    STENCIL_FN recorded& operator()(int i = 0, int j = 0, int k = 0) const {
+    STENCIL_FN value_that_needs_auto_and_stencil_math& operator()(int i = 0, int j = 0, int k = 0) const {
         return points->find(parameter, i, j, k, false, indices).value;
     }
     template <number K>

@@ -10,6 +10,7 @@ namespace stencil::detail {
 
 template <class Job, class Body, int Cell>
 struct cell_facts : port_facts<Job, Body, Body::value.cells[Cell].port> {
+    static constexpr int number = Cell;
     static constexpr int port = Body::value.cells[Cell].port;
     static constexpr int component = Body::value.cells[Cell].component;
     static constexpr bool read = Body::value.cells[Cell].read;
@@ -60,13 +61,13 @@ public:
         (call<Calls>(), ...);
     }
 
-    /// Stores all lanes. `Store::put<Facts>(address, data)` does so for each cell that needs no guard.
+    /// Stores all lanes. `way.put<Facts>(address, data)` does so for each cell that needs no guard.
     template <class Store>
-    STENCIL_DETAIL_INLINE void store_with([[maybe_unused]] totals& sums) {
-        (store<Cells, Store>(sums), ...);
+    STENCIL_DETAIL_INLINE void store_with([[maybe_unused]] Store&& way, [[maybe_unused]] totals& sums) {
+        (store<Cells>(way, sums), ...);
     }
 
-    STENCIL_DETAIL_INLINE void store(totals& sums) { store_with<plain_store>(sums); }
+    STENCIL_DETAIL_INLINE void store(totals& sums) { store_with(plain_store{}, sums); }
     STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums) {
         (store_some<Cells>(lanes, sums), ...);
     }
@@ -126,13 +127,13 @@ private:
     }
 
     template <int Cell, class Store, class Facts = facts_of<Cell>>
-    STENCIL_DETAIL_INLINE void store([[maybe_unused]] totals& sums) {
+    STENCIL_DETAIL_INLINE void store([[maybe_unused]] Store& way, [[maybe_unused]] totals& sums) {
         if constexpr (Facts::guarded || Facts::clipped)
             store_some<Cell>({0, Lanes::count}, sums);
         else if constexpr (Facts::reduces)
             item<Cell>(sums.each).add(data<Facts>());
         else if constexpr (Facts::stored)
-            Store::template put<Facts>(address<Facts>(), data<Facts>());
+            way.template put<Facts>(address<Facts>(), data<Facts>());
     }
 
     template <int Cell, class Facts = facts_of<Cell>>

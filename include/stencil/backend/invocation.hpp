@@ -47,6 +47,8 @@ struct bound_slot {
     cursor at{};
     index_t element = 0;  ///< In bytes.
     bool is_array = false;
+    /// A number, where the code was compiled for an array. The back end makes a row of it, which serves for all rows.
+    bool repeats = false;
 
     // For an array.
     axes along = axes::none;
@@ -54,6 +56,7 @@ struct bound_slot {
     data_place place{};
     bool padded = false;  ///< The bytes between its elements are its own.
     box touched{};        ///< What the run reads or writes.
+    int turned = -1;      ///< In a call from another language, the axis that has been exchanged with i, or 0.
 
     /// For a distributed field, which has the whole size but no memory.
     const part_set* parts = nullptr;

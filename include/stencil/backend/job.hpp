@@ -35,6 +35,11 @@ struct members {
 };
 
 template <class Entry>
+inline constexpr bool is_array_entry = std::is_arithmetic_v<Entry>;
+template <class T>
+inline constexpr bool is_array_entry<rowless<T>> = true;
+
+template <class Entry>
 using element_of = typename std::conditional_t<std::is_arithmetic_v<Entry>, uniform<Entry>, Entry>::type;
 
 /// The type of plain floating-point numbers beside fields of this precision.

@@ -23,7 +23,7 @@ using checked_lane = one_lane;
 #else
 struct checked_lane : one_lane {
     static constexpr bool checks = true;
-    [[noreturn, gnu::cold]] static void report(const stray_access& found) { throw found; }  // NOLINT(*-by-value-*)
+    [[noreturn, gnu::cold]] static void report(const auto& found) { throw found; }  // NOLINT(*-by-value-*)
 };
 #endif
 

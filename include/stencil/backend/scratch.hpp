@@ -52,17 +52,33 @@ struct scratch_array {
     return array;
 }
 
-/// Likewise, for the temporary in slot `n`, with all its components.
-inline scratch_array array_for(const plan& p, int n, const coverage& cover, const shape& tile, const invocation& call,
-                               index_t line = cache_line) {
-    scratch_array array = array_for(cover, tile, call.size, call.slots[n].element, p.slots[n].depth, line);
-    array.layout.memory.k = {0, call.size.k};
-    const dimensions& dims = p.code.slots[n].dims;
+/// Repeats an array for each component.
+inline scratch_array with_components(scratch_array array, const dimensions& dims, index_t line = cache_line) {
     if (dims.rank == 0) return array;
     const index_t step = row_pitch(array.bytes, line);
     for (int d = 0; d < dims.rank; ++d) array.layout.components.steps[d] = capped_product(step, dims.count(d + 1));
     array.bytes = capped_product(step, dims.count());
     return array;
+}
+
+/// As `array_for`, for the temporary in slot `n`, with all its components.
+inline scratch_array array_for(const plan& p, int n, const coverage& cover, const shape& tile, const invocation& call,
+                               index_t line = cache_line) {
+    scratch_array array = array_for(cover, tile, call.size, call.slots[n].element, p.slots[n].depth, line);
+    array.layout.memory.k = {0, call.size.k};
+    return with_components(array, p.code.slots[n].dims, line);
+}
+
+/// The row of a number that `repeats`, for tiles of at most `width` points in i.
+inline scratch_array row_for(const plan& p, int n, index_t width, const invocation& call, index_t line = cache_line) {
+    coverage cover;
+    for (const phase_use& u : p.uses)
+        if (u.what.slot == n) cover = hull(cover, u.touched);
+    if (cover.area.empty()) return {};
+    scratch_array row = array_for(cover, {width}, call.size, call.slots[n].element, 0, line);
+    row.bytes = row.layout.steps.j;
+    row.layout.steps = {call.slots[n].element};
+    return row;
 }
 
 // A thread has room for a part of a reduction for each slot.
@@ -75,6 +91,7 @@ inline void start_parts(const invocation& call, std::byte* parts) {
 }
 
 inline cursor cursor_for(const invocation& call, int n, const std::byte* parts) {
+    if (call.slots[n].repeats) return {reinterpret_cast<std::uintptr_t>(&call.slots[n].at.origin)};
     if (call.slots[n].deliver == nullptr) return call.slots[n].at;
     return {reinterpret_cast<std::uintptr_t>(parts + n * part_bytes)};
 }

@@ -31,22 +31,24 @@ concept array_range = requires(T& range) {
     requires is_array<std::remove_cvref_t<decltype(*std::data(range))>>;
 };
 
-/// Fields or views that lie one after another.
+/// Arrays of any kind that lie one after another.
 template <class Array>
 struct array_list {
     Array* first;
     index_t size;
 
-    auto operator[](index_t n) const { return view_of(first[n]); }
+    auto operator[](index_t n) const { return bindable<std::remove_const_t<Array>>::keep(first[n]); }
 };
 
-template <array_range Range>
-struct bindable<Range> {
+struct kept_as_list {
     template <class Given>
     static auto keep(Given& range) {
         return array_list<std::remove_reference_t<decltype(*std::data(range))>>{std::data(range), std::ssize(range)};
     }
 };
+
+template <array_range Range>
+struct bindable<Range> : kept_as_list {};
 
 template <class Struct>
 struct parameters {

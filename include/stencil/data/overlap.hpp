@@ -97,6 +97,9 @@ inline span byte_span(const byte_array& a) {
     return bytes;
 }
 
+/// The addresses from an array's lowest byte to its highest.
+inline span address_span(const byte_array& a) { return moved(byte_span(a), static_cast<index_t>(a.origin)); }
+
 inline bool overlap(const byte_array& a, const byte_array& b) {
     if (a.empty() || b.empty()) return false;
     const auto distance = static_cast<index_t>(b.origin - a.origin);

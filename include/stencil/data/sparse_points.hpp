@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <initializer_list>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -23,7 +24,8 @@ class sparse_points;
 namespace detail {
 
 /// A grid point's weight is the product of one for each axis.
-struct separable_weights {
+struct weighted_locations {
+    std::vector<location> locations{};
     int radius = 1;
     /// For each location and axis: those of the 2 x `radius` points around it.
     std::vector<double> values{};
@@ -31,13 +33,41 @@ struct separable_weights {
     /// The lowest of those points.
     index_t first(double at) const { return static_cast<index_t>(std::floor(at)) + 1 - radius; }
     index_t start(index_t point, int axis) const { return (3 * point + axis) * 2 * radius; }
+
+    template <class Weight>
+    void weigh(Weight& weight) {
+        values.reserve(static_cast<std::size_t>(start(std::ssize(locations), 0)));
+        for (index_t point = 0; point < std::ssize(locations); ++point)
+            for (int axis = 0; axis < 3; ++axis) {
+                const double at = along(locations.begin()[point], axis);
+                if (!(std::abs(at) < 0x1p53))
+                    fail("sparse point %td is at %c = %g, which is outside any domain. Check its location.", point,
+                         axis_names[axis], at);
+                for (int n = 0; n < 2 * radius; ++n) {
+                    const double distance = static_cast<double>(first(at) + n) - at;
+                    if constexpr (std::is_invocable_v<Weight&, double>)
+                        add(static_cast<double>(weight(distance)), point, distance);
+                    else
+                        add(static_cast<double>(weight(distance, point, axis)), point, distance);
+                }
+            }
+    }
+
+private:
+    void add(double weight, index_t point, double distance) {
+        if (!std::isfinite(weight))
+            fail("sparse point %td has a weight of %g at a distance of %g. Make the weight function finite.", point,
+                 weight, distance);
+        values.push_back(weight);
+    }
 };
 
-inline const separable_weights& weights_of(const sparse_points& points);
+inline const weighted_locations& weights_of(const sparse_points& points);
 
 }  // namespace detail
 
-/// Sources or receivers. Along an axis on which a field has one point, that point has the weight 1.
+/// Sources or receivers. Along an axis on which a field has one point, that point has the weight 1. They never change,
+/// and are cheap to copy.
 class sparse_points {
 public:
     sparse_points() = default;
@@ -51,47 +81,30 @@ public:
     /// point's index less the location. It may instead be `weight(distance, point, axis)`, with the location's number
     /// and an axis from 0 to 2. Throws `error` unless the radius is from 1 to 32, and all is finite.
     template <class Weight>
-    sparse_points(std::vector<location> locations, int radius, Weight weight)
-        : locations_(std::move(locations)), weights_{radius} {
+    sparse_points(std::vector<location> locations, int radius, Weight weight) {
         if (radius < 1 || radius > 32) detail::fail("sparse points cannot have a radius of %d. Use 1 to 32.", radius);
-        for (index_t point = 0; point < size(); ++point)
-            for (int axis = 0; axis < 3; ++axis) {
-                const double at = detail::along((*this)[point], axis);
-                if (!(std::abs(at) < 0x1p53))
-                    detail::fail("sparse point %td is at %c = %g, which is outside any domain. Check its location.",
-                                 point, detail::axis_names[axis], at);
-                for (int n = 0; n < 2 * radius; ++n) {
-                    const double distance = static_cast<double>(weights_.first(at) + n) - at;
-                    if constexpr (std::is_invocable_v<Weight&, double>)
-                        add_weight(static_cast<double>(weight(distance)), point, distance);
-                    else
-                        add_weight(static_cast<double>(weight(distance, point, axis)), point, distance);
-                }
-            }
+        detail::weighted_locations made{std::move(locations), radius};
+        detail::allocating("sparse points", [&] { made.weigh(weight); });
+        state_ = std::make_shared<detail::weighted_locations>(std::move(made));
     }
 
-    index_t size() const { return static_cast<index_t>(locations_.size()); }
+    index_t size() const { return std::ssize(detail::weights_of(*this).locations); }
 
     /// Throws `error` if there is none with that number.
     const location& operator[](index_t point) const {
         if (point < 0 || point >= size()) detail::fail("there is no sparse point %td among %td.", point, size());
-        return locations_.begin()[point];
+        return state_->locations.begin()[point];
     }
 
 private:
-    friend const detail::separable_weights& detail::weights_of(const sparse_points& points);
+    friend const detail::weighted_locations& detail::weights_of(const sparse_points& points);
 
-    void add_weight(double weight, index_t point, double distance) {
-        if (!std::isfinite(weight))
-            detail::fail("sparse point %td has a weight of %g at a distance of %g. Make the weight function finite.",
-                         point, weight, distance);
-        weights_.values.push_back(weight);
-    }
-
-    std::vector<location> locations_;
-    detail::separable_weights weights_;
+    std::shared_ptr<const detail::weighted_locations> state_;
 };
 
-inline const detail::separable_weights& detail::weights_of(const sparse_points& points) { return points.weights_; }
+inline const detail::weighted_locations& detail::weights_of(const sparse_points& points) {
+    static const weighted_locations none;
+    return points.state_ ? *points.state_ : none;
+}
 
 }  // namespace stencil

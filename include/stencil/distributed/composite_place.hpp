@@ -97,14 +97,16 @@ public:
         : spread_(std::make_shared<detail::spread>(std::make_unique<detail::transport>())) {
         if (const auto [x, y, z, t] = grid.shape(); x < grid.size() && how.places == decomposition{}.places)
             how.places = {x, y, index_t{z} * t};
-        spread_->places.assign(grid.begin(), grid.end());
-        spread_->arrange(size, how);
+        detail::allocating("a composite place", [&] {
+            spread_->places.assign(grid.begin(), grid.end());
+            spread_->arrange(size, how);
+        });
     }
 
     /// On `mpi::ranks`, all of which must make it alike.
     template <detail::any_ranks Ranks>
     composite_place(const Ranks& ranks, const shape& size, const decomposition& how = {})
-        : spread_(std::make_shared<detail::spread>(connect(ranks))) {
+        : spread_(std::make_shared<detail::spread>(detail::connector<Ranks>::connect(ranks))) {
         spread_->places.push_back(ranks.place);
         detail::outcome made;
         made.attempt([&] { spread_->arrange(size, how); });

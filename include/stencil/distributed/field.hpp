@@ -126,8 +126,7 @@ public:
         if (set_.has_replicas())
             detail::fail(
                 "the domain is cut along an axis that this field lacks, so several parts have each point. Write it "
-                "with "
-                "generate or scatter, and read it through a const reference.");
+                "with generate or scatter, and read it through a const reference.");
         set_.dirty = true;
         return const_cast<element_type&>(std::as_const(*this)(indices...));
     }
@@ -172,8 +171,12 @@ private:
               const distributed_field* original) {
         using namespace detail;
         set_ = {place, {}, dimensions_of<T>, Axes, width, components, ++place->fields_made};
-        parts_.resize(place->own.size());
-        const outcome made = place->threads.run(place->places, [&](int number) {
+        outcome made;
+        made.attempt([&] {
+            set_.slots.reserve(place->own.size());
+            parts_.resize(place->own.size());
+        });
+        made.add(place->threads.run(place->places, [&](int number) {
             check_sizes("halo", width);
             for (std::size_t n = 0; n < parts_.size(); ++n) {
                 const int block = place->own[n];
@@ -182,7 +185,7 @@ private:
                                                 : part_like(size_of(set_.interior(block)), width,
                                                             place->place_of(block).affine_data_place());
             }
-        });
+        }));
         agree(*place->link, made,
               signature("field").add(width.i, width.j, width.k, components, sizeof(element_type),
                                      std::is_integral_v<element_type>, static_cast<int>(Axes),
@@ -255,17 +258,12 @@ concept distributed_range = requires(T& range) {
     requires is_distributed<std::remove_cvref_t<decltype(*std::data(range))>>;
 };
 
-template <class Field>
-auto parted_of(Field& field) {
-    return bindable<std::remove_const_t<Field>>::keep(field);
-}
-
 template <class Given>
 void add_sets(std::vector<const part_set*>& all, const Given& given) {
     if constexpr (distributed_range<const Given>)
         for (const auto& field : given) add_sets(all, field);
     else
-        all.push_back(parted_of(given).set);
+        all.push_back(bindable<Given>::keep(given).set);
 }
 
 }  // namespace detail

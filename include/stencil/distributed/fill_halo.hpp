@@ -151,7 +151,8 @@ void fill_parts(const Backend& backend, const part_set& field, const Rules&... r
 /// periodic are ignored. All ranks call it.
 template <detail::any_backend Backend, class T, axes Axes, class... Rules>
 void fill_halo(const Backend& backend, distributed_field<T, Axes>& field, const Rules&... rules) {
-    detail::fill_parts<detail::element_in<T>>(backend, *detail::parted_of(field).set, rules...);
+    detail::fill_parts<detail::element_in<T>>(backend, *detail::bindable<distributed_field<T, Axes>>::keep(field).set,
+                                              rules...);
 }
 
 /// Likewise, for each field of a list in turn.

@@ -22,30 +22,8 @@ struct value_traits<parted<T, Axes>> : value_traits<view<T, Axes>> {
     }
 };
 
-template <class Field>
-struct parted_list {
-    Field* first;
-    index_t size;
-};
-
 template <distributed_range Range>
-struct bindable<Range> {
-    template <class Given>
-    static auto keep(Given& range) {
-        return parted_list<std::remove_reference_t<decltype(*std::data(range))>>{std::data(range), std::ssize(range)};
-    }
-};
-
-template <class Field>
-struct value_traits<parted_list<Field>> : value_traits<decltype(parted_of(std::declval<Field&>()))> {
-    static constexpr bool is_list = true;
-
-    template <class Precision>
-    static bound_slot bind(const parted_list<Field>& fields, index_t item) {
-        const auto own = parted_of(fields.first[item]);
-        return value_traits<std::remove_const_t<decltype(own)>>::template bind<Precision>(own, 0);
-    }
-};
+struct bindable<Range> : kept_as_list {};
 
 template <class Entry>
 inline constexpr deliverer deliverer_to_part = nullptr;

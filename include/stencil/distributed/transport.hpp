@@ -35,9 +35,12 @@ public:
     virtual void wait() {}
 };
 
-/// `connect(ranks)` gives a transport.
+/// A specialisation has `connect(ranks)`, which gives a transport.
 template <class Ranks>
-concept any_ranks = requires(const Ranks& ranks) { connect(ranks); };
+struct connector;
+
+template <class Ranks>
+concept any_ranks = requires { connector<Ranks>::connect; };
 
 template <class T>
 std::vector<T> from_all_ranks(transport& link, const T& own) {
@@ -52,7 +55,7 @@ public:
     /// Does nothing once there is a failure.
     void attempt(auto action) noexcept {
         try {
-            if (!failed()) action();
+            if (!failed()) allocating("the tables of this call", action);
         } catch (...) {
             failure_ = std::current_exception();
         }

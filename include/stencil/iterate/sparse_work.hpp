@@ -87,7 +87,7 @@ public:
 private:
     void add(const sparse_rule& rule, index_t point, const shape& size, const box& own) {
         const location& at = (*rule.points)[point];
-        const separable_weights& all = weights_of(*rule.points);
+        const weighted_locations& all = weights_of(*rule.points);
         support found{{}, {}, rule.series.size.i == 1 ? 0 : point};
         for (int axis = 0; axis < 3; ++axis) {
             const index_t length = along(size, axis);

@@ -1,6 +1,10 @@
 // Attributes of functions that run at every grid point.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "stencil: this library needs C++20. Compile with -std=c++20, or link one of its CMake targets."
+#endif
+
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_INLINE __host__ __device__ __forceinline__
 #elif defined(STENCIL_DETAIL_NO_FORCED_INLINING)

@@ -64,7 +64,8 @@ inline constexpr detail::sides<63> all{};
 }  // namespace side
 
 /// A condition is called as `condition(inner, depth, at)`, and returns the value of the halo point `at`, which lies
-/// `depth` points out, counting from 1. `inner(n)` is the interior point `n` in from that side, counting from 0.
+/// `depth` points out, counting from 1. `inner(n)` is the interior point `n` in from that side, counting from 0, and
+/// `inner.component()` the number of the component.
 namespace boundary {
 
 /// Repeats the interior.

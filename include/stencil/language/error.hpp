@@ -3,6 +3,7 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -16,13 +17,22 @@ public:
 
 namespace detail {
 
-[[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] inline void fail(const char* format, ...) {
+template <class Error = error>
+[[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void fail(const char* format, ...) {
     char fault[768];
     va_list values;
     va_start(values, format);
     std::vsnprintf(fault, sizeof fault, format, values);
     va_end(values);
-    throw error(std::string("stencil: ") + fault);
+    throw Error(std::string("stencil: ") + fault);
+}
+
+/// Does `action`, in which a container that cannot grow throws `error` too.
+template <class Action>
+decltype(auto) allocating(const char* purpose, Action&& action) try {
+    return action();
+} catch (const std::bad_alloc&) {
+    fail("out of memory for %s. Use a smaller problem.", purpose);
 }
 
 /// Holds the functor's name, as the compiler spells it.

@@ -42,7 +42,8 @@ STENCIL_DETAIL_REFUSAL(wrong_argument_count,
                        "auto parameter for each argument.")
 STENCIL_DETAIL_REFUSAL(untraceable,
                        "this functor cannot run at compile time; a later error says why. Mark it and all that it "
-                       "calls STENCIL_FN and use stencil's math functions, or else declare its accessors, as in static "
+                       "calls STENCIL_FN, make its constants constexpr and use stencil's math functions, or else "
+                       "declare its accessors, as in static "
                        "constexpr stencil::declaration accessors[] = {...}.")
 STENCIL_DETAIL_REFUSAL(bad_declaration,
                        "this functor's accessors must hold one declaration for each argument of the stage, with no "
@@ -51,7 +52,8 @@ STENCIL_DETAIL_REFUSAL(
     level_not_declared,
     "this functor uses stencil::level on an accessor whose declaration does not allow it. Set any_level = true.")
 STENCIL_DETAIL_REFUSAL(plain_variable,
-                       "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto, as in "
+                       "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto and "
+                       "start it from one, as in "
                        "auto sum = in(); sum += in(1); or declare the functor's accessors, and it sees plain elements.")
 STENCIL_DETAIL_REFUSAL(run_time_horizontal_offset,
                        "only the offset in k can be computed from data. Choose between constant offsets with a branch, "
@@ -68,6 +70,11 @@ STENCIL_DETAIL_REFUSAL(too_many_paths,
                        "stencil::select in place of some branches and give loops constant bounds, or else declare its "
                        "accessors, as in static constexpr stencil::declaration accessors[] = {...}.")
 STENCIL_DETAIL_REFUSAL(too_many_accesses, "this functor touches more than 1024 points. Split it into several stages.")
+STENCIL_DETAIL_REFUSAL(too_many_stages,
+                       "a computation can have at most 256 stages. Split it, and run the parts in turn.")
+STENCIL_DETAIL_REFUSAL(too_many_names,
+                       "a computation can have at most 256 arguments and temporaries. Reuse temporaries, bind lists or "
+                       "structs, or split it.")
 
 STENCIL_DETAIL_REFUSAL(writes_nothing,
                        "this stage writes nothing. Assign to one of its accessors, as in out() = in(); if they are "
@@ -115,6 +122,8 @@ STENCIL_DETAIL_REFUSAL(not_a_hint,
 STENCIL_DETAIL_REFUSAL(not_a_renaming, "rename takes pairs of names, such as out = smoothed, and each old name once.")
 STENCIL_DETAIL_REFUSAL(
     not_joined, "rename gives a part for joining, which cannot run by itself. Wrap it in stencil::computation(...).")
+STENCIL_DETAIL_REFUSAL(no_backend,
+                       "the back end comes before the computation. Add one, such as stencil::backend::openmp{}.")
 STENCIL_DETAIL_REFUSAL(not_a_binding,
                        "run takes a back end, a computation, an optional stencil::domain, an optional stencil::part, "
                        "then bindings such as "
@@ -241,6 +250,18 @@ STENCIL_DETAIL_REFUSAL(
 STENCIL_DETAIL_REFUSAL(reads_extremum,
                        "an argument with mesh::min or mesh::max cannot be read. Assign each candidate to it, as in "
                        "least(n) = x, and the loop keeps the best.")
+
+STENCIL_DETAIL_REFUSAL(
+    export_refers,
+    "an export may outlive your arrays and variables, so only a number or a struct can be fixed, and an observer must "
+    "be an rvalue. Have callers pass the rest: declare it with stencil::as::array, sum, sources or the like.")
+STENCIL_DETAIL_REFUSAL(not_exportable,
+                       "after the computation, an export takes declarations such as name = stencil::as::number<>, "
+                       "bindings to fixed values, stencil::precisions and a description. Only an iterate takes "
+                       "clauses, sources and receivers.")
+STENCIL_DETAIL_REFUSAL(components_not_declared,
+                       "this argument is indexed with [], so the export must give its data dimensions, as in name = "
+                       "stencil::as::array<stencil::precision[3]>.")
 
 #undef STENCIL_DETAIL_REFUSAL
 

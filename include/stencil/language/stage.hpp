@@ -84,7 +84,7 @@ inline constexpr bool is_pass<pass_t<Order, Stages...>> = true;
 
 template <order Order, class... Stages>
 constexpr auto make_pass() {
-    if constexpr ((is_stage<Stages> && ...))
+    if constexpr (greatest_of({0, int{!is_stage<Stages>}...}) == 0)
         return pass_t<Order, Stages...>{};
     else
         refuse::not_a_stage<Stages...>();

@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <new>
 #include <vector>
 
 #include "stencil/launch/hierarchy.hpp"
@@ -50,12 +49,8 @@ public:
         for (int n = 0; n < all.count; ++n) {
             if (all.tiers[n].scratch > 0)
                 scratch_[n] = host_block(capped_product(pitch(n), all.groups(n)), "the scratch of a tier");
-            try {
-                if (all.tiers[n].barrier)
-                    barriers_[n] = std::vector<host_barrier>(static_cast<std::size_t>(all.groups(n)));
-            } catch (const std::bad_alloc&) {
-                fail("out of memory for the %td barriers of tier %d. Use smaller widths.", all.groups(n), n);
-            }
+            const auto count = static_cast<std::size_t>(all.tiers[n].barrier ? all.groups(n) : 0);
+            allocating("the barriers of a tier", [&] { barriers_[n] = std::vector<host_barrier>(count); });
         }
     }
 

@@ -1,6 +1,7 @@
 // Launches on the host's threads.
 #pragma once
 
+#include <algorithm>
 #include <future>
 #include <limits>
 #include <optional>
@@ -13,8 +14,6 @@
 #include "stencil/launch/thread.hpp"
 
 namespace stencil::detail {
-
-inline constexpr index_t most_host_threads = 4096;
 
 /// nvcc compiles a body for the device too, where it never runs with this.
 struct host_hardware {
@@ -45,7 +44,7 @@ inline index_t threads_at_each(backend::openmp options, const std::vector<execut
         options.place = place;
         const index_t threads = threads_for(options, std::numeric_limits<double>::infinity());
         const bool is_shared = options.threads == 0 && cores_of(place).is_whole();
-        fewest = least(fewest, is_shared ? threads / std::ssize(places) : threads);
+        fewest = least(fewest, is_shared ? threads / std::ranges::count(places, place) : threads);
     }
     return greatest<index_t>(fewest, 1);
 }

@@ -5,6 +5,11 @@
 
 namespace stencil::mesh::detail {
 
+struct stray_index {
+    const char* what;
+    int index, count;
+};
+
 /// What an accessor gives where the functor may not read. Each use of it as a number copies it, or asks for its traits.
 template <mode Mode, class T, class S>
 struct output : number_base {
@@ -172,7 +177,7 @@ private:
     /// With constant indices, as is usual, this costs nothing.
     STENCIL_FN static int within(int index, int count, [[maybe_unused]] const char* what) {
         if constexpr (S::lanes::checks)
-            if (index < 0 || index >= count) S::lanes::refuse(what, index, count);
+            if (index < 0 || index >= count) S::lanes::report(stray_index{what, index, count});
         return clamped(index, 0, count - 1);
     }
 

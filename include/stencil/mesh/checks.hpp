@@ -29,15 +29,14 @@ inline void check_layers(const loop_call& call, const use& argument, const layou
         for (index_t item = call.over.items.lower; item < call.over.items.upper; ++item) {
             const int element = call.over.element(item);
             const span layers = call.over.layers_of(element);
-            for (int n = 0; layers.size() > 0 && n < (through != nullptr ? through->arity : 1); ++n) {
+            for (int n = 0; layers.size() > 0 && n < entries_of(through); ++n) {
                 const int target = through != nullptr ? (*through)(element, n) : element;
                 for (const index_t k : {layers.lower, layers.upper - 1})
                     if (const int layer = static_cast<int>(k) + (through != nullptr ? through->offsets[n] : 0);
                         on.find(target, layer) < 0)
                         fail(
                             "%s needs layer %d in column %d of '%s', which has [%d, %d). Give its set that layer, or "
-                            "go "
-                            "through a mesh::partial_map, for which it is then missing.",
+                            "go through a mesh::partial_map, for which it is then missing.",
                             call.label(argument).c_str(), layer, target, on.name(), on[target].first, on[target].last);
             }
         }
@@ -127,7 +126,7 @@ inline bool layers_meet(const loop_call& call, const use& argument) {
         if (argument.on == nullptr) continue;
         check_target(call, argument, *argument.on, argument.through);
         check_ranks(call, argument);
-        if (argument.slot.is_array) check_reach(argument.slot.name, argument.slot.place, call.place);
+        check_reach(argument.slot.name, argument.slot.place, call.place);
         if (argument.kept != nullptr) find_slots(call, argument);
     }
     for (const use& argument : call.uses) {

@@ -49,7 +49,7 @@ private:
         for (index_t n = 0; n < starts_.size(); ++n) {
             const links* const through = conflicts_.begin()[n].through;
             for (index_t item = block.lower; item < block.upper; ++item)
-                for (int entry = 0; entry < (through != nullptr ? through->arity : 1); ++entry) {
+                for (int entry = 0; entry < entries_of(through); ++entry) {
                     const int target =
                         through != nullptr ? (*through)(over_.element(item), entry) : over_.element(item);
                     if (target >= 0) action(starts_[n] + target);

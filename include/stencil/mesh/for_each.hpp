@@ -106,7 +106,7 @@ void for_each(const Backend& backend, const Over& over, const Functor& /*functor
         } else {
             use uses[] = {arguments.describe()...};
             loop_call call{signature_with<Functor>(), inside::of(over), {uses, count}};
-            drive<Backend>(backend, call, &run_phase<loop>);
+            allocating("the schedule of a loop", [&] { drive<Backend>(backend, call, &run_phase<loop>); });
         }
     }
 }

@@ -66,10 +66,12 @@ private:
     }
 
     void add(auto& range) {
-        for (const auto number : range) {
-            constexpr index_t highest = std::numeric_limits<index_t>::max();
-            all.push_back(std::cmp_less(+number, highest) ? static_cast<index_t>(number) : highest);
-        }
+        allocating("a list of numbers", [&] {
+            for (const auto number : range) {
+                constexpr index_t highest = std::numeric_limits<index_t>::max();
+                all.push_back(std::cmp_less(+number, highest) ? static_cast<index_t>(number) : highest);
+            }
+        });
     }
 };
 

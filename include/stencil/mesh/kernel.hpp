@@ -166,7 +166,6 @@ struct loop_code;
 
 template <class Functor, bool Extruded, class Real, int... N, class... Operands>
 struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Operands...> {
-    static constexpr bool is_extruded = Extruded;
     static constexpr bool is_plain = [] {
         if constexpr (requires { Functor::plain_numbers; }) return bool{Functor::plain_numbers};
         return false;

@@ -109,7 +109,7 @@ void on_all_ranks(const elements& set, const char* call, auto action) {
     if (set.ranks)
         together(*set.ranks->link, signature(call).add(set.name), action);
     else
-        action();
+        allocating("the tables of a mesh", action);
 }
 
 /// What a loop runs over. Its items are elements, or positions in a list of them.

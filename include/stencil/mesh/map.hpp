@@ -64,6 +64,9 @@ private:
     }
 };
 
+/// The elements that an access reaches from one. Without a map it is direct.
+inline int entries_of(const links* through) { return through != nullptr ? through->arity : 1; }
+
 using shared_links = std::shared_ptr<const links>;
 
 inline shared_links listed(links made, const integers& entries) {

@@ -125,6 +125,10 @@ private:
 
     /// Calls `decide(fixed, position, row, i, column, j)` for each number.
     void fix(auto decide) {
+        state_.fixed = detail::allocating("a mask", [&] { return fixed_with(decide); });
+    }
+
+    std::shared_ptr<const detail::fixed_entries<element_type>> fixed_with(auto decide) const {
         std::map<index_t, element_type> fixed;
         for (index_t n = 0; state_.fixed && n < state_.fixed->values.items.size(); ++n)
             fixed.emplace_hint(fixed.end(), state_.fixed->positions.items[n], state_.fixed->values.items[n]);
@@ -139,8 +143,8 @@ private:
             positions.push_back(position);
             numbers.push_back(number);
         }
-        state_.fixed.reset(new detail::fixed_entries<element_type>{detail::table(std::move(positions)),
-                                                                   detail::table(std::move(numbers))});
+        return std::shared_ptr<const detail::fixed_entries<element_type>>(new detail::fixed_entries<element_type>{
+            detail::table(std::move(positions)), detail::table(std::move(numbers))});
     }
 
     detail::matrix_state<element_type> state_;

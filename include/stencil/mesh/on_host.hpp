@@ -35,29 +35,12 @@ template <class Loop, class Lanes>
     loop.template run<typename Loop::template setting_for<Lanes>>(walk);
 }
 
-struct stray_index {
-    const char* what;
-    int index, count;
-};
-
-// nvcc's device pass emits no host code, but would refuse host-and-device functions that throw or have vectors.
-#if defined(__CUDA_ARCH__)
-using checking_lane = one_lane;
-#else
-struct checking_lane : one_lane {
-    static constexpr bool checks = true;
-    [[noreturn, gnu::cold]] static void refuse(const char* what, int index, int count) {
-        throw stray_index{what, index, count};  // NOLINT(*-by-value-*)
-    }
-};
-#endif
-
 template <class Loop>
 void run_phase(const backend::reference& /*options*/, loop_call& call, phase which) {
     const Loop loop(call);
     const std::vector<span> runs = runs_in(call, which);
     try {
-        run_blocks<Loop, checking_lane>(&loop, {runs.data(), runs.data() + runs.size(), call.totals.data()});
+        run_blocks<Loop, checked_lane>(&loop, {runs.data(), runs.data() + runs.size(), call.totals.data()});
     } catch (const stray_index& found) {
         fail("%s asks for %s %d of an argument that has 0 to %d. Keep the index below the accessor's %s.",
              functor_in(call.functor).c_str(), found.what, found.index, found.count - 1,
@@ -70,7 +53,7 @@ inline double work_in(const loop_call& call) {
     double each = 4;
     for (const use& argument : call.uses)
         if (argument.on != nullptr)
-            each += 2.0 * argument.dims.count() * (argument.through != nullptr ? argument.through->arity : 1) *
+            each += 2.0 * argument.dims.count() * entries_of(argument.through) *
                     (argument.columns != nullptr ? argument.columns->arity : 1);
     return each * static_cast<double>(call.over.items.size()) * static_cast<double>(call.over.tallest());
 }

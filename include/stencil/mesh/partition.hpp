@@ -63,8 +63,8 @@ public:
     template <detail::any_ranks Ranks>
     explicit partition(const Ranks& ranks, const std::vector<ownership>& sets = {},
                        const std::vector<detail::any_map>& maps = {})
-        : ranks_(std::make_shared<detail::group>(connect(ranks))) {
-        divide(sets, maps);
+        : ranks_(std::make_shared<detail::group>(detail::connector<Ranks>::connect(ranks))) {
+        detail::allocating("a partition", [&] { divide(sets, maps); });
     }
 
     int rank() const { return link().rank; }
@@ -85,8 +85,11 @@ public:
         const detail::selection& chosen = detail::inside::of(whole);
         const division& own = division_of(detail::inside::make<set>(detail::selection{chosen.whole}));
         std::vector<index_t> elements;
-        for (index_t item = chosen.items.lower; item < chosen.items.upper; ++item)
-            if (const int n = own.positions[chosen.element(item)]; n >= 0 && n < own.part.size()) elements.push_back(n);
+        detail::allocating("a subset", [&] {
+            for (index_t item = chosen.items.lower; item < chosen.items.upper; ++item)
+                if (const int n = own.positions[chosen.element(item)]; n >= 0 && n < own.part.size())
+                    elements.push_back(n);
+        });
         return {own.part, elements};
     }
 

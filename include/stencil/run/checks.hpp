@@ -12,6 +12,12 @@ namespace stencil::detail {
     const index_t length = along(array.size, axis);
     const span points{along(where.origin, axis), along(where.origin, axis) + along(where.size, axis)};
     const bool below = wanted.lower < there.lower;
+    if (array.turned >= 0)
+        fail("'%s' needs %td more points %s the domain in %c. Make it larger, or change the origin or the domain.",
+             array.name, below ? there.lower - wanted.lower : wanted.upper - there.upper, below ? "below" : "above",
+             axis_names[axis == 0              ? array.turned
+                        : axis == array.turned ? 0
+                                               : axis]);
     if (below ? points.lower < there.lower : points.upper > length)
         fail(
             "'%s' is too small in %c: it has a size of %td and a halo of %td %s, but points %td to %td are needed. "
@@ -63,13 +69,12 @@ inline void check_array(const pending_call& call, int n, const domain& where, co
     move_origin(array, where.origin);
 }
 
-/// Whether slot `n` of one call is written where `others`, which may be the same, has another array. Returns the slot
-/// of that, or -1.
-inline int overlapping_slot(const pending_call& call, int n, slice<const bound_slot> others, const shape& size) {
+/// Another array that lies where slot `n` is written, or -1.
+inline int overlapping_slot(const pending_call& call, int n, const shape& size) {
     const byte_array written = bytes_of(call.slots[n], call.code.slots[n].dims, box_of(size));
-    for (int m = 0; m < others.size; ++m)
-        if (&others[m] != &call.slots[n] && others[m].is_array &&
-            overlap(written, bytes_of(others[m], call.code.slots[m].dims, others[m].touched)))
+    for (int m = 0; m < call.slots.size; ++m)
+        if (m != n && call.slots[m].is_array &&
+            overlap(written, bytes_of(call.slots[m], call.code.slots[m].dims, call.slots[m].touched)))
             return m;
     return -1;
 }
@@ -83,7 +88,7 @@ inline int overlapping_slot(const pending_call& call, int n, slice<const bound_s
         if (overlaps_itself(bytes_of(call.slots[n], call.code.slots[n].dims, box_of(where.size))))
             fail("'%s' is written, but its strides make different points overlap. Give each point its own element.",
                  call.slots[n].name);
-        if (const int other = overlapping_slot(call, n, {call.slots.first, call.slots.size}, where.size); other >= 0)
+        if (const int other = overlapping_slot(call, n, where.size); other >= 0)
             fail(
                 "'%s' is written, and overlaps '%s'. Give it memory of its own, or use one argument for both and go "
                 "through a temporary.",

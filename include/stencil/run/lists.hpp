@@ -1,6 +1,9 @@
 // Runs a computation for each item of its lists, some items at a time.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "stencil/analysis/groups.hpp"
 #include "stencil/run/bindings.hpp"
 #include "stencil/run/checks.hpp"
@@ -34,6 +37,37 @@ inline int common_length(std::initializer_list<list_length> lengths) {
     return static_cast<int>(first.items);
 }
 
+/// Compares only arrays whose memory interleaves, as a list may be long.
+[[gnu::noinline]] inline void check_items_apart(const program& code, const dataflow& flow, slice<bound_slot> all,
+                                                const shape& size) {
+    const int count = code.slots.size;
+    const auto bytes = [&](int n, const box& points) { return bytes_of(all[n], code.slots[n % count].dims, points); };
+    struct used_memory {
+        index_t lowest, reach;  ///< The latter is the end of this array, or of one before it.
+        int slot;
+    };
+    std::vector<used_memory> used;
+    used.reserve(static_cast<std::size_t>(all.size));
+    for (int n = 0; n < all.size; ++n) {
+        if (!all[n].is_array) continue;
+        const span own = address_span(bytes(n, all[n].touched));
+        used.push_back({own.lower, own.upper, n});
+    }
+    std::ranges::sort(used, {}, &used_memory::lowest);
+    for (std::size_t n = 1; n < used.size(); ++n) used[n].reach = greatest(used[n].reach, used[n - 1].reach);
+
+    for (int n = 0; n < all.size; ++n) {
+        if (!all[n].is_array || flow.slots[n % count].written.empty()) continue;
+        const byte_array written = bytes(n, box_of(size));
+        const span own = address_span(written);
+        for (auto other = std::ranges::upper_bound(used, own.lower, {}, &used_memory::reach);
+             other != used.end() && other->lowest < own.upper; ++other)
+            if (const int m = other->slot; m != n && overlap(written, bytes(m, all[m].touched)))
+                fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", n / count,
+                     all[n].name, m / count, all[m].name);
+    }
+}
+
 /// `all` has the slots of one item after another. Returns the size of the domain, as `check_call` does.
 template <bool Masked>
 [[gnu::noinline]] shape check_items(const program& code, const dataflow& flow, slice<bound_slot> all,
@@ -56,13 +90,7 @@ template <bool Masked>
                  call_for(item).main_name());
         size = own;
     }
-    for (int item = 0; item < items && size.i > 0; ++item)
-        for (int n = 0; n < count; ++n)
-            for (int other = 0; other < items && call_for(item).writes_array(n); ++other)
-                if (const int m = overlapping_slot(call_for(item), n, {call_for(other).slots.first, count}, size);
-                    m >= 0)
-                    fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", item,
-                         all[n].name, other, all[m].name);
+    if (size.i > 0) check_items_apart(code, flow, all, size);
     return size;
 }
 

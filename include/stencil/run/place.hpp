@@ -15,9 +15,12 @@ inline execution_place place_for(const execution_place& asked, slice<const bound
 }
 
 /// An OpenACC device works on its own copies of the host's arrays.
+inline bool can_use(const execution_place& place, data_place memory) {
+    return place.reaches(memory) || (api_of(place) == device_api::openacc && host_reaches(memory));
+}
+
 inline void check_reach(const char* name, data_place memory, const execution_place& place) {
-    if (!place.reaches(memory) && (api_of(place) != device_api::openacc || !host_reaches(memory)))
-        refuse_place(name, memory, place);
+    if (!can_use(place, memory)) refuse_place(name, memory, place);
 }
 
 [[noreturn, gnu::cold]] inline void refuse_backend(const char* name, const char* wanted, const execution_place& place) {

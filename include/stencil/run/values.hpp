@@ -90,7 +90,7 @@ struct value_traits<array_list<Array>> : value_traits<decltype(array_list<Array>
 
     template <class Precision>
     static bound_slot bind(const array_list<Array>& arrays, index_t item) {
-        return slot_for(arrays[item]);
+        return value_traits<decltype(arrays[item])>::template bind<Precision>(arrays[item], 0);
     }
 };
 

@@ -37,7 +37,14 @@ constexpr void choose_home(draft& d, int n) {
     }
 }
 
-/// A shared buffer is free again after a kernel, and a private one after a phase.
+/// Whether tiles of a kernel overlap in k.
+constexpr bool overlaps_levels(const draft& d, const kernel_plan& kernel) {
+    for (int phase = kernel.first_phase; phase < kernel.last_phase; ++phase)
+        if (width(d.loops[d.phases[phase].first_loop].cover.overlap.k) > 1) return true;
+    return false;
+}
+
+/// A shared buffer is free again after a kernel, and a private one after a phase, unless tiles carry levels in it.
 constexpr void assign_buffers(draft& d) {
     struct lease {
         bool shared = false;
@@ -48,12 +55,14 @@ constexpr void assign_buffers(draft& d) {
         slot_plan& slot = d.slots[u.what.slot];
         if (!d.code.slots[u.what.slot].temporary || !slot.in_memory() || slot.buffer >= 0) continue;
         const auto time = [&](int root) { return slot.shared() ? d.stages[root].kernel : d.stages[root].phase; };
+        const kernel_plan& kernel = d.kernels[d.stages[slot.first_root].kernel];
+        const bool carried = !slot.shared() && d.limits.carries_levels && overlaps_levels(d, kernel);
         slot.buffer = 0;
         while (slot.buffer < leases.size() &&
                (leases[slot.buffer].shared != slot.shared() || leases[slot.buffer].until >= time(slot.first_root)))
             ++slot.buffer;
         if (slot.buffer == leases.size()) leases.add({});
-        leases[slot.buffer] = {slot.shared(), time(slot.last_root)};
+        leases[slot.buffer] = {slot.shared(), carried ? kernel.last_phase - 1 : time(slot.last_root)};
     }
 }
 

@@ -25,6 +25,8 @@ struct costs {
     bool in_parts = false;
     /// The computation is repeated on data that stays in the cache, so every instruction counts.
     bool repeated = false;
+    /// A tile may take over levels of a private temporary from the tile below.
+    bool carries_levels = false;
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,

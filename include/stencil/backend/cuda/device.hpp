@@ -80,8 +80,11 @@ public:
         return reinterpret_cast<std::uintptr_t>(scratch_);
     }
 
-    void clear(std::uintptr_t first, index_t bytes) override {
-        cuda_runtime::instance().clear(queue_, reinterpret_cast<std::byte*>(first), bytes);
+    void fill(std::uintptr_t first, index_t count, index_t element, std::uint64_t pattern) override {
+        if (pattern == 0)
+            cuda_runtime::instance().clear(queue_, reinterpret_cast<std::byte*>(first), count * element);
+        else
+            cuda_runtime::instance().copy_by_kernel(queue_, {first, 0, {element}, {}, {count}, element, pattern});
     }
 
     void fetch(void* to, std::uintptr_t from, index_t bytes) override {

@@ -69,8 +69,7 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
         if constexpr (is_held<Slot>) {
             using accessor = cell_accessor<number, const typename number::data_type, typename facts::form>;
             return accessor{item<port_of<Slot>>(cells).at, port<port_of<Slot>>::index(centre), Slot, fork};
-        } else if constexpr (facts::has_rows ||
-                             std::is_same_v<typename facts::entry, rowless<typename facts::element>>) {
+        } else if constexpr (is_array_entry<typename facts::entry>) {
             // A vector is used only where all its loads stay within the arrays.
             constexpr bool clips = Body::rim && !facts::temporary && Lanes::count == 1;
             const auto array = where.template array<Slot>();

@@ -190,7 +190,7 @@ private:
             target = data;
         } else if constexpr (lanes::checks) {
             if (data != target && (data == data || target == target))
-                lanes::report({stray::write, Facts::slot, Facts::level, {}});
+                lanes::report(stray_access{stray::write, Facts::slot, Facts::level, {}});
         }
     }
 };

@@ -49,7 +49,8 @@ public:
     virtual std::uintptr_t reachable(const bound_slot& reduction) = 0;
     /// Scratch that lasts until the call's work is done. It is asked for once.
     virtual std::uintptr_t reserve(index_t bytes) = 0;
-    virtual void clear(std::uintptr_t first, index_t bytes) = 0;
+    /// Sets consecutive elements to the bits of `pattern`.
+    virtual void fill(std::uintptr_t first, index_t count, index_t element, std::uint64_t pattern) = 0;
     /// The host has the bytes after `finish`.
     virtual void fetch(void* to, std::uintptr_t from, index_t bytes) = 0;
     /// Waits, unless the call is asynchronous.

@@ -51,6 +51,8 @@ public:
                                      .choose(job_.arrays);
 
         lay_out(device_.reserve(lay_out(0)));
+        for (int n = 0; n < p_.slots.size; ++n)
+            if (call_.slots[n].repeats) fill(n, call_.slots[n].at.origin);
         for (int first = 0, last = 0; first < job_.units.size; first = last) {
             while (last < job_.units.size && job_.units[last].kernel == job_.units[first].kernel) ++last;
             run_kernel(first, last);
@@ -91,6 +93,12 @@ private:
         spill_ = take(spill);
         totals_ = take(parts > 0 ? p_.slots.size * part_bytes : 0);
         for (int n = 0; n < p_.slots.size; ++n) {
+            if (call_.slots[n].repeats) {
+                const scratch_array row = row_for(p_, n, call_.size.i, call_, device_line);
+                const std::uintptr_t start = take(row.bytes);
+                job_.arrays[n] = {row.at(start, {}), box_of(p_.flow.slots[n].read, call_.size),
+                                  static_cast<index_t>(start), row.bytes / call_.slots[n].element};
+            }
             job_.cursors[n] = job_.arrays[n].at;
             if (job_.folds[n] == nullptr) continue;
             job_.cursors[n].origin = take(parts * part_bytes);
@@ -100,13 +108,17 @@ private:
         return used;
     }
 
+    void fill(int n, std::uint64_t pattern) const {
+        const array_argument& array = job_.arrays[n];
+        if (array.elements > 0)
+            device_.fill(static_cast<std::uintptr_t>(array.start), array.elements, call_.slots[n].element, pattern);
+    }
+
     /// Its units are those from `first` to before `last`.
     void run_kernel(int first, int last) {
         const unit_plan& unit = job_.units[first];
         for (int n = 0; n < p_.slots.size; ++n)
-            if (p_.zeroed_for_kernel(n, unit.kernel))
-                device_.clear(static_cast<std::uintptr_t>(job_.arrays[n].start),
-                              job_.arrays[n].elements * call_.slots[n].element);
+            if (p_.zeroed_for_kernel(n, unit.kernel)) fill(n, 0);
         const bool falling = p_.phases[unit.first_phase].direction == order::backward;
         for (index_t level = 0; level < (unit.lockstep ? call_.size.k : 1); ++level)
             for (int n = first; n < last; ++n) {

@@ -68,11 +68,6 @@ constexpr list<unit_plan, Phases> units_of(const plan& p, bool cooperates) {
 template <class Planned, class Thread>
 inline constexpr auto units = units_of<Planned::value.phases.size>(Planned::value, Thread::cooperates);
 
-template <class Entry>
-inline constexpr bool is_array_entry = std::is_arithmetic_v<Entry>;
-template <class T>
-inline constexpr bool is_array_entry<rowless<T>> = true;
-
 /// How a unit treats each slot.
 template <int Slots>
 struct slot_table {

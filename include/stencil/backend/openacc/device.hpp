@@ -98,8 +98,8 @@ public:
             scratch_.emplace(number(), async_, bytes, workspace::use::scratch).data());
     }
 
-    void clear(std::uintptr_t first, index_t bytes) override {
-        openacc_runtime::copy_on_device(number(), async_, {first, 0, {1}, {}, {bytes}, 1});
+    void fill(std::uintptr_t first, index_t count, index_t element, std::uint64_t pattern) override {
+        openacc_runtime::copy_on_device(number(), async_, {first, 0, {element}, {}, {count}, element, pattern});
     }
 
     /// Only a call that waits has a variable that the device cannot reach.
