@@ -1,5 +1,6 @@
 // Checks every implementation against the reference back end, times them in random order, and prints one table.
 // Takes Google Benchmark's flags; --benchmark_filter matches names such as diffusion/512x512x80/double/stencil.
+// A last argument "large" takes ten times the points, in place of the usual settings.
 #include <benchmark/benchmark.h>
 #include <omp.h>
 
@@ -11,6 +12,7 @@
 #include <list>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "contender.hpp"
@@ -59,9 +61,14 @@ struct setting {
         return values;
     }
 
+    /// On a thread that ends, and so frees the reference's scratch.
+    void foresee(kernel which) {
+        if (!expected.contains(which)) std::jthread([&] { expected[which] = outcome(reference, which); });
+    }
+
     void check(entrant& who, const kernel_info& what) {
         if (std::ranges::count(who.checked, what.which) != 0) return;
-        if (!expected.contains(what.which)) expected[what.which] = outcome(reference, what.which);
+        foresee(what.which);
         reference.made.reset();
         const auto close = [this](double a, double b) { return std::abs(a - b) <= tolerance; };
         if (!std::ranges::equal(outcome(who, what.which), expected[what.which], close)) {
@@ -162,31 +169,49 @@ void register_all(setting& at, std::size_t kernel_count) {
         }
 }
 
+constexpr std::size_t weather_kernels = 4;
+
+void register_usual(std::list<setting>& settings) {
+    constexpr bench::grid usual{512, 512, 80};
+    constexpr bench::grid small{128, 128, 80};
+    constexpr std::size_t all_but_tracers = std::size(kernels) - 1;
+    register_all(settings.emplace_back(make_setting<double>(usual)), std::size(kernels));
+    register_all(settings.emplace_back(make_setting<float>(usual)), all_but_tracers);
+    register_all(settings.emplace_back(make_setting<double>(small)), all_but_tracers);
+    register_all(settings.emplace_back(make_setting<float>(small)), all_but_tracers);
+    register_all(settings.emplace_back(make_setting<double>({301, 299, 61})), weather_kernels);
+    register_all(settings.emplace_back(make_setting<double>(usual, bench::layout::j_contiguous, " j-contiguous")),
+                 weather_kernels);
+    register_all(settings.emplace_back(make_setting<double>(usual, bench::layout::k_contiguous, " k-contiguous")),
+                 weather_kernels);
+    register_all(settings.emplace_back(make_setting<double>({4, 4, 4})), weather_kernels);
+}
+
+void register_large(std::list<setting>& settings) {
+    setting& at = settings.emplace_back(make_setting<float>({1600, 1640, 80}));
+    // There is no room for the reference beside the others.
+    for (std::size_t n = 0; n < weather_kernels; ++n) at.foresee(kernels[n].which);
+    at.reference.made.reset();
+    register_all(at, weather_kernels);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
     std::string defaults[] = {"--benchmark_enable_random_interleaving=true", "--benchmark_repetitions=25"};
     std::vector<char*> flags{argv[0], defaults[0].data(), defaults[1].data()};
     flags.insert(flags.end(), argv + 1, argv + argc);
+    const bool is_large = flags.back() == std::string("large");
+    if (is_large) flags.pop_back();
     auto count = static_cast<int>(flags.size());
     benchmark::Initialize(&count, flags.data());
     if (benchmark::ReportUnrecognizedArguments(count, flags.data())) return 2;
 
-    constexpr bench::grid large{512, 512, 80};
-    constexpr bench::grid small{128, 128, 80};
-    constexpr std::size_t weather_kernels = 4;
-    constexpr std::size_t all_but_tracers = std::size(kernels) - 1;
     std::list<setting> settings;
-    register_all(settings.emplace_back(make_setting<double>(large)), std::size(kernels));
-    register_all(settings.emplace_back(make_setting<float>(large)), all_but_tracers);
-    register_all(settings.emplace_back(make_setting<double>(small)), all_but_tracers);
-    register_all(settings.emplace_back(make_setting<float>(small)), all_but_tracers);
-    register_all(settings.emplace_back(make_setting<double>({301, 299, 61})), weather_kernels);
-    register_all(settings.emplace_back(make_setting<double>(large, bench::layout::j_contiguous, " j-contiguous")),
-                 weather_kernels);
-    register_all(settings.emplace_back(make_setting<double>(large, bench::layout::k_contiguous, " k-contiguous")),
-                 weather_kernels);
-    register_all(settings.emplace_back(make_setting<double>({4, 4, 4})), weather_kernels);
+    if (is_large)
+        register_large(settings);
+    else
+        register_usual(settings);
 
     collector times;
     if (benchmark::RunSpecifiedBenchmarks(&times) == 0) return 2;
