@@ -87,7 +87,21 @@ need_python_packages() {
     [ ! -d "$fetched" ] || return 0
     need python3=python3 python:pip=python3-pip
     echo "Fetching ${*:2} into build/"
-    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target "$fetched" "${@:2}"
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-warn-conflicts \
+        --target "$fetched" "${@:2}"
+}
+
+need_python_headers() {
+    need python3=python3
+    python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    need "$python_headers/Python.h=python3-dev"
+}
+
+# Sets $fetched to the folder of what the tests and the example of Python need.
+need_python_bindings() {
+    need_python_headers
+    need_python_packages python-bindings nanobind==3.1.0 numpy==2.2.1 pytest==9.2.0 matplotlib==3.11.2 \
+        scikit-build-core==1.2.1
 }
 
 # Sets $gridtools to the folder of GridTools' headers.

@@ -19,6 +19,18 @@ function(compile_quickly target)
     target_compile_options(${target} PRIVATE -O0 -DSTENCIL_DETAIL_NO_FORCED_INLINING)
 endfunction()
 
+# A page's blocks of one language, in order, are one program.
+function(extract_code page language file)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+    file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
+    set(code "")
+    while(rest MATCHES "```${language}\n([^`]*)```(.*)")
+        string(APPEND code "${CMAKE_MATCH_1}")
+        set(rest "${CMAKE_MATCH_2}")
+    endwhile()
+    file(CONFIGURE OUTPUT ${file} CONTENT "@code@" @ONLY)
+endfunction()
+
 # The unit tests.
 
 add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.cpp support/trial.cpp)
@@ -30,6 +42,7 @@ add_library(simulator STATIC cuda/simulator/devices.cpp cuda/simulator/kernels.c
 target_include_directories(simulator PUBLIC cuda/simulator)
 target_compile_definitions(simulator PUBLIC STENCIL_TEST_SIMULATOR)
 target_link_libraries(simulator PUBLIC support)
+set_target_properties(simulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 if(STENCIL_SANITIZE)
     target_compile_definitions(support PUBLIC STENCIL_TEST_SANITIZED)
@@ -95,6 +108,9 @@ if(STENCIL_SANITIZE)
     # The rest of this file does not use the sanitizers' flags.
     return()
 endif()
+target_sources(exhaustion_test PRIVATE support/heap.cpp)
+target_sources(memory_test PRIVATE support/heap.cpp)
+compile_quickly(exhaustion_test)
 if(STENCIL_LIGHT)
     # Other tests have their kernels optimised.
     foreach(target parted_tests parted_device_tests places_test mpi_test)
@@ -134,6 +150,8 @@ else()
 endif()
 
 add_subdirectory(cuda)
+add_subdirectory(bindings)
+add_subdirectory(compatibility)
 
 # What must not compile.
 
@@ -159,6 +177,10 @@ endfunction()
 
 add_refusals(programs ${CMAKE_CURRENT_SOURCE_DIR}/support/vocabulary.hpp)
 add_refusals(mesh stencil/mesh.hpp)
+add_refusals(exports stencil/export.hpp)
+add_test(NAME refused.old_standard COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -Wfatal-errors ${includes} -x c++
+         ${PROJECT_SOURCE_DIR}/include/stencil/stencil.hpp COMMAND_EXPAND_LISTS)
+set_tests_properties(refused.old_standard PROPERTIES PASS_REGULAR_EXPRESSION "this library needs C\\+\\+20")
 
 # The headers, the package and the manual.
 
@@ -176,7 +198,8 @@ if(TARGET stencil::mpi)
 else()
     list(FILTER headers EXCLUDE REGEX "/mpi[a-z_]*.hpp$")
 endif()
-list(FILTER headers EXCLUDE REGEX "/petsc.hpp$")  # Its own test includes it before the rest of the library.
+# These need other projects' headers. Their own tests include them before the rest of the library.
+list(FILTER headers EXCLUDE REGEX "/(petsc|fortran_entry|python|python/.*).hpp$")
 add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} ${with_openacc} ${with_mpi}
          -I${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator -x c++-header ${headers} COMMAND_EXPAND_LISTS)
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include/stencil -P ${scripts}/check_layers.cmake)
@@ -212,18 +235,10 @@ if(TARGET stencil::mpi)
     set_tests_properties(mpi.lone_exception PROPERTIES FIXTURES_REQUIRED mpi_user PASS_REGULAR_EXPRESSION "does not own" TIMEOUT 60)
 endif()
 
-# The C++ blocks of a page, in order, are one program.
 foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/mesh.md
              docs/openacc.md docs/porting.md docs/stepping.md docs/tuning.md docs/tutorial.md)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
-    file(READ ${PROJECT_SOURCE_DIR}/${page} rest)
-    set(code "")
-    while(rest MATCHES "```cpp\n([^`]*)```(.*)")
-        string(APPEND code "${CMAKE_MATCH_1}")
-        set(rest "${CMAKE_MATCH_2}")
-    endwhile()
     get_filename_component(name ${page} NAME_WE)
-    file(GENERATE OUTPUT manual/${name}.cpp CONTENT "${code}")
+    extract_code(${page} cpp manual/${name}.cpp)
     if(name STREQUAL openacc)
         add_openacc_test(manual ${CMAKE_CURRENT_BINARY_DIR}/manual/${name}.cpp)
         continue()

@@ -6,7 +6,7 @@ option(STENCIL_LIGHT "Leave out tests that the other light run, or another confi
 # All back ends share these.
 set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
                  sweep types weather)
-set(host_tests blocking data inference iterate seismic threads hierarchy ${shared_tests})
+set(host_tests blocking data inference iterate seismic streaming threads hierarchy ${shared_tests})
 # These are for the CUDA back end alone.
 set(device_tests copy launch places)
 
@@ -17,12 +17,12 @@ set(tests_for_devices ${shared_tests})
 set(mesh_tests columns flat known)
 set(mesh_tests_for_devices ${mesh_tests})
 set(mesh_host_test ON)
-set(vector_tests functor math types)
+set(vector_tests functor math streaming types)
 set(reported_architectures 80 90)
 
 if(NOT STENCIL_SANITIZE)
     # These cannot run with the sanitizers, or would take minutes to compile.
-    list(APPEND host_tests many_stages memory)
+    list(APPEND host_tests exhaustion many_stages memory)
 endif()
 
 if(STENCIL_LIGHT AND STENCIL_SANITIZE)
@@ -38,6 +38,6 @@ elseif(STENCIL_LIGHT)
     set(device_tests places)
     set(mesh_tests_for_devices known)
     set(mesh_host_test OFF)
-    set(vector_tests functor math)
+    set(vector_tests functor math streaming)
     set(reported_architectures 90)
 endif()

@@ -7,7 +7,7 @@ elseif(HOW STREQUAL add_subdirectory)
     add_subdirectory(${LIBRARY} stencil)
 else()
     include(FetchContent)
-    FetchContent_Declare(stencil SOURCE_DIR ${LIBRARY})
+    FetchContent_Declare(stencil GIT_REPOSITORY file://${LIBRARY} GIT_TAG main)
     FetchContent_MakeAvailable(stencil)
 endif()
 

@@ -1,5 +1,5 @@
 # Includes point down the layers only.
-set(layers language analysis places data backend run iterate launch distributed mesh)
+set(layers language analysis places data backend run iterate launch distributed mesh bindings)
 
 file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/*.hpp)
 list(FILTER headers INCLUDE REGEX "/")

@@ -8,7 +8,11 @@ endif()
 
 string(REGEX MATCH "error: [^\n]*" first_error "${output}")
 string(REPLACE " | " ";" wanted "${WORDS}")
-foreach(words IN LISTS wanted ITEMS "stencil: ")
+# Some errors are the compiler's own, and have the cure in the name of a type.
+if(NOT WORDS MATCHES that_needs)
+    list(APPEND wanted "stencil: ")
+endif()
+foreach(words IN LISTS wanted)
     string(FIND "${first_error}" "${words}" position)
     if(position EQUAL -1)
         message(FATAL_ERROR "The first error does not say '${words}':\n${first_error}")
