@@ -1,5 +1,8 @@
 // Arrays with fewer axes, data dimensions, and lists.
+#include <algorithm>
 #include <array>
+#include <random>
+#include <set>
 #include <vector>
 
 #include "support/helpers.hpp"
@@ -187,4 +190,31 @@ TEST_CASE("a fault in any item of a list leaves all of them as they were") {
     run(many_results, many_sources);
     many_sources[0] = st::view(&memory[1], {3}, st::strides{39'999}).with_halo({1});
     CHECK_REFUSED(run(many_results, many_sources), "item 19999 of 'out' is written, and overlaps item 0 of 'in'");
+}
+
+TEST_CASE("lists are refused exactly if an item that is written shares an element with another") {
+    constexpr std::size_t items = 3;
+    std::mt19937 random(1);
+    std::array<double, 100> memory{};
+    int refused = 0;
+    for (int round = 0; round < 300; ++round) {
+        CAPTURE(round);
+        std::vector<st::view<double>> results, sources;
+        std::multiset<const double*> used;
+        for (std::size_t n = 0; n < 2 * items; ++n) {
+            const st::view one(&memory[random() % 50], {2}, st::strides{index_t(1 + random() % 50)});
+            (n < items ? results : sources).push_back(one);
+            used.insert({&one(0), &one(1)});
+        }
+        const auto run = [&] { st::run(st::backend::reference{}, only(copy{}, out, in), out = results, in = sources); };
+        const auto is_shared = [&](const auto& one) { return used.count(&one(0)) + used.count(&one(1)) > 2; };
+        if (std::ranges::any_of(results, is_shared)) {
+            CHECK_REFUSED(run(), "overlaps");
+            ++refused;
+        } else {
+            CHECK_NOTHROW(run());
+        }
+    }
+    CHECK(refused > 50);
+    CHECK(refused < 250);
 }

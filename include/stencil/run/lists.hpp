@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <vector>
 
 #include "stencil/analysis/groups.hpp"
@@ -37,35 +38,51 @@ inline int common_length(std::initializer_list<list_length> lengths) {
     return static_cast<int>(first.items);
 }
 
-/// Compares only arrays whose memory interleaves, as a list may be long.
+/// The addresses from the lowest to the highest that a slot uses.
+struct slot_memory {
+    index_t lowest;
+    int slot;
+    index_t end;
+
+    auto operator<=>(const slot_memory&) const = default;
+};
+
+/// Visits the slots of `sorted` whose memory starts within that of `one`.
+void for_each_starting_in(const slot_memory& one, const std::vector<slot_memory>& sorted, auto visit) {
+    for (auto other = std::ranges::lower_bound(sorted, one.lowest, {}, &slot_memory::lowest);
+         other != sorted.end() && other->lowest < one.end; ++other)
+        visit(other->slot);
+}
+
+/// A list may be long, so this compares only arrays whose memory interleaves: one of them starts within the other.
 [[gnu::noinline]] inline void check_items_apart(const program& code, const dataflow& flow, slice<bound_slot> all,
                                                 const shape& size) {
     const int count = code.slots.size;
     const auto bytes = [&](int n, const box& points) { return bytes_of(all[n], code.slots[n % count].dims, points); };
-    struct used_memory {
-        index_t lowest, reach;  ///< The latter is the end of this array, or of one before it.
-        int slot;
+    const auto memory = [&](int n, const box& points) {
+        const span own = address_span(bytes(n, points));
+        return slot_memory{own.lower, n, own.upper};
     };
-    std::vector<used_memory> used;
+    std::vector<slot_memory> used, written;
     used.reserve(static_cast<std::size_t>(all.size));
+    written.reserve(static_cast<std::size_t>(all.size));
     for (int n = 0; n < all.size; ++n) {
         if (!all[n].is_array) continue;
-        const span own = address_span(bytes(n, all[n].touched));
-        used.push_back({own.lower, own.upper, n});
+        used.push_back(memory(n, all[n].touched));
+        if (!flow.slots[n % count].written.empty()) written.push_back(memory(n, box_of(size)));
     }
-    std::ranges::sort(used, {}, &used_memory::lowest);
-    for (std::size_t n = 1; n < used.size(); ++n) used[n].reach = greatest(used[n].reach, used[n - 1].reach);
+    std::ranges::sort(used);
+    std::ranges::sort(written);
 
-    for (int n = 0; n < all.size; ++n) {
-        if (!all[n].is_array || flow.slots[n % count].written.empty()) continue;
-        const byte_array written = bytes(n, box_of(size));
-        const span own = address_span(written);
-        for (auto other = std::ranges::upper_bound(used, own.lower, {}, &used_memory::reach);
-             other != used.end() && other->lowest < own.upper; ++other)
-            if (const int m = other->slot; m != n && overlap(written, bytes(m, all[m].touched)))
-                fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", n / count,
-                     all[n].name, m / count, all[m].name);
-    }
+    const auto compare = [&](int output, int other) {
+        if (other != output && overlap(bytes(output, box_of(size)), bytes(other, all[other].touched)))
+            fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", output / count,
+                 all[output].name, other / count, all[other].name);
+    };
+    for (const slot_memory& one : written)
+        for_each_starting_in(one, used, [&](int other) { compare(one.slot, other); });
+    for (const slot_memory& one : used)
+        for_each_starting_in(one, written, [&](int output) { compare(output, one.slot); });
 }
 
 /// `all` has the slots of one item after another. Returns the size of the domain, as `check_call` does.
