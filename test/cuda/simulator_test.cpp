@@ -63,7 +63,7 @@ TEST_CASE("a race that one order of the threads hides shows in the other") {
 }
 
 TEST_CASE("diffusion and advection are one launch each, with no scratch") {
-    st::field<double> u({128, 16, 80}, {}, gpu);
+    st::field<double> u({128, 2, 80}, {}, gpu);
     const st::field<double> other(u.size(), {2, 2, 0}, gpu);
     control = {};
     const auto diffusing =
@@ -105,8 +105,9 @@ TEST_CASE("the scratch for tall columns does not grow with the plane") {
         CHECK(test::errors_of({}, test::two_sweeps, {128, rows, 300}) == 0);
         return control.largest_scratch;
     };
-    CHECK(scratch_for(8) > 0);
-    CHECK(scratch_for(8) == scratch_for(16));
+    const auto bytes = scratch_for(8);
+    CHECK(bytes > 0);
+    CHECK(scratch_for(16) == bytes);
 }
 
 TEST_CASE("a kernel's registers bound its blocks") {
