@@ -1,5 +1,9 @@
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
+if(STENCIL_LIGHT)
+    add_compile_options(-O1)
+endif()
+
 # Each checks its own result.
 foreach(name acoustic column_physics demo finite_elements poisson remapping shallow_water sphere_transport tridiagonal)
     add_executable(${name} ${name}.cpp)

@@ -54,7 +54,7 @@ if(TEST gpu.large)
 endif()
 
 add_test(NAME nvcc.no_traps COMMAND ${CMAKE_COMMAND} -DFOLDER=${kept} -P ${scripts}/check_traps.cmake)
-foreach(real float double)
+foreach(real IN LISTS reported_types)
     foreach(arch IN LISTS reported_architectures)
         add_test(NAME nvcc.${real}.sm_${arch} COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} -DINCLUDES=${includes}
             -DREAL=${real} -DARCH=${arch} -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/report.cu
