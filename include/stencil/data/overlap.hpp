@@ -1,6 +1,7 @@
 // Whether two strided arrays share a byte.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <utility>
@@ -15,6 +16,8 @@ struct byte_array {
     struct dimension {
         index_t step;  ///< In bytes.
         span range;
+
+        bool operator==(const dimension&) const = default;
     };
 
     std::uintptr_t origin;
@@ -36,6 +39,10 @@ struct byte_array {
         for (const dimension& d : *this)
             if (d.range.size() <= 0) return true;
         return false;
+    }
+
+    bool operator==(const byte_array& other) const {
+        return origin == other.origin && element == other.element && std::ranges::equal(*this, other);
     }
 };
 

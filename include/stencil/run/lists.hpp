@@ -68,8 +68,12 @@ void for_each_starting_in(const slot_memory& one, const std::vector<slot_memory>
     written.reserve(static_cast<std::size_t>(all.size));
     for (int n = 0; n < all.size; ++n) {
         if (!all[n].is_array) continue;
-        used.push_back(memory(n, all[n].touched));
-        if (!flow.slots[n % count].written.empty()) written.push_back(memory(n, box_of(size)));
+        const bool is_written = !flow.slots[n % count].written.empty();
+        if (is_written) written.push_back(memory(n, box_of(size)));
+        // An input that the items share is entered once.
+        const byte_array own = bytes(n, all[n].touched);
+        if (!own.empty() && (is_written || n < count || own != bytes(n - count, all[n - count].touched)))
+            used.push_back(memory(n, all[n].touched));
     }
     std::ranges::sort(used);
     std::ranges::sort(written);
