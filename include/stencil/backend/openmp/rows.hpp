@@ -203,7 +203,7 @@ private:
             return points_to_alignment<anchor>(where, point, lanes);
     }
 
-    /// Whole cache lines that no masked store overlaps, as it is very slow to store to one both ways.
+    /// Whole cache lines of the anchor that no masked store overlaps, as it is very slow to store to one both ways.
     STENCIL_DETAIL_SIMD static span streamed_part([[maybe_unused]] const tile_task& task, [[maybe_unused]] span points,
                                                   [[maybe_unused]] index_t head, [[maybe_unused]] index_t j,
                                                   [[maybe_unused]] index_t k) {

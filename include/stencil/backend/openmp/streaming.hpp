@@ -5,8 +5,9 @@
 
 namespace stencil::detail {
 
-/// Holds back the vectors of each output until there are `Parts`, which fill a cache line, and then streams them
-/// together. A load that comes between the parts of a line can send it to memory half filled, which is very slow.
+/// Holds back the vectors of each output until there are `Parts`, and then streams them together. More than one part
+/// fills a cache line of the output that the loop aligns, and of any that is aligned like it. A load that comes between
+/// the parts of a line can send it to memory half filled, which is very slow.
 template <class Job, class Body, class Lanes, int Parts>
 class line_streamer {
 public:
