@@ -193,7 +193,7 @@ TEST_CASE("a fault in any item of a list leaves all of them as they were") {
 
     // So does a source that is no list.
     CHECK_REFUSED(run(many_results, many_sources[0]), "That is in item 19999 of the lists");
-    CHECK_NOTHROW(run(many_results, st::view(&memory[0], {3}, st::strides{39'998}).with_halo({1})));
+    CHECK_NOTHROW(run(many_results, st::view(memory.data(), {3}, st::strides{39'998}).with_halo({1})));
 }
 
 TEST_CASE("lists are refused exactly if an item that is written shares an element with another") {
