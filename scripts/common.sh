@@ -71,9 +71,14 @@ configure() {
     cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
 }
 
+# on_huge_pages COMMAND...: asks glibc for a heap on huge pages, which saves a compiler about a tenth of its time.
+on_huge_pages() {
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES} "$@"
+}
+
 # compile TARGET [OPTION...]: one job a core, as each may take a gigabyte.
 compile() {
-    cmake --build "$build" --parallel "$(nproc)" --target "$@"
+    on_huge_pages cmake --build "$build" --parallel "$(nproc)" --target "$@"
 }
 
 # Prints the comment at the top of the calling script.
