@@ -75,6 +75,30 @@ struct needle {
 };
 static_assert(extent_of(only(needle{}, out, in), in) == extent{{}, {0, 9}});
 
+/// Touches the same points in either order, as two compilers might.
+template <bool Backwards>
+struct in_turn {
+    STENCIL_FN void operator()(auto result, auto u, auto v) const {
+        if (Backwards) result() = 0;
+        auto sum = 0 * u();
+        for (int n = 0; n < 200; ++n) {
+            const int m = Backwards ? 199 - n : n;
+            sum += m % 2 == 0 ? u(m % 7, m / 7 % 5, m / 35) : m % 3 == 0 ? v[m % 5](m % 4) : v[0](0, m % 2, u());
+        }
+        result() = sum;
+    }
+};
+
+constexpr bool same_accesses(const auto& first, const auto& second) {
+    bool same = first.size == second.size;
+    for (int n = 0; same && n < first.size; ++n)
+        same = first[n].slot == second[n].slot && first[n].at == second[n].at &&
+               first[n].any_level == second[n].any_level && first[n].indices.bits == second[n].indices.bits;
+    return same;
+}
+static_assert(same_accesses(st::detail::trace_of<st::detail::tracer<in_turn<false>, 0, 1, 2>>.accesses,
+                            st::detail::trace_of<st::detail::tracer<in_turn<true>, 0, 1, 2>>.accesses));
+
 }  // namespace
 
 TEST_CASE("ranges of levels keep both ends apart") {

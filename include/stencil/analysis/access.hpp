@@ -38,6 +38,17 @@ struct access {
     bool weak = false;           ///< It counts as read only because it may keep its value.
 };
 
+/// A total order of the points of a trace: by parameter, and then as they lie in memory.
+constexpr bool comes_before(const access& a, const access& b) {
+    if (a.slot != b.slot) return a.slot < b.slot;
+    if (a.any_level != b.any_level) return b.any_level;
+    if (a.at.k != b.at.k) return a.at.k < b.at.k;
+    if (a.at.j != b.at.j) return a.at.j < b.at.j;
+    if (a.at.i != b.at.i) return a.at.i < b.at.i;
+    if (a.indices.rank != b.indices.rank) return a.indices.rank < b.indices.rank;
+    return a.indices.bits < b.indices.bits;
+}
+
 struct workload {
     int paths = 0;
     int operations = 0;   ///< On the longest path.

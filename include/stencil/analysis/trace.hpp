@@ -19,6 +19,22 @@ struct trace {
     recorder position{};
 };
 
+/// Compilers evaluate operands in different orders, and nvcc has one compiler trace for the host and another for the
+/// device. So the order of first touch must not outlive the trace.
+template <int Capacity>
+constexpr trace<Capacity> in_canonical_order(trace<Capacity> found) {
+    // Shell's sort takes few steps of constant evaluation, even for the longest trace.
+    for (const int gap : {121, 40, 13, 4, 1})
+        for (int n = gap; n < found.accesses.size; ++n) {
+            const access next = found.accesses[n];
+            int to = n;
+            for (; to >= gap && comes_before(next, found.accesses[to - gap]); to -= gap)
+                found.accesses[to] = found.accesses[to - gap];
+            found.accesses[to] = next;
+        }
+    return found;
+}
+
 /// The points that a functor has touched, found by hashing. They never move, as accessors give references to them.
 class point_table {
 public:
@@ -187,7 +203,7 @@ struct tracer {
         else if constexpr (state == trace_state::unfinished && Link < max_links)
             return finish<Capacity, Link + 1>();
         else
-            return link<Capacity, Link>::value;
+            return in_canonical_order(link<Capacity, Link>::value);
     }
 
     static constexpr bool callable =
