@@ -39,7 +39,7 @@ constexpr auto check_functor(tracer<Functor, Parameters...> /*inspector*/) {
     if constexpr (!traced::callable) {
         refuse::wrong_argument_count<Functor>();
         return std::false_type{};
-    } else if constexpr (!traced::runs_at_compile_time()) {
+    } else if constexpr (!runs_at_compile_time<traced>) {
         refuse::untraceable<Functor>();
         static_assert(traced::advance(trace<1>{}, 1).work.paths == 1);  // For the compiler's own account of it.
         return std::false_type{};

@@ -209,10 +209,11 @@ struct tracer {
     static constexpr bool callable =
         std::is_invocable_v<Functor, std::enable_if_t<Parameters >= 0, recording_accessor>&...>;
 
-    template <class Self = tracer>
-    static constexpr bool runs_at_compile_time() {
-        return requires { typename std::integral_constant<int, Self::advance(trace<1>{}, 1).work.paths>; };
-    }
+    static constexpr bool try_one_path() { return advance(trace<1>{}, 1).work.paths == 1; }
 };
+
+// Not a member, in which nvcc 12.4 finds no such expression constant.
+template <class Tracer>
+concept runs_at_compile_time = requires { typename std::bool_constant<Tracer::try_one_path()>; };
 
 }  // namespace stencil::detail

@@ -5,6 +5,12 @@
 #error "stencil: this library needs C++20. Compile with -std=c++20, or link one of its CMake targets."
 #endif
 
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#error "stencil: this library needs nvcc 12.4 or later. Load a newer CUDA Toolkit; any driver for CUDA 12 runs it."
+// A missing header ends the compilation, where #error would let hundreds of other errors follow.
+#include <stencil_needs_nvcc_12.4_or_later>
+#endif
+
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_INLINE __host__ __device__ __forceinline__
 #elif defined(STENCIL_DETAIL_NO_FORCED_INLINING)

@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "stencil/language/shape.hpp"
@@ -15,6 +16,9 @@ struct CUstream_st;  // NOLINT(readability-identifier-naming): what a cudaStream
 namespace stencil::detail {
 
 using native_stream = CUstream_st*;
+
+/// Whether it is the null stream, `cudaStreamLegacy` or `cudaStreamPerThread`, which each device has.
+inline bool is_default_stream(native_stream stream) { return reinterpret_cast<std::uintptr_t>(stream) <= 2; }
 
 /// A whole device, or one of the parts into which it can be cut.
 struct context_id {
@@ -53,19 +57,22 @@ struct strided_copy {
     std::uint64_t pattern = 0;
 };
 
-/// All but `count`, `has_used`, `leave` and `release` throw `error` on a failure.
+/// All but `count`, `leave` and `release` throw `error` on a failure.
 class device_runtime {
 public:
     virtual int count() = 0;
     /// Throws unless the device exists.
     virtual void require(int device) = 0;
-    /// Whether a device, which must exist, may have work from any call.
-    virtual bool has_used(int device) = 0;
+    /// Whether a device, which must exist, is the current one or may have work from any call. A current device that
+    /// has not been started counts only if no other has.
+    virtual bool is_in_use(int device) = 0;
     virtual int current_device() = 0;
     virtual int device_of(native_stream stream) = 0;
 
     virtual saved_context enter(const context_id& context) = 0;
     virtual void leave(const saved_context& earlier) noexcept = 0;
+    /// Lets copies from one device to another go directly, if the hardware allows.
+    virtual void enable_peer_access(int /*device*/, int /*peer*/) {}
 
     /// Those for compute are numbered first, and then those for transfer. OpenACC's have the numbers of their queues.
     virtual native_stream stream(const context_id& context, int number) = 0;
@@ -81,6 +88,10 @@ public:
     virtual void clear(const device_queue& queue, std::byte* first, index_t bytes) = 0;
     /// The queue's device must reach both sides.
     virtual void copy_by_kernel(const device_queue& queue, const strided_copy& work) = 0;
+    /// Likewise for several copies, in any order, with as few launches as can be.
+    virtual void copy_all_by_kernel(const device_queue& queue, std::span<const strided_copy> all) {
+        for (const strided_copy& work : all) copy_by_kernel(queue, work);
+    }
     /// Rows must be contiguous, at rising addresses, on both sides. Under CUDA those may be anywhere. Under
     /// OpenACC one is the host's, and it is the target if `to_host`.
     virtual void copy_rows(const device_queue& queue, const strided_copy& work, bool to_host) = 0;
@@ -111,11 +122,10 @@ inline device_runtime& runtime_for(device_api api, const auto& place) {
 
 inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of(place), place); }
 
-/// Calls `action(device)` for the current device and for each that has been used. To wait for another would start it.
+/// Calls `action(device)` for each device in use. To wait for another would start it.
 void for_devices_in_use(device_runtime& runtime, auto action) {
-    const int current = runtime.current_device();
     for (int device = 0; device < runtime.count(); ++device)
-        if (device == current || runtime.has_used(device)) action(device);
+        if (runtime.is_in_use(device)) action(device);
 }
 
 /// Makes a context the calling thread's for as long as it lives.

@@ -27,6 +27,7 @@ inline device_queue queue_of(const execution_place& place);
 constexpr data_place resolved(data_place place);
 constexpr device_api api_of(const execution_place& place);
 constexpr bool follows_fields(const execution_place& place);
+constexpr bool follows_default_stream(const execution_place& place);
 constexpr core_range cores_of(const execution_place& place);
 inline device_runtime& runtime_for(const execution_place& place);
 inline execution_place settled_on(const execution_place& open, int device);
@@ -138,6 +139,8 @@ public:
     /// is the host, or an OpenACC place on another device than `other`.
     void wait_for(const execution_place& other) const {
         if (kind_ == kind::host || other.kind_ == kind::host || context_.api != other.context_.api) return other.wait();
+        // Later work may go to the current device, so that must be in use by now.
+        if (kind_ == kind::automatic) detail::queue_of(*this);
         other.for_queues([this](const detail::device_queue& earlier) {
             for_queues([&](const detail::device_queue& own) { detail::runtime_for(*this).order(earlier, own); });
         });
@@ -181,6 +184,7 @@ private:
     friend detail::device_queue detail::queue_of(const execution_place& place);
     friend constexpr api detail::api_of(const execution_place& place);
     friend constexpr bool detail::follows_fields(const execution_place& place);
+    friend constexpr bool detail::follows_default_stream(const execution_place& place);
     friend constexpr detail::core_range detail::cores_of(const execution_place& place);
     friend execution_place detail::settled_on(const execution_place& open, int device);
     friend struct std::hash<execution_place>;
@@ -223,6 +227,9 @@ inline execution_place& active_place() {
 
 constexpr device_api api_of(const execution_place& place) { return place.context_.api; }
 constexpr bool follows_fields(const execution_place& place) { return place.kind_ == execution_place::kind::automatic; }
+constexpr bool follows_default_stream(const execution_place& place) {
+    return place.kind_ != execution_place::kind::given && place.context_.multiprocessors == 0;
+}
 constexpr core_range cores_of(const execution_place& place) {
     if (!place.is_host()) return {};
     return {place.context_.device, place.context_.multiprocessors, static_cast<int>(place.stream_ - 1)};

@@ -25,6 +25,12 @@ public:
                 attribute(cudaDevAttrReservedSharedMemoryPerBlock, device)},
           device_(device) {}
 
+    /// The context of the whole device. This one needs no current context.
+    CUcontext primary() {
+        const std::lock_guard lock(mutex_);
+        return primary_ != nullptr ? primary_ : primary_ = retain_primary_context(device_);
+    }
+
     /// Null until `make_stream`. This one needs no current context.
     cudaStream_t stream(int number) {
         const std::lock_guard lock(mutex_);
@@ -58,6 +64,26 @@ public:
         std::uint64_t keep = UINT64_MAX;
         check(cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &keep), "set up the pool for the scratch");
         return pool_ = made;
+    }
+
+    static constexpr std::size_t most_answers = 2048;
+
+    /// Where probes run and answer, one at a time.
+    struct probe_channel {
+        std::unique_lock<std::mutex> turn;
+        cudaStream_t stream;
+        std::uint64_t* answers;  ///< In pinned memory.
+    };
+
+    /// The caller has relaxed the rules of capture.
+    probe_channel channel_for_probes() {
+        std::unique_lock turn(probe_mutex_);
+        if (probe_stream_ == nullptr)
+            check(cudaStreamCreateWithFlags(&probe_stream_, cudaStreamNonBlocking), "create a stream");
+        if (answers_of_probes_ == nullptr)
+            check(cudaHostAlloc(&answers_of_probes_, most_answers * sizeof(std::uint64_t), cudaHostAllocPortable),
+                  "allocate memory");
+        return {std::move(turn), probe_stream_, static_cast<std::uint64_t*>(answers_of_probes_)};
     }
 
     /// The most threads that a block of this kernel can have. It also allows the kernel all of a block's shared memory.
@@ -103,8 +129,12 @@ private:
     int device_;
     std::mutex mutex_;
     cudaStream_t streams_[2 * pooled_streams]{};
+    CUcontext primary_ = nullptr;
     cudaMemPool_t pool_ = nullptr;
     std::map<question, int> answers_;
+    std::mutex probe_mutex_;
+    cudaStream_t probe_stream_ = nullptr;
+    void* answers_of_probes_ = nullptr;
 };
 
 class context_registry {
@@ -113,12 +143,19 @@ public:
     context_state& operator[](const context_id& id) {
         const std::lock_guard lock(mutex_);
         if (const auto known = states_.find(id); known != states_.end()) return known->second;
-        const outside_capture relaxed;
         return states_.try_emplace(id, id.device, id.multiprocessors > 0 ? make_part(id) : green_part{}).first->second;
+    }
+
+    /// Null until it has been made, which for a green context needs its device to be current.
+    context_state* find(const context_id& id) {
+        const std::lock_guard lock(mutex_);
+        const auto known = states_.find(id);
+        return known != states_.end() ? &known->second : nullptr;
     }
 
 private:
     green_part make_part(const context_id& id) {
+        const outside_capture relaxed;
         std::vector<CUdevResource>& parts = splits_[{id.device, id.multiprocessors}];
         if (parts.empty()) parts = split_device(id.device, id.multiprocessors);
         if (id.part >= std::ssize(parts))

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "stencil/backend/cuda/contexts.hpp"
@@ -32,7 +33,7 @@ public:
         if (device >= count_) fail("there is no device %d. This machine has devices 0 to %d.", device, count_ - 1);
     }
 
-    bool has_used(int device) override { return used_[static_cast<std::size_t>(device)]; }
+    bool is_in_use(int device) override { return used_[static_cast<std::size_t>(device)] || device == home_device(); }
 
     int current_device() override {
         require(0);
@@ -44,18 +45,21 @@ public:
     int device_of(native_stream stream) override {
         require(0);
         // To ask for the device would spoil the capture, whose launches need it to be current anyway.
-        if (is_capturing(stream)) return current_device();
-        int device = 0;
-        check(cudaStreamGetDevice(stream, &device), "find the device of the stream");
-        return device;
+        return is_default_stream(stream) || is_capturing(stream) ? current_device() : device_of_stream(stream);
     }
 
+    /// cudaSetDevice cannot be undone in a thread that has no context: to set device 0 again would start CUDA there,
+    /// which takes memory from whichever rank owns it. So such a thread goes through the driver until it leaves.
     saved_context enter(const context_id& context) override {
         require(context.device);
         const saved_context earlier{current_device(), current_context()};
-        check(cudaSetDevice(context.device), "select a device");
-        used_[static_cast<std::size_t>(context.device)] = true;
+        if (earlier.context == nullptr) is_visiting() = true;
         try {
+            if (is_visiting())
+                make_current(contexts_[{context.device}].primary());
+            else
+                check(cudaSetDevice(context.device), "select a device");
+            used_[static_cast<std::size_t>(context.device)] = true;
             if (context.multiprocessors > 0) make_current(state(context).part.context);
         } catch (const error&) {
             leave(earlier);
@@ -66,16 +70,25 @@ public:
 
     /// It fails only with a broken context, which the next call reports.
     void leave(const saved_context& earlier) noexcept override {
-        if (failed(cudaSetDevice(earlier.device)) || earlier.context == nullptr) return;
+        if (!is_visiting() && failed(cudaSetDevice(earlier.device))) return;
+        if (earlier.context == nullptr) is_visiting() = false;
         try {
             make_current(static_cast<CUcontext>(earlier.context));
         } catch (const error&) {  // NOLINT(bugprone-empty-catch)
         }
     }
 
+    void enable_peer_access(int device, int peer) override {
+        const context_scope there(*this, {peer});
+        CUcontext other = current_context();
+        const context_scope here(*this, {device});
+        try_peer_access(other);
+    }
+
     native_stream stream(const context_id& context, int number) override {
         require(context.device);
-        if (cudaStream_t made = state(context).stream(number)) return made;
+        if (context_state* const known = contexts_.find(context))
+            if (cudaStream_t made = known->stream(number)) return made;
         const context_scope scope(*this, context);
         return state(context).make_stream(number);
     }
@@ -104,7 +117,7 @@ public:
     }
 
     std::byte* allocate(data_place place, index_t bytes, const char* purpose) override {
-        const context_scope scope(*this, {host_reaches(place) ? current_device() : detail::device_of(place)});
+        const context_scope scope(*this, {host_reaches(place) ? home_device() : detail::device_of(place)});
         void* data = nullptr;
         const auto size = static_cast<std::size_t>(bytes);
         check_allocation(kind_of(place) == memory_kind::pinned    ? cudaHostAlloc(&data, size, cudaHostAllocPortable)
@@ -117,7 +130,7 @@ public:
     /// Queued work may still use the memory. It fails only when the context is gone, and the memory with it.
     void release(data_place place, std::byte* data) noexcept override {
         try {
-            const context_scope scope(*this, {host_reaches(place) ? current_device() : detail::device_of(place)});
+            const context_scope scope(*this, {host_reaches(place) ? home_device() : detail::device_of(place)});
             const outside_capture relaxed;
             failed(kind_of(place) == memory_kind::pinned ? cudaFreeHost(data) : cudaFree(data));
         } catch (const error&) {  // NOLINT(bugprone-empty-catch)
@@ -131,6 +144,18 @@ public:
 
     void copy_by_kernel(const device_queue& queue, const strided_copy& work) override {
         for_points(queue, box_of(work.size), element_copier<cuda_thread>{work});
+    }
+
+    void copy_all_by_kernel(const device_queue& queue, std::span<const strided_copy> all) override {
+        using few = batch_copy_kernel<cuda_thread, 16>;
+        using many = batch_copy_kernel<cuda_thread, 312>;
+        const context_scope scope(*this, queue.context);
+        const auto launch = [&](const auto& body) { launch_kernel(queue.stream, body.shape(), body); };
+        // A launch takes longer the more bytes its arguments have.
+        for (std::size_t count = 0; !all.empty(); all = all.subspan(count)) {
+            count = least(all.size(), many::capacity);
+            count <= few::capacity ? launch(few(all.first(count))) : launch(many(all.first(count)));
+        }
     }
 
     void copy_rows(const device_queue& queue, const strided_copy& work, bool /*to_host*/) override {
@@ -176,6 +201,19 @@ public:
     }
 
 private:
+    static bool& is_visiting() {
+        static thread_local bool visiting = false;
+        return visiting;
+    }
+
+    /// For work that suits any device: the current one, unless CUDA would have to start there and has on another.
+    int home_device() {
+        if (current_context() == nullptr)
+            for (int device = 0; device < count_; ++device)
+                if (used_[static_cast<std::size_t>(device)]) return device;
+        return current_device();
+    }
+
     /// Without a driver, CUDA leaves the count unwritten.
     cuda_runtime() : reason_(cudaGetDeviceCount(&count_)) {
         if (failed(reason_)) count_ = 0;

@@ -21,7 +21,9 @@ inline void check(cudaError_t status, const char* what) {
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion)
         cure = " Compile for this device's architecture, with -arch or CMAKE_CUDA_ARCHITECTURES.";
     if (status == cudaErrorLaunchFailure || status == cudaErrorIllegalInstruction)
-        cure = " Mark all that the functors call STENCIL_FN, which makes nvcc report what a device cannot do.";
+        cure =
+            " Mark all that the functors call STENCIL_FN, which makes nvcc report what a device cannot do, such as to "
+            "read a table at namespace scope.";
     if (status == cudaErrorIllegalAddress) cure = " Check the pointer, the size and the place of each view.";
     fail("CUDA could not %s: %s (%s).%s", what, cudaGetErrorString(status), cudaGetErrorName(status), cure);
 }

@@ -8,6 +8,11 @@
 
 #include "stencil/backend/gpu/thread.hpp"
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error \
+    "stencil: the CUDA back end needs sm_70 or later, which is not nvcc 12's default. Set -arch, or CMAKE_CUDA_ARCHITECTURES."
+#endif
+
 namespace stencil::detail {
 
 extern __shared__ std::uint64_t block_memory[];

@@ -46,7 +46,7 @@ public:
                  count_ - 1);
     }
 
-    bool has_used(int device) override { return backlog_.has(device); }
+    bool is_in_use(int device) override { return backlog_.has(device) || device == current_device(); }
     void note_queued(const device_queue& queue) { backlog_.add(queue); }
     int current_device() override { return acc_get_device_num(type_); }
 
