@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "stencil/backend/evaluator/one_lane.hpp"
+#include "stencil/backend/gpu/dry_run.hpp"
 #include "stencil/language/boundary.hpp"
 #include "stencil/run/checks.hpp"
 #include "stencil/run/presence.hpp"
@@ -46,6 +47,27 @@ struct side_filler {
         const inner_points<T> inner(address + static_cast<std::uintptr_t>(depth * inwards), inwards, length, component);
         const position global{origin.i + at.i, origin.j + at.j, origin.k + at.k};
         one_lane::store<T>(address, op::cast<T>::on(condition(inner, depth, global)));
+    }
+};
+
+/// Calls a condition, with its default members, on sample data for a dry run.
+template <class T, class Condition>
+struct condition_sampler {
+    using code = Condition;
+
+    struct points {
+        int seed;
+        STENCIL_FN T operator()(index_t n = 0) const { return sample_value<T>(seed, static_cast<int>(n & 7)); }
+        STENCIL_FN static index_t size() { return 16; }
+        STENCIL_FN static index_t component() { return 0; }
+    };
+
+    STENCIL_FN static double run([[maybe_unused]] int seed) {
+        if constexpr (std::is_default_constructible_v<Condition> &&
+                      std::is_invocable_v<Condition, points, index_t, position>)
+            return static_cast<double>(Condition{}(points{seed}, index_t{1 + seed % 2}, position{seed, seed, seed}));
+        else
+            return 0;
     }
 };
 
@@ -136,6 +158,16 @@ struct halo_task {
     return task;
 }
 
+/// Lets a back end check its code for the caller's own condition.
+template <class T, class Backend, class Condition>
+void verify_condition([[maybe_unused]] const execution_place& place) {
+    using sampler = condition_sampler<T, Condition>;
+    if constexpr (is_custom_condition<Condition> &&
+                  requires { executor<Backend>::template verify_sampled<Condition, sampler>(place); })
+        if constexpr (std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>)
+            executor<Backend>::template verify_sampled<Condition, sampler>(place);
+}
+
 template <class T, int Side, class Backend, class Condition>
 void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const halo_task& task,
                [[maybe_unused]] const Condition& condition) {
@@ -155,6 +187,7 @@ void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const h
 template <class T, class Backend, int... Sides, class... Rules>
 void fill_one_side(const Backend& backend, int side, const halo_task& task,
                    std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+    (verify_condition<T, Backend, decltype(rules.condition)>(task.place), ...);
     ((side == Sides ? fill_side<T, Sides>(backend, task, condition_for<Sides>(rules...)) : void()), ...);
     if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
 }
@@ -170,6 +203,7 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
         const bound_slot slot = slot_for(array);
         halo_task task =
             check_halo(slot, dimensions_of<T>, whole, kinds_of(sides, rules...), place_of(backend, {&slot, 1}));
+        (verify_condition<element_in<T>, Backend, decltype(rules.condition)>(task.place), ...);
         with_arrays_present(
             backend, task.place, [&] { return std::vector<slot_use>{{&task.array, task.dims, true}}; },
             [&] { (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...); });

@@ -23,6 +23,7 @@ public:
         return known_ && is_true() == (as_float_ != 0) && is_true() == (as_integer_ != 0);
     }
     STENCIL_FN bool is_true() const { return as_double_ != 0; }
+    STENCIL_FN double as_double() const { return as_double_; }
 
     /// A variable keeps its type.
     STENCIL_FN void assign(const followed& other) {

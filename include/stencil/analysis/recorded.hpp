@@ -19,6 +19,13 @@ struct recorder {
     int operations = 0;
     int cost = 0;
     int widest_cast = 0;  ///< In bytes, on any path so far.
+    double checksum = 0;  ///< Of the constants on all paths so far. Only a dry run keeps it, at run time.
+
+    /// Each adds between 0 and 1, so that neither a large one nor the rounding of a tiny one hides the others.
+    STENCIL_FN void add_constant(double constant) {
+        const double size = constant < 0 ? -2 * constant : constant;
+        checksum += size < 1e30 ? size / (1 + size) : 1;
+    }
 
     STENCIL_FN bool fork() {
         const int n = depth++;
@@ -28,7 +35,7 @@ struct recorder {
     }
 
     /// Backs up to the last fork with an untried side. Returns false when there is none.
-    constexpr bool next_path() {
+    STENCIL_FN bool next_path() {
         while (depth > 0 && !taken[depth - 1]) --depth;
         if (depth == 0) return false;
         taken[depth - 1] = false;
@@ -69,6 +76,7 @@ public:
         if (owner_ == nullptr) owner_ = source;
         if (point_ != nullptr) point_->assigned = true;
         if (owner_ == nullptr) constant_.assign(other.constant_);
+        if (!__builtin_is_constant_evaluated() && owner_ != nullptr) note_constant(other);
         return *this;
     }
     template <plain T>
@@ -105,6 +113,7 @@ public:
             result.owner_->operations += Op::cost > 0 ? 1 : 0;
             result.owner_->cost += Op::cost;
             if (Op::width > result.owner_->widest_cast) result.owner_->widest_cast = Op::width;
+            if (!__builtin_is_constant_evaluated()) (result.note_constant(operands), ...);
         }
         return result;
     }
@@ -119,6 +128,14 @@ private:
     STENCIL_FN void depend_on([[maybe_unused]] const Operand& operand) {
         if constexpr (number<Operand>)
             if (operand.read() != nullptr) owner_ = operand.owner_;
+    }
+
+    template <class Operand>
+    STENCIL_FN void note_constant(const Operand& operand) const {
+        if constexpr (!number<Operand>)
+            owner_->add_constant(static_cast<double>(operand));
+        else if (operand.owner_ == nullptr)
+            owner_->add_constant(operand.constant_.as_double());
     }
 
     recorder* owner_ = nullptr;

@@ -2,12 +2,31 @@
 #pragma once
 
 #include "stencil/backend/cuda/device.hpp"
+#include "stencil/backend/cuda/probe.hpp"
+#include "stencil/backend/gpu/fingerprint.hpp"
+#include "stencil/backend/gpu/stage_dry_run.hpp"
 
 #if defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "stencil: nvcc needs the flag --expt-relaxed-constexpr. With CMake, link stencil::cuda."
 #endif
 
 namespace stencil::detail {
+
+template <class Job, class Stages = indices<Job::planned::lowered::stages::size>>
+struct job_subject;
+
+template <class Job, int... Stages>
+struct job_subject<Job, std::integer_sequence<int, Stages...>> {
+    static constexpr std::uint64_t fingerprint = job_fingerprint<Job, cuda_thread>::value;
+    using dry_runs = types<dry_run_of_stage<Job, Stages>...>;
+};
+
+/// For a kernel that has no plan but the layout of its arguments.
+template <class Arguments, class... Samplers>
+struct layout_subject {
+    static constexpr std::uint64_t fingerprint = hashed(0, sizeof(Arguments), alignof(Arguments));
+    using dry_runs = types<sampled_dry_run<Samplers>...>;
+};
 
 template <>
 struct executor<backend::cuda> {
@@ -20,7 +39,17 @@ struct executor<backend::cuda> {
     using device = cuda_device;
 
     template <class Job>
+    static void verify(const execution_place& place) {
+        verify_once<job_subject<Job>>(device_of(place.affine_data_place()));
+    }
+    template <class Arguments, class Sampler>
+    static void verify_sampled(const execution_place& place) {
+        verify_once<layout_subject<Arguments, Sampler>>(device_of(place.affine_data_place()));
+    }
+
+    template <class Job>
     static void run(const backend::cuda& options, const invocation& call) {
+        verify<Job>(call.place);
         device own(options, call.place);
         run_job<Job>(own, call);
     }

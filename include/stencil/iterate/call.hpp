@@ -27,6 +27,9 @@ auto with_stepper(const Backend& backend, const time_loop& loop, const Table& va
     const std::vector<bound_slot> slots = items::slots_of(values, items::count_of(values));
     loop.check(lowered::code, slots);
     const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
+    // A step fills halos before it comes to the kernels.
+    if constexpr (requires { executor<Backend>::template verify<typename items::job_type>(place); })
+        executor<Backend>::template verify<typename items::job_type>(place);
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
     step_job job{lowered::code, dataflow_of<lowered>, items::check,
                  [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
@@ -56,8 +59,8 @@ inline std::string words_for(const time_tiling& blocks) {
 }
 
 /// Calls `action(loop, table)` with the clauses and the bindings among `given`.
-template <class Computation, class Result, class Backend, class... Given>
-Result with_loop(const Backend& backend, index_t steps, auto action, const Given&... given) {
+template <class Computation, class Result, class Backend, class Action, class... Given>
+Result with_loop(const Backend& backend, index_t steps, Action action, const Given&... given) {
     const auto is_bound = []<class Each>(const Each* /*each*/) { return hana::bool_c<is_binding<Each>>; };
     return hana::unpack(hana::filter(hana::make_tuple(&given...), is_bound),
                         [&]<class... Bindings>(const Bindings*... bindings) -> Result {

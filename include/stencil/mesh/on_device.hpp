@@ -3,6 +3,7 @@
 
 #include "stencil/backend/gpu/reductions.hpp"
 #include "stencil/mesh/kernel.hpp"
+#include "stencil/mesh/sampler.hpp"
 #include "stencil/mesh/schedule.hpp"
 
 namespace stencil::mesh::detail {
@@ -65,6 +66,8 @@ template <class Loop, class Backend>
 void run_phase(const Backend& options, loop_call& call, phase which) {
     using device_type = typename executor<Backend>::device;
     constexpr index_t word = sizeof(total_word);
+    if constexpr (requires { executor<Backend>::template verify_sampled<Loop, loop_sampler<Loop>>(call.place); })
+        executor<Backend>::template verify_sampled<Loop, loop_sampler<Loop>>(call.place);
     const std::shared_ptr<const schedule> plan = schedule_for_device(call, which);
     mesh_kernel<Loop> body{Loop(call), {}};
     if (const int* const list = plan->list.at(call.memory())) body.loop.all.list = list;

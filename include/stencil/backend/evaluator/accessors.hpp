@@ -125,7 +125,7 @@ struct member_reader {
     typename Context::link fork;
 
     template <class Owner, class Member>
-    STENCIL_DETAIL_INLINE auto operator()(Member Owner::* member) const -> const
+    STENCIL_FN auto operator()(Member Owner::* member) const -> const
         value<number_for<Precision, std::conditional_t<plain<Member>, std::remove_const_t<Member>, bool>>, Context> {
         if constexpr (std::is_base_of_v<Owner, Struct> && plain<Member>) {
             using type = number_for<Precision, std::remove_const_t<Member>>;

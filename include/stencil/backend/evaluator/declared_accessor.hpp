@@ -17,7 +17,7 @@ struct declared_accessor {
     Inner inner;
     int slot;
 
-    STENCIL_DETAIL_INLINE decltype(auto) operator()(index_t i = 0, index_t j = 0, index_t k = 0) const {
+    STENCIL_FN decltype(auto) operator()(index_t i = 0, index_t j = 0, index_t k = 0) const {
         if constexpr (Rank != 0) refuse::wrong_components<Functor>();
         if constexpr (requires { inner.whole; })
             return *inner.whole;
@@ -27,18 +27,18 @@ struct declared_accessor {
             return element(inner(kept<0>(i), kept<1>(j), kept<2>(k)));
     }
     template <class Index>
-    STENCIL_DETAIL_INLINE auto operator()(index_t i, index_t j, const absolute_level<Index>& k) const {
+    STENCIL_FN auto operator()(index_t i, index_t j, const absolute_level<Index>& k) const {
         if constexpr (Rank != 0) refuse::wrong_components<Functor>();
         if constexpr (!any_level) refuse::level_not_declared<Functor>();
         return inner(kept<0>(i), kept<1>(j), k).data;
     }
     template <class Struct, class Member>
-    STENCIL_DETAIL_INLINE auto operator()(Member Struct::* member) const {
+    STENCIL_FN auto operator()(Member Struct::* member) const {
         return inner(member).data;
     }
 
     template <plain Index>
-    STENCIL_DETAIL_INLINE auto operator[](Index index) const {
+    STENCIL_FN auto operator[](Index index) const {
         return declared_accessor<Functor, Parameter, Context, Rank - 1, decltype(inner[index])>{inner[index], slot};
     }
 
@@ -48,15 +48,15 @@ private:
     static constexpr extent reach = reach_of(Functor::accessors[Parameter]);
 
     template <int Axis>
-    STENCIL_DETAIL_INLINE int kept(index_t given) const {
+    STENCIL_FN int kept(index_t given) const {
         constexpr extent::range allowed = along(reach, Axis);
         return static_cast<int>(
             kept_to<typename Context::lanes>({allowed.lower, allowed.upper + 1}, given, stray{Axis}, slot));
     }
 
     template <class Value>
-    STENCIL_DETAIL_INLINE static std::conditional_t<input, typename std::remove_cvref_t<Value>::type,
-                                                    typename std::remove_cvref_t<Value>::type&>
+    STENCIL_FN static std::conditional_t<input, typename std::remove_cvref_t<Value>::type,
+                                         typename std::remove_cvref_t<Value>::type&>
     element(Value&& found) {
         return found.data;
     }
