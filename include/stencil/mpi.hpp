@@ -1,6 +1,8 @@
 // The library, with fields that are spread over the ranks of MPI.
 #pragma once
 
+#include <cstdlib>
+
 #include "stencil/distributed.hpp"
 #include "stencil/distributed/mpi_transport.hpp"
 
@@ -10,7 +12,8 @@
 
 namespace stencil::mpi {
 
-/// Whether MPI takes buffers in a device's memory. By default it does if Open MPI says so.
+/// Whether MPI takes buffers in a device's memory. By default it does if MPI says so, as Open MPI, MPICH and Cray MPICH
+/// can.
 enum class gpu_aware { automatic, on, off };
 
 /// The ranks of a communicator, for a `composite_place`.
@@ -31,6 +34,8 @@ inline execution_place device(MPI_Comm communicator = MPI_COMM_WORLD,
     detail::together(link, detail::signature("device"), [&] {
         const place_grid all = place_grid::all_devices(kind);
         chosen = all[number % all.size()];
+        // Pinned and managed memory then start CUDA on no other.
+        static_cast<void>(chosen.activate());
     });
     return chosen;
 }
@@ -58,14 +63,32 @@ private:
 
 }  // namespace stencil::mpi
 
+namespace stencil::detail {
+
+/// Whether MPI, as it was built and started, takes CUDA's buffers.
+inline bool mpi_reaches_devices() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    return MPIX_Query_cuda_support() != 0;
+#elif defined(CRAY_MPICH_VERSION)
+    // Cray's is off without this variable, and with it does not start unless it has its library for GPUs.
+    const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+    return enabled != nullptr && std::atoi(enabled) != 0;
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+    int supported = 0;
+    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
+#else
+    return false;
+#endif
+}
+
 template <>
-struct stencil::detail::connector<stencil::mpi::ranks> {
+struct connector<mpi::ranks> {
     static std::unique_ptr<transport> connect(const mpi::ranks& given) {
         auto link = std::make_unique<mpi_transport>(given.communicator);
-        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::on;
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-        if (given.gpu_aware == mpi::gpu_aware::automatic) link->reaches_devices = MPIX_Query_cuda_support() != 0;
-#endif
+        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::automatic ? mpi_reaches_devices()
+                                                                             : given.gpu_aware == mpi::gpu_aware::on;
         return link;
     }
 };
+
+}  // namespace stencil::detail

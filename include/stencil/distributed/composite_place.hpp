@@ -44,6 +44,8 @@ struct spread {
     courier halos{*link};
     crew threads{};
 
+    explicit spread(std::unique_ptr<transport> between) : link(std::move(between)) {}
+
     int rank_of(int block) const { return link->ranks > 1 ? layout.owner(block) : 0; }
 
     // These three are for a block of this process.
@@ -111,6 +113,7 @@ public:
         detail::outcome made;
         made.attempt([&] { spread_->arrange(size, how); });
         detail::agree(*spread_->link, made, spread_->summary());
+        spread_->link->place = spread_->places[0];
     }
 
     // There is no place to leave behind, so a move is a copy.

@@ -67,7 +67,9 @@ public:
     /// Gets the buffers for what has been added, and keeps them. Throws `error` if they cannot be had.
     void reserve() {
         for (auto& [ids, own] : parcels_) {
+            batch_.reserve(own.moves.size());
             if (is_direct(own) || own.bytes <= own.capacity) continue;
+            if (own.capacity == 0) connect(own);
             const auto buffer = [bytes = own.bytes](data_place place) {
                 return memory_block(place, bytes, "a message");
             };
@@ -150,6 +152,14 @@ private:
         return !link_.reaches_devices || !(on_device(own.from) || on_device(own.to));
     }
 
+    /// Without peer access, CUDA takes a copy between two devices through the host's memory.
+    void connect(const parcel& own) const {
+        if (!on_cuda(own.from) || !on_cuda(own.to)) return;
+        const int source = device_of(own.from.place.affine_data_place());
+        const int target = device_of(own.to.place.affine_data_place());
+        if (source != target) runtime_for(own.from.place).enable_peer_access(source, target);
+    }
+
     template <class Action>
     void for_each_parcel(Action action) {
         for (auto& [ids, own] : parcels_)
@@ -160,9 +170,12 @@ private:
         return reinterpret_cast<std::uintptr_t>(block.data() + bytes);
     }
 
-    static void copy_at(const execution_place& place, const strided_copy& work) {
-        if (place.is_host()) return copy_on_host(in_memory_order(work));
-        runtime_for(place).copy_by_kernel(queue_of(place), in_memory_order(work));
+    /// Does a parcel's moves at a place, each as `redirect` makes it. A device does them all in one launch.
+    void copy_at(const execution_place& place, const parcel& own, auto redirect) {
+        batch_.clear();
+        for (const move& each : own.moves) batch_.push_back(in_memory_order(redirect(each)));
+        if (!place.is_host()) return runtime_for(place).copy_all_by_kernel(queue_of(place), batch_);
+        for (const strided_copy& work : batch_) copy_on_host(work);
     }
 
     static void carry(const execution_place& place, const parcel& own, const memory_block& to,
@@ -171,29 +184,30 @@ private:
                                      &to == &own.staged);
     }
 
-    void pack(const parcel& own) const {
-        for (auto [work, start, dense] : own.moves) {
+    void pack(const parcel& own) {
+        copy_at(own.from.place, own, [&](move each) {
             if (!is_direct(own)) {
-                work.to = address(on_device(own.from) ? own.packed : own.staged, start);
-                work.to_steps = dense;
+                each.work.to = address(on_device(own.from) ? own.packed : own.staged, each.start);
+                each.work.to_steps = each.dense;
             }
-            copy_at(own.from.place, work);
-        }
+            return each.work;
+        });
         if (!is_direct(own) && on_device(own.from) && (goes_by_host(own) || is_here(own.to)))
             carry(own.from.place, own, goes_by_host(own) ? own.staged : own.landed, own.packed);
     }
 
-    void unpack(const parcel& own) const {
+    void unpack(const parcel& own) {
         if (on_device(own.to) && goes_by_host(own)) carry(own.to.place, own, own.landed, own.staged);
-        for (auto [work, start, dense] : own.moves) {
-            work.from = address(on_device(own.to) ? own.landed : own.staged, start);
-            work.from_steps = dense;
-            copy_at(own.to.place, work);
-        }
+        copy_at(own.to.place, own, [&](move each) {
+            each.work.from = address(on_device(own.to) ? own.landed : own.staged, each.start);
+            each.work.from_steps = each.dense;
+            return each.work;
+        });
     }
 
     transport& link_;
     std::map<std::pair<int, int>, parcel> parcels_;
+    std::vector<strided_copy> batch_;  ///< Kept for its memory.
 };
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <optional>
 #include <vector>
 
 #include "stencil/distributed/transport.hpp"
@@ -38,15 +39,21 @@ public:
 
     void unite_bits(std::uint64_t* words, int count) override {
         if (!mpi_is_running()) fail("MPI has ended. Keep the stencil::mpi::session for as long as fields are used.");
+        const auto scope = on_device();
         MPI_Allreduce(MPI_IN_PLACE, words, count, MPI_UINT64_T, MPI_BOR, own_);
     }
     void add_up(double* numbers, index_t count) override {
+        const auto scope = on_device();
         for (index_t first = 0; first < count; first += most)
             MPI_Allreduce(MPI_IN_PLACE, numbers + first, static_cast<int>(least(most, count - first)), MPI_DOUBLE,
                           MPI_SUM, own_);
     }
-    void broadcast(void* data, int bytes, int root) override { MPI_Bcast(data, bytes, MPI_BYTE, root, own_); }
+    void broadcast(void* data, int bytes, int root) override {
+        const auto scope = on_device();
+        MPI_Bcast(data, bytes, MPI_BYTE, root, own_);
+    }
     void gather_all(const void* own, void* all, int bytes) override {
+        const auto scope = on_device();
         MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, own_);
     }
 
@@ -54,10 +61,12 @@ public:
     void receive(int from, std::byte* data, index_t bytes) override { post(MPI_Irecv, from, data, bytes); }
 
     void poll() override {
+        const auto scope = on_device();
         int done = 0;
         MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
     }
     void wait() override {
+        const auto scope = on_device();
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
         requests_.clear();
     }
@@ -76,8 +85,19 @@ private:
     /// MPI counts in an int.
     static constexpr index_t most = index_t{1} << 30;
 
+    /// MPI works on a device's buffers in the current context, and any of its calls may advance a message. If the
+    /// device has failed, the rank must still take part, and its next call on the device reports the failure.
+    std::optional<context_scope> on_device() const noexcept try {
+        if (!reaches_devices || place.is_host()) return std::nullopt;
+        return std::optional<context_scope>(std::in_place, runtime_for(place),
+                                            context_id{.device = device_of(place.affine_data_place())});
+    } catch (const error&) {
+        return std::nullopt;
+    }
+
     template <class Post, class Byte>
     void post(Post start, int peer, Byte* data, index_t bytes) {
+        const auto scope = on_device();
         for (index_t first = 0; first < bytes; first += most)
             start(data + first, static_cast<int>(least(most, bytes - first)), MPI_BYTE, peer, 0, own_,
                   &requests_.emplace_back());

@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "stencil/analysis/hash.hpp"
 #include "stencil/language/error.hpp"
 #include "stencil/language/shape.hpp"
+#include "stencil/places/execution_place.hpp"
 
 namespace stencil::detail {
 
@@ -17,6 +19,7 @@ class transport {
 public:
     int rank = 0, ranks = 1;
     bool reaches_devices = false;  ///< It takes buffers in a device's memory.
+    execution_place place{};       ///< Where a rank has those buffers.
 
     virtual ~transport() = default;
 
@@ -94,7 +97,7 @@ struct signature {
     explicit signature(std::string_view call) { add(call); }
 
     signature& add(std::integral auto... numbers) {
-        ((bits = ((bits ^ bits >> 29) + static_cast<std::uint64_t>(numbers) + 1) * 0x9e3779b97f4a7c15), ...);
+        bits = hashed(bits, numbers...);
         return *this;
     }
     signature& add(std::string_view text) {
