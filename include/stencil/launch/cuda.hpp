@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stencil/backend/cuda.hpp"
-#include "stencil/launch/cuda_kernel.hpp"
+#include "stencil/launch/cuda_gate.hpp"
 #include "stencil/launch/cuda_shape.hpp"
 #include "stencil/places/memory_block.hpp"
 
@@ -40,7 +40,6 @@ public:
 
     /// Only while an error is on its way is there anything to do. Kernels must not outlast the memory here.
     ~cuda_launch() {
-        if (gate_ != nullptr) *gate_ = *gate_ == launch_gate::open ? launch_gate::broken : launch_gate::abandoned;
         for (std::size_t n = 0; n < parts_.size(); ++n) {
             if (parts_[n].memory == nullptr) continue;
             try {
@@ -55,17 +54,26 @@ public:
     template <class Body>
     void run(const Body& body, void (*function)(hierarchy_kernel<Body>)) {
         for_parts([&](const device_queue& queue, part& own) { prepare(queue, own); });
-        for_parts([&](const device_queue& queue, part& own) {
+        const auto launch = [&](const device_queue& queue, part& own) {
             launch_kernel(queue.stream, size_, hierarchy_kernel<Body>{own.share, body}, function, cooperative_);
-        });
-        finish();
+        };
+        if (gate_ != nullptr) {
+            run_together(launch);
+        } else {
+            for_parts(launch);
+            for_parts([&](const device_queue& queue, part& own) { finish(queue, own); });
+        }
+        for (const part& own : parts_) {
+            if (own.outcome.fault != launch_fault::none) refuse_body(own.outcome.fault);
+            if (waits_ && own.outcome.finished == 0) refuse_helper(signature_with<Body>());
+        }
     }
 
 private:
     struct part {
         device_share share;
         void* memory = nullptr;
-        launch_fault fault = launch_fault::none;
+        launch_state::report outcome{};
     };
 
     template <class Action>
@@ -87,16 +95,19 @@ private:
                         queues_[n].context.device);
     }
 
-    /// The gate and the phases, and then the scratch of tier 0.
+    /// The gate, the phases and the marks of having started, and then the scratch of tier 0.
     void pin(bool meets) {
-        const index_t flags = rounded_up((1 + all_.places) * index_t{sizeof(unsigned)}, device_line);
+        const index_t flags = rounded_up((1 + 2 * all_.places) * index_t{sizeof(unsigned)}, device_line);
         const context_scope scope(cuda_runtime::instance(), queues_[0].context);
         pinned_ = memory_block(data_place::pinned_host(), flags + all_.tiers[0].scratch, "the scratch of a tier");
         std::memset(pinned_.data(), 0, static_cast<std::size_t>(flags));
         if (meets) gate_ = reinterpret_cast<launch_gate*>(pinned_.data());
         for (part& own : parts_) {
             own.share.gate = gate_;
-            if (meets) own.share.phases = reinterpret_cast<unsigned*>(pinned_.data()) + 1;
+            if (meets) {
+                own.share.phases = reinterpret_cast<unsigned*>(pinned_.data()) + 1;
+                own.share.started = own.share.phases + all_.places + (&own - parts_.data());
+            }
             own.share.scratch[0] = pinned_.data() + flags;
         }
     }
@@ -126,20 +137,25 @@ private:
         runtime.clear(queue, memory, sizeof(launch_state));
     }
 
-    void finish() {
-        if (gate_ != nullptr) *gate_ = launch_gate::open;
-        for_parts([&](const device_queue& queue, part& own) {
-            if (waits_) {
-                check(cudaMemcpyAsync(&own.fault, &own.share.state->fault, sizeof own.fault, cudaMemcpyDefault,
-                                      queue.stream),
-                      "finish a launch");
-                check(cudaStreamSynchronize(queue.stream), "finish a launch");
-            }
-            if (own.memory != nullptr)
-                check(cudaFreeAsync(std::exchange(own.memory, nullptr), queue.stream), "free the scratch");
+    void run_together(const std::function<void(const device_queue&, part&)>& launch) {
+        // Earlier work may take any time, which must not count against the start.
+        for (const device_queue& queue : queues_) cuda_runtime::instance().wait_for_device(queue.context.device);
+        gate_keeper(gate_, parts_[0].share.started, parts_.size()).run([&](std::size_t n) {
+            const context_scope scope(cuda_runtime::instance(), queues_[n].context);
+            launch(queues_[n], parts_[n]);
+            finish(queues_[n], parts_[n]);
         });
-        for (const part& own : parts_)
-            if (own.fault != launch_fault::none) refuse_body(own.fault);
+    }
+
+    void finish(const device_queue& queue, part& own) const {
+        if (waits_) {
+            check(cudaMemcpyAsync(&own.outcome, &own.share.state->outcome, sizeof own.outcome, cudaMemcpyDefault,
+                                  queue.stream),
+                  "finish a launch");
+            check(cudaStreamSynchronize(queue.stream), "finish a launch");
+        }
+        if (own.memory != nullptr)
+            check(cudaFreeAsync(std::exchange(own.memory, nullptr), queue.stream), "free the scratch");
     }
 
     hierarchy all_;
@@ -155,11 +171,23 @@ template <>
 struct launcher<backend::cuda> {
     using thread = launch_thread<cuda_hardware>;
 
+    static bool is_captured(const execution_place& place) {
+        const device_queue queue = queue_of(place);
+        const context_scope scope(cuda_runtime::instance(), queue.context);
+        return cuda_runtime::is_capturing(queue.stream);
+    }
+
     template <class Body>
     static void run(const backend::cuda& options, const std::vector<execution_place>& places, const hierarchy& asked,
                     const Body& body) {
         void (*const function)(hierarchy_kernel<Body>) = kernel<hierarchy_kernel<Body>>;
-        cuda_launch(places, asked, reinterpret_cast<const void*>(function), !options.asynchronous).run(body, function);
+        for (const execution_place& place : places)
+            verify_once<layout_subject<hierarchy_kernel<Body>>>(device_of(place.affine_data_place()));
+        // A body cannot have a dry run, so its first launch waits to see that nvcc has compiled it whole.
+        static std::atomic<bool> has_finished = !compiled_twice;
+        const bool waits = !options.asynchronous || (!has_finished && std::ranges::none_of(places, is_captured));
+        cuda_launch(places, asked, reinterpret_cast<const void*>(function), waits).run(body, function);
+        if (waits) has_finished = true;
     }
 };
 

@@ -18,12 +18,15 @@ struct launch_state {
     struct counter {
         unsigned arrived, phase;
     } barriers[most_tiers];
-    launch_fault fault;
+    struct report {
+        launch_fault fault;
+        unsigned finished;  ///< The first thread has come to the end of the body.
+    } outcome;
 };
 
-/// With a barrier across devices, no body starts until the host knows that every device has its kernel. A gate goes
+/// With a barrier across devices, no body starts until the host has seen every device's kernel start. A gate goes
 /// from `closed` to `abandoned` or `open`, so all threads agree on whether to start. `broken` follows `open` after an
-/// error, and stops the devices from waiting for one that may have faulted.
+/// error, and ends the kernels that wait for one that may have faulted.
 enum class launch_gate : unsigned { closed, abandoned, open, broken };
 
 /// One device's part of a launch.
@@ -38,6 +41,7 @@ struct device_share {
     /// atomic addition there is not atomic between devices on PCIe.
     volatile launch_gate* gate = nullptr;
     volatile unsigned* phases = nullptr;
+    volatile unsigned* started = nullptr;
 };
 
 STENCIL_DETAIL_DEVICE void pause_thread() { __nanosleep(100); }
@@ -46,7 +50,11 @@ STENCIL_DETAIL_DEVICE void meet_devices(const device_share& own, unsigned phase)
     __threadfence_system();
     own.phases[own.place] = phase + 1;
     for (index_t other = 0; other < own.all.places; ++other)
-        while (own.phases[other] == phase && *own.gate == launch_gate::open) pause_thread();
+        while (own.phases[other] == phase) {
+            // To go on with half of the data could loop for ever.
+            if (*own.gate == launch_gate::broken) __trap();
+            pause_thread();
+        }
 }
 
 /// For one thread of each block. The last to arrive stands for its device, and then releases the others.
@@ -92,7 +100,7 @@ struct cuda_hardware {
     }
 
     STENCIL_DETAIL_INLINE void report(launch_fault fault) const {
-        if (own->state != nullptr) *static_cast<volatile launch_fault*>(&own->state->fault) = fault;
+        if (own->state != nullptr) *static_cast<volatile launch_fault*>(&own->state->outcome.fault) = fault;
     }
 };
 
@@ -102,12 +110,15 @@ struct hierarchy_kernel {
     Body body;
 
     STENCIL_DETAIL_DEVICE void operator()(cuda_thread /*thread*/) const {
+        const bool is_first = cuda_thread::block() == 0 && cuda_thread::i() == 0;
         if (own.gate != nullptr) {
+            if (is_first) *own.started = 1;
             while (*own.gate == launch_gate::closed) pause_thread();
             if (*own.gate == launch_gate::abandoned) return;
         }
         body(launch_thread<cuda_hardware>(
             own.all, {&own, cuda_thread::block(), cuda_thread::blocks(), cuda_thread::i(), cuda_thread::width()}));
+        if (is_first && own.state != nullptr) own.state->outcome.finished = 1;
     }
 };
 

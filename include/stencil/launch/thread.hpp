@@ -5,6 +5,10 @@
 
 namespace stencil::detail {
 
+#if defined(__CUDA_ARCH__)
+__device__ __forceinline__ void keep_path() { asm volatile(""); }
+#endif
+
 /// Evenly spaced items, for a range-based `for`.
 struct item_range {
     index_t first = 0, count = 0, step = 1;
@@ -14,7 +18,13 @@ struct item_range {
         std::size_t item, step;
         index_t left;
 
-        STENCIL_FN index_t operator*() const { return static_cast<index_t>(item); }
+        STENCIL_FN index_t operator*() const {
+#if defined(__CUDA_ARCH__)
+            // If nvcc has lost the loop's body, this keeps it from skipping the loop, so the thread never finishes.
+            if (!__builtin_is_constant_evaluated()) keep_path();
+#endif
+            return static_cast<index_t>(item);
+        }
         STENCIL_FN iterator& operator++() {
             item += step;
             --left;
