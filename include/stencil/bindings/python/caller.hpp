@@ -32,8 +32,7 @@ struct caller {
             call.options.steps = integer_from(steps, "'steps'");
             call.options.first_step = integer_from(first_step, "'first_step'");
         }
-        const std::uintptr_t handle = stream.is_none() ? 0 : stream_from(stream);
-        if (!stream.is_none()) call.options.place = execution_place::stream(reinterpret_cast<native_stream>(handle));
+        const std::uintptr_t handle = stream.is_none() ? own_stream() : stream_from(stream);
         if (f.has_streams) call.options.waits = static_cast<bool>(nb::bool_(wait));
         call.domain = indices_from(domain, "'domain'");
         take_origins(origin, call);
@@ -41,8 +40,12 @@ struct caller {
         std::vector<shared_array> held;
         held.reserve(all.size());
         const auto take = [&](std::size_t n, nb::handle value) {
-            if (!take_number(all[n].name, value, values[n]))
-                held.push_back(take_array(all[n], f.has_streams ? ordered_before(value, handle) : value, values[n]));
+            if (take_number(all[n].name, value, values[n])) return;
+            if (!f.has_streams) return held.push_back(take_array(all[n], value, values[n]));
+            const data_place place = declared_place(value);
+            held.push_back(take_array(all[n], ordered_before(value, place, handle), values[n]));
+            // PyTorch's capsule calls pinned memory the host's.
+            if (place == data_place::pinned_host()) values[n].place = place;
         };
         for (std::size_t n = 0, next = 0; n < all.size(); ++n) {
             if (all[n].kind == parameter_kind::array || all[n].kind == parameter_kind::number) take(n, given[next++]);
@@ -52,6 +55,7 @@ struct caller {
             take(n + 1, pair[1]);
         }
 
+        if (!stream.is_none()) call.options.place = place_of_stream(reinterpret_cast<native_stream>(handle), values);
         const variant& code = variant_for(f, values.data());
         {
             const nb::gil_scoped_release unlocked;
@@ -61,6 +65,21 @@ struct caller {
     }
 
 private:
+    /// The stream that producers must order their work before, if the call names none. A device's pooled streams follow
+    /// the default stream, but those of a green context and the exporter's own may not.
+    std::uintptr_t own_stream() const {
+        if (!f.has_streams || follows_default_stream(f.place)) return 0;
+        return reinterpret_cast<std::uintptr_t>(f.place.native_stream());
+    }
+
+    /// A default stream, such as PyTorch's and CuPy's are at the start, is that of the arrays' device.
+    static execution_place place_of_stream(native_stream stream, const std::vector<foreign_value>& values) {
+        const auto on_device = std::ranges::find_if(values, [](const auto& each) { return !host_reaches(each.place); });
+        if (!is_default_stream(stream) || on_device == values.end()) return execution_place::stream(stream);
+        const auto active = owner_of(on_device->place).activate();
+        return execution_place::stream(stream);
+    }
+
     void take_origins(nb::handle origin, foreign_call& call) const {
         if (!nb::isinstance<nb::dict>(origin)) {
             call.origin = indices_from(origin, "'origin'");

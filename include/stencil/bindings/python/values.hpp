@@ -4,6 +4,8 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include <optional>
+
 #include "stencil/bindings/foreign_value.hpp"
 
 namespace stencil::detail::py {
@@ -64,8 +66,9 @@ inline number_type type_from(nb::dlpack::dtype type) {
     }
 }
 
-inline data_place place_from(const char* name, const shared_array& array) {
-    switch (array.device_type()) {
+/// Nothing if no back end reaches that type of device.
+inline std::optional<data_place> place_from(int device_type, int device) {
+    switch (device_type) {
         case nb::device::cpu::value:
             return data_place::host();
         case nb::device::cuda_host::value:
@@ -73,18 +76,27 @@ inline data_place place_from(const char* name, const shared_array& array) {
         case nb::device::cuda_managed::value:
             return data_place::managed();
         case nb::device::cuda::value:
-            return data_place::device(array.device_id());
+            return data_place::device(device);
         default:
-            fail("'%s' is on a device of DLPack's type %d, which no back end reaches. Move it first.", name,
-                 array.device_type());
+            return std::nullopt;
     }
 }
 
-/// For a CUDA array, a capsule whose producer has ordered its own work before that of `stream`.
-inline nb::object ordered_before(nb::handle given, std::uintptr_t stream) {
-    if (!nb::hasattr(given, "__dlpack_device__")) return nb::borrow(given);
-    const int device = nb::cast<int>(nb::int_(given.attr("__dlpack_device__")()[0]));
-    if (device != nb::device::cuda::value && device != nb::device::cuda_managed::value) return nb::borrow(given);
+/// Where a producer of DLPack says that its array is. It is the host for anything else.
+inline data_place declared_place(nb::handle given) {
+    if (!nb::hasattr(given, "__dlpack_device__")) return data_place::host();
+    const nb::object device = given.attr("__dlpack_device__")();
+    return place_from(nb::cast<int>(nb::int_(device[0])), nb::cast<int>(nb::int_(device[1])))
+        .value_or(data_place::host());
+}
+
+/// For an array on a device or in managed memory, a capsule whose producer has ordered its own work before that of
+/// `stream`.
+inline nb::object ordered_before(nb::handle given, data_place place, std::uintptr_t stream) {
+    if (place == data_place::host() || place == data_place::pinned_host()) return nb::borrow(given);
+    // CuPy and PyTorch order the current stream of the current device, and PyTorch refuses a tensor of another.
+    std::optional<context_scope> scope;
+    if (!host_reaches(place)) scope.emplace(runtime_for(place), context_id{device_of(place)});
     // To DLPack, CUDA's default stream is 1.
     const nb::int_ number(greatest<std::uintptr_t>(stream, 1));
     try {
@@ -140,7 +152,11 @@ inline shared_array take_array(const parameter& p, nb::handle given, foreign_val
                                                              : "an array");
     value.data = array.data();
     value.type = type_from(array.dtype());
-    value.place = place_from(p.name, array);
+    const std::optional<data_place> place = place_from(array.device_type(), array.device_id());
+    if (!place)
+        fail("'%s' is on a device of DLPack's type %d, which no back end reaches. Move it first.", p.name,
+             array.device_type());
+    value.place = *place;
     value.rank = static_cast<int>(array.ndim());
     for (int d = 0; d < least(value.rank, foreign_value::most_dimensions); ++d) {
         value.size[d] = array.shape_ptr()[d];
