@@ -43,6 +43,13 @@ if(CMAKE_CUDA_COMPILER)
     endif()
     enable_language(CUDA)
     add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=${STENCIL_ARCHITECTURE},-Wall,-Wextra>)
+
+    # For a program that runs on a GPU, and whose PTX the executor of the tests can run too.
+    find_package(CUDAToolkit REQUIRED)
+    set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+    add_library(executable_ptx INTERFACE)
+    target_link_libraries(executable_ptx INTERFACE stencil::cuda CUDA::cudart)
+    target_compile_options(executable_ptx INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress=false>)
 endif()
 
 set(STENCIL_PYTHON_PACKAGES "" CACHE PATH "A folder with nanobind and the other packages for the tests of Python")

@@ -37,8 +37,10 @@ add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.c
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(support PUBLIC stencil::openmp doctest::doctest Threads::Threads)
 
-add_library(simulator STATIC cuda/simulator/devices.cpp cuda/simulator/kernels.cpp cuda/simulator/memory.cpp
-                             cuda/simulator/streams.cpp support/mirror.cpp)
+# The model of CUDA's runtime, which the simulator and the executor share.
+set(cuda_model devices launches memory streams)
+list(TRANSFORM cuda_model REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator/\\0.cpp")
+add_library(simulator STATIC ${cuda_model} cuda/simulator/fibres.cpp support/mirror.cpp)
 target_include_directories(simulator PUBLIC cuda/simulator)
 target_compile_definitions(simulator PUBLIC STENCIL_TEST_SIMULATOR)
 target_link_libraries(simulator PUBLIC support)
@@ -86,6 +88,9 @@ add_subdirectory(distributed)
 foreach(name IN LISTS tests_in_parts)
     add_trials_in_parts(${name}_test ${name})
 endforeach()
+# Only the host's code is left unoptimised.
+set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
+add_subdirectory(cuda)
 add_subdirectory(random)
 add_subdirectory(mesh)
 
@@ -149,7 +154,6 @@ else()
     skip_test(neon "needs aarch64-linux-gnu-g++ and qemu-aarch64")
 endif()
 
-add_subdirectory(cuda)
 add_subdirectory(bindings)
 add_subdirectory(compatibility)
 

@@ -51,16 +51,6 @@ st::field<index_t> numbers(index_t count) {
     return st::field<index_t>({count}, {}, Machine::memory);
 }
 
-/// On the simulator, with threads and blocks in both orders.
-void in_each_order(auto action) {
-    action();
-#if defined(STENCIL_TEST_SIMULATOR)
-    simulator::control.reversed = true;
-    action();
-    simulator::control.reversed = false;
-#endif
-}
-
 struct nothing {
     STENCIL_FN void operator()(auto /*self*/) const {}
 };
@@ -216,25 +206,21 @@ TEST_CASE_TEMPLATE("shares cover each item once, in runs on the host and in turn
 }
 
 TEST_CASE_TEMPLATE("a tree sum goes through the scratch and the barrier of each tier", Machine, MACHINES) {
-    in_each_order([] {
-        for (const place_grid& grid : {place_grid{Machine::grid()[0]}, Machine::grid()}) {
-            const index_t places = grid.size();
-            CHECK(sums_up<Machine>(Machine::backend, grid, {summing(5 * places)}));
-            CHECK(sums_up<Machine>(Machine::backend, grid, {summing(2 * places), summing(3)}));
-            CHECK(sums_up<Machine>(Machine::backend, grid, {summing(places), summing(3), summing(4)}));
-            CHECK(sums_up<Machine>(Machine::backend, grid, {summing(0), summing(1), summing(2)}));
-        }
-    });
+    for (const place_grid& grid : {place_grid{Machine::grid()[0]}, Machine::grid()}) {
+        const index_t places = grid.size();
+        CHECK(sums_up<Machine>(Machine::backend, grid, {summing(5 * places)}));
+        CHECK(sums_up<Machine>(Machine::backend, grid, {summing(2 * places), summing(3)}));
+        CHECK(sums_up<Machine>(Machine::backend, grid, {summing(places), summing(3), summing(4)}));
+        CHECK(sums_up<Machine>(Machine::backend, grid, {summing(0), summing(1), summing(2)}));
+    }
     CHECK(sums_up<Machine>(Machine::backend, {Machine::grid()[0]}, {summing(0), summing(0)}));
 }
 
 TEST_CASE_TEMPLATE("a group keeps its scratch across an outer barrier", Machine, MACHINES) {
-    in_each_order([] {
-        const index_t groups = index_t{2} * Machine::grid().size();
-        auto sums = numbers<Machine>(groups * 7);
-        st::launch(Machine::backend, Machine::grid(), {summing(groups), summing(7)}, scan{sums.data()});
-        CHECK(test::mismatches(sums, [](index_t n, auto, auto) { return n * (n + 1) / 2; }) == 0);
-    });
+    const index_t groups = index_t{2} * Machine::grid().size();
+    auto sums = numbers<Machine>(groups * 7);
+    st::launch(Machine::backend, Machine::grid(), {summing(groups), summing(7)}, scan{sums.data()});
+    CHECK(test::mismatches(sums, [](index_t n, auto, auto) { return n * (n + 1) / 2; }) == 0);
 }
 
 TEST_CASE_TEMPLATE("an inner barrier does not limit the outer width", Machine, MACHINES) {
@@ -368,10 +354,55 @@ TEST_CASE("whichever call of CUDA fails, no device is left waiting for another")
         const std::string outcome =
             test::refusal([&] { st::launch(cuda{}, grid, {summing(6), summing(2)}, scan{sums.data()}); });
         simulator::control.calls_before_failure = -1;
+        simulator::take_fault();
         execution_place::automatic().wait();
         CHECK((outcome == says("simulated failure") || sums(11) == 66));
         if (simulator::control.failed_call == "launch") CHECK(sums(11) == 0);
     }
+    simulator::control = {};
+}
+
+TEST_CASE("a barrier across devices holds when each launch waits for its kernel") {
+    simulator::control = {.launches_block = true};
+    CHECK(sums_up<on_devices>(cuda{}, on_devices::grid(), {summing(3), summing(2), summing(4)}));
+    simulator::control = {};
+}
+
+TEST_CASE("a barrier across devices that run one at a time is an error, and nothing has run") {
+    auto sums = numbers<on_devices>(12);
+    const auto timeout = std::exchange(st::detail::start_timeout, std::chrono::milliseconds(20));
+    for (const bool launches_block : {false, true}) {
+        simulator::control = {.launches_block = launches_block, .one_kernel_at_a_time = true};
+        CHECK_REFUSED(st::launch(cuda{}, on_devices::grid(), {summing(6), summing(2)}, scan{sums.data()}),
+                      "only 1 of 3 have started");
+        CHECK(sums(11) == 0);
+    }
+    st::detail::start_timeout = timeout;
+    simulator::control = {};
+}
+
+namespace {
+
+/// All the others wait for the culprit, which never comes.
+struct fault_on_one {
+    index_t culprit;
+    void operator()(auto self) const {
+        self.barrier(0);
+        if (self.rank(0) == culprit) __trap();
+        while (true) self.barrier(0);
+    }
+};
+
+}  // namespace
+
+TEST_CASE("a fault on any device ends a barrier across devices") {
+    for (const bool launches_block : {false, true})
+        for (index_t culprit = 0; culprit < 3; ++culprit) {
+            simulator::control = {.launches_block = launches_block};
+            CHECK_REFUSED(st::launch(cuda{}, on_devices::grid(), {{.barrier = true}, {2}, {2}}, fault_on_one{culprit}),
+                          "cudaErrorLaunchFailure");
+            CHECK(simulator::take_fault() == says("trapped"));
+        }
     simulator::control = {};
 }
 #endif

@@ -6,7 +6,7 @@ find_path(GRIDTOOLS_INCLUDE_DIR gridtools/stencil/cartesian.hpp REQUIRED)
 set(STENCIL_OPENACC_CONTENDER "" CACHE FILEPATH "The library that benchmarks/openacc builds, to time it beside CUDA")
 
 add_library(with_cuda STATIC with_stencil.cu)
-target_link_libraries(with_cuda PUBLIC stencil::cuda stencil::openmp)
+target_link_libraries(with_cuda PUBLIC executable_ptx stencil::openmp)
 target_include_directories(with_cuda PUBLIC ${PROJECT_SOURCE_DIR}/examples ..)
 
 add_executable(gpu_bench main.cu with_gridtools.cu)

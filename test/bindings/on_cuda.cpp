@@ -28,11 +28,14 @@ public:
     double first() const { return memory_(0); }
 
     /// It is laid out as `like` is.
-    nb::object capsule(const nb::ndarray<nb::ro>& like) {
+    nb::object capsule(const nb::ndarray<nb::ro>& like, bool as_host) {
         const std::vector<std::size_t> sizes(like.shape_ptr(), like.shape_ptr() + like.ndim());
-        return nb::ndarray<double>(
-                   memory_.data(), like.ndim(), sizes.data(), nb::find(this), like.stride_ptr(), nb::dtype<double>(),
-                   device_ < 0 ? nb::device::cuda_host::value : nb::device::cuda::value, std::max(device_, 0))
+        return nb::ndarray<double>(memory_.data(), like.ndim(), sizes.data(), nb::find(this), like.stride_ptr(),
+                                   nb::dtype<double>(),
+                                   as_host       ? nb::device::cpu::value
+                                   : device_ < 0 ? nb::device::cuda_host::value
+                                                 : nb::device::cuda::value,
+                                   std::max(device_, 0))
             .cast(nb::rv_policy::reference);
     }
 
@@ -42,6 +45,8 @@ private:
     int device_;
     st::field<double> memory_;
 };
+
+constexpr st::execution_place green = st::execution_place::green_context(0, 1);
 
 st::execution_place stream(int number) { return st::execution_place::device(0).transfer_stream(number); }
 
@@ -57,7 +62,10 @@ NB_MODULE(on_cuda, m) {
         .def(nb::init<nb::ndarray<const double, nb::ndim<1>, nb::c_contig>, int>())
         .def("fetch", &buffer::fetch)
         .def("first", &buffer::first)
-        .def("capsule", &buffer::capsule);
+        .def("capsule", &buffer::capsule, nb::arg("like"), nb::arg("as_host") = false);
+    st::python::def(m, "diffuse_in_part", st::backend::cuda{.place = green}, weather::diffusion);
+    m.def("stream_of_part", [] { return reinterpret_cast<std::uintptr_t>(green.native_stream()); });
+    m.def("current_device", [] { return st::execution_place::current_device().resolved().name(); });
     m.def("device_count", st::device_count);
     m.def("stream", [](int number) { return reinterpret_cast<std::uintptr_t>(stream(number).native_stream()); });
     m.def("wait", [](int number) { stream(number).wait(); });

@@ -28,6 +28,9 @@ class Tensor:
         return (3, 0) if self.device == PINNED else (2, self.device)
 
     def __dlpack__(self, stream=None, max_version=None):
+        # PyTorch refuses this, and CuPy would order a stream of the wrong device.
+        if self.device != PINNED and on_cuda.current_device() != f"device {self.device}":
+            raise BufferError("the array is not on the current device")
         self.streams.append(stream)
         return self.buffer.capsule(self.like)
 
@@ -72,6 +75,29 @@ def test_the_producer_is_told_the_stream(wrap):
     assert (out.get() == 3).all()
 
 
+def test_the_producer_is_told_the_stream_of_a_green_context():
+    out = Tensor(np.zeros((4, 4)))
+    on_cuda.diffuse_in_part(out=out, in_=3, coeff=1)
+    assert out.streams == [on_cuda.stream_of_part()]
+    assert (out.get() == 3).all()
+
+
+class PinnedTensor(Tensor):
+    """As PyTorch's, it says that it is pinned, but its capsule does not."""
+
+    def __init__(self, values):
+        super().__init__(values, PINNED)
+
+    def __dlpack__(self, stream=None, max_version=None):
+        return self.buffer.capsule(self.like, as_host=True)
+
+
+def test_pinned_memory_whose_capsule_names_the_host():
+    out = PinnedTensor(np.zeros((4, 4)))
+    on_cuda.diffuse(out=out, in_=3, coeff=1)
+    assert (out.get() == 3).all()
+
+
 @simulated
 def test_not_waiting():
     """The simulator does nothing on a stream until that is waited for."""
@@ -94,9 +120,11 @@ def test_wrong_device():
 
 
 @pytest.mark.skipif(on_cuda.device_count() < 2, reason="needs two devices")
-def test_the_arrays_choose_the_device():
+@pytest.mark.parametrize("stream", [None, 0, 1])
+def test_the_arrays_choose_the_device(stream):
     out = Tensor(np.zeros((8, 8)), 1)
-    on_cuda.diffuse(out=out, in_=2, coeff=1)
+    on_cuda.diffuse(out=out, in_=2, coeff=1, stream=stream)
     assert out.get()[4, 4] == 2
+    assert on_cuda.current_device() == "device 0"
     with pytest.raises(ValueError, match="'out' is on device 1"):
         on_cuda.diffuse(out=out, in_=Tensor(np.zeros((8, 8))), coeff=1)

@@ -1,33 +1,48 @@
-# The tests that nvcc compiles. Those with the label gpu are skipped where they find no device.
+# The tests that nvcc compiles. Each program runs twice: on a GPU with the label gpu, which is skipped where there is
+# none, and on the executor with the label ptx.
 
 set(STENCIL_GPU_PROGRAMS "" CACHE PATH "A folder of further test files to run on a GPU, such as random programs")
 
 if(NOT CMAKE_CUDA_COMPILER)
-    skip_test(gpu "needs nvcc")
-    set_tests_properties(gpu PROPERTIES LABELS gpu)
-    skip_test(nvcc "needs nvcc")
+    foreach(label gpu ptx nvcc)
+        skip_test(${label} "needs nvcc")
+        set_tests_properties(${label} PROPERTIES LABELS ${label})
+    endforeach()
     return()
 endif()
 
+add_subdirectory(executor)
+
 set(kept ${CMAKE_CURRENT_BINARY_DIR}/kept)
 file(MAKE_DIRECTORY ${kept})
-# Only the host's code is left unoptimised.
-set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
 
 add_library(gpu_support STATIC main.cpp ../support/mirror.cpp)
 target_include_directories(gpu_support PUBLIC ..)
-target_link_libraries(gpu_support PUBLIC support stencil::cuda)
+target_link_libraries(gpu_support PUBLIC support)
 # The comparisons on the host use long double.
 target_compile_options(gpu_support INTERFACE -diag-suppress=20208 --keep --keep-dir=${kept})
 add_custom_target(gpu_tests)
 
-function(add_gpu_test name)
+function(add_gpu_program name)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
     add_executable(gpu_${name} ${ARGN})
-    target_link_libraries(gpu_${name} PRIVATE gpu_support)
+    target_link_libraries(gpu_${name} PRIVATE gpu_support executable_ptx)
+    add_dependencies(gpu_${name} executor)
     add_dependencies(gpu_tests gpu_${name})
-    add_test(NAME gpu.${name} COMMAND gpu_${name})
-    set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+function(add_gpu_runs name)
+    add_test(NAME gpu.${name} COMMAND ${ARGN})
+    add_test(NAME ptx.${name} COMMAND ${ARGN})
+    set_tests_properties(gpu.${name} ptx.${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 900
+                         FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    set_tests_properties(gpu.${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+    run_on_executor(ptx.${name})
+endfunction()
+
+function(add_gpu_test name)
+    add_gpu_program(${name} ${ARGN})
+    add_gpu_runs(${name} gpu_${name})
 endfunction()
 
 list(TRANSFORM tests_for_devices REPLACE ".+" "../\\0_test.cpp" OUTPUT_VARIABLE sources)
@@ -41,16 +56,56 @@ foreach(source IN LISTS further sources own)
     string(REPLACE _test "" name ${name})
     add_gpu_test(${name} ${source})
 endforeach()
-if(NOT STENCIL_LIGHT)
-    add_gpu_test(device ../distributed/device_test.cpp)
-    target_link_libraries(gpu_device PRIVATE on_grids)
-endif()
+add_gpu_test(device ../distributed/device_test.cpp)
+target_link_libraries(gpu_device PRIVATE on_grids)
 
 list(TRANSFORM mesh_tests_for_devices REPLACE ".+" "../mesh/\\0_test.cpp" OUTPUT_VARIABLE sources)
 add_gpu_test(mesh ${sources})
-set_property(TEST gpu.mesh APPEND PROPERTY LABELS mesh)
+set_property(TEST gpu.mesh ptx.mesh APPEND PROPERTY LABELS mesh)
 if(TEST gpu.large)
-    set_property(TEST gpu.large APPEND PROPERTY LABELS large)
+    set_property(TEST gpu.large ptx.large APPEND PROPERTY LABELS large)
+endif()
+
+add_test(NAME ptx.blocking_launches COMMAND gpu_hierarchy --test-case=*barrier*)
+set_tests_properties(ptx.blocking_launches PROPERTIES ENVIRONMENT "CUDA_LAUNCH_BLOCKING=1;OMP_WAIT_POLICY=passive")
+run_on_executor(ptx.blocking_launches)
+
+# A kernel that traps ends a real device's use for its process, so each case has its own.
+add_gpu_program(probe probe_test.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS probe_test.cpp)
+file(STRINGS probe_test.cpp cases REGEX "^TEST_CASE")
+list(TRANSFORM cases REPLACE "^TEST_CASE..([a-z_]+):.*" "\\1")
+foreach(case IN LISTS cases)
+    add_gpu_runs(probe.${case} gpu_probe --test-case=${case}:*)
+endforeach()
+
+# These are linked with the executor itself, to read its counts and to break kernels.
+function(add_executor_test name source)
+    set_source_files_properties(${source} PROPERTIES LANGUAGE CUDA)
+    add_executable(executor_${name} ${source})
+    target_include_directories(executor_${name} PRIVATE ..)
+    target_compile_options(executor_${name} PRIVATE -diag-suppress=20208)
+    target_link_libraries(executor_${name} PRIVATE support executor executable_ptx)
+    add_test(NAME executor.${name} COMMAND executor_${name})
+    set_tests_properties(executor.${name} PROPERTIES LABELS ptx ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
+add_executor_test(checks executor_checks_test.cu)
+add_executor_test(instructions executor_instructions_test.cu)
+add_executor_test(kernels kernels_test.cpp)
+add_test(NAME executor.unknown_instruction
+         COMMAND ${CMAKE_COMMAND} -E env $<TARGET_FILE:executor_checks> --no-skip --test-case=*unknown*)
+set_tests_properties(executor.unknown_instruction PROPERTIES LABELS ptx PASS_REGULAR_EXPRESSION "does not know 'pmevent'")
+
+# With the accesses left in the order of their first touch, in which g++ and nvcc disagree.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES clang)
+    set(trace ${PROJECT_SOURCE_DIR}/include/stencil/analysis/trace.hpp)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${trace})
+    file(READ ${trace} text)
+    string(REPLACE "return in_canonical_order(" "return (" text "${text}")
+    file(CONFIGURE OUTPUT unsorted/stencil/analysis/trace.hpp CONTENT "@text@" @ONLY)
+    add_executor_test(unsorted unsorted_test.cpp)
+    target_include_directories(executor_unsorted BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/unsorted)
 endif()
 
 add_test(NAME nvcc.no_traps COMMAND ${CMAKE_COMMAND} -DFOLDER=${kept} -P ${scripts}/check_traps.cmake)

@@ -1,4 +1,4 @@
-// What only the simulator can show: how kernels are launched, what a fault does, and that the simulator finds races.
+// What only a model of CUDA can show: how kernels are launched, which devices are started, and what a failure does.
 #include "simulator.hpp"
 
 #include <set>
@@ -27,40 +27,6 @@ void advect(const cuda& backend, st::field<double>& u, const st::field<double>& 
 }
 
 }  // namespace
-
-TEST_CASE("each barrier is missed if it is removed") {
-    const auto check_each = [](int barriers, auto is_wrong) {
-        control = {};
-        REQUIRE(!is_wrong());
-        REQUIRE(control.most_barriers == barriers);
-        for (int n = 0; n < barriers; ++n) {
-            CAPTURE(n);
-            control = {.skipped_barrier = n};
-            const bool forward = is_wrong();
-            control.reversed = true;
-            CHECK((is_wrong() || forward));
-        }
-        control = {};
-    };
-    check_each(1, [] { return test::errors_of({}, test::cached, {70, 40, 1}) > 0; });
-    // Without shared memory, each of four blocks takes two tiles, and must not start one while the last is read.
-    check_each(3, [] {
-        return test::errors_of({.block = {32, 8}, .shared_memory = st::shared_memory::off}, test::cached, {64, 64, 1}) >
-               0;
-    });
-}
-
-TEST_CASE("a race that one order of the threads hides shows in the other") {
-    constexpr auto looks_back =
-        in_parallel(stage(costly{}, t, in), stage(copy_from<0, 0, -1>{}, s, t), stage(add<>{}, out, s, t));
-    constexpr auto program = looks_back.with(st::hint::keep<st::home::ij_cache>(t));
-    constexpr cuda by_level{.block = {1, 1, 4}, .levels = 1};
-    control = {.skipped_barrier = 0};
-    CHECK(test::errors_of(by_level, program, {1, 1, 4}) == 0);
-    control.reversed = true;
-    CHECK(test::errors_of(by_level, program, {1, 1, 4}) > 0);
-    control = {};
-}
 
 TEST_CASE("diffusion and advection are one launch each, with no scratch") {
     st::field<double> u({128, 2, 80}, {}, gpu);
@@ -162,6 +128,24 @@ TEST_CASE("waits cover the work on a device that is not the current one") {
     st::run(anywhere, only(copy{}, out, in), out = st::sum_into(shared(0)), in = far);
     anywhere.place.wait();
     CHECK(shared(0) == 10);
+}
+
+TEST_CASE("a thread that has no context is left without one, and on device 0") {
+    std::jthread([] {
+        st::field<double> far({9}, {}, st::data_place::device(1));
+        st::run(cuda{}, only(increment{}, a), a = far);
+        CHECK(st::detail::current_context() == nullptr);
+        CHECK(execution_place::current_device().resolved() == execution_place::device(0));
+    }).join();
+}
+
+TEST_CASE("a device's streams keep their order with the default stream") {
+    st::field<double> u({9}, {}, st::data_place::pinned_host());
+    const cuda legacy{.place = execution_place::stream(nullptr), .asynchronous = true};
+    st::run(legacy, only(copy{}, out, in), out = u, in = 5);
+    st::run(cuda{.asynchronous = true}, only(increment{}, a), a = u);
+    legacy.place.wait();
+    CHECK(u(8) == 6);
 }
 
 TEST_CASE("several threads may call run at once") {

@@ -49,6 +49,26 @@ TEST_CASE("an exchange that follows a queued kernel at once has what that kernel
             mixed);
 }
 
+TEST_CASE("a message may have more arrays than a kernel has room for") {
+    test::on_places(
+        {2}, {3, 4}, {.places = {1, 2, 1}},
+        [](const st::composite_place& place) {
+            st::field<float[400]> right(place.size());
+            for (int n = 0; n < 400; ++n) test::randomise(right[n], static_cast<std::size_t>(n));
+            st::distributed_field<float[400]> parts(place, {0, 1});
+            parts.scatter(right, st::every_rank);
+            st::exchange_halos(parts);
+            parts.for_each_part([&](auto own, const st::part& where) {
+                const index_t row = where.origin.j == 0 ? 2 : -1;
+                st::field<float[400]> got({3, 1});
+                st::copy(got, own.window({{0, row}, {3, 1}}));
+                for (int n = 0; n < 400; ++n)
+                    CHECK(test::mismatches(got[n], right[n].window({{0, where.origin.j + row}, {3, 1}})) == 0);
+            });
+        },
+        [](int n) { return mixed(2 * n); });
+}
+
 TEST_CASE("devices exchange in the middle of a run") {
     for (const bool asynchronous : {false, true})
         test::on_places(
@@ -121,6 +141,35 @@ TEST_CASE("the host does not wait between steps") {
     };
     waits_in(4);
     CHECK(waits_in(22) == waits_in(4));
+}
+
+TEST_CASE("one launch packs a message and one unpacks it, however many arrays it has") {
+    test::on_places(
+        {4}, {8, 6, 2}, {.places = {2, 2, 1}, .periodic = st::axes::ij},
+        [](const st::composite_place& place) {
+            st::distributed_field<double[10]> tracers(place, {1, 1});
+            st::distributed_field<std::int16_t> mask(place, {2, 1});
+            const auto value = [](index_t i, index_t j, index_t k) {
+                return (i + 8) % 8 + 10 * ((j + 6) % 6) + 100 * k;
+            };
+            mask.generate(value);
+            tracers.invalidate_halos();
+            mask.invalidate_halos();
+            simulator::control = {};
+            st::exchange_halos(tracers, mask);
+            // Each place has three neighbours.
+            CHECK(simulator::control.launches.size() == (place.ranks() == 1 ? 4 : 1) * 3 * 2);
+            mask.for_each_part([&](st::view<std::int16_t> own, const st::part& where) {
+                const auto [first, size] = own.bounds();
+                st::field<std::int16_t> got(size);
+                st::copy(got, own.window(own.bounds()));
+                CHECK(test::mismatches(got, [&, first = first](auto i, auto j, auto k) {
+                          return value(where.origin.i + first.i + i, where.origin.j + first.j + j, k);
+                      }) == 0);
+            });
+            if (place.ranks() == 1) CHECK((simulator::has_peer_access(0, 1) && simulator::has_peer_access(1, 0)));
+        },
+        [](int n) { return st::execution_place::device(n % 2).compute_stream(n / 2); });
 }
 #endif
 

@@ -10,6 +10,7 @@ BACKENDS = {
     "reference": "st::backend::reference",
     "openmp": "st::backend::openmp",
     "cuda": "test::cuda",
+    "nvcc": "test::cuda",
     "openacc": "test::openacc",
 }
 

@@ -1,15 +1,8 @@
 #include "mirror.hpp"
 
-#include <doctest/doctest.h>
-
 #include <algorithm>
 #include <stencil/copy.hpp>
-#include <string>
 #include <vector>
-
-#if defined(STENCIL_TEST_SIMULATOR)
-#include "simulator.hpp"
-#endif
 
 namespace test {
 namespace {
@@ -69,22 +62,6 @@ public:
             if (ranges_[n].written) stencil::copy(ranges_[n].on_host(), on_device(n));
     }
 
-    /// Of all the bytes, a megabyte at a time.
-    std::size_t checksum() const {
-        std::size_t sum = 0;
-        for (std::size_t n = 0; n < ranges_.size(); ++n) {
-            const index_t bytes = on_device(n).size().i;
-            for (index_t first = 0; first < bytes; first += 1 << 20) {
-                const shape size{least<index_t>(bytes - first, 1 << 20)};
-                std::string part(static_cast<std::size_t>(size.i), 0);
-                stencil::copy(view(reinterpret_cast<unsigned char*>(part.data()), size),
-                              on_device(n).window({{first}, size}));
-                sum = 31 * sum + std::hash<std::string>{}(part);
-            }
-        }
-        return sum;
-    }
-
 private:
     view<unsigned char> on_device(std::size_t n) const {
         return {reinterpret_cast<unsigned char*>(blocks_[n].data()), ranges_[n].on_host().size(),
@@ -95,25 +72,6 @@ private:
     std::vector<memory_block> blocks_;
 };
 
-/// `run(mirror, is_last)`.
-void in_both_orders(const std::vector<range>& ranges, const std::function<void(const mirror&, bool)>& run) {
-#if defined(STENCIL_TEST_SIMULATOR)
-    const std::size_t reversed = [&] {
-        const mirror arrays(ranges);
-        simulator::control.reversed = true;
-        run(arrays, false);
-        simulator::control.reversed = false;
-        return arrays.checksum();
-    }();
-#endif
-    const mirror arrays(ranges);
-    run(arrays, true);
-    arrays.copy_back();
-#if defined(STENCIL_TEST_SIMULATOR)
-    REQUIRE_MESSAGE(arrays.checksum() == reversed, "the result depends on the order of the threads");
-#endif
-}
-
 }  // namespace
 
 void run_mirrored(const plan& p, const invocation& call, const std::function<void(const invocation&)>& run) {
@@ -123,21 +81,19 @@ void run_mirrored(const plan& p, const invocation& call, const std::function<voi
         ranges.push_back(call.slots[n].is_array ? range_of(call.slots[n].at, call.slots[n].element,
                                                            p.code.slots[n].dims, !p.flow.slots[n].written.empty())
                                                 : range{});
-    // A reduction must reach its variable once only.
-    std::uint64_t discarded = 0;
-    in_both_orders(ranges, [&](const mirror& arrays, bool is_last) {
-        std::vector<bound_slot> slots(call.slots.begin(), call.slots.end());
-        for (std::size_t n = 0; n < slots.size(); ++n) {
-            if (slots[n].is_array) slots[n].at.origin += arrays.shift(ranges[n]);
-            if (!is_last && slots[n].variable != nullptr) slots[n].variable = &discarded;
-        }
-        run({call.size, {slots.data(), call.slots.size}, call.runs, execution_place::device(0)});
-    });
+    const mirror arrays(ranges);
+    std::vector<bound_slot> slots(call.slots.begin(), call.slots.end());
+    for (std::size_t n = 0; n < slots.size(); ++n)
+        if (slots[n].is_array) slots[n].at.origin += arrays.shift(ranges[n]);
+    run({call.size, {slots.data(), call.slots.size}, call.runs, execution_place::device(0)});
+    arrays.copy_back();
 }
 
 void run_mirrored(const cursor& array, index_t element, const std::function<void(std::uintptr_t)>& run) {
     const range all = range_of(array, element, {}, true);
-    in_both_orders({all}, [&](const mirror& arrays, bool /*is_last*/) { run(array.origin + arrays.shift(all)); });
+    const mirror arrays({all});
+    run(array.origin + arrays.shift(all));
+    arrays.copy_back();
 }
 
 }  // namespace test

@@ -1,5 +1,5 @@
 // A back end for the shared tests, whose arrays are on the host. It mirrors them on a device, and runs the CUDA back
-// end there. On the simulator it does so in both orders of the threads, and requires the same bits of both.
+// end there.
 #pragma once
 
 #include <functional>

@@ -1,13 +1,13 @@
 // Stands in for the header of CUDA's driver. These functions have no definitions: they can only be looked up.
 #pragma once
 
-enum CUresult { CUDA_SUCCESS, CUDA_ERROR_INVALID_VALUE };
+enum CUresult { CUDA_SUCCESS, CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED };
 enum CUdevResourceType { CU_DEV_RESOURCE_TYPE_INVALID, CU_DEV_RESOURCE_TYPE_SM };
 inline constexpr unsigned CU_GREEN_CTX_DEFAULT_STREAM = 1, CU_STREAM_NON_BLOCKING = 1;
 
 using CUdevice = int;
 using CUcontext = struct CUctx_st*;
-using CUgreenCtx = CUcontext;
+using CUgreenCtx = struct CUgreenCtx_st*;
 using CUstream = struct CUstream_st*;
 
 struct CUdevResource {
@@ -19,6 +19,9 @@ using CUdevResourceDesc = struct CUdevResourceDesc_st*;
 
 CUresult cuGetErrorString(CUresult status, const char** words);
 CUresult cuDeviceGet(CUdevice* device, int number);
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device);
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context);
 CUresult cuCtxGetCurrent(CUcontext* context);
 CUresult cuCtxSetCurrent(CUcontext context);
 CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource* resource, CUdevResourceType type);

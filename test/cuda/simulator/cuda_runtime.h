@@ -4,12 +4,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <type_traits>
 #include <utility>
 
 // NOLINTBEGIN(*-reserved-identifier, modernize-macro-to-enum)
+
+#define CUDART_VERSION 13000
 
 #define __global__
 #define __device__
@@ -27,6 +28,7 @@ inline dim3 threadIdx, blockIdx, blockDim, gridDim;
 void __syncthreads();
 /// Lets the other blocks that are resident run, and those of other devices.
 void __nanosleep(unsigned nanoseconds);
+void __trap();
 
 // One thread runs at a time, and all see its writes at once.
 inline void __threadfence() {}
@@ -39,18 +41,9 @@ T atomicAdd(T* word, std::type_identity_t<T> value) {
 
 #define __builtin_assume(fact)
 
-namespace simulator {
-
-/// What a cache that is not kept coherent may give: the bytes as they were when the kernel started.
-const void* as_at_launch(const void* element, std::size_t bytes);
-
-}  // namespace simulator
-
 template <class T>
 T __ldg(const T* element) {
-    T value;
-    std::memcpy(&value, simulator::as_at_launch(element, sizeof value), sizeof value);
-    return value;
+    return *element;
 }
 
 // NOLINTEND(*-reserved-identifier, modernize-macro-to-enum)
@@ -66,6 +59,7 @@ enum cudaError_t {
     cudaErrorUnsupportedPtxVersion,
     cudaErrorInvalidResourceHandle,
     cudaErrorIllegalAddress,
+    cudaErrorMisalignedAddress,
     cudaErrorIllegalInstruction,
     cudaErrorLaunchFailure,
     cudaErrorLaunchOutOfResources,
@@ -78,13 +72,14 @@ using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
 using cudaGraph_t = struct CUgraph_st*;
-using cudaGraphExec_t = cudaGraph_t;
+using cudaGraphExec_t = struct CUgraphExec_st*;
 
 inline constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2;
 inline constexpr unsigned cudaHostAllocPortable = 1, cudaMemAttachGlobal = 1, cudaEnableDefault = 0;
 
 enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeRelaxed };
 enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive };
+enum cudaDriverEntryPointQueryResult { cudaDriverEntryPointSuccess };
 enum cudaMemcpyKind { cudaMemcpyDefault };
 enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
@@ -138,8 +133,8 @@ cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device);
 cudaError_t cudaDeviceSynchronize();
-cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** entry, unsigned version,
-                                             unsigned long long flags);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** entry, unsigned version, unsigned long long flags,
+                                             cudaDriverEntryPointQueryResult* found = nullptr);
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
@@ -170,6 +165,7 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, v
 cudaError_t cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_t pool, cudaStream_t stream);
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream_t stream);
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream);
 cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                               std::size_t width, std::size_t height, cudaMemcpyKind kind, cudaStream_t stream);
@@ -182,11 +178,12 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 namespace simulator {
 
 /// `thread` is what each thread runs.
-cudaError_t launch(const cudaLaunchConfig_t& config, const void* function, std::function<void()> thread);
+cudaError_t launch_on_fibres(const cudaLaunchConfig_t& config, const void* function, std::function<void()> thread);
 
 }  // namespace simulator
 
 template <class Argument>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Argument), const Argument& argument) {
-    return simulator::launch(*config, reinterpret_cast<const void*>(kernel), [kernel, argument] { kernel(argument); });
+    return simulator::launch_on_fibres(*config, reinterpret_cast<const void*>(kernel),
+                                       [kernel, argument] { kernel(argument); });
 }

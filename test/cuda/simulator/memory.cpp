@@ -1,7 +1,9 @@
 // Allocations and copies.
 #include <sanitizer/asan_interface.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <map>
 
@@ -18,7 +20,6 @@ struct allocation {
     std::size_t bytes;
     cudaMemoryType type;
     int device;
-    std::vector<std::byte> at_launch{};  ///< Kept for small ones only.
 };
 
 using allocation_map = std::map<const std::byte*, allocation>;
@@ -31,7 +32,10 @@ allocation_map& all_memory() {
 /// Only so much of a block is made garbage, and guarded from the host.
 constexpr std::size_t watched = 1 << 26;
 
-int running_device = -1;
+/// Peer access does not count, as the library uses it only for copies.
+bool is_within_reach(const allocation& block, int device) {
+    return block.type != cudaMemoryTypeDevice || block.device == device;
+}
 
 /// Null for the host's own memory.
 allocation_map::value_type* holder_of(const void* data, std::size_t bytes) {
@@ -46,6 +50,7 @@ allocation_map::value_type* holder_of(const void* data, std::size_t bytes) {
 }
 
 cudaError_t allocate(void** data, std::size_t bytes, cudaMemoryType type, int device) {
+    if (status_of(device) != cudaSuccess) return status_of(device);
     if (bytes > memory_bytes || posix_memalign(data, 256, bytes) != 0) return cudaErrorMemoryAllocation;
     std::memset(*data, 0xFF, std::min(bytes, watched));
     all_memory()[static_cast<std::byte*>(*data)] = {bytes, type, device};
@@ -63,9 +68,11 @@ void release(void* data) {
 }
 
 cudaError_t release_now(void* data, bool pinned) {
+    if (data == nullptr) return cudaSuccess;
     if (is_restricted()) return cudaErrorStreamCaptureUnsupported;
     if ((all_memory().at(static_cast<std::byte*>(data)).type == cudaMemoryTypeHost) != pinned)
         misuse("memory is freed by the wrong function");
+    context_in_use();
     finish_device(-1);
     release(data);
     return cudaSuccess;
@@ -75,33 +82,21 @@ cudaError_t release_now(void* data, bool pinned) {
 
 std::size_t allocations() { return all_memory().size(); }
 
-void with_memory(int device, const std::function<void()>& work) {
-    running_device = device;
-    for (auto& [data, block] : all_memory()) {
-        if (block.type == cudaMemoryTypeDevice && device >= 0 && block.device != device) continue;
-        ASAN_UNPOISON_MEMORY_REGION(data, std::min(block.bytes, watched));
-        if (device >= 0 && block.bytes < 1 << 18) block.at_launch.assign(data, data + block.bytes);
-    }
-    work();
+memory_range reachable_memory(int device, std::uintptr_t address) {
+    const auto* const holder = holder_of(reinterpret_cast<const void*>(address), 1);
+    if (holder == nullptr || !is_within_reach(holder->second, device)) return {};
+    return {reinterpret_cast<std::uintptr_t>(holder->first), holder->second.bytes};
+}
+
+memory_access::memory_access(int device) {
+    for (const auto& [data, block] : all_memory())
+        if (device < 0 || is_within_reach(block, device))
+            ASAN_UNPOISON_MEMORY_REGION(data, std::min(block.bytes, watched));
+}
+
+memory_access::~memory_access() {
     for (const auto& [data, block] : all_memory())
         if (block.type == cudaMemoryTypeDevice) ASAN_POISON_MEMORY_REGION(data, std::min(block.bytes, watched));
-}
-
-void switch_memory(int device) {
-    running_device = device;
-    for (const auto& [data, block] : all_memory()) {
-        ASAN_UNPOISON_MEMORY_REGION(data, std::min(block.bytes, watched));
-        if (block.type == cudaMemoryTypeDevice && block.device != device)
-            ASAN_POISON_MEMORY_REGION(data, std::min(block.bytes, watched));
-    }
-}
-
-const void* as_at_launch(const void* element, std::size_t bytes) {
-    const auto* const holder = holder_of(element, bytes);
-    if (holder == nullptr || (holder->second.type == cudaMemoryTypeDevice && holder->second.device != running_device))
-        misuse("a kernel reads memory that its device cannot reach");
-    const std::vector<std::byte>& earlier = holder->second.at_launch;
-    return earlier.empty() ? element : earlier.data() + (static_cast<const std::byte*>(element) - holder->first);
 }
 
 }  // namespace simulator
@@ -132,7 +127,10 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* found, const void* d
     return SIMULATED([&] {
         const auto* const holder = holder_of(data, 1);
         *found = {};
-        if (holder != nullptr) *found = {holder->second.type, holder->second.device, const_cast<void*>(data)};
+        if (holder == nullptr) return;
+        found->type = holder->second.type;
+        found->device = holder->second.device;
+        found->devicePointer = const_cast<void*>(data);
     });
 }
 
@@ -161,14 +159,19 @@ cudaError_t cudaMallocFromPoolAsync(void** data, std::size_t bytes, cudaMemPool_
 
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
     return SIMULATED([&] {
-        return stream_for(stream)->capture != nullptr ? cudaSuccess : enqueue(stream, [data] { release(data); });
+        if (stream_for(stream)->capture != nullptr) return cudaSuccess;
+        // It goes back also if a fault drops the work.
+        return enqueue_action(stream, [block = std::shared_ptr<void>(data, release)] {});
     });
 }
 
 cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream_t stream) {
     return SIMULATED([&] {
         if (holder_of(data, bytes) == nullptr) return cudaErrorInvalidValue;
-        return enqueue(stream, [=] { with_memory(-1, [=] { std::memset(data, value, bytes); }); });
+        return enqueue_action(stream, [=] {
+            const memory_access open(-1);
+            std::memset(data, value, bytes);
+        });
     });
 }
 
@@ -179,16 +182,20 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, 
             return cudaErrorInvalidPitchValue;
         holder_of(to, (height - 1) * to_pitch + width);
         holder_of(from, (height - 1) * from_pitch + width);
-        return enqueue(stream, [=] {
-            with_memory(-1, [=] {
-                for (std::size_t row = 0; row < height; ++row)
-                    std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
-                                static_cast<const std::byte*>(from) + row * from_pitch, width);
-            });
+        return enqueue_action(stream, [=] {
+            const memory_access open(-1);
+            for (std::size_t row = 0; row < height; ++row)
+                std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
+                            static_cast<const std::byte*>(from) + row * from_pitch, width);
         });
     });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
     return cudaMemcpy2DAsync(to, 0, from, 0, bytes, 1, kind, stream);
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+    const cudaError_t status = cudaMemcpyAsync(to, from, bytes, kind, nullptr);
+    return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
 }

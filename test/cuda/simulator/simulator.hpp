@@ -1,5 +1,8 @@
 // A model of a machine with CUDA devices. Streams run nothing until they are waited for, new memory is garbage,
-// and under AddressSanitizer the host cannot touch a device's memory, nor a block more shared memory than it asked for.
+// and under AddressSanitizer the host cannot touch a device's memory.
+//
+// The model has two engines for kernels. With fibres.cpp and this folder's cuda.h and cuda_runtime.h it is the
+// simulator, which needs no nvcc. With ../executor and the toolkit's headers it runs the PTX that nvcc has made.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -14,7 +17,7 @@ inline int devices = 2;
 inline constexpr int most_devices = 8;
 
 // An H100's, but with so few multiprocessors that small tests fill them.
-inline constexpr int multiprocessors = 2;
+inline int multiprocessors = 2;
 inline constexpr int shared_per_multiprocessor = 228 << 10, shared_per_block = 227 << 10, shared_reserved = 1 << 10;
 inline constexpr std::size_t memory_bytes = std::size_t{1} << 33;
 
@@ -28,15 +31,14 @@ struct launch_record {
 };
 
 struct controls {
-    /// Blocks run one after another until they end or sleep, and so do the threads of a block between barriers. This
-    /// reverses both orders.
-    bool reversed = false;
-    /// Each thread goes straight through its barrier of this number, counted from 0.
-    int skipped_barrier = -1;
-    /// What the registers of any kernel allow, from the first time that it is asked about.
+    /// On the simulator: what the registers of any kernel allow, from the first time that it is asked about.
     int most_threads = 512;
     /// So many further calls succeed, and then one fails.
     int calls_before_failure = -1;
+    /// A launch returns when its kernel has ended, as with CUDA_LAUNCH_BLOCKING=1, which has this effect too.
+    bool launches_block = false;
+    /// Only one device runs a kernel at a time, as under a profiler.
+    bool one_kernel_at_a_time = false;
 
     // What has happened.
     std::string failed_call{};
@@ -51,5 +53,13 @@ inline controls control;
 
 /// Blocks of memory that have not been freed.
 std::size_t allocations();
+
+/// Whether CUDA has been started on a device, which takes some of its memory.
+bool is_started(int device);
+bool has_peer_access(int device, int peer);
+
+/// After a kernel has faulted, all work on its device fails. This makes the devices usable again, as no real call
+/// does, and gives the account of the first fault. That is empty if there was none.
+std::string take_fault();
 
 }  // namespace simulator

@@ -1,7 +1,9 @@
 // Streams, events and graphs. Work is put off for as long as CUDA's rules allow.
 #include <algorithm>
+#include <chrono>
 #include <list>
 #include <map>
+#include <thread>
 #include <utility>
 
 #include "machine.hpp"
@@ -13,6 +15,8 @@ struct CUevent_st {
     std::shared_ptr<CUgraph_st> capture{};
 };
 
+struct CUgraphExec_st : CUgraph_st {};
+
 namespace simulator {
 namespace {
 
@@ -23,17 +27,56 @@ std::list<CUstream_st>& all_streams() {
     return *streams;
 }
 
-long end_of(const CUstream_st& stream) { return stream.started + std::ssize(stream.queued); }
+std::map<CUctx_st*, cudaStream_t>& default_streams() {
+    static auto* const streams = new std::map<CUctx_st*, cudaStream_t>;
+    return *streams;
+}
 
-void run_until(CUstream_st& stream, long position) {
-    while (stream.started < position) {
-        const std::function<void()> work = std::move(stream.queued.front());
-        stream.queued.pop_front();
-        ++stream.started;
-        stream.busy = true;
-        work();
-        stream.busy = false;
+long end_of(const CUstream_st& stream) { return stream.finished + std::ssize(stream.queued); }
+
+/// Gives the stream's first work a turn, and says whether that did anything.
+bool advance(CUstream_st& stream) {
+    if (stream.queued.empty()) return false;
+    try {
+        if (status_of(stream.context->device) == cudaSuccess)
+            if (const progress made = stream.queued.front()(); made != progress::done) return made == progress::some;
+    } catch (const fault& found) {
+        note_fault(stream.context->device, found);
     }
+    stream.queued.pop_front();
+    ++stream.finished;
+    return true;
+}
+
+/// Other streams run only if this one is stuck. If all are, another thread of the host may still release one.
+void run_until(CUstream_st& stream, long position) {
+    using clock = std::chrono::steady_clock;
+    for (clock::time_point moved = clock::now(); stream.finished < position;) {
+        if (advance(stream) || std::ranges::count_if(all_streams(), advance) > 0) {
+            moved = clock::now();
+            continue;
+        }
+        if (clock::now() - moved > std::chrono::seconds(30)) misuse("a kernel waits for something that never happens");
+        machine_mutex().unlock();
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+        machine_mutex().lock();
+    }
+}
+
+work wait_for(CUstream_st& other, long position) {
+    return [&other, position] {
+        return other.finished >= position ? progress::done : advance(other) ? progress::some : progress::none;
+    };
+}
+
+/// The default stream and the blocking ones of its context wait for each other.
+void follow_default_stream(CUstream_st& stream) {
+    CUstream_st* const legacy = default_streams()[stream.context];
+    if (legacy == nullptr || !stream.blocking) return;
+    for (CUstream_st& other : all_streams())
+        if (&other != &stream && other.context == stream.context && other.blocking && !other.queued.empty() &&
+            (&other == legacy || &stream == legacy))
+            stream.queued.push_back(wait_for(other, end_of(other)));
 }
 
 bool any_capture() {
@@ -44,41 +87,46 @@ bool any_capture() {
 
 bool is_restricted() { return capture_mode != cudaStreamCaptureModeRelaxed && any_capture(); }
 
-cudaStream_t make_stream(CUctx_st* context) { return &all_streams().emplace_back(CUstream_st{context}); }
-
-cudaStream_t stream_for(cudaStream_t handle) {
-    static auto* const defaults = new std::map<CUctx_st*, cudaStream_t>;
-    if (handle != nullptr) return handle;
-    cudaStream_t& stream = (*defaults)[context_in_use()];
-    return stream != nullptr ? stream : stream = make_stream(context_in_use());
+cudaStream_t make_stream(CUctx_st* context, bool blocking) {
+    return &all_streams().emplace_back(CUstream_st{context, blocking});
 }
 
-cudaError_t enqueue(cudaStream_t handle, std::function<void()> work) {
+/// The handle 1 is `cudaStreamLegacy`.
+cudaStream_t stream_for(cudaStream_t handle) {
+    if (reinterpret_cast<std::uintptr_t>(handle) > 1) return handle;
+    cudaStream_t& stream = default_streams()[context_in_use()];
+    return stream != nullptr ? stream : stream = make_stream(context_in_use(), true);
+}
+
+cudaError_t enqueue(cudaStream_t handle, work next) {
     CUstream_st& stream = *stream_for(handle);
     if (stream.context != context_in_use()) return cudaErrorInvalidResourceHandle;
-    if (stream.capture != nullptr)
-        stream.capture->work.push_back(std::move(work));
-    else
-        stream.queued.push_back(std::move(work));
-    return cudaSuccess;
+    if (stream.capture != nullptr) {
+        stream.capture->work.push_back(std::move(next));
+    } else {
+        follow_default_stream(stream);
+        stream.queued.push_back(std::move(next));
+    }
+    return status_of(stream.context->device);
+}
+
+cudaError_t enqueue_action(cudaStream_t handle, std::function<void()> action) {
+    return enqueue(handle, [action = std::move(action)] { return action(), progress::done; });
+}
+
+cudaError_t finish_stream(cudaStream_t handle) {
+    CUstream_st& stream = *stream_for(handle);
+    if (&stream != handle) follow_default_stream(stream);
+    run_until(stream, end_of(stream));
+    return status_of(stream.context->device);
 }
 
 /// The newest stream goes first, as it is the likeliest to depend on another.
 void finish_device(int device) {
-    for (auto stream = all_streams().rbegin(); stream != all_streams().rend(); ++stream)  // NOLINT(*-loop-convert)
-        if (device < 0 || stream->context->device == device) run_until(*stream, end_of(*stream));
-}
-
-bool run_idle_device() {
-    for (CUstream_st& stream : all_streams()) {
-        const auto occupies = [&](const CUstream_st& other) {
-            return other.busy && other.context->device == stream.context->device;
-        };
-        if (stream.queued.empty() || std::ranges::any_of(all_streams(), occupies)) continue;
-        run_until(stream, stream.started + 1);
-        return true;
-    }
-    return false;
+    std::vector<cudaStream_t> streams;
+    for (CUstream_st& stream : all_streams())
+        if (device < 0 || stream.context->device == device) streams.insert(streams.begin(), &stream);
+    for (cudaStream_t stream : streams) run_until(*stream, end_of(*stream));
 }
 
 }  // namespace simulator
@@ -90,30 +138,32 @@ cudaError_t cudaDeviceSynchronize() {
         if (any_capture()) return cudaErrorStreamCaptureUnsupported;
         ++control.waits;
         finish_device(context_in_use()->device);
-        return cudaSuccess;
+        return status_of(context_in_use()->device);
     });
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-    return SIMULATED([&] { *stream = make_stream(context_in_use()); });
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+    return SIMULATED([&] { *stream = make_stream(context_in_use(), flags != cudaStreamNonBlocking); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
 
+#if CUDART_VERSION >= 12080
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
     return SIMULATED([&] {
         if (stream_for(stream)->capture != nullptr) misuse("a query has spoilt a capture");
         *device = stream_for(stream)->context->device;
     });
 }
+#endif
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     // Whether or not it fails, no work is left.
     const call waiting{__func__};
     ++control.waits;
     if (stream_for(stream)->capture != nullptr) misuse("a wait has spoilt a capture");
-    run_until(*stream_for(stream), end_of(*stream_for(stream)));
-    return waiting([] {});
+    const cudaError_t status = finish_stream(stream);
+    return waiting([status] { return status; });
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
@@ -124,6 +174,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     return SIMULATED([&] {
         if (event->context != stream_for(stream)->context) return cudaErrorInvalidResourceHandle;
         event->stream = stream_for(stream);
+        if (event->stream->capture == nullptr) follow_default_stream(*event->stream);
         event->position = end_of(*event->stream);
         event->capture = event->stream->capture;
         return cudaSuccess;
@@ -134,8 +185,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     return SIMULATED([&] {
         if (event->capture == nullptr && stream_for(stream)->capture != nullptr)
             return cudaErrorStreamCaptureUnsupported;
-        if (event->capture == nullptr)
-            return enqueue(stream, [mark = *event] { run_until(*mark.stream, mark.position); });
+        if (event->capture == nullptr) return enqueue(stream, wait_for(*event->stream, event->position));
         stream_for(stream)->capture = event->capture;
         return cudaSuccess;
     });
@@ -147,6 +197,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+    const std::lock_guard lock(machine_mutex());
+    context_in_use();
     std::swap(*mode, capture_mode);
     return cudaSuccess;
 }
@@ -171,14 +223,13 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph, unsigned long long /*flags*/) {
-    return SIMULATED([&] { *runnable = new CUgraph_st(*graph); });
+    return SIMULATED([&] { *runnable = new CUgraphExec_st{*graph}; });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
     return SIMULATED([&] {
-        return enqueue(stream, [graph = *runnable] {
-            for (const auto& work : graph.work) work();
-        });
+        for (const work& each : runnable->work) enqueue(stream, each);
+        return enqueue_action(stream, [kept = runnable->memory] {});
     });
 }
 
@@ -186,4 +237,6 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
     return SIMULATED([&] { delete graph; });
 }
 
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) { return cudaGraphDestroy(runnable); }
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
+    return SIMULATED([&] { delete runnable; });
+}
