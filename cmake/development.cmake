@@ -3,6 +3,7 @@
 option(STENCIL_WERROR "Treat warnings as errors" OFF)
 option(STENCIL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(STENCIL_NVCC "Build the programs that need nvcc, if it is there" ON)
+option(STENCIL_ONLY_GPU_TESTS "Of the tests, configure only those that nvcc compiles" OFF)
 option(STENCIL_OPENACC_ON_GPU "Offload the OpenACC tests and benchmark to a GPU, in place of the host" OFF)
 set(STENCIL_ARCHITECTURE native CACHE STRING "The value of -march")
 
@@ -30,8 +31,9 @@ if(STENCIL_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-# nvcc's host compiler is g++, and its objects share inline functions with the others.
-if(STENCIL_NVCC AND NOT STENCIL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+# nvcc's objects share inline functions with the others, so it has the same compiler for the host.
+set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
+if(STENCIL_NVCC AND NOT STENCIL_SANITIZE)
     include(CheckLanguage)
     check_language(CUDA)
 endif()

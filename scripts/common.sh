@@ -65,6 +65,16 @@ need_petsc() {
     pkg-config --exists PETSc || need PETSc=libpetsc-real3.18-dev
 }
 
+# Sets $oldest_cuda to the folder of the oldest toolkit that the library supports.
+need_oldest_cuda() {
+    local version=12.4
+    oldest_cuda=$root/build/cuda-$version
+    [ ! -x "$oldest_cuda/bin/nvcc" ] || return 0
+    have micromamba || { echo "Missing: micromamba, to fetch nvcc $version from conda-forge." >&2; exit 1; }
+    echo "Fetching nvcc $version into build/"
+    micromamba create --yes --quiet --prefix "$oldest_cuda" --channel conda-forge cuda-{nvcc-impl,cudart-dev}=$version >/dev/null
+}
+
 # configure NAME OPTION...: sets $build to a folder for this purpose and compiler.
 configure() {
     build=$root/build/$1-${CXX##*/}

@@ -91,6 +91,9 @@ endforeach()
 # Only the host's code is left unoptimised.
 set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
 add_subdirectory(cuda)
+if(STENCIL_ONLY_GPU_TESTS)
+    return()
+endif()
 add_subdirectory(random)
 add_subdirectory(mesh)
 

@@ -1,8 +1,11 @@
 #include "with_openacc.hpp"
 
+#include <cstdlib>
+
 #include "with_stencil.hpp"
 
-bool bench::openacc_finds_gpu() { return acc_get_device_type() == acc_device_nvidia; }
+// A rehearsal asks for the host by name.
+bool bench::openacc_finds_gpu() { return acc_get_device_type() == acc_device_nvidia || std::getenv("ACC_DEVICE_TYPE") != nullptr; }
 
 template <class T>
 bench::contender_ptr bench::make_stencil_openacc(grid size, const stencil::backend::openacc& backend) {

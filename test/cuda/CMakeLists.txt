@@ -22,13 +22,18 @@ target_link_libraries(gpu_support PUBLIC support)
 # The comparisons on the host use long double.
 target_compile_options(gpu_support INTERFACE -diag-suppress=20208 --keep --keep-dir=${kept})
 add_custom_target(gpu_tests)
+add_custom_target(gpu_programs)
 
 function(add_gpu_program name)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA)
     add_executable(gpu_${name} ${ARGN})
     target_link_libraries(gpu_${name} PRIVATE gpu_support executable_ptx)
     add_dependencies(gpu_${name} executor)
-    add_dependencies(gpu_tests gpu_${name})
+    if(name MATCHES "^seeds_")
+        add_dependencies(gpu_programs gpu_${name})
+    else()
+        add_dependencies(gpu_tests gpu_${name})
+    endif()
 endfunction()
 
 function(add_gpu_runs name)
@@ -98,7 +103,7 @@ add_test(NAME executor.unknown_instruction
 set_tests_properties(executor.unknown_instruction PROPERTIES LABELS ptx PASS_REGULAR_EXPRESSION "does not know 'pmevent'")
 
 # With the accesses left in the order of their first touch, in which g++ and nvcc disagree.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES clang)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     set(trace ${PROJECT_SOURCE_DIR}/include/stencil/analysis/trace.hpp)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${trace})
     file(READ ${trace} text)

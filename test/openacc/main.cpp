@@ -3,9 +3,11 @@
 #include <openacc.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 int main(int argc, char** argv) {
-    if (acc_get_device_type() == acc_device_nvidia) return doctest::Context(argc, argv).run();
+    // A rehearsal asks for the host by name.
+    if (acc_get_device_type() == acc_device_nvidia || std::getenv("ACC_DEVICE_TYPE") != nullptr) return doctest::Context(argc, argv).run();
     std::puts("Skipped: OpenACC finds no GPU");
     return 77;
 }
