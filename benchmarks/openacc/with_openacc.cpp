@@ -5,7 +5,9 @@
 #include "with_stencil.hpp"
 
 // A rehearsal asks for the host by name.
-bool bench::openacc_finds_gpu() { return acc_get_device_type() == acc_device_nvidia || std::getenv("ACC_DEVICE_TYPE") != nullptr; }
+bool bench::openacc_finds_gpu() {
+    return acc_get_device_type() == acc_device_nvidia || std::getenv("ACC_DEVICE_TYPE") != nullptr;
+}
 
 template <class T>
 bench::contender_ptr bench::make_stencil_openacc(grid size, const stencil::backend::openacc& backend) {

@@ -42,6 +42,17 @@ TEST_CASE("a parallel loop keeps windows of levels") {
     CHECK(test::errors_of({}, only(fourth_order{}, out, in), {33, 9, 40}) == 0);
 }
 
+TEST_CASE("a sweep that loads nothing ahead takes all its levels") {
+    st::field<double> u({5, 2, 7}, {}, gpu);
+    const auto check_levels = [&](auto pass, double factor) {
+        st::run(cuda{}, st::computation(pass), out = u, in = factor);
+        CHECK(test::mismatches(u.copied_to(st::data_place::host()),
+                               [=](auto, auto, index_t k) { return factor / 2 + static_cast<double>(k); }) == 0);
+    };
+    check_levels(st::forward(stage(add<>{}, out, in, st::position_k)), 2);
+    check_levels(st::backward(stage(add<>{}, out, in, st::position_k)), 4);
+}
+
 TEST_CASE("a sweep's result that is read sideways is stored, so that threads keep their columns") {
     constexpr auto program = st::computation(
         st::forward(stage(copy{}, t, in).on(first_level), stage(add<0, 0, -1>{}, t, in, t).on(above_first)),

@@ -6,6 +6,8 @@ execute_process(COMMAND ${NVCC} -std=c++20 --expt-relaxed-constexpr -Werror all-
 execute_process(COMMAND ${NVCC} -arch=sm_${ARCH} -Xptxas=-v,-Werror -cubin ${stem}.ptx -o ${stem}.cubin
                 ERROR_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
 
+# A probe runs once, on one thread, so it and its dry runs may use what they like.
+string(REGEX REPLACE "Function properties for [A-Za-z0-9_$]*(5probe|dry_run)[^\n]*\n[^\n]*" "" report "${report}")
 string(REGEX MATCHALL "Used [0-9]+ registers" registers "${report}")
 message(STATUS "${registers}")
 if(NOT registers OR report MATCHES "[1-9][0-9]* bytes (stack frame|spill)")
@@ -13,14 +15,15 @@ if(NOT registers OR report MATCHES "[1-9][0-9]* bytes (stack frame|spill)")
 endif()
 
 file(READ ${stem}.ptx ptx)
-# nvcc turns a kernel that reaches host-only code into an empty one or a trap, and may say nothing.
-if(ptx MATCHES "trap;|\\.local" OR (REAL STREQUAL "float" AND ptx MATCHES "\\.f64"))
-    message(FATAL_ERROR "${stem}.ptx has a trap, local memory or double arithmetic")
-endif()
-
 string(REPLACE ";" "" ptx "${ptx}")
 string(REGEX REPLACE "[][]" " " ptx "${ptx}")
-string(REPLACE ".entry " ";" kernels "${ptx}")
+string(REGEX REPLACE "\\.(entry|func) " ";" kernels "${ptx}")
+list(FILTER kernels EXCLUDE REGEX "^[^\n]*(5probe|dry_run)")
+
+# nvcc turns a kernel that reaches host-only code into an empty one or a trap, and may say nothing.
+if(ptx MATCHES "trap\n" OR kernels MATCHES "\\.local" OR (REAL STREQUAL "float" AND kernels MATCHES "\\.f64"))
+    message(FATAL_ERROR "${stem}.ptx has a trap, local memory or double arithmetic")
+endif()
 
 # Exactly one kernel has this functor in its name. It has each instruction of WITH, and none of WITHOUT.
 function(expect functor)

@@ -27,7 +27,7 @@ struct sample_cells {
 
 /// Constants stay in their operand, and the cells point to them.
 template <class Operand, class S>
-    requires requires { Operand::numbers; }
+    requires std::is_array_v<decltype(Operand::numbers)>
 struct sample_cells<Operand, S> {
     decltype(Operand::numbers) numbers{};
 

@@ -33,18 +33,21 @@ public:
         const auto within = [main](index_t first, int count) {
             return main.holds(first) && main.holds(first + step * (count - 1));
         };
+        // Only the far end is tested. nvcc 12.4 to 13.0 stop `for (k = lower; lower <= k && k < upper; ++k)` after one
+        // turn, for architectures before sm_100.
+        const auto is_left = [&all](index_t k) { return Parts::falling ? k >= all.k.lower : k < all.k.upper; };
 
         index_t k = Parts::falling ? all.k.upper - 1 : all.k.lower;
         cached.template start<true>(where, {i, j, k});
         cached.template fetch<true, false>(where, {i, j, k}, 0);
         STENCIL_DETAIL_NO_UNROLL
-        for (; all.k.holds(k); k += step * chunk) {
+        for (; is_left(k); k += step * chunk) {
             cached.accept();
             const index_t ahead = k + step * chunk;
             // A value stays in its window for some levels, all of which must be the main piece's.
             if (within(ahead, chunk + caches::widest - 1))
                 cached.template fetch<ragged, true>(where, {i, j, k}, chunk);
-            else if (all.k.holds(ahead))
+            else if (is_left(ahead))
                 cached.template fetch<true, false>(where, {i, j, k}, chunk);
 
             if (chunk > 1 && within(k, chunk)) {
@@ -56,7 +59,7 @@ public:
                 }
             } else {
                 STENCIL_DETAIL_NO_UNROLL
-                for (int n = 0; n < chunk && all.k.holds(k + step * n); ++n) {
+                for (int n = 0; n < chunk && is_left(k + step * n); ++n) {
                     const position point{i, j, k + step * n};
                     static_cast<void>(
                         ((Parts::template levels<Pieces>(size.k).holds(point.k) && run_piece<Pieces>(where, point)) ||

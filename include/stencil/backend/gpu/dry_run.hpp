@@ -29,13 +29,10 @@ struct checksum_accessor {
     using variable = recorded;
 
     template <class K = int>
-    STENCIL_FN recorded& operator()(int i = 0, int j = 0, const K& k = {}) const {
+    STENCIL_FN recorded& operator()(int i = 0, int j = 0, K k = {}) const {
         path->add_constant(i);
         path->add_constant(j);
-        if constexpr (plain<K>)
-            path->add_constant(static_cast<double>(k));
-        else if constexpr (requires { k.index + 0.0; })
-            *number = k.index;
+        note(k);
         return *number;
     }
     template <class Struct, class Member>
@@ -43,9 +40,18 @@ struct checksum_accessor {
         return *number;
     }
     template <operand Index>
-    STENCIL_FN checksum_accessor operator[](const Index& index) const {
-        *number = index;
+    STENCIL_FN checksum_accessor operator[](Index index) const {
+        note(index);
         return *this;
+    }
+
+    template <class Index>
+    STENCIL_FN void note([[maybe_unused]] const Index& index) const {
+        if constexpr (operand<Index>) *number = index;
+    }
+    template <class Index>
+    STENCIL_FN void note(const absolute_level<Index>& k) const {
+        note(k.index);
     }
 };
 
