@@ -46,7 +46,7 @@ struct own_position {
 }  // namespace
 
 TEST_CASE_TEMPLATE("each axis has a condition, and corners follow from them", Backend, ALL_BACKENDS) {
-    for (const st::shape size : {st::shape{17, 6, 4}, {2, 1, 1}, {300, 200, 3}}) {
+    for (const st::shape size : std::initializer_list<st::shape>{{17, 6, 4}, {2, 1, 1}, {300, 200, 3}}) {
         const auto before = test::random_field(size, {5, 3, 2}, 1);
         auto u = before;
         st::fill_halo(Backend{}, u, side::all = boundary::periodic, side::j = boundary::mirror,

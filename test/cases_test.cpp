@@ -125,7 +125,7 @@ TEST_CASE_TEMPLATE("a sweep that reads 40 levels down", Backend, ALL_BACKENDS) {
 
 TEST_CASE_TEMPLATE("an empty domain does nothing", Backend, ALL_BACKENDS) {
     constexpr auto program = in_parallel(stage(smooth{}, t, in), stage(copy{}, out, t).on(inner_levels));
-    for (const st::shape size : {st::shape{0, 8, 8}, {8, 0, 8}, {8, 8, 0}}) {
+    for (const st::shape size : std::initializer_list<st::shape>{{0, 8, 8}, {8, 0, 8}, {8, 8, 0}}) {
         const st::field<double> source(size);
         st::field<double> result(size, {1, 1, 1});
         result.fill(5);
@@ -143,7 +143,7 @@ TEST_CASE_TEMPLATE("a very long axis, in each position", Backend, ALL_BACKENDS) 
 #else
     constexpr index_t length = index_t{1} << 21;
 #endif
-    for (const st::shape size : {st::shape{length, 2, 2}, {2, length, 2}, {2, 2, length}}) {
+    for (const st::shape size : std::initializer_list<st::shape>{{length, 2, 2}, {2, length, 2}, {2, 2, length}}) {
         st::field<float> u(size);
         st::run(Backend{}, only(increment{}, a), a = u);
         index_t ones = 0;

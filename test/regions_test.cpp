@@ -39,7 +39,7 @@ TEST_CASE_TEMPLATE("edges, corners and an interior", Backend, ALL_BACKENDS) {
     constexpr auto program = in_parallel(stage(increment{}, a).on(west), stage(increment{}, a).on(north),
                                          stage(increment{}, a).on(south, east, above_first),
                                          stage(increment{}, a).on(st::interval_i<2, -2>, st::interval_j<1, -1>));
-    for (const st::shape size : {st::shape{41, 7, 3}, {3, 2, 1}, {1, 1, 2}}) {
+    for (const st::shape size : std::initializer_list<st::shape>{{41, 7, 3}, {3, 2, 1}, {1, 1, 2}}) {
         st::field<float> u(size, {2, 2});
         st::run(Backend{}, program, a = u);
         const auto all = u.view().window(u.bounds());
@@ -78,7 +78,7 @@ TEST_CASE_TEMPLATE("the parts of a domain add up to the whole", Backend, ALL_BAC
     st::field<double> whole(size);
     st::field<double> pieced(size);
     st::run(Backend{}, one_sided, out = whole, in = source);
-    for (const st::domain piece : {st::domain{{0, 0, 0}, {1, 9, 4}}, {{1, 0, 0}, {22, 5, 4}}, {{1, 5, 0}, {22, 4, 4}}})
+    for (const st::domain piece : std::initializer_list<st::domain>{{{0, 0, 0}, {1, 9, 4}}, {{1, 0, 0}, {22, 5, 4}}, {{1, 5, 0}, {22, 4, 4}}})
         st::run(Backend{}, one_sided, st::part{piece.origin, size}, out = pieced.view().window(piece),
                 in = source.view().window(piece));
     CHECK(test::mismatches(pieced, whole, 1e-15) == 0);

@@ -161,11 +161,9 @@ struct halo_task {
 /// Lets a back end check its code for the caller's own condition.
 template <class T, class Backend, class Condition>
 void verify_condition([[maybe_unused]] const execution_place& place) {
-    using sampler = condition_sampler<T, Condition>;
-    if constexpr (is_custom_condition<Condition> &&
-                  requires { executor<Backend>::template verify_sampled<Condition, sampler>(place); })
-        if constexpr (std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>)
-            executor<Backend>::template verify_sampled<Condition, sampler>(place);
+    if constexpr (verifies_code<Backend> && is_custom_condition<Condition> &&
+                  std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>)
+        executor<Backend>::template verify_sampled<Condition, condition_sampler<T, Condition>>(place);
 }
 
 template <class T, int Side, class Backend, class Condition>

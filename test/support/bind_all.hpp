@@ -44,8 +44,8 @@ auto value_for(const array& given) {
 }
 
 /// Calls `action(bindings...)`, with what `value<role>(slot)` gives for each argument.
-template <class Computation>
-void with_bindings(Computation /*computation*/, auto value, auto action) {
+template <class Computation, class Value, class Action>
+void with_bindings(Computation /*computation*/, Value value, Action action) {
     const auto binding = [&]<class Name>([[maybe_unused]] Name name) {
         if constexpr (role_of<Name>.what == binds::nothing)
             return boost::hana::make_tuple();

@@ -31,7 +31,7 @@ struct layout_subject {
 template <>
 struct executor<backend::cuda> {
     static constexpr const char* name = "cuda";
-    static constexpr bool on_device = true;
+    static constexpr bool on_device = true, verifies = true;
     static constexpr device_api api = device_api::cuda;
     static constexpr costs limits = gpu_tuning::limits;
 

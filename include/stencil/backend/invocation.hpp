@@ -118,6 +118,10 @@ struct executor;
 template <class T>
 concept any_backend = requires { executor<T>::limits; };
 
+/// Another compiler makes its code for a device, which it checks with `verify` and `verify_sampled`.
+template <class Backend>
+concept verifies_code = executor<Backend>::verifies;
+
 template <class Planned, class Real, class... Entries>
 job<Planned, Real, Entries...> job_with(types<Entries...> /*entries*/) {
     return {};

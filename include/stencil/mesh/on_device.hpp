@@ -66,7 +66,7 @@ template <class Loop, class Backend>
 void run_phase(const Backend& options, loop_call& call, phase which) {
     using device_type = typename executor<Backend>::device;
     constexpr index_t word = sizeof(total_word);
-    if constexpr (requires { executor<Backend>::template verify_sampled<Loop, loop_sampler<Loop>>(call.place); })
+    if constexpr (verifies_code<Backend>)
         executor<Backend>::template verify_sampled<Loop, loop_sampler<Loop>>(call.place);
     const std::shared_ptr<const schedule> plan = schedule_for_device(call, which);
     mesh_kernel<Loop> body{Loop(call), {}};

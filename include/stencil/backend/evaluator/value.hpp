@@ -119,15 +119,11 @@ struct operand_traits<value<T, Context>> {
 template <class T>
 concept computed = !std::is_void_v<typename operand_traits<T>::context_type>;
 
+// Not the `decltype` of a function, which nvcc 12.4 can take for another.
 template <class First, class... Rest>
-constexpr auto find_context() {
-    if constexpr (computed<First>)
-        return typename First::context_type{};
-    else
-        return find_context<Rest...>();
-}
+struct first_computed : std::conditional_t<computed<First>, operand_traits<First>, first_computed<Rest..., void>> {};
 template <class... Operands>
-using context_of = decltype(find_context<Operands...>());
+using context_of = typename first_computed<Operands...>::context_type;
 
 /// As in C++, but a plain number never widens floating-point data, and beside integers has the fields' precision.
 template <class Real, class... Operands>

@@ -97,6 +97,11 @@ STENCIL_FN T sample_value(int seed, int n) {
         return static_cast<T>((seed + n) % 2);
 }
 
+STENCIL_FN bool is_moderate(double sum) { return sum > -1e30 && sum < 1e30; }
+
+template <class Sampler, int Seed>
+concept is_safe_sample = std::bool_constant<is_moderate(Sampler::run(Seed))>::value;
+
 /// For code that has not been traced, and so may not survive all data. `Sampler::run(seed)` calls it on a sample, and
 /// sums what it wrote. A device takes the samples for which that is a finite constant expression, and must get a number
 /// from one. The numbers themselves are not compared, as rounding may change them without bound.
@@ -108,7 +113,7 @@ struct sampled_dry_run<Sampler, std::integer_sequence<int, Seeds...>> {
     using code = typename Sampler::code;
 
     STENCIL_DETAIL_INLINE static double run([[maybe_unused]] int seed) {
-        constexpr unsigned safe = ((is_safe<Seeds>() ? 1U << Seeds : 0U) | ...);
+        constexpr unsigned safe = ((is_safe_sample<Sampler, Seeds> ? 1U << Seeds : 0U) | ...);
         double found = 0;  // NOLINT(misc-const-correctness): changed if any sample is safe.
         if constexpr (safe != 0) {
             found = std::numeric_limits<double>::quiet_NaN();
@@ -121,14 +126,6 @@ struct sampled_dry_run<Sampler, std::integer_sequence<int, Seeds...>> {
     }
 
     static bool accepts(double found) { return is_finite_bitwise(found); }
-
-private:
-    STENCIL_FN static bool is_moderate(double sum) { return sum > -1e30 && sum < 1e30; }
-
-    template <int Seed>
-    STENCIL_FN static bool is_safe() {
-        return requires { requires std::bool_constant<is_moderate(Sampler::run(Seed))>::value; };
-    }
 };
 
 }  // namespace stencil::detail
