@@ -41,7 +41,7 @@ if(CMAKE_CUDA_COMPILER)
     if(NOT CMAKE_CUDA_ARCHITECTURES)
         # One PTX serves both, which halves the compiler's work.
         set(CMAKE_CUDA_ARCHITECTURES OFF)
-        add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_80;-code=sm_80,sm_90,compute_80>")
+        add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_80> $<$<COMPILE_LANGUAGE:CUDA>:-code=sm_80,sm_90,compute_80>)
     endif()
     enable_language(CUDA)
     add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=${STENCIL_ARCHITECTURE},-Wall,-Wextra>)

@@ -78,7 +78,8 @@ TEST_CASE_TEMPLATE("the parts of a domain add up to the whole", Backend, ALL_BAC
     st::field<double> whole(size);
     st::field<double> pieced(size);
     st::run(Backend{}, one_sided, out = whole, in = source);
-    for (const st::domain piece : std::initializer_list<st::domain>{{{0, 0, 0}, {1, 9, 4}}, {{1, 0, 0}, {22, 5, 4}}, {{1, 5, 0}, {22, 4, 4}}})
+    for (const st::domain piece :
+         std::initializer_list<st::domain>{{{0, 0, 0}, {1, 9, 4}}, {{1, 0, 0}, {22, 5, 4}}, {{1, 5, 0}, {22, 4, 4}}})
         st::run(Backend{}, one_sided, st::part{piece.origin, size}, out = pieced.view().window(piece),
                 in = source.view().window(piece));
     CHECK(test::mismatches(pieced, whole, 1e-15) == 0);

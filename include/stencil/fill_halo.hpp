@@ -50,24 +50,26 @@ struct side_filler {
     }
 };
 
-/// Calls a condition, with its default members, on sample data for a dry run.
+/// Calls a condition, with its default members, on sample_data data for a dry run.
 template <class T, class Condition>
 struct condition_sampler {
     using code = Condition;
 
     struct points {
-        int seed;
-        STENCIL_FN T operator()(index_t n = 0) const { return sample_value<T>(seed, static_cast<int>(n & 7)); }
+        sample_data data;
+        STENCIL_FN T operator()(index_t n = 0) const { return data.value<T>(static_cast<int>(n & 7)); }
         STENCIL_FN static index_t size() { return 16; }
         STENCIL_FN static index_t component() { return 0; }
     };
 
-    STENCIL_FN static double run([[maybe_unused]] int seed) {
-        if constexpr (std::is_default_constructible_v<Condition> &&
-                      std::is_invocable_v<Condition, points, index_t, position>)
-            return static_cast<double>(Condition{}(points{seed}, index_t{1 + seed % 2}, position{seed, seed, seed}));
-        else
+    STENCIL_FN static double run([[maybe_unused]] sample_data data) {
+        if constexpr (has_constant_defaults<Condition> && std::is_invocable_v<Condition, points, index_t, position>) {
+            const index_t far = index_t{1} << 2 * data.seed >> 1;
+            return sample_data::change(0.0, static_cast<double>(defaults_of<Condition>()(
+                                                points{data}, index_t{1 + data.seed % 4}, position{far, far, far})));
+        } else {
             return 0;
+        }
     }
 };
 

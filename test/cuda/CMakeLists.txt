@@ -84,6 +84,19 @@ foreach(case IN LISTS cases)
     add_gpu_runs(probe.${case} gpu_probe --test-case=${case}:*)
 endforeach()
 
+# From sm_100 on nvcc has another optimiser, which loses those paths in other ways.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8 AND NOT CMAKE_CUDA_ARCHITECTURES)
+    file(GENERATE OUTPUT probe_test_100.cu CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/probe_test.cpp\"\n")
+    add_gpu_program(probe_100 ${CMAKE_CURRENT_BINARY_DIR}/probe_test_100.cu)
+    get_target_property(options gpu_probe_100 COMPILE_OPTIONS)
+    list(FILTER options EXCLUDE REGEX "-arch=|-code=")
+    set_target_properties(gpu_probe_100 PROPERTIES COMPILE_OPTIONS "${options};-arch=sm_100")
+    foreach(case IN LISTS cases)
+        add_test(NAME ptx.probe_100.${case} COMMAND gpu_probe_100 --test-case=${case}:*)
+        run_on_executor(ptx.probe_100.${case})
+    endforeach()
+endif()
+
 # These are linked with the executor itself, to read its counts and to break kernels.
 function(add_executor_test name source)
     set_source_files_properties(${source} PROPERTIES LANGUAGE CUDA)

@@ -41,7 +41,8 @@ TEST_CASE_TEMPLATE("any layout goes to any other, between any two places", T, st
     std::mt19937 random(sizeof(T));
     for (const data_place to : test::all_data_places())
         for (const data_place from : test::all_data_places())
-            for (const st::shape size : std::initializer_list<st::shape>{{1, 1, 1}, {140, 3, 2}, {135, 2, 6}, {5, 1, 9}}) {
+            for (const st::shape size :
+                 std::initializer_list<st::shape>{{1, 1, 1}, {140, 3, 2}, {135, 2, 6}, {5, 1, 9}}) {
                 INFO(from, " to ", to, ", ", size.i, " x ", size.j, " x ", size.k);
                 scrambled<T> source(size, random);
                 scrambled<T> target(size, random);

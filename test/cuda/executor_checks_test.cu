@@ -1,7 +1,8 @@
 // The executor's checks and counts, on small kernels that owe nothing to the library.
 #include <doctest/doctest.h>
 
-#include <cstdint>
+#undef NDEBUG
+#include <cassert>
 
 #include "executor/executor.hpp"
 
@@ -48,6 +49,8 @@ __global__ void leave_early(unsigned first) {
 __global__ void trap_if(bool wanted) {
     if (wanted) __trap();
 }
+
+__global__ void require(bool holds) { assert(holds); }
 
 __global__ void signal_if(bool wanted) {
     if (wanted) asm volatile("pmevent 1;");
@@ -131,6 +134,10 @@ TEST_CASE_FIXTURE(device_memory, "alignment, state spaces, read-only loads and t
     check_fault(cudaErrorLaunchFailure, "a read-only load of what the kernel writes");
     trap_if<<<1, 1>>>(true);
     check_fault(cudaErrorLaunchFailure, "a trap");
+    require<<<1, 1>>>(true);
+    check_fault(cudaSuccess, "");
+    require<<<1, 1>>>(false);
+    check_fault(cudaErrorLaunchFailure, "__assertfail");
 }
 
 TEST_CASE_FIXTURE(device_memory, "races, also within a warp, and barriers") {

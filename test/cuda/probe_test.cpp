@@ -12,6 +12,13 @@ namespace mesh = stencil::mesh;
 using st::index_t;
 using cuda = st::backend::cuda;
 
+// Only g++ evaluates the standard one at compile time, and so can find a sample safe.
+#if defined(__clang__)
+using st::sqrt;
+#else
+using std::sqrt;
+#endif
+
 #if defined(__CUDA_ARCH__)
 constexpr int side = 1;
 #else
@@ -69,6 +76,25 @@ struct declared {
     STENCIL_FN void operator()(auto result, auto u) const { result() = 5 * Table::weight(u() > 0 ? 0 : 1); }
 };
 
+/// The table is on one path, which a later compiler replaces with the other.
+template <class Table>
+struct declared_with_branch {
+    static constexpr st::declaration accessors[] = {{st::intent::out}, {}};
+    STENCIL_FN void operator()(auto result, auto u) const {
+        result() = 10 * sqrt(u());
+        if (u() > 30) result() = Table::weight(static_cast<int>(u()) % 3);
+    }
+};
+
+/// Its result depends on the last bits of the sine.
+struct noisy {
+    static constexpr st::declaration accessors[] = {{st::intent::out}, {}};
+    STENCIL_FN void operator()(auto result, auto u) const {
+        const double large = st::sin(u() * 12.9898 + 78.233) * 0x1p52;
+        result() = u() == 1 ? 10 : large - 64 * st::floor(large / 64);
+    }
+};
+
 /// It would never end on a sample that is negative, or not a whole number.
 struct counting_down {
     static constexpr st::declaration accessors[] = {{st::intent::out}, {}};
@@ -83,6 +109,12 @@ struct condition {
     STENCIL_FN double operator()(auto inner, index_t depth, st::position /*at*/) const {
         return 2 * Table::weight(depth + 1 - (depth > 1 ? depth : 0)) * inner(0);
     }
+};
+
+/// Only the host can make one.
+struct condition_from_host {
+    double value = std::stod("10");
+    STENCIL_FN double operator()(auto /*inner*/, index_t /*depth*/, st::position /*at*/) const { return value; }
 };
 
 template <class Table>
@@ -132,10 +164,10 @@ double after_mesh_loop() {
     return result(4);
 }
 
-template <class Table>
+template <class Condition>
 double after_fill() {
     auto u = ones();
-    st::fill_halo(cuda{}, u, st::side::i = condition<Table>{});
+    st::fill_halo(cuda{}, u, st::side::i = Condition{});
     return u(-1, 0);
 }
 
@@ -155,9 +187,12 @@ TEST_CASE("cured: a helper that is marked, with a table of its own, works everyw
     check_gives_ten(weighted<from_local_table>{});
     check_gives_ten(weighted_in_one_branch<from_local_table>{});
     check_gives_ten(declared<from_local_table>{});
+    check_gives_ten(declared_with_branch<from_local_table>{});
+    check_gives_ten(noisy{});
     check_gives_ten(counting_down{});
     CHECK(after_mesh_loop<from_local_table>() == 10);
-    CHECK(after_fill<from_local_table>() == 10);
+    CHECK(after_fill<condition<from_local_table>>() == 10);
+    CHECK(after_fill<condition_from_host>() == 10);
     CHECK(after_launch<from_local_table>() == 10);
 }
 
@@ -178,9 +213,12 @@ TEST_CASE("standard_branch: on one path") { check_refused(weighted_in_one_branch
 TEST_CASE("offsets: a table of offsets") { check_refused(moved_by_table{}, cure); }
 TEST_CASE("plain_declared: declared accessors") { check_refused(declared<from_plain_table>{}, cure); }
 TEST_CASE("standard_declared: declared accessors") { check_refused(declared<from_standard_table>{}, cure); }
+TEST_CASE("declared_branch: on one path") { check_refused(declared_with_branch<from_plain_table>{}, cure); }
 TEST_CASE("plain_mesh: a loop over a mesh") { CHECK_REFUSED(after_mesh_loop<from_plain_table>(), cure); }
 TEST_CASE("standard_mesh: a loop over a mesh") { CHECK_REFUSED(after_mesh_loop<from_standard_table>(), cure); }
-TEST_CASE("plain_condition: a boundary condition") { CHECK_REFUSED(after_fill<from_plain_table>(), cure); }
-TEST_CASE("standard_condition: a boundary condition") { CHECK_REFUSED(after_fill<from_standard_table>(), cure); }
+TEST_CASE("plain_condition: a boundary condition") { CHECK_REFUSED(after_fill<condition<from_plain_table>>(), cure); }
+TEST_CASE("standard_condition: a boundary condition") {
+    CHECK_REFUSED(after_fill<condition<from_standard_table>>(), cure);
+}
 TEST_CASE("plain_launch: a launch") { CHECK_REFUSED(after_launch<from_plain_table>(), "STENCIL_FN"); }
 TEST_CASE("standard_launch: a launch") { CHECK_REFUSED(after_launch<from_standard_table>(), "STENCIL_FN"); }

@@ -28,8 +28,7 @@ auto with_stepper(const Backend& backend, const time_loop& loop, const Table& va
     loop.check(lowered::code, slots);
     const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
     // A step fills halos before it comes to the kernels.
-    if constexpr (verifies_code<Backend>)
-        executor<Backend>::template verify<typename items::job_type>(place);
+    if constexpr (verifies_code<Backend>) executor<Backend>::template verify<typename items::job_type>(place);
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
     step_job job{lowered::code, dataflow_of<lowered>, items::check,
                  [&backend](slice<bound_slot> all, const invocation& call, bool waits) {

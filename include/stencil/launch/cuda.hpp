@@ -65,7 +65,7 @@ public:
         }
         for (const part& own : parts_) {
             if (own.outcome.fault != launch_fault::none) refuse_body(own.outcome.fault);
-            if (waits_ && own.outcome.finished == 0) refuse_helper(signature_with<Body>());
+            if (waits_ && !own.outcome.is_whole()) refuse_helper(signature_with<Body>());
         }
     }
 

@@ -20,7 +20,10 @@ struct launch_state {
     } barriers[most_tiers];
     struct report {
         launch_fault fault;
-        unsigned finished;  ///< The first thread has come to the end of the body.
+        // What the first thread has done. If nvcc has lost the body of a loop, it takes that loop to have no items.
+        bool has_finished, expected_item, saw_item;
+
+        bool is_whole() const { return has_finished && (saw_item || !expected_item); }
     } outcome;
 };
 
@@ -75,10 +78,22 @@ STENCIL_DETAIL_DEVICE void meet_blocks(const device_share& own, int tier) {
     fence();
 }
 
+struct cuda_witness {
+    volatile bool* expected;  ///< Null but in the first thread.
+    bool* seen;
+
+    /// With no branch on `any`, which would be lost with the loop.
+    STENCIL_DETAIL_INLINE void expect_item(bool any) const {
+        if (expected != nullptr) *expected = static_cast<bool>(int{*expected} | int{any});
+    }
+    STENCIL_DETAIL_INLINE void see_item() const { *seen = true; }
+};
+
 struct cuda_hardware {
     static constexpr bool coalesces = true;
     const device_share* own;
     index_t block, blocks, thread, threads;
+    cuda_witness witness;
 
     STENCIL_FN index_t rank() const { return (own->place * blocks + block) * threads + thread; }
     STENCIL_FN index_t rank(int tier) const {
@@ -116,9 +131,14 @@ struct hierarchy_kernel {
             while (*own.gate == launch_gate::closed) pause_thread();
             if (*own.gate == launch_gate::abandoned) return;
         }
-        body(launch_thread<cuda_hardware>(
-            own.all, {&own, cuda_thread::block(), cuda_thread::blocks(), cuda_thread::i(), cuda_thread::width()}));
-        if (is_first && own.state != nullptr) own.state->outcome.finished = 1;
+        launch_state::report* const report = is_first && own.state != nullptr ? &own.state->outcome : nullptr;
+        bool saw_item = false;
+        const cuda_witness witness{report != nullptr ? &report->expected_item : nullptr, &saw_item};
+        body(launch_thread<cuda_hardware>(own.all, {&own, cuda_thread::block(), cuda_thread::blocks(), cuda_thread::i(),
+                                                    cuda_thread::width(), witness}));
+        if (report == nullptr) return;
+        report->saw_item = saw_item;
+        report->has_finished = true;
     }
 };
 

@@ -20,6 +20,7 @@ struct host_hardware {
     static constexpr bool coalesces = false;
     host_groups* groups;
     index_t own;
+    no_witness witness{};
 
     STENCIL_FN index_t rank() const { return own; }
     STENCIL_FN index_t rank(int tier) const {
@@ -105,7 +106,7 @@ struct launcher<backend::openmp> {
         const auto work = [&](index_t worker, index_t crews) {
             std::optional<core_scope> pinned;
             index_t pinned_to = -1;
-            for (const index_t group : item_range{0, all.size() / crew}.run(worker / crew, crews)) {
+            for (const index_t group : item_range<no_witness>{0, all.size() / crew}.run(worker / crew, crews)) {
                 const index_t rank = group * crew + worker % crew;
                 const index_t place = rank / (all.size() / all.places);
                 if (std::exchange(pinned_to, place) != place)

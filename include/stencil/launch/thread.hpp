@@ -5,24 +5,26 @@
 
 namespace stencil::detail {
 
-#if defined(__CUDA_ARCH__)
-__device__ __forceinline__ void keep_path() { asm volatile(""); }
-#endif
+/// Hears of the loops of a thread over its shares. This one ignores them.
+struct no_witness {
+    STENCIL_FN static void expect_item(bool /*any*/) {}
+    STENCIL_FN static void see_item() {}
+};
 
 /// Evenly spaced items, for a range-based `for`.
+template <class Witness>
 struct item_range {
     index_t first = 0, count = 0, step = 1;
+    Witness witness{};
 
     struct iterator {
         // Unsigned, as the step beyond the last item may overflow.
         std::size_t item, step;
         index_t left;
+        Witness witness;
 
         STENCIL_FN index_t operator*() const {
-#if defined(__CUDA_ARCH__)
-            // If nvcc has lost the loop's body, this keeps it from skipping the loop, so the thread never finishes.
-            if (!__builtin_is_constant_evaluated()) keep_path();
-#endif
+            witness.see_item();
             return static_cast<index_t>(item);
         }
         STENCIL_FN iterator& operator++() {
@@ -34,27 +36,30 @@ struct item_range {
     };
 
     STENCIL_FN iterator begin() const {
-        return {static_cast<std::size_t>(first), static_cast<std::size_t>(step), count};
+        witness.expect_item(count > 0);
+        return {static_cast<std::size_t>(first), static_cast<std::size_t>(step), count, witness};
     }
-    STENCIL_FN iterator end() const { return {0, 0, 0}; }  // NOLINT(readability-convert-member-functions-to-static)
+    STENCIL_FN iterator end() const { return {0, 0, 0, witness}; }
     STENCIL_FN index_t size() const { return count; }
 
     /// One of `parts` runs of neighbours.
     STENCIL_FN item_range run(index_t part, index_t parts) const {
         const index_t each = count / parts, extra = count % parts;
-        return {first + (part * each + least(part, extra)) * step, each + (part < extra ? 1 : 0), step};
+        return {first + (part * each + least(part, extra)) * step, each + (part < extra ? 1 : 0), step, witness};
     }
     /// Every `parts`-th item.
     STENCIL_FN item_range turn(index_t part, index_t parts) const {
         if (part >= count) return {};
-        return {first + part * step, (count - part - 1) / parts + 1, step * parts};
+        return {first + part * step, (count - part - 1) / parts + 1, step * parts, witness};
     }
 };
 
-/// `Hardware` has the thread's `rank()`, `rank(tier)`, `scratch(tier)`, `barrier(tier)` and `report(fault)`, and says
-/// whether neighbouring threads should take neighbouring items, `coalesces`.
+/// `Hardware` has the thread's `rank()`, `rank(tier)`, `scratch(tier)`, `barrier(tier)` and `report(fault)`, has a
+/// `witness`, and says whether neighbouring threads should take neighbouring items, `coalesces`.
 template <class Hardware>
 class launch_thread {
+    using item_range = detail::item_range<decltype(Hardware::witness)>;
+
 public:
     STENCIL_FN launch_thread(const hierarchy& all, const Hardware& hardware) : all_(&all), hardware_(hardware) {}
 
@@ -99,7 +104,7 @@ public:
     }
 
 private:
-    STENCIL_FN static item_range items(index_t count) { return {0, greatest<index_t>(count, 0)}; }
+    STENCIL_FN item_range items(index_t count) const { return {0, greatest<index_t>(count, 0), 1, hardware_.witness}; }
 
     STENCIL_FN bool exists(int tier) const {
         if (all_->has(tier)) return true;

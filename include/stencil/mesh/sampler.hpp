@@ -1,4 +1,4 @@
-// Calls a loop's functor on sample data, for a dry run.
+// Calls a loop's functor on sample_data data, for a dry run.
 #pragma once
 
 #include "stencil/backend/gpu/dry_run.hpp"
@@ -9,20 +9,30 @@ namespace stencil::mesh::detail {
 /// The cells of one operand, as if they had been gathered.
 template <class Operand, class S>
 struct sample_cells {
-    typename Operand::template cells<S> own{};
+    using cells = typename Operand::template cells<S>;
+    using type = decltype(held_in(std::declval<cells>().cells[0]).data);
 
-    STENCIL_FN sample_cells(int seed, int n) {
-        if constexpr (requires { own.cells[0].data; })
-            for (auto& cell : own.cells) cell.data = sample_value<decltype(cell.data)>(seed, n++);
-        if constexpr (requires { own.present; })
-            for (auto& entry : own.present) entry.data = true;
+    cells own{};
+    type before[std::size_t{cells::count}]{};
+
+    STENCIL_FN sample_cells(sample_data data, int first) {
+        for (int n = 0; n < cells::count; ++n) {
+            fill(own.cells[n], data.value<type>(first + n));
+            before[n] = held_in(own.cells[n]).data;
+        }
+        for (auto& entry : own.present) entry.data = true;
     }
     STENCIL_FN auto access() { return Operand::accessor_for({}, own); }
-    STENCIL_FN double sum() const {
+    STENCIL_FN double change() const {
         double all = 0;
-        for (const auto& cell : own.cells) all += static_cast<double>(held_in(cell).data);
+        for (int n = 0; n < cells::count; ++n) all += sample_data::change(before[n], held_in(own.cells[n]).data);
         return all;
     }
+
+private:
+    STENCIL_FN static void fill(value<type, S>& cell, type number) { cell.data = number; }
+    template <mode Mode>
+    STENCIL_FN static void fill(output<Mode, type, S>& /*cell*/, type /*number*/) {}
 };
 
 /// Constants stay in their operand, and the cells point to them.
@@ -31,14 +41,14 @@ template <class Operand, class S>
 struct sample_cells<Operand, S> {
     decltype(Operand::numbers) numbers{};
 
-    STENCIL_FN sample_cells(int seed, int n) {
-        for (auto& number : numbers) number = sample_value<typename Operand::type>(seed, n++);
+    STENCIL_FN sample_cells(sample_data data, int n) {
+        for (auto& number : numbers) number = data.value<typename Operand::type>(n++);
     }
     STENCIL_FN auto access() const {
         typename Operand::template cells<S> own{numbers};
         return Operand::accessor_for({}, own);
     }
-    STENCIL_FN static double sum() { return 0; }
+    STENCIL_FN static double change() { return 0; }
 };
 
 template <class Loop>
@@ -50,13 +60,13 @@ struct loop_sampler<loop_code<Functor, Extruded, Real, std::integer_sequence<int
     using setting = typename loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>,
                                        Operands...>::template setting_for<one_lane>;
 
-    STENCIL_FN static double run(int seed) { return run_on(sample_cells<Operands, setting>(seed, 3 * N)...); }
+    STENCIL_FN static double run(sample_data data) { return run_on(sample_cells<Operands, setting>(data, 3 * N)...); }
 
 private:
     template <class... Samples>
     STENCIL_FN static double run_on(Samples&&... samples) {
         Functor{}(samples.access()...);
-        return (samples.sum() + ...);
+        return (samples.change() + ...);
     }
 };
 

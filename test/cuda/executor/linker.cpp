@@ -270,8 +270,14 @@ private:
 
     void call(tokens& in, const instruction& guarded) {
         const std::vector<symbol> results = list_of(in);
-        const linked_function& target = owner_.callee(in.next());
+        const std::string_view name = in.next();
         in.accept(",");
+        if (name == "__assertfail") {
+            list_of(in);
+            code_.emplace_back(guarded).flow = control_flow::trap;
+            return;
+        }
+        const linked_function& target = owner_.callee(name);
         copy(target.parameters, list_of(in), guarded);
         instruction& jump = code_.emplace_back(guarded);
         jump.flow = control_flow::call;

@@ -24,7 +24,8 @@ inline void check(cudaError_t status, const char* what) {
         cure =
             " Mark all that the functors call STENCIL_FN, which makes nvcc report what a device cannot do, such as to "
             "read a table at namespace scope.";
-    if (status == cudaErrorIllegalAddress) cure = " Check the pointer, the size and the place of each view.";
+    if (status == cudaErrorIllegalAddress)
+        cure = " Check the pointer, the size and the place of each view, and that every helper is STENCIL_FN.";
     fail("CUDA could not %s: %s (%s).%s", what, cudaGetErrorString(status), cudaGetErrorName(status), cure);
 }
 

@@ -4,16 +4,16 @@
 // null address for each of the host's variables and functions, with no message, and then optimises away the paths that
 // use one. What is left traps, does nothing, takes another branch, or computes with undefined values.
 //
-// A dry run is a type with the user's `code`; `run(seed)`, which gives a number; and `accepts(number)`, for the host to
-// judge what a device gave. The seed is zero, but the compiler must not know that.
+// A dry run is a type with the user's `code`, and `run(seed)`, which gives a number. The host says which seeds it
+// `takes`, and whether it `accepts` what a device gave. The compiler does not know the seed, so it cannot fold the run
+// away.
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "stencil/analysis/trace.hpp"
-#include "stencil/backend/gpu/thread.hpp"
 
 namespace stencil::detail {
 
@@ -75,57 +75,96 @@ struct traced_dry_run<Functor, std::integer_sequence<int, Parameters...>> {
         return path.checksum + paths;
     }
 
+    static bool takes(int seed) { return seed == 0; }
+
     /// The two sides may round a constant differently.
-    [[gnu::cold, gnu::noinline]] static bool accepts(double found) {
+    [[gnu::cold, gnu::noinline]] static bool accepts(int /*seed*/, double found, bool /*drops_paths*/) {
         const double expected = run(0);
         return is_finite_bitwise(found) && found > expected * (1 - 1e-5) && found < expected * (1 + 1e-5);
     }
 };
 
-inline constexpr int sample_seeds = 4;
+/// Made-up data. Each seed has its own signs and sizes, so that between them they take several branches.
+struct sample_data {
+    static constexpr int seeds = 6;
 
-/// The number `n` of a sample. Each seed has its own signs and sizes, so that between them they take several branches.
-template <class T>
-STENCIL_FN T sample_value(int seed, int n) {
-    if constexpr (std::is_floating_point_v<T>)
-        return static_cast<T>((seed == 0   ? 1
-                               : seed == 1 ? -1
-                               : seed == 2 ? 290
-                                           : 0.01) *
-                              (1 + 0.37 * (n * n % 7) + 0.01 * n));
-    else
-        return static_cast<T>((seed + n) % 2);
+    int seed = 0;
+    double factor = 1;  ///< On all floating-point numbers.
+
+    /// Its number `n`. Integers are 0 or 1, as they may be indices.
+    template <class T>
+    STENCIL_FN T value(int n) const {
+        const double size = seed == 0 ? 1 : seed == 1 ? -1 : seed == 2 ? 290 : seed == 3 ? 0.01 : seed == 4 ? 17 : 3e4;
+        if constexpr (std::is_floating_point_v<T>)
+            return static_cast<T>(factor * size * (1 + 0.37 * (n * n % 7) + 0.01 * n));
+        else
+            return static_cast<T>((seed + n) % 2);
+    }
+
+    /// What a number adds to the result of a run.
+    template <class T>
+    STENCIL_FN static double change(T before, T after) {
+        const auto now = static_cast<double>(after);
+        return after == before ? 0 : now < 0 ? -2 * now : now;
+    }
+};
+
+/// A sample gives a struct its default members, which must not take the host to work out.
+template <class Struct>
+concept has_constant_defaults = std::bool_constant<(static_cast<void>(Struct{}), true)>::value;
+
+template <class Struct>
+STENCIL_FN Struct defaults_of() {
+    constexpr Struct defaults{};
+    return defaults;
 }
 
-STENCIL_FN bool is_moderate(double sum) { return sum > -1e30 && sum < 1e30; }
+template <class Sampler, int Seed, int Nudge = 0>
+constexpr double sampled_result() {
+    return Sampler::run({Seed, 1 + 1e-5 * Nudge});
+}
 
-template <class Sampler, int Seed>
-concept is_safe_sample = std::bool_constant<is_moderate(Sampler::run(Seed))>::value;
+template <class Sampler, int Seed, int Nudge = 0>
+concept is_safe_sample = std::bool_constant<(sampled_result<Sampler, Seed, Nudge>() < 1e30)>::value;
 
-/// For code that has not been traced, and so may not survive all data. `Sampler::run(seed)` calls it on a sample, and
-/// sums what it wrote. A device takes the samples for which that is a finite constant expression, and must get a number
-/// from one. The numbers themselves are not compared, as rounding may change them without bound.
-template <class Sampler, class Seeds = indices<sample_seeds>>
+/// For code that has not been traced, and so may not survive all data. `Sampler::run(sample)` calls it, and sums the
+/// changes. A device gets only the samples that the host's compiler can evaluate, and must give a number for each.
+template <class Sampler, class Seeds = indices<sample_data::seeds>>
 struct sampled_dry_run;
 
 template <class Sampler, int... Seeds>
 struct sampled_dry_run<Sampler, std::integer_sequence<int, Seeds...>> {
     using code = typename Sampler::code;
 
-    STENCIL_DETAIL_INLINE static double run([[maybe_unused]] int seed) {
-        constexpr unsigned safe = ((is_safe_sample<Sampler, Seeds> ? 1U << Seeds : 0U) | ...);
-        double found = 0;  // NOLINT(misc-const-correctness): changed if any sample is safe.
-        if constexpr (safe != 0) {
-            found = std::numeric_limits<double>::quiet_NaN();
-            STENCIL_DETAIL_NO_UNROLL
-            for (int n = seed; n < sample_seeds; ++n)
-                if ((safe >> n & 1U) != 0)
-                    if (const double sum = Sampler::run(n); is_moderate(sum)) found = sum;
-        }
-        return found;
+    STENCIL_DETAIL_INLINE static double run(int seed) { return Sampler::run({seed}); }
+
+    static bool takes(int seed) { return ((seed == Seeds && is_safe_sample<Sampler, Seeds>) || ...); }
+
+    /// Before sm_100 a lost path traps or gives no number. Later compilers take another path in its place, which only
+    /// the value shows.
+    static bool accepts(int seed, double found, bool drops_paths) {
+        return is_finite_bitwise(found) && (!drops_paths || ((seed != Seeds || is_near<Seeds>(found)) && ...));
     }
 
-    static bool accepts(double found) { return is_finite_bitwise(found); }
+private:
+    /// Rounding may change some results without bound. A sample counts only if a nudge either way makes little
+    /// difference.
+    template <int Seed>
+    static bool is_near([[maybe_unused]] double found) {
+        if constexpr (is_safe_sample<Sampler, Seed> && is_safe_sample<Sampler, Seed, -1> &&
+                      is_safe_sample<Sampler, Seed, 1>) {
+            constexpr double expected = sampled_result<Sampler, Seed>();
+            constexpr double below = sampled_result<Sampler, Seed, -1>(), above = sampled_result<Sampler, Seed, 1>();
+            const auto is_within = [](double number, double share) {
+                return std::abs(number - expected) <= share * expected;
+            };
+            const double rounding = 1e-5 * std::abs(sample_data{Seed}.value<double>(0));
+            return !is_within(below, 2e-3) || !is_within(above, 2e-3) || is_within(found, 2e-2) ||
+                   std::abs(found - expected) < rounding;
+        } else {
+            return true;
+        }
+    }
 };
 
 }  // namespace stencil::detail

@@ -1,4 +1,4 @@
-// The dry run that suits a stage, and the sample data for one that declares its accessors.
+// The dry run that suits a stage, and the sample_data data for one that declares its accessors.
 #pragma once
 
 #include "stencil/backend/evaluator.hpp"
@@ -12,6 +12,7 @@ template <class Value>
 struct sample_reader {
     static constexpr int count = 4;
     Value cells[count];
+    typename Value::type before[count]{};
 
     struct accessor {
         Value* cells;
@@ -23,25 +24,25 @@ struct sample_reader {
         STENCIL_FN accessor operator[](index_t /*component*/) const { return *this; }
     };
 
-    STENCIL_FN sample_reader(int seed, int parameter) {
-        for (int n = 0; n < count; ++n) cells[n].data = sample_value<typename Value::type>(seed, count * parameter + n);
+    STENCIL_FN sample_reader(sample_data data, int parameter) {
+        for (int n = 0; n < count; ++n)
+            cells[n].data = before[n] = data.value<typename Value::type>(count * parameter + n);
     }
     STENCIL_FN accessor access() { return {cells}; }
-    STENCIL_FN double sum() const {
+    STENCIL_FN double change() const {
         double all = 0;
-        for (const Value& cell : cells) all += static_cast<double>(cell.data);
+        for (int n = 0; n < count; ++n) all += sample_data::change(before[n], cells[n].data);
         return all;
     }
 };
 
-/// A bound struct has its default values.
 template <class Context, class Struct, class Precision>
 struct sample_struct {
-    Struct whole{};
+    Struct whole = defaults_of<Struct>();
 
-    STENCIL_FN sample_struct(int /*seed*/, int /*parameter*/) {}
+    STENCIL_FN sample_struct(sample_data /*data*/, int /*parameter*/) {}
     STENCIL_FN member_reader<Context, Struct, Precision> access() const { return {&whole, {}}; }
-    STENCIL_FN static double sum() { return 0; }
+    STENCIL_FN static double change() { return 0; }
 };
 
 template <class Context, class Entry, bool Written>
@@ -53,7 +54,7 @@ struct sample_for {
 template <class Context, class Struct, class Precision, bool Written>
 struct sample_for<Context, members<Struct, Precision>, Written> {
     using type = sample_struct<Context, Struct, Precision>;
-    static constexpr bool exists = std::is_default_constructible_v<Struct>;
+    static constexpr bool exists = has_constant_defaults<Struct>;
 };
 
 /// Calls a stage that declares its accessors, with the types that it has in a job.
@@ -67,12 +68,12 @@ struct declared_sampler<Job, Number, Stage, std::integer_sequence<int, Slots...>
     using code = typename Stage::functor;
     using shared = context<one_lane, typename Job::real, no_fork>;
     template <int Slot>
-    using sample = sample_for<shared, typename Job::template entry<Slot>,
+    using source = sample_for<shared, typename Job::template entry<Slot>,
                               (outputs_of<typename Job::planned::lowered, Number>::template count<Slot> > 0)>;
 
-    STENCIL_FN static double run([[maybe_unused]] int seed) {
-        if constexpr ((sample<Slots>::exists && ...))
-            return run_on(typename sample<Slots>::type(seed, Parameters)...);
+    STENCIL_FN static double run([[maybe_unused]] sample_data data) {
+        if constexpr ((source<Slots>::exists && ...))
+            return run_on(typename source<Slots>::type(data, Parameters)...);
         else
             return 0;
     }
@@ -83,7 +84,7 @@ private:
         call_functor<code>(
             declared_accessor<code, Parameters, shared, int{std::rank_v<typename slot_facts<Job, Slots>::form>},
                               decltype(samples.access())>{samples.access(), Slots}...);
-        return (samples.sum() + ...);
+        return (samples.change() + ...);
     }
 };
 
@@ -91,7 +92,8 @@ private:
 struct no_dry_run {
     using code = void;
     STENCIL_FN static double run(int /*seed*/) { return 0; }
-    static bool accepts(double /*found*/) { return true; }
+    static bool takes(int /*seed*/) { return false; }
+    static bool accepts(int /*seed*/, double /*found*/, bool /*drops_paths*/) { return true; }
 };
 
 template <class Job, int Number, class Stage = typename Job::planned::lowered::stages::template at<Number>>
