@@ -68,7 +68,7 @@ struct condition_sampler {
             return sample_data::change(0.0, static_cast<double>(defaults_of<Condition>()(
                                                 points{data}, index_t{1 + data.seed % 4}, position{far, far, far})));
         } else {
-            return 0;
+            return sample_data::not_run;
         }
     }
 };

@@ -87,16 +87,18 @@ struct traced_dry_run<Functor, std::integer_sequence<int, Parameters...>> {
 /// Made-up data. Each seed has its own signs and sizes, so that between them they take several branches.
 struct sample_data {
     static constexpr int seeds = 6;
+    /// The result of a sampler that cannot call the code. The two compilers may disagree on that.
+    static constexpr double not_run = -1;
 
     int seed = 0;
-    double factor = 1;  ///< On all floating-point numbers.
+    int nudge = 0;  ///< Changes all floating-point numbers by so many parts in 100,000.
 
     /// Its number `n`. Integers are 0 or 1, as they may be indices.
     template <class T>
     STENCIL_FN T value(int n) const {
         const double size = seed == 0 ? 1 : seed == 1 ? -1 : seed == 2 ? 290 : seed == 3 ? 0.01 : seed == 4 ? 17 : 3e4;
         if constexpr (std::is_floating_point_v<T>)
-            return static_cast<T>(factor * size * (1 + 0.37 * (n * n % 7) + 0.01 * n));
+            return static_cast<T>((1 + 1e-5 * nudge) * size * (1 + 0.37 * (n * n % 7) + 0.01 * n));
         else
             return static_cast<T>((seed + n) % 2);
     }
@@ -109,9 +111,16 @@ struct sample_data {
     }
 };
 
+template <class Struct>
+constexpr bool make_default() {
+    [[maybe_unused]] const Struct made{};
+    return true;
+}
+
 /// A sample gives a struct its default members, which must not take the host to work out.
 template <class Struct>
-concept has_constant_defaults = std::bool_constant<(static_cast<void>(Struct{}), true)>::value;
+concept has_constant_defaults =
+    std::is_default_constructible_v<Struct> && std::bool_constant<make_default<Struct>()>::value;
 
 template <class Struct>
 STENCIL_FN Struct defaults_of() {
@@ -120,12 +129,7 @@ STENCIL_FN Struct defaults_of() {
 }
 
 template <class Sampler, int Seed, int Nudge = 0>
-constexpr double sampled_result() {
-    return Sampler::run({Seed, 1 + 1e-5 * Nudge});
-}
-
-template <class Sampler, int Seed, int Nudge = 0>
-concept is_safe_sample = std::bool_constant<(sampled_result<Sampler, Seed, Nudge>() < 1e30)>::value;
+concept is_safe_sample = std::bool_constant<(Sampler::run(sample_data{Seed, Nudge}) < 1e30)>::value;
 
 /// For code that has not been traced, and so may not survive all data. `Sampler::run(sample)` calls it, and sums the
 /// changes. A device gets only the samples that the host's compiler can evaluate, and must give a number for each.
@@ -142,29 +146,24 @@ struct sampled_dry_run<Sampler, std::integer_sequence<int, Seeds...>> {
 
     /// Before sm_100 a lost path traps or gives no number. Later compilers take another path in its place, which only
     /// the value shows.
-    static bool accepts(int seed, double found, bool drops_paths) {
-        return is_finite_bitwise(found) && (!drops_paths || ((seed != Seeds || is_near<Seeds>(found)) && ...));
+    [[gnu::cold]] static bool accepts(int seed, double found, bool drops_paths) {
+        if (!is_finite_bitwise(found)) return false;
+        if (!drops_paths || found == sample_data::not_run || !((seed == Seeds && may_nudge<Seeds>) || ...)) return true;
+        const double expected = on_host(seed, 0);
+        const auto is_within = [expected](double number, double share) {
+            return std::abs(number - expected) <= share * expected;
+        };
+        // Rounding may change some results without bound, so a sample counts only if a nudge makes little difference.
+        if (!is_within(on_host(seed, -1), 2e-3) || !is_within(on_host(seed, 1), 2e-3)) return true;
+        return is_within(found, 2e-2) ||
+               std::abs(found - expected) < 1e-5 * std::abs(sample_data{seed}.value<double>(0));
     }
 
 private:
-    /// Rounding may change some results without bound. A sample counts only if a nudge either way makes little
-    /// difference.
     template <int Seed>
-    static bool is_near([[maybe_unused]] double found) {
-        if constexpr (is_safe_sample<Sampler, Seed> && is_safe_sample<Sampler, Seed, -1> &&
-                      is_safe_sample<Sampler, Seed, 1>) {
-            constexpr double expected = sampled_result<Sampler, Seed>();
-            constexpr double below = sampled_result<Sampler, Seed, -1>(), above = sampled_result<Sampler, Seed, 1>();
-            const auto is_within = [](double number, double share) {
-                return std::abs(number - expected) <= share * expected;
-            };
-            const double rounding = 1e-5 * std::abs(sample_data{Seed}.value<double>(0));
-            return !is_within(below, 2e-3) || !is_within(above, 2e-3) || is_within(found, 2e-2) ||
-                   std::abs(found - expected) < rounding;
-        } else {
-            return true;
-        }
-    }
+    static constexpr bool may_nudge = is_safe_sample<Sampler, Seed, -1> && is_safe_sample<Sampler, Seed, 1>;
+
+    [[gnu::noinline]] static double on_host(int seed, int nudge) { return Sampler::run({seed, nudge}); }
 };
 
 }  // namespace stencil::detail

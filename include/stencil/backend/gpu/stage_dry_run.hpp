@@ -75,7 +75,7 @@ struct declared_sampler<Job, Number, Stage, std::integer_sequence<int, Slots...>
         if constexpr ((source<Slots>::exists && ...))
             return run_on(typename source<Slots>::type(data, Parameters)...);
         else
-            return 0;
+            return sample_data::not_run;
     }
 
 private:
