@@ -188,6 +188,9 @@ add_refusals(exports stencil/export.hpp)
 add_test(NAME refused.old_standard COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -Wfatal-errors ${includes} -x c++
          ${PROJECT_SOURCE_DIR}/include/stencil/stencil.hpp COMMAND_EXPAND_LISTS)
 set_tests_properties(refused.old_standard PROPERTIES PASS_REGULAR_EXPRESSION "this library needs C\\+\\+20")
+add_test(NAME refused.old_nvcc COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Wfatal-errors ${includes} -D__NVCC__
+         -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=3 -x c++ ${PROJECT_SOURCE_DIR}/include/stencil/stencil.hpp COMMAND_EXPAND_LISTS)
+set_tests_properties(refused.old_nvcc PROPERTIES PASS_REGULAR_EXPRESSION "needs nvcc 12.4 or later")
 
 # The headers, the package and the manual.
 

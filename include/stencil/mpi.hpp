@@ -35,7 +35,7 @@ inline execution_place device(MPI_Comm communicator = MPI_COMM_WORLD,
         const place_grid all = place_grid::all_devices(kind);
         chosen = all[number % all.size()];
         // Pinned and managed memory then start CUDA on no other.
-        static_cast<void>(chosen.activate());
+        if (detail::api_of(chosen) == detail::device_api::cuda) static_cast<void>(chosen.activate());
     });
     return chosen;
 }

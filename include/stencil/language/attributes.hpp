@@ -6,9 +6,7 @@
 #endif
 
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
-#error "stencil: this library needs nvcc 12.4 or later. Load a newer CUDA Toolkit; any driver for CUDA 12 runs it."
-// A missing header ends the compilation, where #error would let hundreds of other errors follow.
-#include <stencil_needs_nvcc_12.4_or_later>
+#error "stencil: this library needs nvcc 12.4 or later. Use a newer CUDA Toolkit."
 #endif
 
 #if defined(__CUDACC__)

@@ -23,6 +23,7 @@ struct kernel {
     object_file* file;
     std::string name;
     std::shared_ptr<const program> code{};
+    int registers = 0;
 };
 
 struct registry {
@@ -44,6 +45,7 @@ const kernel& loaded(const void* function) try {
     if (!file.binary) file.binary.emplace(file.wrapper);
     if (!file.source) file.source.emplace(file.binary->ptx);
     if (own.code == nullptr) own.code = link(*file.source, own.name, file.storage, registered().edit);
+    own.registers = file.binary->registers.at(own.name);
     return own;
 } catch (const simulator::fault& found) {
     simulator::misuse(found.account);
@@ -71,7 +73,7 @@ void edit_kernels(std::function<std::string(std::string)> edit) {
 /// A multiprocessor has four parts of 16,384 registers, which it gives to a warp in units of 256.
 simulator::kernel_facts simulator::facts_of(const void* function) {
     const executor::kernel& own = executor::loaded(function);
-    const int per_warp = (std::max(own.file->binary->registers.at(own.name), 1) + 7) / 8 * 256;
+    const int per_warp = (std::max(own.registers, 1) + 7) / 8 * 256;
     return {std::min(64, 4 * (16384 / per_warp)), own.code->static_shared_bytes};
 }
 

@@ -35,9 +35,9 @@ enum special_register : operand {
     block_index = 6,
     grid_size = 9,
     lane_index = 12,
-    carry_flag,
-    sink,  ///< For results that are discarded.
-    first_free_register
+    carry_flag = 13,
+    sink = 14,  ///< For results that are discarded.
+    first_free_register = 15
 };
 
 struct instruction;
@@ -101,9 +101,7 @@ struct warp {
     std::byte* local = nullptr;  ///< That of one lane after another.
     unsigned first_thread = 0;
 
-    const row& operator[](operand n) const {
-        return n >= 0 ? registers[n] : code->constants[static_cast<std::size_t>(~n)];
-    }
+    const row& operator[](operand n) const { return n >= 0 ? registers[n] : code->constants.begin()[~n]; }
     const row& source(const instruction& in, std::size_t n) const { return (*this)[in.operands[n]]; }
     row& result(const instruction& in, std::size_t n = 0) const { return registers[in.operands[n]]; }
 };

@@ -20,7 +20,7 @@
 
 struct dim3 {
     unsigned x, y, z;
-    constexpr explicit dim3(unsigned i = 1, unsigned j = 1, unsigned k = 1) : x(i), y(j), z(k) {}
+    constexpr dim3(unsigned i = 1, unsigned j = 1, unsigned k = 1) : x(i), y(j), z(k) {}
 };
 
 inline dim3 threadIdx, blockIdx, blockDim, gridDim;

@@ -128,8 +128,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* function,
 
 /// The coordinates of a thread in its block, or of a block in its grid.
 inline dim3 coordinates_of(std::size_t number, dim3 size) {
-    return dim3(static_cast<unsigned>(number % size.x), static_cast<unsigned>(number / size.x % size.y),
-                static_cast<unsigned>(number / size.x / size.y));
+    return {static_cast<unsigned>(number % size.x), static_cast<unsigned>(number / size.x % size.y),
+            static_cast<unsigned>(number / size.x / size.y)};
 }
 inline std::size_t volume_of(dim3 size) { return std::size_t{size.x} * size.y * size.z; }
 

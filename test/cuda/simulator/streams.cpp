@@ -48,11 +48,17 @@ bool advance(CUstream_st& stream) {
     return true;
 }
 
+bool advance_all() {
+    bool any = false;
+    for (CUstream_st& stream : all_streams()) any = advance(stream) || any;
+    return any;
+}
+
 /// Other streams run only if this one is stuck. If all are, another thread of the host may still release one.
 void run_until(CUstream_st& stream, long position) {
     using clock = std::chrono::steady_clock;
     for (clock::time_point moved = clock::now(); stream.finished < position;) {
-        if (advance(stream) || std::ranges::count_if(all_streams(), advance) > 0) {
+        if (advance(stream) || advance_all()) {
             moved = clock::now();
             continue;
         }

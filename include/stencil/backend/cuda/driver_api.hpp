@@ -30,7 +30,7 @@ Function* find_driver_entry(const char* name, [[maybe_unused]] unsigned version)
 
 template <class Function>
 Function* driver_entry(const char* name, unsigned version) {
-    Function* const entry = find_driver_entry<Function>(name, version);
+    auto* const entry = find_driver_entry<Function>(name, version);
     if (entry == nullptr)
         fail("the CUDA driver lacks %s. Install one for CUDA %u.%u or later.", name, version / 1000,
              version / 10 % 100);

@@ -25,7 +25,7 @@ __attribute__((noinline)) __device__ double dry_run_on_device(int seed) {
 }
 
 /// The words of pinned memory in which a probe answers. Each dry run has one more.
-enum probe_word : std::size_t { fingerprint_word, architecture_word, first_dry_run_word };
+inline constexpr std::size_t fingerprint_word = 0, architecture_word = 1, first_dry_run_word = 2;
 inline constexpr std::uint64_t unanswered = UINT64_MAX;
 
 /// `Subject` has a `fingerprint`, which each side works out for itself, and a list of `dry_runs`.
@@ -99,7 +99,7 @@ inline void judge_probe(const std::uint64_t* answers, cudaError_t status, std::u
     const context_state::probe_channel channel = cuda_runtime::instance().state({device}).channel_for_probes();
     for (int seed = 0; seed < sample_data::seeds; ++seed) {
         bool is_wanted = seed == 0;
-        std::uint64_t* word = std::fill_n(channel.answers, std::size_t{first_dry_run_word}, unanswered);
+        std::uint64_t* word = std::fill_n(channel.answers, first_dry_run_word, unanswered);
         for (const dry_run_check& each : checks) {
             *word++ = each.takes(seed) ? unanswered : 0;
             is_wanted = is_wanted || each.takes(seed);
@@ -117,7 +117,7 @@ void run_probe(int device, types<DryRuns...> /*dry_runs*/) {
     static_assert(first_dry_run_word + sizeof...(DryRuns) <= context_state::most_answers);
     run_probe(device, Subject::fingerprint,
               {{DryRuns::takes, DryRuns::accepts, signature_with<typename DryRuns::code>}...},
-              [](cudaStream_t stream, std::uint64_t* answers, int seed) {
+              [](cudaStream_t stream, std::uint64_t* answers, int seed) {  // NOLINT(*-non-const-parameter)
                   launch_kernel(stream, {}, probe<Subject>{answers, seed});
               });
 }
