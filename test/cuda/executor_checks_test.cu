@@ -10,18 +10,18 @@ namespace {
 
 extern __shared__ double on_chip[];
 
-__global__ void copy_at(double* to, const char* from, int stride) {
-    to[threadIdx.x] = *reinterpret_cast<const double*>(from + static_cast<int>(threadIdx.x) * stride);
+__global__ void copy_at(double* to, const char* from, long stride) {
+    to[threadIdx.x] = *reinterpret_cast<const double*>(from + threadIdx.x * stride);
 }
 
-__global__ void spread_on_chip(double* to, int stride) {
+__global__ void spread_on_chip(double* to, long stride) {
     on_chip[threadIdx.x * stride] = threadIdx.x;
     __syncthreads();
     to[threadIdx.x] = on_chip[(blockDim.x - 1 - threadIdx.x) * stride];
 }
 
 __global__ void read_neighbour(double* to, bool waits_before, bool waits_after) {
-    volatile bool waits[] = {waits_before, waits_after};
+    const volatile bool waits[] = {waits_before, waits_after};
     on_chip[threadIdx.x] = 1;
     if (waits[0]) __syncthreads();
     to[threadIdx.x] = on_chip[threadIdx.x ^ 1];
@@ -29,16 +29,18 @@ __global__ void read_neighbour(double* to, bool waits_before, bool waits_after) 
     on_chip[threadIdx.x] = 2;
 }
 
-__global__ void store_from_each_block(char* to, int stride) { to[blockIdx.x * stride] = 1; }
+__global__ void store_from_each_block(char* to, long stride) { to[blockIdx.x * stride] = 1; }
 
 __global__ void update_through_read_only_cache(double* to, const double* from) { *to = __ldg(from) + 1; }
 
 __global__ void take_shared_for_global(double* to) {
-    asm volatile("ld.global.f64 %0, [%1];" : "=d"(*to) : "l"(on_chip));
+    double value = 0;  // NOLINT(misc-const-correctness): the load sets it.
+    asm volatile("ld.global.f64 %0, [%1];" : "=d"(value) : "l"(on_chip));
+    *to = value;
 }
 
 __global__ void index_local(double* to, int n) {
-    volatile double own[4]{};
+    volatile double own[4]{};  // NOLINT(misc-const-correctness): it must be in local memory.
     *to = own[n];
 }
 
@@ -61,9 +63,10 @@ __global__ void hold_many(double* all, int turns) {
     double held[48];
 #pragma unroll
     for (int n = 0; n < 48; ++n) held[n] = all[n];
-    for (int turn = 0; turn < turns; ++turn)
+    for (int turn = 0; turn < turns; ++turn) {
 #pragma unroll
         for (int n = 0; n < 48; ++n) held[n] = held[n] * held[(n + 1) % 48] + 1;
+    }
 #pragma unroll
     for (int n = 0; n < 48; ++n) all[n] = held[n];
 }
@@ -184,7 +187,7 @@ TEST_CASE_FIXTURE(device_memory, "counts") {
 
     // A store and a load, each of two half-warps.
     for (const auto& [stride, passes] : {std::pair{1, 1}, {2, 2}, {16, 16}, {17, 1}}) {
-        spread_on_chip<<<1, 32, 32 * 17 * sizeof(double)>>>(numbers, stride);
+        spread_on_chip<<<1, 32, sizeof(double) * 32 * 17>>>(numbers, stride);
         const executor::counts found = counts_of_launch();
         CHECK(found.bank_conflicts == 4 * (passes - 1));
         CHECK(found.barriers == 1);

@@ -47,7 +47,7 @@ struct transcendental {
 
 template <class Function, class T, class Result>
 __global__ void apply(const T* operands, Result* found) {
-    found[threadIdx.x] = Function{}(operands[2 * threadIdx.x], operands[2 * threadIdx.x + 1]);
+    found[threadIdx.x] = Function{}(operands[threadIdx.x], operands[blockDim.x + threadIdx.x]);
 }
 
 template <class T>
@@ -71,10 +71,10 @@ void compare_with_host(double tolerance = 0) {
     apply<Function><<<1, count>>>(operands, found);
     REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
     for (int n = 0; n < count; ++n) {
-        const auto right = Function{}(operands[2 * n], operands[2 * n + 1]);
+        const auto right = Function{}(operands[n], operands[count + n]);
         for (std::size_t which = 0; which < std::size(right.all); ++which) {
             const T got = found[n].all[which], expected = right.all[which];
-            INFO("result ", which, " of ", +operands[2 * n], " and ", +operands[2 * n + 1], " is ", +got);
+            INFO("result ", which, " of ", +operands[n], " and ", +operands[count + n], " is ", +got);
             CHECK(
                 (got == expected || std::abs(double(got) - double(expected)) < tolerance * std::abs(double(expected))));
         }
@@ -89,7 +89,7 @@ __global__ void use_intrinsics(double* found, int one) {
     for (const double each :
          {__dadd_ru(one, tiny), __dadd_rd(-one, -tiny), __dadd_rz(one, -tiny), double{__double2float_ru(one + 0x1p-40)},
           1.0 * __double2int_rn(2.5 * one), 1.0 * __double2int_rz(large), 1.0 * __double2uint_rz(-large),
-          1.0 * __saturatef(2.0F * one), 1.0 * __clz(one), 1.0 * __popcll(-one), 1.0 * __brev(one),
+          1.0 * __saturatef(2 * static_cast<float>(one)), 1.0 * __clz(one), 1.0 * __popcll(-one), 1.0 * __brev(one),
           1.0 * __mulhi(-one, one), 1.0 * __byte_perm(0x33221100 * one, 0x77665544, 0x0527 * one),
           1.0 * __funnelshift_l(0x80000000 * one, one, 1 + one), fmax(nan("") * one, 4.0)})
         *found++ = each;
@@ -109,7 +109,7 @@ TEST_CASE_TEMPLATE("floating point", T, float, double) {
 TEST_CASE("rounding, saturation and bits") {
     const std::vector<double> right{1 + 0x1p-52, -1 - 0x1p-52, 1 - 0x1p-53, 1 + 0x1p-23, 2,          INT_MAX, 0, 1,
                                     31,          64,           0x1p31,      -1,          0x00552277, 6,       4};
-    double* const found = managed<double>(right.size());
+    auto* const found = managed<double>(right.size());
     use_intrinsics<<<1, 1>>>(found, 1);
     REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
     for (std::size_t n = 0; n < right.size(); ++n) CHECK_MESSAGE(found[n] == right[n], n);
