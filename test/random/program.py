@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 Offset = tuple[int, int, int]
 HERE: Offset = (0, 0, 0)
+MOST_AUTO_PARAMETERS = 9  # nvcc crashes on more.
 
 
 class Name(NamedTuple):
@@ -59,7 +60,11 @@ class Stage:
             lines.append("    static constexpr st::declaration accessors[] = {")
             lines += [f"        {self.declaration(name)}," for name in self.names()]
             lines.append("    };")
-        parameters = ", ".join(f"auto {name.identifier}" for name in self.names())
+        types = ["auto"] * len(self.names())
+        if len(types) > MOST_AUTO_PARAMETERS:
+            types = [f"T{n}" for n in range(len(types))]
+            lines.append(f"    template <{', '.join(f'class {each}' for each in types)}>")
+        parameters = ", ".join(f"{kind} {name.identifier}" for kind, name in zip(types, self.names(), strict=True))
         lines.append(f"    STENCIL_FN void operator()({parameters}) const {{")
         lines += [f"        {line}" for line in self.body]
         return "\n".join([*lines, "    }", "};"])
