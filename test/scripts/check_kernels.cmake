@@ -7,7 +7,7 @@ execute_process(COMMAND ${NVCC} -arch=sm_${ARCH} -Xptxas=-v,-Werror -cubin ${ste
                 ERROR_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
 
 # A probe runs once, on one thread, so it and its dry runs may use what they like.
-string(REGEX REPLACE "Function properties for [A-Za-z0-9_$]*(5probe|dry_run)[^\n]*\n[^\n]*" "" report "${report}")
+string(REGEX REPLACE "Function properties for [A-Za-z0-9_$]*(probe_kernel|dry_run)[^\n]*\n[^\n]*" "" report "${report}")
 string(REGEX MATCHALL "Used [0-9]+ registers" registers "${report}")
 message(STATUS "${registers}")
 if(NOT registers OR report MATCHES "[1-9][0-9]* bytes (stack frame|spill)")
@@ -18,7 +18,7 @@ file(READ ${stem}.ptx ptx)
 string(REPLACE ";" "" ptx "${ptx}")
 string(REGEX REPLACE "[][]" " " ptx "${ptx}")
 string(REGEX REPLACE "\\.(entry|func) " ";" kernels "${ptx}")
-list(FILTER kernels EXCLUDE REGEX "^[^\n]*(5probe|dry_run)")
+list(FILTER kernels EXCLUDE REGEX "^[^\n]*(probe_kernel|dry_run)")
 
 # nvcc turns a kernel that reaches host-only code into an empty one or a trap, and may say nothing.
 if(ptx MATCHES "trap\n" OR kernels MATCHES "\\.local" OR (REAL STREQUAL "float" AND kernels MATCHES "\\.f64"))

@@ -38,13 +38,17 @@ struct access {
     bool weak = false;           ///< It counts as read only because it may keep its value.
 };
 
-/// A total order of the points of a trace: by parameter, and then as they lie in memory.
+/// Offsets go 0, 1, -1, 2, -2 and so on.
+constexpr bool is_nearer(int a, int b) { return a == -b ? a > b : (a < 0 ? -a : a) < (b < 0 ? -b : b); }
+
+/// A total order of the points of a trace: by parameter, and then outwards from the centre. Inlined stages are called
+/// in this order, and in that of memory they keep more values alive, which slowed a biharmonic operator by a tenth.
 constexpr bool comes_before(const access& a, const access& b) {
     if (a.slot != b.slot) return a.slot < b.slot;
     if (a.any_level != b.any_level) return b.any_level;
-    if (a.at.k != b.at.k) return a.at.k < b.at.k;
-    if (a.at.j != b.at.j) return a.at.j < b.at.j;
-    if (a.at.i != b.at.i) return a.at.i < b.at.i;
+    if (a.at.k != b.at.k) return is_nearer(a.at.k, b.at.k);
+    if (a.at.j != b.at.j) return is_nearer(a.at.j, b.at.j);
+    if (a.at.i != b.at.i) return is_nearer(a.at.i, b.at.i);
     if (a.indices.rank != b.indices.rank) return a.indices.rank < b.indices.rank;
     return a.indices.bits < b.indices.bits;
 }

@@ -30,10 +30,10 @@ inline constexpr std::uint64_t unanswered = UINT64_MAX;
 
 /// `Subject` has a `fingerprint`, which each side works out for itself, and a list of `dry_runs`.
 template <class Subject, class DryRuns = typename Subject::dry_runs>
-struct probe;
+struct probe_kernel;
 
 template <class Subject, class... DryRuns>
-struct probe<Subject, types<DryRuns...>> {
+struct probe_kernel<Subject, types<DryRuns...>> {
     volatile std::uint64_t* answers;
     int seed;
 
@@ -118,7 +118,7 @@ void run_probe(int device, types<DryRuns...> /*dry_runs*/) {
     run_probe(device, Subject::fingerprint,
               {{DryRuns::takes, DryRuns::accepts, signature_with<typename DryRuns::code>}...},
               [](cudaStream_t stream, std::uint64_t* answers, int seed) {  // NOLINT(*-non-const-parameter)
-                  launch_kernel(stream, {}, probe<Subject>{answers, seed});
+                  launch_kernel(stream, {}, probe_kernel<Subject>{answers, seed});
               });
 }
 
