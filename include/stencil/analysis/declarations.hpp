@@ -48,12 +48,9 @@ struct declarations {
                     for (int i = all.i.lower; i <= all.i.upper; ++i) {
                         const bool written =
                             d.intent != intent::in && i == 0 && j == 0 && k >= d.writes.lower && k <= d.writes.upper;
-                        found.accesses.add({.slot = slots[n],
-                                            .at = {i, j, k},
-                                            .read = true,
-                                            .written = written,
-                                            .any_level = d.any_level,
-                                            .weak = written && d.intent == intent::out});
+                        access& added = found.accesses.add({slots[n], {i, j, k}, true, written});
+                        added.any_level = d.any_level;
+                        added.weak = written && d.intent == intent::out;
                     }
         }
         return found;

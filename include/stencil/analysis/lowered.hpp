@@ -155,13 +155,12 @@ struct lowered_stage {
     static constexpr stage_info info() {
         using accesses = stage_accesses<inspector, declared<Functor>, K::varies,
                                         types<typename AllSlots::template at<Slots>...>, Slots...>;
-        stage_info stage{.pass = Pass,
-                         .direction = Order,
-                         .plane = {range_of<I>, range_of<J>},
-                         .in_region = in_region,
-                         .by_lane = declared<Functor>,
-                         .work = trace_of<inspector>.work,
-                         .accesses = all_of(accesses::value)};
+        stage_info stage{Pass, Order};
+        stage.plane = {range_of<I>, range_of<J>};
+        stage.in_region = in_region;
+        stage.by_lane = declared<Functor>;
+        stage.work = trace_of<inspector>.work;
+        stage.accesses = all_of(accesses::value);
         K::apply(stage);
         if constexpr (((AllSlots::template at<Slots>::info.dims.rank > 0) || ...))
             for (const access& a : stage.accesses)

@@ -185,14 +185,20 @@ struct tracer {
     static constexpr int max_links = 200;
 
     template <int Capacity, int Link>
+    struct link;
+
+    // Not a member of `link`, whose name nvcc would hand to clang without its arguments.
+    template <int Capacity, int Link>
+    static constexpr trace<Capacity> before_link() {
+        if constexpr (Link == 0)
+            return {};
+        else
+            return link<Capacity, Link - 1>::value;
+    }
+
+    template <int Capacity, int Link>
     struct link {
-        static constexpr trace<Capacity> start() {
-            if constexpr (Link == 0)
-                return {};
-            else
-                return link<Capacity, Link - 1>::value;
-        }
-        static constexpr trace<Capacity> value = advance(start(), budget_per_link);
+        static constexpr trace<Capacity> value = advance(before_link<Capacity, Link>(), budget_per_link);
     };
 
     template <int Capacity = 32, int Link = 0>

@@ -102,7 +102,7 @@ private:
         if (new_phase || !info.in_sweep() || !same_traversal(d_.loops[number - 1].first, stage))
             d_.phases.add({.direction = info.direction, .first_loop = number});
         d_.phases[d_.phases.size() - 1].last_loop = number + 1;
-        d_.loops.add({.first = stage, .phase = d_.phases.size() - 1, .guarded = is_guarded(stage)});
+        d_.loops.add({.first = stage, .phase = d_.phases.size() - 1}).guarded = is_guarded(stage);
         slot_count_ = 0;
     }
 
