@@ -45,6 +45,10 @@ if(CMAKE_CUDA_COMPILER)
     endif()
     enable_language(CUDA)
     add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=${STENCIL_ARCHITECTURE},-Wall,-Wextra>)
+    if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+        # nvcc rewrites some designated initialisers in that form.
+        add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-gnu-designator>)
+    endif()
 
     # For a program that runs on a GPU, and whose PTX the executor of the tests can run too.
     find_package(CUDAToolkit REQUIRED)
