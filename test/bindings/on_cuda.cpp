@@ -65,7 +65,7 @@ NB_MODULE(on_cuda, m) {
         .def("capsule", &buffer::capsule, nb::arg("like"), nb::arg("as_host") = false);
     st::python::def(m, "diffuse_in_part", st::backend::cuda{.place = green}, weather::diffusion);
     m.def("stream_of_part", [] { return reinterpret_cast<std::uintptr_t>(green.native_stream()); });
-    m.def("current_device", [] { return st::execution_place::current_device().resolved().name(); });
+    m.def("current_device", [] { return nb::str(st::execution_place::current_device().resolved().name().c_str()); });
     m.def("device_count", st::device_count);
     m.def("stream", [](int number) { return reinterpret_cast<std::uintptr_t>(stream(number).native_stream()); });
     m.def("wait", [](int number) { stream(number).wait(); });

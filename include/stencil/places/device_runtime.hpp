@@ -124,6 +124,7 @@ inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of
 
 /// Calls `action(device)` for each device in use. To wait for another would start it.
 void for_devices_in_use(device_runtime& runtime, auto action) {
+    runtime.current_device();  // It throws if there is none.
     for (int device = 0; device < runtime.count(); ++device)
         if (runtime.is_in_use(device)) action(device);
 }

@@ -28,6 +28,7 @@ int main() try {
     const bool right = u(39, 8, 4) == 1 && st::device_count() == 0 && finds_no_device([&] { raise_on_device(u); }) &&
                        finds_no_device([&] { u.copied_to(st::data_place::device(0)); }) &&
                        finds_no_device([&] { u.copied_to(st::data_place::pinned_host()); }) &&
+                       finds_no_device([] { st::execution_place::automatic().wait(); }) &&
                        finds_no_device([] { st::execution_place::green_context(0, 8).wait(); });
     return right ? 0 : 1;
 } catch (const st::error&) {

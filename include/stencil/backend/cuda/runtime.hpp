@@ -208,6 +208,7 @@ private:
 
     /// For work that suits any device: the current one, unless CUDA would have to start there and has on another.
     int home_device() {
+        require(0);
         if (current_context() == nullptr)
             for (int device = 0; device < count_; ++device)
                 if (used_[static_cast<std::size_t>(device)]) return device;
