@@ -5,6 +5,7 @@
 #include "stencil/iterate/call.hpp"
 
 namespace stencil {
+inline namespace STENCIL_DETAIL_TARGET {
 
 /// Runs `computation` so many times, with bindings as in `run` and clauses, in any order: `rotate`,
 /// `boundary_conditions`, `inject`, `sample`, `every`, `first_step`, a `domain` and `hint::time_blocks`. Returns the
@@ -59,4 +60,5 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
     return detail::with_loop<Computation, std::string>(backend, static_cast<index_t>(steps), write, given...);
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil

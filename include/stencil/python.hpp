@@ -15,10 +15,8 @@ namespace detail::py {
 
 /// A child has none of its parent's threads, and g++'s OpenMP would wait for them for ever.
 inline void end_teams_before_forks() {
-#if defined(_OPENMP)
-    static const int registered = pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+    static const int registered = pthread_atfork([] { host_threads().end_threads(); }, nullptr, nullptr);
     static_cast<void>(registered);
-#endif
 }
 
 inline void add_export(nb::module_& target, exported_function f) {

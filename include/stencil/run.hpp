@@ -7,6 +7,7 @@
 
 namespace stencil {
 namespace detail {
+inline namespace STENCIL_DETAIL_TARGET {
 
 template <class Computation, class Backend, class... Names, class... Bindings>
 void run_on(const Backend& backend, request asked, types<Names...> names, const Bindings&... bindings) {
@@ -39,7 +40,10 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
     }
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace detail
+
+inline namespace STENCIL_DETAIL_TARGET {
 
 /// Runs `computation` on the interior of the fields that it writes. Each binding is `name = value`, in any order.
 /// Throws `error`, with nothing written, if the fields do not suit the computation.
@@ -77,4 +81,5 @@ auto run(const Backend& /*backend*/, const detail::fragment<Parts...>& /*renamed
     detail::refuse::not_joined<Backend>();
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil

@@ -122,6 +122,8 @@ concept any_backend = requires { executor<T>::limits; };
 template <class Backend>
 concept verifies_code = executor<Backend>::verifies;
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 template <class Planned, class Real, class... Entries>
 job<Planned, Real, Entries...> job_with(types<Entries...> /*entries*/) {
     return {};
@@ -134,6 +136,8 @@ template <class Lowered, class Backend, class Precision, class Entries>
 void launch(const Backend& backend, Entries /*entries*/, const invocation& call) {
     executor<Backend>::template run<job_for<Lowered, Precision, executor<Backend>, Entries>>(backend, call);
 }
+
+}  // namespace STENCIL_DETAIL_TARGET
 
 /// The points of a region, in a domain of this size.
 STENCIL_FN box box_of(const region& area, const shape& size) {

@@ -53,6 +53,8 @@ using number_for =
                        std::conditional_t<std::is_floating_point_v<Precision> || std::is_floating_point_v<Number>,
                                           real_for<Precision>, std::common_type_t<Precision, Number>>>;
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 template <class Planned, class Real, class... Entries>
 struct job {
     using planned = Planned;
@@ -70,6 +72,8 @@ struct job {
     static constexpr int widest =
         greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(element_of<Entries>)}...});
 };
+
+}  // namespace STENCIL_DETAIL_TARGET
 
 /// The facts about one slot, as constants of scalar type, which device code can use.
 template <class Job, int Slot>

@@ -1,4 +1,4 @@
-// The OpenMP back end. Without -fopenmp it still uses SIMD vectors, on one thread.
+// The OpenMP back end. In a program without OpenMP it still uses SIMD vectors, on one thread.
 #pragma once
 
 #include "stencil/backend/openmp/driver.hpp"
@@ -40,7 +40,7 @@ struct executor<backend::openmp> {
         // NOLINTNEXTLINE(misc-const-correctness): changed for some actions.
         double work = 4 * static_cast<double>(points.i.size() + 8);
         if constexpr (requires { action.cost; }) work = action.cost * static_cast<double>(points.i.size());
-        in_team(options, threads_for(options, work * static_cast<double>(rows)), [&](index_t thread, index_t threads) {
+        in_team(options, threads_for(options, work * static_cast<double>(rows)), [&](index_t thread, index_t threads, first_exception& /*failure*/) {
             const index_t share = divided_up(rows, threads);
             const span mine{thread * share, least(rows, (thread + 1) * share)};
             for (index_t k = points.k.lower, first = 0; k < points.k.upper; ++k, first += points.j.size())

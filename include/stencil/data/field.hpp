@@ -15,11 +15,10 @@ namespace detail {
 /// run of the memory, so that pages are first touched where they will be used.
 template <class Action>
 void in_thread_shares(index_t bytes, Action action) {
-#if defined(_OPENMP)
-#pragma omp parallel for schedule(static) if (bytes > huge_page)
-#endif
-    for (index_t first = 0; first < bytes; first += huge_page)
-        action(first, static_cast<std::size_t>(least(huge_page, bytes - first)));
+    in_shares(divided_up(bytes, huge_page), bytes > huge_page, [&](span pages) {
+        for (index_t first = pages.lower * huge_page; first < pages.upper * huge_page; first += huge_page)
+            action(first, static_cast<std::size_t>(least(huge_page, bytes - first)));
+    });
 }
 
 /// Sets consecutive numbers at any place, after its earlier work.

@@ -17,28 +17,16 @@ namespace stencil::detail {
 /// Keeps a thread to a place's cores, and gives its OpenMP teams so many threads, for as long as it lives.
 class host_share {
 public:
-    host_share(const execution_place& place, int threads) : pinned_(cores_of(place)) { set_threads(threads); }
+    host_share(const execution_place& place, int threads) : pinned_(cores_of(place)) {
+        host_threads().set_default_threads(threads);
+    }
     host_share(const host_share&) = delete;
     host_share& operator=(const host_share&) = delete;
-    ~host_share() { set_threads(earlier_); }
-
-    static int threads() {
-#if defined(_OPENMP)
-        return omp_get_max_threads();
-#else
-        return 1;
-#endif
-    }
+    ~host_share() { host_threads().set_default_threads(earlier_); }
 
 private:
-    static void set_threads([[maybe_unused]] int count) {
-#if defined(_OPENMP)
-        omp_set_num_threads(count);
-#endif
-    }
-
     core_scope pinned_;
-    int earlier_ = threads();
+    int earlier_ = host_threads().default_threads();
 };
 
 /// Member 0 is the calling thread, and so the only one that talks to other ranks. The others sleep between jobs.
@@ -65,7 +53,7 @@ public:
         outcome all;
         if (places.empty()) return all;
         const auto sharers = static_cast<int>(std::ranges::count(places, execution_place::host()));
-        const int share = greatest(host_share::threads() / greatest(sharers, 1), 1);
+        const int share = greatest(host_threads().default_threads() / greatest(sharers, 1), 1);
         std::vector<outcome> outcomes(places.size());
         const std::function<void(std::size_t)> member = [&](std::size_t n) {
             outcomes[n].attempt([&] {

@@ -57,6 +57,8 @@ inline std::string words_for(const time_tiling& blocks) {
     return words;
 }
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 /// Calls `action(loop, table)` with the clauses and the bindings among `given`.
 template <class Computation, class Result, class Backend, class Action, class... Given>
 Result with_loop(const Backend& backend, index_t steps, Action action, const Given&... given) {
@@ -75,4 +77,5 @@ Result with_loop(const Backend& backend, index_t steps, Action action, const Giv
                         });
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil::detail

@@ -1,13 +1,7 @@
 // Attributes of functions that run at every grid point.
 #pragma once
 
-#if __cplusplus <= 201703L
-#error "stencil: this library needs C++20. Compile with -std=c++20, or link one of its CMake targets."
-#endif
-
-#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
-#error "stencil: this library needs nvcc 12.4 or later. Use a newer CUDA Toolkit."
-#endif
+#include "stencil/language/build.hpp"
 
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_INLINE __host__ __device__ __forceinline__

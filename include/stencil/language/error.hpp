@@ -7,10 +7,12 @@
 #include <stdexcept>
 #include <string>
 
+#include "stencil/language/build.hpp"
+
 namespace stencil {
 
 /// What the library throws. The message names the thing, the fault and the cure.
-class error : public std::runtime_error {
+class [[gnu::visibility("default")]] error : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };

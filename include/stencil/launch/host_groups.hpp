@@ -2,7 +2,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <exception>
 #include <mutex>
 #include <vector>
 
@@ -65,20 +64,13 @@ public:
 
     /// A thread's exception is kept before its barriers give way, so it comes before the errors that those throw.
     void run(index_t rank, const auto& work) noexcept {
-        try {
-            work();
-        } catch (...) {
-            const std::lock_guard lock(mutex_);
-            if (first_ == nullptr) first_ = std::current_exception();
-        }
+        failure_.attempt(work);
         for (int n = 0; n < all.count; ++n)
             if (all.tiers[n].barrier) barrier(n, rank).desert();
     }
 
     /// When all threads have ended.
-    void rethrow() const {
-        if (first_ != nullptr) std::rethrow_exception(first_);
-    }
+    void rethrow() const { failure_.rethrow(); }
 
 private:
     index_t pitch(int tier) const { return rounded_up(all.tiers[tier].scratch, cache_line); }
@@ -88,8 +80,7 @@ private:
 
     host_block scratch_[most_tiers];
     std::vector<host_barrier> barriers_[most_tiers];
-    std::mutex mutex_;
-    std::exception_ptr first_;
+    first_exception failure_;
 };
 
 }  // namespace stencil::detail

@@ -61,7 +61,12 @@ inline hierarchy settled_on_host(hierarchy all, index_t threads) {
 
 /// Calls `work(n)` on each of `count` new threads, or throws `error` and calls it on none.
 void on_new_threads(index_t count, const auto& work) {
-    std::vector<std::jthread> threads;
+    // libc++ 19 has no std::jthread.
+    struct joined_threads : std::vector<std::thread> {
+        ~joined_threads() {
+            for (std::thread& thread : *this) thread.join();
+        }
+    } threads;
     // It is destroyed first, which releases the threads if an error is on its way.
     std::promise<void> start;
     const std::shared_future<void> started = start.get_future();
@@ -115,7 +120,7 @@ struct launcher<backend::openmp> {
             }
         };
         const index_t wanted = least(least(local * all.places, all.size()), most_host_threads) / crew * crew;
-        if (!on_team(wanted, crew, work)) {
+        if (!on_crews(wanted, crew, work)) {
             if (crew == 1)
                 work(0, 1);
             else
@@ -126,18 +131,14 @@ struct launcher<backend::openmp> {
 
 private:
     /// False, with nothing done, unless OpenMP gives a whole crew.
-    static bool on_team([[maybe_unused]] index_t wanted, [[maybe_unused]] index_t crew,
-                        [[maybe_unused]] const auto& work) {
-        index_t crews = 0;
-#if defined(_OPENMP)
+    static bool on_crews(index_t wanted, index_t crew, const auto& work) {
         if (wanted < 2) return false;
-#pragma omp parallel num_threads(static_cast<int>(wanted))
-        {
-            const index_t given = omp_get_num_threads() / crew, worker = omp_get_thread_num();
+        index_t crews = 0;
+        on_team(static_cast<int>(wanted), [&](index_t worker, index_t threads) {
+            const index_t given = threads / crew;
             if (worker == 0) crews = given;
             if (worker < given * crew) work(worker, given);
-        }
-#endif
+        });
         return crews > 0;
     }
 };

@@ -82,6 +82,8 @@ template <class Backend>
 
 }  // namespace detail
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 /// Calls the functor for each element of a set or subset, or for each layer of its columns, with an accessor for each
 /// argument. Throws `error`, with nothing written, if an argument is on the wrong set, lacks a layer or an entry,
 /// overlaps another, or is out of the back end's reach.
@@ -111,4 +113,5 @@ void for_each(const Backend& backend, const Over& over, const Functor& /*functor
     }
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil::mesh

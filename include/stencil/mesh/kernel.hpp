@@ -160,6 +160,8 @@ private:
     }
 };
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 /// All that is known of a loop at compile time, with its operands.
 template <class Functor, bool Extruded, class Real, class Numbers, class... Operands>
 struct loop_code;
@@ -214,4 +216,5 @@ private:
     }
 };
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil::mesh::detail

@@ -72,7 +72,7 @@ struct layout {
     std::unique_ptr<const border> shared{};  ///< If it is divided.
     int token = 0;                           ///< Tells it from the others of its group, alike on all ranks.
 
-    index_t id() const { return each.id; }
+    const table_id& id() const { return each.id; }
     const char* name() const { return base->name.c_str(); }
 
     columns at(data_place place) const { return {each.at(place), shape.first, shape.last, shape.periodic}; }
@@ -138,7 +138,7 @@ struct selection {
     }
 
     memo_key key() const {
-        return memo_key{}.add(whole->id(), list ? list->id : 0, items.lower, items.upper, layers.what, layers.first,
+        return memo_key{}.add(whole->id(), list ? list->id : nullptr, items.lower, items.upper, layers.what, layers.first,
                               layers.last);
     }
 };

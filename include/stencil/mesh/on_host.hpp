@@ -79,7 +79,7 @@ inline void plan_for_memory(const backend::openmp& options, loop_call& call, int
         isa::finish_streaming();
     };
     if (threads == 1 && which == phase::all && options.tile.i == 0)
-        return in_team(options, 1, [&](int /*thread*/, int /*team*/) {
+        return in_team(options, 1, [&](int /*thread*/, int /*team*/, first_exception& /*failure*/) {
             run_share(&call.over.items, &call.over.items + 1, call.totals.data());
         });
 
@@ -87,24 +87,20 @@ inline void plan_for_memory(const backend::openmp& options, loop_call& call, int
     const index_t words = rounded_up(call.totals.size(), cache_line / index_t{sizeof(total_word)});
     sequence<total_word> totals(words * plan->threads);
     for (int share = 0; share < plan->threads; ++share) call.clear(totals.data() + share * words);
-    sequence<outcome> results(plan->threads);
     // The team may be smaller than was asked for. The shares, and so the result, stay the same.
-    in_team(options, plan->threads, [&](int thread, int team) {
+    in_team(options, plan->threads, [&](int thread, int team, first_exception& failure) {
         for (index_t colour = 0; colour < plan->colours(); ++colour) {
             if (colour > 0) wait_for_team(team);
             for (int share = thread; share < plan->threads; share += team) {
                 const index_t* const ends = &plan->shares[colour * plan->threads + share];
-                results[share].attempt([&] {
+                failure.unless_failed([&] {
                     run_share(plan->blocks.data() + ends[0], plan->blocks.data() + ends[1],
                               totals.data() + share * words);
                 });
             }
         }
     });
-    for (int share = 0; share < plan->threads; ++share) {
-        if (transport alone; results[share].failed()) results[share].raise(alone);
-        call.merge(totals.data() + share * words);
-    }
+    for (int share = 0; share < plan->threads; ++share) call.merge(totals.data() + share * words);
 }
 
 template <class Loop>

@@ -58,9 +58,9 @@ inline std::vector<conflict> conflicts_in(const loop_call& call) {
 /// `make(runs, conflicts)` gives a schedule, which depends on nothing else but the numbers in `key`.
 std::shared_ptr<const schedule> kept_schedule(const loop_call& call, phase which, memo_key key, auto make) {
     const std::vector<conflict> conflicts = conflicts_in(call);
-    key.add(which, call.over.list ? call.over.list->id : 0, call.over.items.lower, call.over.items.upper,
+    key.add(which, call.over.list ? call.over.list->id : nullptr, call.over.items.lower, call.over.items.upper,
             conflicts.size());
-    for (const conflict& each : conflicts) key.add(each.through != nullptr ? each.through->entries->id : 0);
+    for (const conflict& each : conflicts) key.add(each.through != nullptr ? each.through->entries->id : nullptr);
     for (const use& each : call.uses)
         if (which != phase::all && each.reaches_ghosts()) key.add(each.through->entries->id);
     return call.over.base().schedules.find(

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -30,11 +29,9 @@ struct sequence : std::vector<T> {
     }
 };
 
-/// Unlike an address, it is never used again. It is not zero.
-inline index_t new_id() {
-    static std::atomic<index_t> made{0};
-    return ++made;
-}
+/// Stands for one table. A key that holds it keeps its address from being used again, so it needs no counter, of which
+/// each shared library could have its own.
+using table_id = std::shared_ptr<const void>;
 
 inline void move_bytes(void* to, data_place to_place, const void* from, data_place from_place, index_t bytes) {
     if (bytes == 0) return;
@@ -46,7 +43,7 @@ inline void move_bytes(void* to, data_place to_place, const void* from, data_pla
 template <class T>
 class table {
 public:
-    const index_t id = new_id();
+    const table_id id = std::make_shared<char>();
     const sequence<T> items;
 
     explicit table(sequence<T> all = {}) : items(std::move(all)) {}
@@ -73,11 +70,21 @@ private:
 };
 
 /// All that a result depends on.
-struct memo_key : std::vector<index_t> {
-    memo_key& add(auto... numbers) {
-        (push_back(static_cast<index_t>(numbers)), ...);
+class memo_key {
+public:
+    memo_key& add(const auto&... parts) {
+        (add_one(parts), ...);
         return *this;
     }
+
+    bool operator==(const memo_key&) const = default;
+
+private:
+    void add_one(auto number) { numbers_.push_back(static_cast<index_t>(number)); }
+    void add_one(const table_id& id) { tables_.push_back(id); }
+
+    std::vector<index_t> numbers_;
+    std::vector<table_id> tables_;
 };
 
 /// Keeps the results that were used last.

@@ -4,15 +4,12 @@
 #include <sched.h>
 #include <unistd.h>
 
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
-
 #include <cstdio>
 #include <string>
 #include <vector>
 
 #include "stencil/language/error.hpp"
+#include "stencil/places/host_threads.hpp"
 
 namespace stencil::detail {
 
@@ -40,14 +37,8 @@ struct host_core {
 inline cpu_set_t allowed_cores() {
     cpu_set_t all{};
     sched_getaffinity(getpid(), sizeof all, &all);
-#if defined(_OPENMP)
     // With OMP_PROC_BIND, the runtime has already kept the first thread to one of its places.
-    for (int place = 0; place < omp_get_num_places(); ++place) {
-        std::vector<int> numbers(static_cast<std::size_t>(omp_get_place_num_procs(place)));
-        omp_get_place_proc_ids(place, numbers.data());
-        for (const int number : numbers) CPU_SET(static_cast<std::size_t>(number), &all);
-    }
-#endif
+    host_threads().add_bound_cores(all);
     return all;
 }
 
@@ -61,7 +52,8 @@ inline int node_of_core(int number) {
 }
 
 /// Those that the process could use when it first asked.
-inline const std::vector<host_core>& host_cores() {
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
+STENCIL_DETAIL_ONE_PER_PROGRAM const std::vector<host_core>& host_cores() {
     static const auto* const all = [] {
         const cpu_set_t allowed = allowed_cores();
         auto* const found = new std::vector<host_core>;

@@ -102,8 +102,8 @@ protected:
 
 // Their addresses are null unless some file of the program defines them. Unlike a registration, that holds before
 // `main` too.
-[[gnu::weak, gnu::visibility("default")]] device_runtime& linked_cuda();
-[[gnu::weak, gnu::visibility("default")]] device_runtime& linked_openacc();
+STENCIL_DETAIL_ONE_PER_PROGRAM device_runtime& linked_cuda();
+STENCIL_DETAIL_ONE_PER_PROGRAM device_runtime& linked_openacc();
 
 inline device_runtime* runtime_if_any(device_api api) {
     device_runtime& (*const volatile linked)() = api == device_api::cuda ? &linked_cuda : &linked_openacc;

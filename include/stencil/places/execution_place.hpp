@@ -220,7 +220,8 @@ private:
 
 namespace detail {
 
-inline execution_place& active_place() {
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
+STENCIL_DETAIL_ONE_PER_PROGRAM execution_place& active_place() {
     static thread_local execution_place place;
     return place;
 }

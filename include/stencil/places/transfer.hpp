@@ -64,23 +64,27 @@ inline void copy_on_host(const strided_copy& work) {
                        : work.element == 4 ? copy_row<std::uint32_t>
                        : work.element == 2 ? copy_row<std::uint16_t>
                                            : copy_row<std::uint8_t>;
-#if defined(_OPENMP)
-#pragma omp parallel for collapse(3) schedule(static) if (work.size.i * work.size.j * work.size.k > 1 << 17)
-#endif
-    for (index_t k = 0; k < work.size.k; ++k)
-        for (index_t n = 0; n < pieces; ++n)
-            for (index_t j = 0; j < work.size.j; ++j) {
-                const auto at = [&](std::uintptr_t origin, const strides& steps) {
-                    return origin + static_cast<std::uintptr_t>(n * piece * steps.i + j * steps.j + k * steps.k);
-                };
-                const index_t count = least(piece, work.size.i - n * piece);
-                if (has_rows(work))
-                    std::memcpy(reinterpret_cast<void*>(at(work.to, work.to_steps)),
-                                reinterpret_cast<const void*>(at(work.from, work.from_steps)),
-                                static_cast<std::size_t>(count * work.element));
-                else
-                    words(at(work.to, work.to_steps), at(work.from, work.from_steps), work, count);
-            }
+    const auto copy_piece = [&](index_t n, index_t j, index_t k) {
+        const auto at = [&](std::uintptr_t origin, const strides& steps) {
+            return origin + static_cast<std::uintptr_t>(n * piece * steps.i + j * steps.j + k * steps.k);
+        };
+        const index_t count = least(piece, work.size.i - n * piece);
+        if (has_rows(work))
+            std::memcpy(reinterpret_cast<void*>(at(work.to, work.to_steps)),
+                        reinterpret_cast<const void*>(at(work.from, work.from_steps)),
+                        static_cast<std::size_t>(count * work.element));
+        else
+            words(at(work.to, work.to_steps), at(work.from, work.from_steps), work, count);
+    };
+    const index_t rows = work.size.j;
+    in_shares(work.size.k * pieces * rows, work.size.i * rows * work.size.k > 1 << 17, [&](span mine) {
+        while (mine.size() > 0) {
+            const index_t strip = mine.lower / rows, n = strip % pieces, k = strip / pieces;
+            const span own = intersection(moved(mine, -strip * rows), {0, rows});
+            for (index_t j = own.lower; j < own.upper; ++j) copy_piece(n, j, k);
+            mine.lower += own.size();
+        }
+    });
 }
 
 /// Whether a copy engine can do it in a few calls, each of rows that are long enough to be worth its while.

@@ -20,6 +20,8 @@ inline constexpr bool is_binding<binding<Argument, Value>> = true;
 template <class Binding>
 using traits_of = value_traits<decltype(Binding::value)>;
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 /// The bindings of one call, by name.
 template <class... Bindings>
 class binding_table {
@@ -57,6 +59,8 @@ public:
         return found;
     }
 };
+
+}  // namespace STENCIL_DETAIL_TARGET
 
 template <class Table, class Name>
 using traits_in = value_traits<std::remove_cvref_t<decltype(std::declval<const Table&>().template value<Name>())>>;

@@ -13,11 +13,7 @@ namespace stencil::detail {
 
 class cuda_runtime final : public device_runtime {
 public:
-    /// It is never destroyed, as the destructor of a static field may need it at any time.
-    static cuda_runtime& instance() {
-        static auto* const only = new cuda_runtime;
-        return *only;
-    }
+    static cuda_runtime& instance() { return static_cast<cuda_runtime&>(linked_cuda()); }
 
     context_state& state(const context_id& context) {
         require(context.device);
@@ -201,10 +197,9 @@ public:
     }
 
 private:
-    static bool& is_visiting() {
-        static thread_local bool visiting = false;
-        return visiting;
-    }
+    friend device_runtime& linked_cuda();
+
+    STENCIL_DETAIL_ONE_PER_PROGRAM static bool& is_visiting();
 
     /// For work that suits any device: the current one, unless CUDA would have to start there and has on another.
     int home_device() {
@@ -227,7 +222,19 @@ private:
     context_registry contexts_;
 };
 
-// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak, so each file may have it.
-device_runtime& linked_cuda() { return cuda_runtime::instance(); }
+// NOLINTBEGIN(misc-definitions-in-headers): they are weak, so each file may have them.
+
+bool& cuda_runtime::is_visiting() {
+    static thread_local bool visiting = false;
+    return visiting;
+}
+
+/// It is never destroyed, as the destructor of a static field may need it at any time.
+device_runtime& linked_cuda() {
+    static auto* const only = new cuda_runtime;
+    return *only;
+}
+
+// NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace stencil::detail

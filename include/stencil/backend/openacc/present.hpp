@@ -69,10 +69,7 @@ struct mapped_ranges {
     std::list<mapped_range> all;
 
     /// It is never destroyed, as a static mapping may need it at any time.
-    static mapped_ranges& instance() {
-        static auto* const only = new mapped_ranges;
-        return *only;
-    }
+    STENCIL_DETAIL_ONE_PER_PROGRAM static mapped_ranges& instance();
 
     /// One that has some of the range, or null.
     mapped_range* find(int device, const address_range& range) {
@@ -92,5 +89,11 @@ struct mapped_ranges {
         return find(device, range) != nullptr;
     }
 };
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak, so each file may have it.
+mapped_ranges& mapped_ranges::instance() {
+    static auto* const only = new mapped_ranges;
+    return *only;
+}
 
 }  // namespace stencil::detail

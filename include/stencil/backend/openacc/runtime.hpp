@@ -27,11 +27,7 @@ inline strided_copy in_wide_words(strided_copy work) {
 
 class openacc_runtime final : public device_runtime {
 public:
-    /// It is never destroyed, as the destructor of a static field may need it at any time.
-    static openacc_runtime& instance() {
-        static auto* const only = new openacc_runtime;
-        return *only;
-    }
+    static openacc_runtime& instance() { return static_cast<openacc_runtime&>(linked_openacc()); }
 
     /// Whether the devices are still there. OpenACC closes them near the program's end.
     bool is_open() const { return !ended_ && acc_get_device_type() == type_; }
@@ -158,6 +154,8 @@ public:
     }
 
 private:
+    friend device_runtime& linked_openacc();
+
     /// Handlers at exit run in reverse, so this one comes just before the one that the first call of OpenACC has set.
     openacc_runtime() : type_(acc_get_device_type()), count_(acc_get_num_devices(type_)) {
         static_cast<void>(std::atexit([] { instance().ended_ = true; }));
@@ -171,7 +169,11 @@ private:
     std::map<std::pair<data_place, const std::byte*>, device_block> blocks_;
 };
 
+/// It is never destroyed, as the destructor of a static field may need it at any time.
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak, so each file may have it.
-device_runtime& linked_openacc() { return openacc_runtime::instance(); }
+device_runtime& linked_openacc() {
+    static auto* const only = new openacc_runtime;
+    return *only;
+}
 
 }  // namespace stencil::detail

@@ -9,19 +9,12 @@
 
 namespace stencil::detail {
 
-/// A lone thread may be inside the caller's own parallel region, whose barrier is not ours to use.
-inline void wait_for_team(index_t threads) {
-    if (threads == 1) return;
-#if defined(_OPENMP)
-#pragma omp barrier
-#endif
-}
-
-/// One thread's share of a run.
+/// One thread's share of a run. After a functor has thrown, all skip their work, but still meet at the barriers.
 class worker {
 public:
-    worker(const schedule& run, int thread, int threads)
+    worker(const schedule& run, int thread, int threads, first_exception& failure)
         : s_(run),
+          failure_(failure),
           p_(run.p),
           size_(run.call.size),
           thread_(thread),
@@ -84,11 +77,7 @@ private:
         wait_for_all();
     }
 
-    span share_of(index_t count) const {
-        if (threads_ == 1) return {0, count};
-        const auto start = [&](index_t thread) { return count / threads_ * thread + least(count % threads_, thread); };
-        return {start(thread_), start(thread_ + 1)};
-    }
+    span share_of(index_t count) const { return detail::share_of(count, thread_, threads_); }
 
     void zero_stored(int kernel) const {
         bool any = false;
@@ -141,6 +130,10 @@ private:
     }
 
     void run_phase(int kernel, int number, const box& tile) {
+        failure_.unless_failed([&] { compute_phase(kernel, number, tile); });
+    }
+
+    void compute_phase(int kernel, int number, const box& tile) {
         const phase_plan& phase = p_.phases[number];
         const bool staged = s_.stages(p_.kernels[kernel]);
         bool vector = staged || !s_.transposed;
@@ -205,7 +198,7 @@ private:
         const bound_slot& array = s_.call.slots[n];
         const dimensions& dims = p_.code.slots[n].dims;
         for (int each = 0; each < dims.count(); ++each)
-            copy_staged(component_of(array.at, dims, each), component_of(cursors_[n], dims, each), array.element,
+            s_.code->copy_staged(component_of(array.at, dims, each), component_of(cursors_[n], dims, each), array.element,
                         points, inwards);
     }
 
@@ -237,6 +230,7 @@ private:
     }
 
     const schedule& s_;
+    first_exception& failure_;
     const plan& p_;
     shape size_;
     index_t thread_;
@@ -247,18 +241,18 @@ private:
     index_t carried_ = 0;  ///< The thickness of the tile below, if this thread has just done that.
 };
 
-/// Calls `action(thread, threads)` on a team of at most so many, each set up as the options ask.
-void in_team(const backend::openmp& options, [[maybe_unused]] int threads, const auto& action) {
-    const auto member = [&](int thread, int team) __attribute__((noinline)) {
-        const core_scope pinned(cores_of(options.place));
-        const isa::flush_scope flushed(options.denormals == denormals::flush);
-        action(thread, team);
-    };
-    if (threads == 1) return member(0, 1);
-#if defined(_OPENMP)
-#pragma omp parallel num_threads(threads)
-    member(omp_get_thread_num(), omp_get_num_threads());
-#endif
+/// Calls `action(thread, threads, failure)` on a team of at most so many, each set up as the options ask, and throws
+/// the first exception of any. An action that has barriers must catch its own in `failure`, and still come to them.
+void in_team(const backend::openmp& options, int threads, const auto& action) {
+    first_exception failure;
+    on_team(threads, [&](int thread, int team) __attribute__((noinline)) {
+        failure.attempt([&] {
+            const core_scope pinned(cores_of(options.place));
+            const isa::flush_scope flushed(options.denormals == denormals::flush);
+            action(thread, team, failure);
+        });
+    });
+    failure.rethrow();
 }
 
 /// Completes a schedule that has its number of threads.
@@ -272,7 +266,7 @@ inline void start(const backend::openmp& options, schedule& s) {
 [[gnu::noinline]] inline void drive(const backend::openmp& options, schedule s) {
     s.threads = threads_for(options, work_in(s.p, s.call.size));
     start(options, s);
-    in_team(options, s.threads, [&s](int thread, int threads) { worker(s, thread, threads).run(); });
+    in_team(options, s.threads, [&s](int thread, int threads, first_exception& failure) { worker(s, thread, threads, failure).run(); });
     deliver_parts(s.call, s.parts(), s.threads, s.sizes.per_thread);
 }
 

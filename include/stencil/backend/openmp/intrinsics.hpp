@@ -23,6 +23,61 @@
 
 namespace stencil::detail::isa {
 
+// The first three are the same for all targets of one architecture.
+
+/// On Intel's servers, a core draws on the last cache not much faster than on memory. Tests set it either way.
+inline bool& last_cache_is_slow() {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+    static bool slow = __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f");
+#else
+    static bool slow = false;
+#endif
+    return slow;
+}
+
+/// Makes this thread's streaming stores visible before its later ones.
+inline void finish_streaming() {
+#if defined(__SSE2__)
+    _mm_sfence();
+#endif
+}
+
+/// Has this thread take denormal numbers for zero, if asked to, for as long as it lives.
+class flush_scope {
+public:
+    explicit flush_scope(bool flushes) : added_(flushes ? flush_bits & ~control() : 0) {
+        if (added_ != 0) set_control(control() | added_);
+    }
+    flush_scope(const flush_scope&) = delete;
+    flush_scope& operator=(const flush_scope&) = delete;
+    ~flush_scope() {
+        if (added_ != 0) set_control(control() & ~added_);
+    }
+
+private:
+#if defined(__SSE2__)
+    static constexpr unsigned flush_bits = 0x8040;  ///< For results, and for operands.
+    static unsigned control() { return _mm_getcsr(); }
+    static void set_control(unsigned bits) { _mm_setcsr(bits); }
+#elif defined(__aarch64__)
+    static constexpr unsigned flush_bits = 1U << 24;
+    static unsigned control() {
+        std::uint64_t bits = 0;
+        asm volatile("mrs %0, fpcr" : "=r"(bits));
+        return static_cast<unsigned>(bits);
+    }
+    static void set_control(std::uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+#else
+    static constexpr unsigned flush_bits = 0;
+    static unsigned control() { return 0; }
+    static void set_control(unsigned /*bits*/) {}
+#endif
+
+    unsigned added_;
+};
+
+inline namespace STENCIL_DETAIL_TARGET {
+
 #if defined(__AVX512F__)
 inline constexpr int vector_bytes = 64;
 #elif defined(__AVX__)
@@ -144,57 +199,6 @@ STENCIL_DETAIL_SIMD void stream(std::uintptr_t address, Vector data) {
     __builtin_memcpy(reinterpret_cast<void*>(address), &data, sizeof data);
 }
 
-/// On Intel's servers, a core draws on the last cache not much faster than on memory. Tests set it either way.
-inline bool& last_cache_is_slow() {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-    static bool slow = __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f");
-#else
-    static bool slow = false;
-#endif
-    return slow;
-}
-
-/// Makes this thread's streaming stores visible before its later ones.
-inline void finish_streaming() {
-#if defined(__SSE2__)
-    _mm_sfence();
-#endif
-}
-
-/// Has this thread take denormal numbers for zero, if asked to, for as long as it lives.
-class flush_scope {
-public:
-    explicit flush_scope(bool flushes) : added_(flushes ? flush_bits & ~control() : 0) {
-        if (added_ != 0) set_control(control() | added_);
-    }
-    flush_scope(const flush_scope&) = delete;
-    flush_scope& operator=(const flush_scope&) = delete;
-    ~flush_scope() {
-        if (added_ != 0) set_control(control() & ~added_);
-    }
-
-private:
-#if defined(__SSE2__)
-    static constexpr unsigned flush_bits = 0x8040;  ///< For results, and for operands.
-    static unsigned control() { return _mm_getcsr(); }
-    static void set_control(unsigned bits) { _mm_setcsr(bits); }
-#elif defined(__aarch64__)
-    static constexpr unsigned flush_bits = 1U << 24;
-    static unsigned control() {
-        std::uint64_t bits = 0;
-        asm volatile("mrs %0, fpcr" : "=r"(bits));
-        return static_cast<unsigned>(bits);
-    }
-    static void set_control(std::uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
-#else
-    static constexpr unsigned flush_bits = 0;
-    static unsigned control() { return 0; }
-    static void set_control(unsigned /*bits*/) {}
-#endif
-
-    unsigned added_;
-};
-
 /// Stores the lanes whose bit is set, and returns true, if the target can.
 template <class Vector>
 STENCIL_DETAIL_SIMD bool store_masked([[maybe_unused]] void* address, [[maybe_unused]] Vector data,
@@ -257,4 +261,5 @@ STENCIL_DETAIL_SIMD bool any(Mask mask) {
 #endif
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil::detail::isa

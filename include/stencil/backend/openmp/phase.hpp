@@ -4,6 +4,7 @@
 #include "stencil/backend/openmp/climbing.hpp"
 #include "stencil/backend/openmp/joined_rows.hpp"
 #include "stencil/backend/openmp/rows.hpp"
+#include "stencil/backend/openmp/staging.hpp"
 #include "stencil/backend/pieces.hpp"
 
 namespace stencil::detail {
@@ -15,6 +16,7 @@ struct phase_code {
     bool joins_rows;  ///< It may, and would not lose by having only one.
     bool may_climb;   ///< Of its kernel.
     memory_habit habit;
+    decltype(&detail::copy_staged) copy_staged = nullptr;  ///< For the same target as the loops.
 };
 
 /// Whether a phase reads a wide stencil on more than two levels.
@@ -178,6 +180,7 @@ constexpr phase_code code_of_phase() {
     phase_code code = facts_of(Job::planned::value, Phase, Job::planned::limits.repeated);
     code.vector = &phase_loops<Job, Phase, simd_for<Job>>::run;
     code.scalar = &phase_loops<Job, Phase, one_lane>::run;
+    code.copy_staged = &copy_staged;
     return code;
 }
 

@@ -1,10 +1,6 @@
 // What is decided for one run before its threads start: their number, the tiles, and the layout of the scratch.
 #pragma once
 
-#if defined(_OPENMP)
-#include <omp.h>
-#endif
-
 #include "stencil/backend/openmp/options.hpp"
 #include "stencil/backend/openmp/phase.hpp"
 #include "stencil/backend/openmp/tiling.hpp"
@@ -73,12 +69,10 @@ inline int threads_for(const backend::openmp& options, double work) {
     if (options.threads > most_host_threads)
         fail("the back end cannot have %d threads. Use at most %td, or 0 for the default.", options.threads,
              most_host_threads);
-    int team = 1;  // NOLINT(misc-const-correctness): changed under OpenMP.
-#if defined(_OPENMP)
-    if (omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+    if (!host_threads().can_start_team()) return 1;
     if (options.threads != 0) return options.threads;
-    team = cores_of(options.place).is_whole() ? omp_get_max_threads() : count_of(cores_of(options.place));
-#endif
+    const core_range cores = cores_of(options.place);
+    const int team = cores.is_whole() ? host_threads().default_threads() : count_of(cores);
 
     // Waking a team takes microseconds.
     return work < 50'000.0 * least(team, 8) ? 1 : team;

@@ -16,6 +16,8 @@ using signed_of_size = std::conditional_t<
     Size == 8, std::int64_t,
     std::conditional_t<Size == 4, std::int32_t, std::conditional_t<Size == 2, std::int16_t, std::int8_t>>>;
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 /// `Count` lanes of `Widest` bytes fill a register.
 template <int Count, int Widest>
 struct simd_lanes {
@@ -164,6 +166,8 @@ private:
         return of<T>{Lane...};
     }
 };
+
+}  // namespace STENCIL_DETAIL_TARGET
 
 // nvcc's device pass emits no host code, but would refuse the evaluator's host-and-device functions on vectors.
 #if defined(__CUDA_ARCH__)

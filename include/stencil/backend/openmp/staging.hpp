@@ -23,6 +23,8 @@ inline int fastest_axis(const strides& steps) {
     return fastest;
 }
 
+inline namespace STENCIL_DETAIL_TARGET {
+
 /// Copies a box whose axes are ordered so that the scratch is contiguous along the first, and the array, if at all,
 /// along the second.
 template <class T>
@@ -94,4 +96,5 @@ private:
          inwards);
 }
 
+}  // namespace STENCIL_DETAIL_TARGET
 }  // namespace stencil::detail

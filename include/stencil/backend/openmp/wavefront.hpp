@@ -27,7 +27,8 @@ public:
           waves_(std::exchange(along(columns_, how.wave), how.slices)),
           done_(static_cast<std::size_t>(columns_.i * columns_.j * columns_.k)) {}
 
-    void run(worker& own, int thread, int threads) {
+    /// After a failure the passes are skipped, and the waves still go on, so that no thread waits for ever.
+    void run(worker& own, int thread, int threads, first_exception& failure) {
         const tiling jobs{{}, columns_};
         for (index_t job = thread; job < jobs.total(); job += threads) {
             const position column = jobs.first_point(job);
@@ -41,7 +42,8 @@ public:
                 if (column.k > 0) wait_for(job - columns_.i * columns_.j, wave);
                 position tile = column;
                 along(tile, how_.wave) = wave;
-                for (const skewed_pass* pass = start(slice); pass != start(slice + 1); ++pass) run(own, *pass, tile);
+                for (const skewed_pass* pass = start(slice); pass != start(slice + 1); ++pass)
+                    failure.unless_failed([&] { run(own, *pass, tile); });
                 done_.begin()[job].waves.store(wave + 1, std::memory_order_release);
             }
         }
@@ -101,9 +103,9 @@ private:
         for (index_t n = 0; n < steps; ++n) arrange(range.lower + n, slots.data() + n * count);
         const skewed_block block(code.p, each, steps, blocks == 1 ? last : nullptr, code.lanes);
         wavefront front(how, block, s, slots.data(), range.lower);
-        in_team(options, s.threads, [&](int thread, int threads) {
-            worker own(s, thread, threads);
-            front.run(own, thread, threads);
+        in_team(options, s.threads, [&](int thread, int threads, first_exception& failure) {
+            worker own(s, thread, threads, failure);
+            front.run(own, thread, threads, failure);
         });
         range.lower += steps;
     }

@@ -1,0 +1,38 @@
+// What the library needs of a build, and what lets files with different flags link into one program.
+#pragma once
+
+#if __cplusplus <= 201703L
+#error "stencil: this library needs C++20. Compile with -std=c++20, or link one of its CMake targets."
+#endif
+
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#error "stencil: this library needs nvcc 12.4 or later. Use a newer CUDA Toolkit."
+#endif
+
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "stencil: reductions and checks need NaN and infinity. After -ffast-math or -Ofast, add -fno-finite-math-only."
+#endif
+
+#if !defined(__cpp_exceptions)
+// A missing file stops the compiler. After an #error it would go on to report each try and throw.
+#include "stencil: errors are exceptions, so compile without -fno-exceptions"
+#endif
+
+// The linker keeps one copy of each inline function, so a body may not depend on the flags. All that depends on the
+// width of a vector is in an inline namespace of this name, or is a template of a type that is. So are the public
+// functions that lead to it, which gives each file the kernels of its own target.
+#if defined(__AVX512F__)
+#define STENCIL_DETAIL_TARGET for_avx512
+#elif defined(__AVX2__)
+#define STENCIL_DETAIL_TARGET for_avx2
+#elif defined(__AVX__)
+#define STENCIL_DETAIL_TARGET for_avx
+#elif defined(__SSE4_1__)
+#define STENCIL_DETAIL_TARGET for_sse4
+#else
+#define STENCIL_DETAIL_TARGET for_baseline
+#endif
+
+/// For a function of which the program and its shared libraries use one definition, and so one set of static
+/// variables, also under -fvisibility=hidden. If no file defines it, its address is null.
+#define STENCIL_DETAIL_ONE_PER_PROGRAM [[gnu::weak, gnu::visibility("default")]]
