@@ -77,17 +77,18 @@ void copy_views(const execution_place* place, const view<To, ToAxes>& to, const 
                 const domain* part) {
     if constexpr (!std::is_same_v<const To, const From> || ToAxes != FromAxes || std::is_const_v<To>)
         refuse::unlike_arrays<view<To, ToAxes>, view<From, FromAxes>>();
-    else if (place == nullptr)
-        copy_and_wait(slot_for(to), slot_for(from), dimensions_of<To>, part);
+    else if (const bound_slot target = slot_for(part != nullptr ? to : bindable<view<To, ToAxes>>::as_target(to));
+             place == nullptr)
+        copy_and_wait(target, slot_for(from), dimensions_of<To>, part);
     else
-        copy_on(*place, slot_for(to), slot_for(from), dimensions_of<To>, part);
+        copy_on(*place, target, slot_for(from), dimensions_of<To>, part);
 }
 
 // A namespace of their own keeps these out of argument-dependent lookup, where they would meet a program's own `copy`.
 namespace copying {
 
 /// Copies the interior of `from` to `to`, and as much of the halo as both have, between any places and layouts. It
-/// first waits for their devices, and returns when it is done. Throws `error`, with nothing written, if the sizes
+/// writes nothing outside a window. It first waits for their devices, and returns when it is done. Throws `error`, with nothing written, if the sizes
 /// differ or the arrays overlap.
 template <detail::any_array To, detail::any_array From>
 void copy(To&& to, const From& from) {

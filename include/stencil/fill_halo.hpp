@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "stencil/backend/evaluator/one_lane.hpp"
+#include "stencil/backend/boundary_fill.hpp"
 #include "stencil/backend/gpu/dry_run.hpp"
 #include "stencil/language/boundary.hpp"
 #include "stencil/run/checks.hpp"
@@ -13,44 +13,7 @@
 namespace stencil {
 namespace detail {
 
-/// The interior points in line with one of the halo, from the edge inwards.
-template <class T>
-class inner_points {
-public:
-    STENCIL_FN inner_points(std::uintptr_t edge, index_t step, index_t count, index_t component)
-        : edge_(edge), step_(step), count_(count), component_(component) {}
-
-    /// An index beyond either end gives the point at that end.
-    STENCIL_DETAIL_INLINE T operator()(index_t n = 0) const {
-        return one_lane::load<T>(edge_ + static_cast<std::uintptr_t>(clamped<index_t>(n, 0, count_ - 1) * step_));
-    }
-    STENCIL_FN index_t size() const { return count_; }
-    /// In the order of an array's elements.
-    STENCIL_FN index_t component() const { return component_; }
-
-private:
-    std::uintptr_t edge_;
-    index_t step_, count_, component_;
-};
-
-template <class T, int Axis, bool Upper, class Condition>
-struct side_filler {
-    cursor array;
-    index_t length, component;
-    position origin;  ///< In the global domain.
-    Condition condition;
-
-    STENCIL_DETAIL_INLINE void operator()(position at) const {
-        const index_t depth = Upper ? along(at, Axis) - (length - 1) : -along(at, Axis);
-        const index_t inwards = Upper ? -along(array.steps, Axis) : along(array.steps, Axis);
-        const std::uintptr_t address = array.address(at.i, at.j, at.k);
-        const inner_points<T> inner(address + static_cast<std::uintptr_t>(depth * inwards), inwards, length, component);
-        const position global{origin.i + at.i, origin.j + at.j, origin.k + at.k};
-        one_lane::store<T>(address, op::cast<T>::on(condition(inner, depth, global)));
-    }
-};
-
-/// Calls a condition, with its default members, on sample_data data for a dry run.
+/// Calls a condition, with its default members, on sample data for a dry run.
 template <class T, class Condition>
 struct condition_sampler {
     using code = Condition;
@@ -121,6 +84,10 @@ struct halo_task {
     part whole;
     box points;  ///< The halo included.
     execution_place place;
+    // Where the array is a part of the domain. These are as in `line_of_sight` and `side_points`.
+    index_t near = 0, far = 0;
+    cursor borrowed{};
+    std::uintptr_t misses = 0;
 
     /// The halo on one side, corners included; none if that side is not the global domain's.
     box beyond(int axis, bool upper) const {
@@ -132,6 +99,30 @@ struct halo_task {
     }
 
     index_t components() const { return array.at.components.count * dims.count(1); }
+
+    /// A condition sees the array's halo on the opposite side too.
+    line_of_sight sight(int axis, bool upper) const {
+        const span all = along(array.at.memory, axis);
+        const index_t length = along(whole.global_size, axis);
+        const index_t own = least(length, upper ? along(array.size, axis) - all.lower : all.upper);
+        return {length, own, greatest(own, near), far};
+    }
+
+    side_points side(int axis, bool upper, index_t component) const {
+        return {component_of(array.at, dims, component), along(array.size, axis), component, whole.origin,
+                sight(axis, upper), component_of(borrowed, dims, component), misses};
+    }
+
+    bool may_miss(const side_kinds& sides) const {
+        for (int side = 0; side < 6; ++side) {
+            const box halo = beyond(side / 2, side % 2 != 0);
+            const line_of_sight line = sight(side / 2, side % 2 != 0);
+            if (sides.inward[side] && !halo.empty() && line.own < line.length &&
+                (sides.custom[side] || line.own < along(halo, side / 2).size()))
+                return true;
+        }
+        return false;
+    }
 };
 
 [[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
@@ -160,24 +151,30 @@ struct halo_task {
     return task;
 }
 
-/// Lets a back end check its code for the caller's own condition.
+/// Throws `error` unless a device can run the caller's own condition.
 template <class T, class Backend, class Condition>
-void verify_condition([[maybe_unused]] const execution_place& place) {
+void verify_condition([[maybe_unused]] const Condition& condition, [[maybe_unused]] const execution_place& place) {
+    if constexpr (executor<Backend>::on_device) check_pointers("the boundary condition", condition, place);
     if constexpr (verifies_code<Backend> && is_custom_condition<Condition> &&
                   std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>)
         executor<Backend>::template verify_sampled<Condition, condition_sampler<T, Condition>>(place);
 }
 
+template <class Backend>
+struct thread_of : std::type_identity<void> {};
+template <class Backend>
+    requires(executor<Backend>::on_device)
+struct thread_of<Backend> : std::type_identity<typename executor<Backend>::thread> {};
+
 template <class T, int Side, class Backend, class Condition>
 void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const halo_task& task,
                [[maybe_unused]] const Condition& condition) {
     if constexpr (std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>) {
-        const box points = task.beyond(Side / 2, Side % 2 != 0);
+        constexpr bool upper = Side % 2 != 0;
+        using filler = side_filler<T, Side / 2, upper, Condition, typename thread_of<Backend>::type>;
+        const box points = task.beyond(Side / 2, upper);
         for (index_t n = 0; n < task.components() && !points.empty(); ++n)
-            executor<Backend>::for_points(
-                backend, task.place, points, side_filler < T, Side / 2, Side % 2 != 0,
-                Condition > {component_of(task.array.at, task.dims, n), along(task.array.size, Side / 2), n,
-                             task.whole.origin, condition});
+            executor<Backend>::for_points(backend, task.place, points, filler{task.side(Side / 2, upper, n), condition});
     } else if constexpr (!std::is_null_pointer_v<Condition>) {
         refuse::not_a_condition<Condition>();
     }
@@ -187,7 +184,7 @@ void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const h
 template <class T, class Backend, int... Sides, class... Rules>
 void fill_one_side(const Backend& backend, int side, const halo_task& task,
                    std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
-    (verify_condition<T, Backend, decltype(rules.condition)>(task.place), ...);
+    (verify_condition<T, Backend>(rules.condition, task.place), ...);
     ((side == Sides ? fill_side<T, Sides>(backend, task, condition_for<Sides>(rules...)) : void()), ...);
     if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
 }
@@ -201,13 +198,19 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
         refuse::const_halo<T>();
     } else if (!box_of(array.size()).empty()) {
         const bound_slot slot = slot_for(array);
-        halo_task task =
-            check_halo(slot, dimensions_of<T>, whole, kinds_of(sides, rules...), place_of(backend, {&slot, 1}));
-        (verify_condition<element_in<T>, Backend, decltype(rules.condition)>(task.place), ...);
+        const side_kinds kinds = kinds_of(sides, rules...);
+        halo_task task = check_halo(slot, dimensions_of<T>, whole, kinds, place_of(backend, {&slot, 1}));
+        (verify_condition<element_in<T>, Backend>(rules.condition, task.place), ...);
+        miss_counter counter = task.may_miss(kinds) ? miss_counter(task.place) : miss_counter();
+        task.misses = counter.address();
         with_arrays_present(
             backend, task.place, [&] { return std::vector<slot_use>{{&task.array, task.dims, true}}; },
             [&] { (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...); });
         if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
+        if (counter.missed() != 0)
+            fail(
+                "a boundary condition reads a point that lies beyond this part and its halo. Give the part a deeper "
+                "halo, or use a distributed_field, which fetches such points.");
     }
 }
 
@@ -221,7 +224,8 @@ void fill_halo(const Backend& backend, Array&& array, const Rules&... rules) {
     detail::fill_sides(backend, detail::view_of(array), nullptr, detail::indices<6>{}, rules...);
 }
 
-/// Likewise, for a part of a global domain: only the sides that are the global domain's too.
+/// Likewise, for a part of a global domain: only the sides that are the global domain's too. Throws `error`
+/// if a condition reads a point that is neither in the part nor in its halo.
 template <detail::any_backend Backend, detail::any_array Array, class... Rules>
 void fill_halo(const Backend& backend, Array&& array, const part& whole, const Rules&... rules) {
     detail::fill_sides(backend, detail::view_of(array), &whole, detail::indices<6>{}, rules...);

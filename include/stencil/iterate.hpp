@@ -12,7 +12,10 @@ inline namespace STENCIL_DETAIL_TARGET {
 /// number of steps done. Throws `error`, with nothing written, if any step would be refused.
 template <detail::any_backend Backend, detail::any_computation Computation, class Steps, class... Given>
 index_t iterate(const Backend& backend, const Computation& /*computation*/, const Steps& steps, const Given&... given) {
-    const auto run = [&]<class Table>(const detail::time_loop& loop, const Table& values) {
+    index_t done = 0;
+    const auto run = [&]<class Table>(detail::time_loop& loop, const Table& values) {
+        loop.first += done;
+        loop.count -= done;
         if constexpr (Table::in_parts)
             return iterate_in_parts<Computation>(backend, loop, values);  // It comes with the distributed fields.
         else
@@ -20,9 +23,11 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, cons
                 backend, loop, values, [&loop](detail::stepper& all) { return detail::run_loop(loop, all); });
     };
     if constexpr (std::is_integral_v<Steps>) {
-        return detail::allocating("the tables of the steps", [&] {
-            return detail::with_loop<Computation, index_t>(backend, static_cast<index_t>(steps), run, given...);
-        });
+        for (detail::progress last{0, true}; last.goes_on; done += last.steps)
+            last = detail::allocating("the tables of the steps", [&] {
+                return detail::with_loop<Computation, detail::progress>(backend, static_cast<index_t>(steps), run, given...);
+            });
+        return done;
     } else {
         detail::refuse::not_a_clause<Steps>();
         return 0;
@@ -47,6 +52,8 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
         detail::time_tiling blocks{"only the openmp back end blocks in time"};
         if constexpr (Table::in_parts)
             blocks.why_not = "the parts exchange their halos after each";
+        else if (loop.exposes_contents())
+            blocks.why_not = "a boundary condition may read a rotating array by its address, so each step swaps the contents back; see boundary::local";
         else if constexpr (Table::has_lists)
             blocks.why_not = "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)

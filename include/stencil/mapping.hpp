@@ -68,8 +68,8 @@ void update([[maybe_unused]] const Backend& backend, const view<T, Axes>& array,
 
 }  // namespace detail
 
-/// Keeps arrays of the host present on a back end's device for as long as it lives, and they must live as long. What
-/// is present already is used in place, and left so. At its end it waits for the back end's work.
+/// Keeps arrays of the host present on a back end's device for as long as it lives. A view's memory must last as
+/// long. What is present already is used in place, and left so. At its end it waits for the back end's work.
 template <detail::any_backend Backend>
 class mapping {
 public:
@@ -91,9 +91,13 @@ public:
                 using name = typename Binding::argument;
                 if constexpr (traits::is_array) {
                     index_t items = 1;  // NOLINT(misc-const-correctness): changed for lists.
-                    if constexpr (traits::is_list) items = given.value.size;
+                    if constexpr (traits::is_list) items = given.value.size();
                     for (index_t item = 0; item < items; ++item) {
                         slots.push_back(traits::template bind<double>(given.value, item));
+                        if constexpr (traits::is_list)
+                            kept_.push_back(detail::storage_of(given.value[item]));
+                        else
+                            kept_.push_back(detail::storage_of(given.value));
                         slots.back().name = detail::argument_traits<name>::text;
                         numbers.push_back(Computation::template slot_of<name>());
                     }
@@ -126,9 +130,10 @@ public:
 
 private:
     template <class Arrays>
-    static void add_arrays(std::vector<detail::bound_slot>& slots, std::vector<detail::slot_use>& uses,
+    void add_arrays(std::vector<detail::bound_slot>& slots, std::vector<detail::slot_use>& uses,
                            Arrays& arrays) {
         if constexpr (detail::any_array<Arrays>) {
+            kept_.push_back(detail::storage_of(detail::bindable<std::remove_const_t<Arrays>>::keep(arrays)));
             slots.push_back(detail::slot_for(detail::view_of(arrays)));
             uses.push_back(detail::use_of(detail::view_of(arrays), nullptr));
         } else {
@@ -142,6 +147,8 @@ private:
             .last_for_scope();
     }
 
+    /// A field may be given other memory meanwhile, or end.
+    std::vector<std::shared_ptr<detail::field_storage>> kept_;
     std::optional<typename detail::mapping_of<Backend>::type> held_;
 };
 
@@ -175,6 +182,7 @@ void update_device(const Backend& backend, const Array& array, const domain& whe
 template <detail::any_backend Backend, detail::lasting_arrays Array>
     requires detail::any_array<Array>
 [[nodiscard]] auto device_view([[maybe_unused]] const Backend& backend, Array&& array) {
+    if constexpr (requires { array.view(); }) array.view();  // Its address is the caller's from now on.
     auto own = detail::view_of(array);
     if constexpr (detail::maps_arrays<Backend>) {
         detail::bound_slot slot = detail::slot_for(own);

@@ -33,9 +33,14 @@ void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std
                 work.begin({0, 1});
                 rules[0].run(place, work.task(array, 0));
                 place.wait();
-                work.end();
+                work.end(1);
             }
         });
+}
+
+template <class Backend, class T, axes Axes>
+void apply_sparse(const Backend& backend, bound_field<T, Axes> target, const std::vector<sparse_rule>& rules) {
+    apply_sparse(backend, target.points(), rules);
 }
 
 template <bool Injects, class Backend, class Array, class Values>

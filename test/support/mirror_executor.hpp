@@ -22,10 +22,10 @@ struct stencil::detail::executor<test::cuda> {
 
     template <class T, int Axis, bool Upper, class Condition>
     static void for_points(const test::cuda& backend, execution_place /*place*/, const box& points,
-                           const side_filler<T, Axis, Upper, Condition>& action) {
-        test::run_mirrored(action.array, sizeof(T), [&](std::uintptr_t origin) {
+                           const side_filler<T, Axis, Upper, Condition, void>& action) {
+        test::run_mirrored(action.side.array, sizeof(T), [&](std::uintptr_t origin) {
             auto moved = action;
-            moved.array.origin = origin;
+            moved.side.array.origin = origin;
             real::for_points(backend.options, execution_place::device(0), points, moved);
             real::finish(backend.options, execution_place::device(0));
         });

@@ -27,6 +27,7 @@ struct parameter {
     axes along = axes::none;
     dimensions dims{};
     extent reach{};
+    unsigned filled_sides = 0;  ///< By boundary conditions, as in `side_rule`.
     bool has_points = false;  ///< Sources or receivers lie in it.
     bool any_length = false;  ///< In k, as all its levels are computed.
 
@@ -44,6 +45,7 @@ struct call_options {
     index_t steps = 0, first_step = 0;
     execution_place place{};
     bool waits = true;
+    std::function<bool(index_t)> interrupts{};  ///< As in `time_loop`.
 };
 
 /// Has an entry for each parameter.

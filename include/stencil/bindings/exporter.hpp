@@ -135,9 +135,10 @@ private:
         ((reach = hull(reach, find<Set>(all).reach)), ...);
         ((find<Set>(all).reach = reach, find<Set>(all).changed = true), ...);
     }
-    template <class Name, class... Rules>
-    static void note(std::vector<parameter>& all, const boundary_clause<Name, Rules...>& /*clause*/) {
+    template <class Name, unsigned... Sides, class... Conditions>
+    static void note(std::vector<parameter>& all, const boundary_clause<Name, side_rule<Sides, Conditions>...>& /*clause*/) {
         find<Name>(all).changed = true;
+        find<Name>(all).filled_sides |= (0U | ... | Sides);
     }
     template <class Name, class Target, bool Injects>
     static void note(std::vector<parameter>& all, binding<Name, declared_points<Target, Injects>> /*declaration*/) {
@@ -183,7 +184,7 @@ private:
         if constexpr (requires { backend.asynchronous; }) backend.asynchronous = !options.waits;
         const domain where{{}, call.size};
         if constexpr (Iterates)
-            iterate(backend, code, options.steps, where, first_step{options.first_step}, all...);
+            iterate(backend, code, options.steps, where, first_step{options.first_step}, interruption_clause{options.interrupts}, all...);
         else
             run(backend, code, where, all...);
     }

@@ -1,5 +1,7 @@
-// Finds the domain of a call, and where it lies in each array, as foreign arrays do not say which points are halo.
+// Finds the domain of a call, and where it lies in each array, as most foreign arrays do not say which points are halo.
 #pragma once
+
+#include <tuple>
 
 #include "stencil/bindings/foreign_value.hpp"
 
@@ -14,6 +16,7 @@ struct foreign_call {
 
 /// Along one axis, arrays of one length are taken to have one halo. The shortest written array leads: the domain is
 /// what is left of it. Any other must have exactly the halo that it needs, or a wider one that is equal on both sides.
+/// If some arrays state their halos, the first of those by the same order leads, and the domain is its interior.
 class axis_settler {
 public:
     axis_settler(const std::vector<parameter>& parameters, const foreign_call& call, bound_slot* slots, int axis)
@@ -22,7 +25,7 @@ public:
           call_(call),
           slots_(slots),
           axis_(axis) {
-        const auto rank = [this](int n) { return std::pair{!parameters_[n].written, length(n)}; };
+        const auto rank = [this](int n) { return std::tuple{!stated(n), !parameters_[n].written, length(n)}; };
         for (int n = 0; n < count_; ++n)
             if (counts(n) && (leader_ < 0 || rank(n) < rank(leader_))) leader_ = n;
     }
@@ -31,6 +34,7 @@ public:
     index_t size() const {
         if (axis_ < call_.domain.count) return call_.domain.values[axis_];
         if (leader_ < 0) return 1;
+        if (const std::optional<span> interior = stated(leader_)) return stated_size(*interior);
         index_t fitting = length(leader_);
         for (int n = 0; n < count_ && length(leader_) > 0; ++n) {
             if (!counts(n) || length(n) != length(leader_)) continue;
@@ -45,6 +49,8 @@ public:
         // No origin is applied before all are found, as the lengths decide them.
         for (int n = 0; n < count_; ++n)
             if (has(n)) along(slots_[n].touched, axis_).lower = checked_origin(n, size);
+        for (int n = 0; n < count_; ++n)
+            if (has(n)) check_filled(n, size);
         for (int n = 0; n < count_; ++n) {
             if (!has(n)) continue;
             position first;
@@ -69,11 +75,59 @@ private:
         return all;
     }
 
-    index_t origin(int n) const {
+    /// The number of this axis among an array's own.
+    int own_axis(int n) const {
         int own = 0;
         while (nth_axis(slots_[n].along, own) != axis_) ++own;
-        if (own < call_.values[n].origin.count) return call_.values[n].origin.values[own];
+        return own;
+    }
+
+    std::optional<span> stated(int n) const {
+        const bool is_an_axis = own_axis(n) < call_.values[n].rank - parameters_[n].dims.rank;
+        return is_an_axis ? call_.values[n].interior[own_axis(n)] : std::nullopt;
+    }
+
+    /// What the array states, or else another of its length.
+    std::optional<span> interior_of(int n) const {
+        std::optional<span> found = stated(n);
+        for (int other = 0; other < count_ && !found && counts(n); ++other)
+            if (counts(other) && length(other) == length(n)) found = stated(other);
+        return found;
+    }
+
+    std::optional<index_t> given_origin(int n) const {
+        if (own_axis(n) < call_.values[n].origin.count) return call_.values[n].origin.values[own_axis(n)];
         if (axis_ < call_.origin.count) return call_.origin.values[axis_];
+        return std::nullopt;
+    }
+
+    index_t stated_size(span interior) const {
+        for (int n = 0; n < count_; ++n)
+            if (const auto own = counts(n) && parameters_[n].written ? stated(n) : std::nullopt;
+                own && own->size() != interior.size())
+                fail("the written arrays '%s' and '%s' have %td and %td points in %c within their halos. Give a domain.",
+                     name(leader_), name(n), interior.size(), own->size(), axis_names[axis_]);
+        const index_t size = interior.upper - origin(leader_);
+        if (size < 1 && interior.size() > 0) refuse_short(leader_);
+        return size;
+    }
+
+    /// If only the lengths of the stencil suggest a halo, a condition would overwrite what may be the caller's data.
+    void check_filled(int n, index_t size) const {
+        const unsigned sides = parameters_[n].filled_sides >> 2 * axis_;
+        const index_t first = along(slots_[n].touched, axis_).lower;
+        const bool fills = ((sides & 1) != 0 && first > 0) || ((sides & 2) != 0 && first + size < length(n));
+        if (fills && counts(n) && !given_origin(n) && !interior_of(n) && axis_ >= call_.domain.count &&
+            length(n) <= length(leader_))
+            fail(
+                "the boundary conditions would overwrite the outer points of '%s' in %c, but nothing says that those "
+                "are a halo. Allocate it with zeros(size, halo=...), or pad it and give an origin.",
+                name(n), axis_names[axis_]);
+    }
+
+    index_t origin(int n) const {
+        if (const std::optional<index_t> given = given_origin(n)) return *given;
+        if (const std::optional<span> interior = interior_of(n)) return interior->lower;
         if (!counts(n)) return 0;
         const bool just_fits =
             axis_ < call_.domain.count && length(n) == call_.domain.values[axis_] + width(reach(n)) - 1;
@@ -83,7 +137,8 @@ private:
     /// It depends on the arrays' lengths alone.
     index_t default_origin(int n) const {
         const extent::range needed = shared_reach(n);
-        const index_t inner = length(leader_) - (width(shared_reach(leader_)) - 1);
+        const std::optional<span> interior = stated(leader_);
+        const index_t inner = interior ? interior->size() : length(leader_) - (width(shared_reach(leader_)) - 1);
         const index_t spare = length(n) - inner;
         if (length(n) == length(leader_)) return -needed.lower;
         if (spare == width(reach(n)) - 1) return -reach(n).lower;

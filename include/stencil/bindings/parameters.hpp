@@ -20,6 +20,12 @@ struct value_traits<prepared<View>> : value_traits<View> {
     }
 };
 
+/// An export's conditions were made before the caller's arrays.
+template <class View>
+bool is_exposed(prepared<View> /*array*/) {
+    return false;
+}
+
 /// `T` with `precision` replaced.
 template <class T, class Real>
 using at_precision = std::conditional_t<std::is_same_v<element_in<T>, precision>, typename holding<T, Real>::type, T>;

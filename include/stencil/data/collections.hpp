@@ -5,6 +5,7 @@
 #include <iterator>
 #include <type_traits>
 
+#include "stencil/data/contiguous.hpp"
 #include "stencil/data/field.hpp"
 #include "stencil/data/reduction.hpp"
 
@@ -20,9 +21,28 @@ inline constexpr bool is_array<field<T, Axes>> = true;
 template <class T>
 concept any_array = is_array<std::remove_cvref_t<T>>;
 
-template <any_array Array>
-auto view_of(Array& array) {
-    return bindable<std::remove_const_t<Array>>::keep(array);
+template <class T, axes Axes>
+view<T, Axes> view_of(const bound_field<T, Axes>& array) {
+    return array.points();
+}
+template <class T, axes Axes>
+view<T, Axes> view_of(const view<T, Axes>& array) {
+    return array;
+}
+/// Unlike the field's own `view()`, it is for the library alone, and does not expose the memory.
+template <class T, axes Axes>
+view<T, Axes> view_of(field<T, Axes>& array) {
+    return bound_field<T, Axes>(array).points();
+}
+template <class T, axes Axes>
+view<const T, Axes> view_of(const field<T, Axes>& array) {
+    return bound_field<const T, Axes>(array).points();
+}
+
+/// Null for what is no field.
+std::shared_ptr<field_storage> storage_of(const auto& bound) {
+    if constexpr (requires { bound.storage(); }) return bound.storage();
+    return nullptr;
 }
 
 template <class T>
@@ -34,16 +54,16 @@ concept array_range = requires(T& range) {
 /// Arrays of any kind that lie one after another.
 template <class Array>
 struct array_list {
-    Array* first;
-    index_t size;
+    contiguous<Array> items;
 
-    auto operator[](index_t n) const { return bindable<std::remove_const_t<Array>>::keep(first[n]); }
+    index_t size() const { return items.size(); }
+    auto operator[](index_t n) const { return bindable<std::remove_const_t<Array>>::keep(items.data()[n]); }
 };
 
 struct kept_as_list {
     template <class Given>
     static auto keep(Given& range) {
-        return array_list<std::remove_reference_t<decltype(*std::data(range))>>{std::data(range), std::ssize(range)};
+        return array_list<element_of_range<Given>>{contiguous<element_of_range<Given>>(range)};
     }
 };
 

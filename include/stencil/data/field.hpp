@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <memory>
 #include <utility>
 
 #include "stencil/data/view.hpp"
@@ -41,6 +42,15 @@ inline index_t next_stagger() {
     static std::atomic<unsigned> made{0};
     return index_t{made.fetch_add(1, std::memory_order_relaxed) % 16} * 9 * cache_line;
 }
+
+struct field_storage {
+    memory_block block;
+    /// The caller has its address, and so may reach it other than through the field.
+    std::atomic<bool> is_exposed = false;
+};
+
+template <class T, axes Axes>
+class bound_field;
 
 }  // namespace detail
 
@@ -84,14 +94,24 @@ public:
         take_bytes(other);
     }
     field(field&& other) noexcept { swap(*this, other); }
-    field& operator=(field other) noexcept {
-        swap(*this, other);
+    /// With the same size, halo, components and place it keeps its memory, so that its views stay valid.
+    field& operator=(const field& other) {
+        if (size() != other.size() || halo_ != other.halo_ || components() != other.components() ||
+            place() != other.place() || bytes_ != other.bytes_)
+            *this = field(other);
+        else if (this != &other)
+            take_bytes(other);
+        return *this;
+    }
+    field& operator=(field&& other) noexcept {
+        field taken(std::move(other));
+        swap(*this, taken);
         return *this;
     }
     ~field() noexcept = default;
 
     friend void swap(field& a, field& b) noexcept {
-        std::swap(a.block_, b.block_);
+        std::swap(a.storage_, b.storage_);
         std::swap(a.start_, b.start_);
         std::swap(a.bytes_, b.bytes_);
         std::swap(a.halo_, b.halo_);
@@ -128,12 +148,12 @@ public:
     /// Sets every element, those of the halo too.
     void fill(element_type value) { detail::fill_numbers(place(), start_, bytes_ / element, value); }
 
-    stencil::view<T, Axes> view() { return view_; }
-    stencil::view<const T, Axes> view() const { return view_; }
+    stencil::view<T, Axes> view() { return exposed(); }
+    stencil::view<const T, Axes> view() const { return exposed(); }
 
     /// The address of element (0, 0, 0), in the first component.
-    element_type* data() { return view_.data(); }
-    const element_type* data() const { return view_.data(); }
+    element_type* data() { return exposed().data(); }
+    const element_type* data() const { return exposed().data(); }
     /// The size of the interior, which is 1 along a missing axis.
     shape size() const { return view_.size(); }
     stencil::strides strides() const { return view_.strides(); }
@@ -144,6 +164,8 @@ public:
     domain bounds() const { return view_.bounds(); }
 
 private:
+    friend class detail::bound_field<T, Axes>;
+    friend class detail::bound_field<const T, Axes>;
     struct untouched {};
     static constexpr index_t element = sizeof(element_type);
 
@@ -162,13 +184,20 @@ private:
         bytes_ = capped_product(component, std::is_array_v<T> ? components * dimensions_of<T>.count(1) : 1);
         const index_t lead =
             (line == cache_line && bytes_ >= huge_page ? next_stagger() : 0) + -(width.i * element) % line + line;
-        block_ = memory_block(place, lead + bytes_, "a field");
-        start_ = block_.data() + lead;
+        storage_ = allocating("a field", [] { return std::make_shared<field_storage>(); });
+        storage_->block = memory_block(place, lead + bytes_, "a field");
+        start_ = storage_->block.data() + lead;
         view_ =
             stencil::view<T, Axes>(reinterpret_cast<element_type*>(start_), all, {1, row / element, plane / element},
                                    place, stacked<T>(component / element, components));
         view_.padded_ = true;
         if (width != halo{}) view_ = view_.with_halo(width);
+    }
+
+    const stencil::view<T, Axes>& exposed() const {
+        if (storage_ != nullptr && !storage_->is_exposed.load(std::memory_order_relaxed))
+            storage_->is_exposed.store(true, std::memory_order_relaxed);
+        return view_;
     }
 
     void take_bytes(const field& other) {
@@ -196,17 +225,41 @@ private:
             bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
     }
 
-    detail::memory_block block_;
+    std::shared_ptr<detail::field_storage> storage_;  ///< A mapping may keep it for longer.
     std::byte* start_ = nullptr;
     index_t bytes_ = 0;
     halo halo_{};
     stencil::view<T, Axes> view_;
 };
 
+namespace detail {
+
+/// What a binding keeps of a field. It follows the field to other memory, as after a swap. `T` may be const.
 template <class T, axes Axes>
-struct detail::bindable<field<T, Axes>> {
-    static view<T, Axes> keep(field<T, Axes>& array) { return array.view(); }
-    static view<const T, Axes> keep(const field<T, Axes>& array) { return array.view(); }
+class bound_field {
+    using owner = field<std::remove_const_t<T>, Axes>;
+
+public:
+    explicit bound_field(const owner& array) : array_(&array) {}
+
+    view<T, Axes> points() const { return array_->view_; }
+    const std::shared_ptr<field_storage>& storage() const { return array_->storage_; }
+
+    friend void swap_memory(bound_field a, bound_field b) noexcept
+        requires(!std::is_const_v<T>)
+    {
+        swap(*const_cast<owner*>(a.array_), *const_cast<owner*>(b.array_));
+    }
+
+private:
+    const owner* array_;
 };
 
+template <class T, axes Axes>
+struct bindable<field<T, Axes>> {
+    static bound_field<T, Axes> keep(field<T, Axes>& array) { return bound_field<T, Axes>(array); }
+    static bound_field<const T, Axes> keep(const field<T, Axes>& array) { return bound_field<const T, Axes>(array); }
+};
+
+}  // namespace detail
 }  // namespace stencil

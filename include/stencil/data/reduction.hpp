@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "stencil/data/contiguous.hpp"
 #include "stencil/language/argument.hpp"
 #include "stencil/language/number.hpp"
 
@@ -56,8 +57,9 @@ struct bindable<reduction<Op, T>> {
 /// One for each item of a run over lists.
 template <class Op, class T>
 struct reduction_list {
-    T* first;
-    index_t size;
+    contiguous<T> items;
+
+    index_t size() const { return items.size(); }
 };
 
 template <class Op, class T>
@@ -69,15 +71,14 @@ template <class T>
 concept variable = element<T> && !std::is_const_v<T>;
 
 template <class T>
-concept variable_or_list = variable<T> || variable<std::remove_pointer_t<decltype(std::data(std::declval<T&>()))>>;
+concept variable_or_list = variable<T> || variable<element_of_range<T>>;
 
 template <class Op, class T>
 constexpr auto reduce_into(T& target) {
     if constexpr (variable<T>)
         return reduction<Op, T>{&target};
     else
-        return reduction_list<Op, std::remove_pointer_t<decltype(std::data(target))>>{std::data(target),
-                                                                                      std::ssize(target)};
+        return reduction_list<Op, element_of_range<T>>{contiguous<element_of_range<T>>(target)};
 }
 
 }  // namespace detail

@@ -5,7 +5,7 @@
 
 #include "stencil/data/layout.hpp"
 #include "stencil/language/argument.hpp"
-#include "stencil/places/execution_place.hpp"
+#include "stencil/places/addresses.hpp"
 
 namespace stencil {
 
@@ -26,35 +26,42 @@ public:
     /// A view of nothing.
     constexpr view() = default;
 
-    /// `data` points to element (0, 0, 0). Strides may be negative or zero. Throws `error` on a negative size or a
-    /// null pointer.
+    /// `data` points to element (0, 0, 0). Strides may be negative or zero. Throws `error` on a negative size, a
+    /// null pointer, or memory that is not at `place`.
     constexpr view(element_type* data, given<shape> size, given<stencil::strides> steps, data_place place = {})
         requires scalar
-        : view(data, size, steps, place, detail::component_layout{}) {}
+        : view(data, size, steps, place, detail::component_layout{}) {
+        check_place();
+    }
 
     /// A dense array with i fastest, as in Fortran, and one component after another.
     constexpr view(element_type* data, given<shape> size, data_place place = {})
         requires(!std::is_unbounded_array_v<T>)
         : view(data, size, detail::dense_strides(size), place, detail::component_layout{}) {
         components_ = detail::stacked<T>(size.i * size.j * size.k);
+        check_place();
     }
 
     /// Anything shaped like `std::mdspan`; its dimensions are the view's axes, in the order i, j, k.
     template <detail::mdspan_like Array>
         requires scalar
     constexpr explicit view(const Array& array, data_place place = {})
-        : view(array.data_handle(), detail::shape_of<Axes>(array), detail::strides_of<Axes>(array), place, {}) {}
+        : view(array.data_handle(), detail::shape_of<Axes>(array), detail::strides_of<Axes>(array), place, {}) {
+        check_place();
+    }
 
     template <class Mutable>
         requires std::is_same_v<const Mutable, T>
     constexpr view(const view<Mutable, Axes>& other) : view(other, other.data_, other.components_, other.padded_) {}
 
-    /// The same memory with `part` as its interior; all the rest is halo. Throws `error` if `part` does not fit.
+    /// The same memory with `part` as its interior; all the rest is halo, which a copy into the window leaves alone.
+    /// Throws `error` if `part` does not fit.
     constexpr view window(domain part) const {
         part = {detail::only_along(Axes, part.origin), detail::only_along(Axes, part.size)};
         detail::check_sizes("size", part.size);
         view result = *this;
         result.size_ = part.size;
+        result.target_ = detail::box_of(part.size);
         for (int axis = 0; axis < 3; ++axis) {
             const index_t first = detail::along(part.origin, axis);
             detail::span& all = detail::along(result.memory_, axis);
@@ -75,8 +82,10 @@ public:
                 "a halo of %td x %td x %td does not fit in %td x %td x %td points. Give the view the size of "
                 "the whole array.",
                 width.i, width.j, width.k, size_.i, size_.j, size_.k);
-        return window(
+        view result = window(
             {{width.i, width.j, width.k}, {size_.i - 2 * width.i, size_.j - 2 * width.j, size_.k - 2 * width.k}});
+        result.target_ = detail::moved(target_, {-width.i, -width.j, -width.k});
+        return result;
     }
 
     /// This array as the first of `Count`, each `stride` elements after the last: a further data dimension, in front.
@@ -142,6 +151,7 @@ private:
           size_(size),
           strides_(detail::only_along(Axes, steps)),
           memory_(detail::box_of(size)),
+          target_(memory_),
           place_(detail::resolved(place)),
           components_(components) {
         detail::check_sizes("size", size);
@@ -156,9 +166,16 @@ private:
           size_(points.size_),
           strides_(points.strides_),
           memory_(points.memory_),
+          target_(points.target_),
           place_(points.place_),
           padded_(padded),
           components_(components) {}
+
+    constexpr void check_place() const {
+#if !defined(__CUDA_ARCH__)
+        if (!std::is_constant_evaluated() && !memory_.empty()) detail::check_address("the view", data_, place_);
+#endif
+    }
 
     constexpr detail::component_layout repeated(index_t count, index_t stride) const {
         return {count, {stride, components_.steps[0], components_.steps[1], components_.steps[2]}};
@@ -186,6 +203,7 @@ private:
     shape size_{0, 0, 0};
     stencil::strides strides_{};
     detail::box memory_{};
+    detail::box target_{};  ///< What a copy into it may write.
     data_place place_{};
     bool padded_ = false;  ///< It is a field's, so nothing else lies between its elements.
     detail::component_layout components_ = detail::stacked<T>(0);
@@ -203,6 +221,12 @@ struct detail::bindable<view<T, Axes>> {
     static constexpr view<T, Axes> keep(const view<T, Axes>& array) { return array; }
     static constexpr const component_layout& components(const view<T, Axes>& array) { return array.components_; }
     static constexpr bool is_padded(const view<T, Axes>& array) { return array.padded_; }
+
+    /// Without the part of a window's halo that lies outside the window.
+    static constexpr view<T, Axes> as_target(view<T, Axes> array) {
+        array.memory_ = array.target_;
+        return array;
+    }
 
     /// Turns it into a view of a copy of the same memory.
     static void relocate(view<T, Axes>& array, std::uintptr_t origin, data_place place) {

@@ -35,8 +35,10 @@ public:
           repeats_(repeats) {}
 
     void run(const request& asked, outcome own, const signature& backend) {
+        const std::lock_guard lock(place_.in_use);
         const signature call = prepare(asked, own, backend);
         execute(own, own);
+        needs_.watch_for_writes();
         agree(*place_.link, own, call);
         finish_reductions();
     }
@@ -68,6 +70,8 @@ public:
         needs_.plan();
         execute(own, {});
     }
+
+    bool reduces() const { return reduces_; }
 
     /// Delivers what all the runs since the last time have given. Pieces and ranks are combined in a fixed order, so
     /// all ranks get the same bits.

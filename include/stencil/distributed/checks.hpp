@@ -30,6 +30,7 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
         const part_set* const field = slot.parts;
         if (field != nullptr && field->place.get() != &place)
             check_same_place(*field, place, std::string("'").append(slot.name).append("'").c_str());
+        if (slot.variable != nullptr) check_host_variable(slot.name, slot.variable);
         if (!slot.is_array || flow_of(slot).written.empty()) continue;
         if (field == nullptr)
             fail("'%s' is written, but is not distributed as other fields of the call are. Bind a distributed_field.",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "stencil/distributed/courier.hpp"
@@ -43,6 +44,7 @@ struct spread {
     int fields_made = 0;
     courier halos{*link};
     crew threads{};
+    mutable std::recursive_mutex in_use{};  ///< For the count, the courier and the threads above.
 
     explicit spread(std::unique_ptr<transport> between) : link(std::move(between)) {}
 
@@ -89,8 +91,8 @@ inline const std::shared_ptr<spread>& spread_of(const composite_place& place);
 
 }  // namespace detail
 
-/// Says which place owns each point of a domain. Copies of it are the same place. One thread at a time may use it and
-/// its fields. Making one throws `error` if a place does not exist, or the decomposition does not fit.
+/// Says which place owns each point of a domain. Copies of it are the same place. Calls on it from several threads
+/// take turns. Making one throws `error` if a place does not exist, or the decomposition does not fit.
 class composite_place {
 public:
     /// On the places of one process. Unless `how.places` is given, a grid with more than one dimension has its x along
@@ -136,7 +138,10 @@ public:
     }
 
     /// The halos that this process has sent so far.
-    stencil::traffic traffic() const { return spread_->halos.sent; }
+    stencil::traffic traffic() const {
+        const std::lock_guard lock(spread_->in_use);
+        return spread_->halos.sent;
+    }
 
     /// Returns when this process's places have done all their work.
     void wait() const {

@@ -11,8 +11,45 @@ public:
     /// Along `wrapped`, what lies beyond the domain comes from its other end.
     halo_planner(const part_set& field, axes wrapped) : field_(field), place_(*field.place), wrapped_(wrapped) {}
 
+    /// Fills some points of a block's halo from their owners.
+    void fetch(int block, const box& wanted) const {
+        if (wanted.empty()) return;
+        for_sources(block, wanted, [&](int source, const box& points, position shift) {
+            if (source == block && shift == position{}) return;
+            place_.halos.add(field_.end_at(source, corner_of(moved(points, shift))),
+                             field_.end_at(block, corner_of(points)), size_of(points), field_.dims);
+        });
+    }
+
+    /// Copies some points from their owners to an array at a block's place, whose (0, 0, 0) stands for `origin`.
+    void fetch_into(const bound_slot* array, position origin, int block, const box& wanted) const {
+        if (wanted.empty()) return;
+        for_sources(block, wanted, [&](int source, const box& points, position shift) {
+            endpoint target = field_.end_at(block, {});
+            target.array = array;
+            target.corner = corner_of(moved(points, negated(origin)));
+            place_.halos.add(field_.end_at(source, corner_of(moved(points, shift))), target, size_of(points),
+                             field_.dims);
+        });
+    }
+
+    /// Fills the directions in which `wanted` is deeper than `valid`, on some levels.
+    void fetch(const reach& wanted, const reach& valid, span levels = whole_axis()) const {
+        if (wanted == valid) return;
+        for_near_blocks([&](int block) {
+            for (int direction = 0; direction < reach::directions; ++direction) {
+                if (wanted.depth[direction] == valid.depth[direction]) continue;
+                box points = halo_in(block, direction, wanted.depth[direction]);
+                if (field_.has(2)) points.k = intersection(points.k, levels);
+                fetch(block, points);
+            }
+        });
+    }
+
+private:
     /// Calls `action(block)`, in rising order, for the blocks of this process and those whose halos may meet them.
-    void for_near_blocks(auto action) const {
+    template <class Action>
+    void for_near_blocks(Action action) const {
         if (place_.link->ranks == 1) {
             for (const int block : place_.own) action(block);
             return;
@@ -31,30 +68,6 @@ public:
         for (const int block : near) action(block);
     }
 
-    /// Fills some points of a block's halo from their owners.
-    void fetch(int block, const box& wanted) const {
-        if (wanted.empty()) return;
-        for_sources(block, wanted, [&](int source, const box& points, position shift) {
-            if (source == block && shift == position{}) return;
-            place_.halos.add(field_.end_at(source, corner_of(moved(points, shift))),
-                             field_.end_at(block, corner_of(points)), size_of(points), field_.dims);
-        });
-    }
-
-    /// Fills the directions in which `wanted` is deeper than `valid`, on some levels.
-    void fetch(const reach& wanted, const reach& valid, span levels = whole_axis()) const {
-        if (wanted == valid) return;
-        for_near_blocks([&](int block) {
-            for (int direction = 0; direction < reach::directions; ++direction) {
-                if (wanted.depth[direction] == valid.depth[direction]) continue;
-                box points = halo_in(block, direction, wanted.depth[direction]);
-                if (field_.has(2)) points.k = intersection(points.k, levels);
-                fetch(block, points);
-            }
-        });
-    }
-
-private:
     /// Along an axis that is not split, it takes all that the parts have.
     box halo_in(int block, int direction, offset depth) const {
         box points = field_.interior(block);
@@ -124,7 +137,10 @@ public:
     /// Leaves the courier ready to send what is stale, once all ranks know what that is. `prepare()` may add work of
     /// the caller's. Throws on all ranks, with nothing sent, if `own` or that has failed on any.
     void agree_on_plan(outcome& own, signature call, auto prepare) {
-        for (const need& each : needs_) call.add(each.field->serial);
+        for (const need& each : needs_) {
+            call.add(each.field->serial);
+            own.attempt([&each] { each.field->look_for_writes(); });
+        }
         // A rank plans before it hears from the others, so that a lack of memory is known by then. It plans again in
         // the rare case that they have written other fields.
         std::uint64_t dirty = 0;
@@ -149,9 +165,17 @@ public:
     /// Notes that the plan has been carried out, or has failed.
     void commit(const outcome& result) const {
         for (const need& each : needs_) {
-            each.field->valid = widened(each);
+            const reach valid = widened(each);
+            if (valid != valid_of(each)) each.field->edges.drop();
+            each.field->valid = valid;
             each.field->dirty = result.failed();
         }
+    }
+
+    /// Before the caller gets control again.
+    void watch_for_writes() const {
+        for (const need& each : needs_)
+            if (!each.field->dirty) each.field->watch_for_writes();
     }
 
 private:
@@ -181,6 +205,7 @@ inline void check_same_place(const part_set& field, const spread& place, const c
 inline void exchange_sets(const std::vector<const part_set*>& fields) {
     if (fields.empty()) return;
     spread& place = fields[0]->home();
+    const std::lock_guard lock(place.in_use);
     halo_needs needs(place);
     outcome own;
     own.attempt([&] {
@@ -196,6 +221,7 @@ inline void exchange_sets(const std::vector<const part_set*>& fields) {
         for (const execution_place& each : place.places) each.wait();
     });
     needs.commit(own);
+    needs.watch_for_writes();
     agree(*place.link, own, call);
 }
 

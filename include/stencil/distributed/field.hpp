@@ -40,8 +40,18 @@ public:
         if (other.set_.place != nullptr) make(other.set_.place, other.components(), other.set_.width, &other);
     }
     distributed_field(distributed_field&& other) noexcept { swap(*this, other); }
-    distributed_field& operator=(distributed_field other) noexcept {
-        swap(*this, other);
+    /// With the same place, halo and components it keeps its memory, so that views and references stay valid.
+    distributed_field& operator=(const distributed_field& other) {
+        if (set_.place == nullptr || set_.place != other.set_.place || set_.width != other.set_.width ||
+            components() != other.components())
+            *this = distributed_field(other);
+        else if (this != &other)
+            take_values(other);
+        return *this;
+    }
+    distributed_field& operator=(distributed_field&& other) noexcept {
+        distributed_field taken(std::move(other));
+        swap(*this, taken);
         return *this;
     }
     ~distributed_field() = default;
@@ -102,7 +112,8 @@ public:
     void gather(To&& to, int root = 0) const {
         if constexpr (std::is_const_v<typename decltype(detail::view_of(to))::element_type>)
             detail::refuse::unlike_arrays<To, distributed_field>();
-        detail::copy_whole(set_, checked(detail::view_of(to)), root, true);
+        const auto whole = detail::view_of(to);
+        detail::copy_whole(set_, checked(detail::bindable<std::remove_const_t<decltype(whole)>>::as_target(whole)), root, true);
     }
 
     /// On the root, a new field on the host with the interior. Elsewhere, one of no points.
@@ -119,7 +130,7 @@ public:
     bool owns(const position& at) const { return set_.block_with(detail::only_along(Axes, at)) >= 0; }
 
     /// An element that this process owns, with indices as in `view`. Throws `error` on any other, or if the memory is
-    /// a device's. Like all that gives access for writing, the first form makes the halos stale.
+    /// a device's.
     template <class... Indices>
         requires std::is_invocable_v<view<T, Axes>, Indices...>
     element_type& operator()(Indices... indices) {
@@ -127,7 +138,7 @@ public:
             detail::fail(
                 "the domain is cut along an axis that this field lacks, so several parts have each point. Write it "
                 "with generate or scatter, and read it through a const reference.");
-        set_.dirty = true;
+        set_.expose();
         return const_cast<element_type&>(std::as_const(*this)(indices...));
     }
     template <class... Indices>
@@ -145,7 +156,7 @@ public:
     /// Calls `action(view, part)` for each part of this process. The view's indices count from `part.origin`.
     template <class Action>
     void for_each_part(Action action) {
-        set_.dirty = true;
+        set_.expose();
         visit(*this, action);
     }
     template <class Action>
@@ -153,7 +164,15 @@ public:
         visit(*this, action);
     }
 
-    /// Says that the field was written through a view or a reference that was kept. Any one rank may call it.
+    /// Once a field has given access for writing, each run that could reuse its halos first compares the points beside
+    /// the cuts with a copy. This saves that: the caller promises `invalidate_halos()` after each write through a
+    /// view, reference or pointer that was taken before the last run.
+    void trust_halos() {
+        set_.is_trusted = true;
+        set_.edges = {};
+    }
+
+    /// Makes the next run exchange the halos. Any one rank may call it.
     void invalidate_halos() { set_.dirty = true; }
 
 private:
@@ -166,31 +185,45 @@ private:
             return field<T, Axes>(points, width, place);
     }
 
-    /// Each place makes its own parts, so that their pages lie near it.
     void make(const std::shared_ptr<detail::spread>& place, index_t components, const halo& width,
               const distributed_field* original) {
         using namespace detail;
+        const std::lock_guard lock(place->in_use);
         set_ = {place, {}, dimensions_of<T>, Axes, width, components, ++place->fields_made};
         outcome made;
         made.attempt([&] {
             set_.slots.reserve(place->own.size());
             parts_.resize(place->own.size());
         });
-        made.add(place->threads.run(place->places, [&](int number) {
-            check_sizes("halo", width);
-            for (std::size_t n = 0; n < parts_.size(); ++n) {
-                const int block = place->own[n];
-                if (place->place_number(block) != number) continue;
-                parts_[n] = original != nullptr ? original->parts_[n]
+        made.attempt([&] { check_sizes("halo", width); });
+        if (!made.failed())
+            made = on_each_part([&](std::size_t n, int block) {
+                parts_[n] = original != nullptr ? field<T, Axes>(original->parts_[n])
                                                 : part_like(size_of(set_.interior(block)), width,
                                                             place->place_of(block).affine_data_place());
-            }
-        }));
+            });
         agree(*place->link, made,
               signature("field").add(width.i, width.j, width.k, components, sizeof(element_type),
                                      std::is_integral_v<element_type>, static_cast<int>(Axes),
                                      dimensions_of<T>.count(1)));
-        for (field<T, Axes>& part : parts_) set_.slots.push_back(slot_for(part.view()));
+        for (field<T, Axes>& part : parts_) set_.slots.push_back(slot_for(view_of(part)));
+    }
+
+    void take_values(const distributed_field& other) {
+        const std::lock_guard lock(set_.place->in_use);
+        set_.dirty = true;
+        agree(*set_.place->link, on_each_part([&](std::size_t n, int /*block*/) { parts_[n] = other.parts_[n]; }),
+              detail::signature("assign").add(set_.serial, other.set_.serial));
+    }
+
+    /// Calls `action(part, block)` from each part's place, so that its pages lie near that.
+    template <class Action>
+    detail::outcome on_each_part(Action action) {
+        detail::spread& place = *set_.place;
+        return place.threads.run(place.places, [&](int number) {
+            for (std::size_t n = 0; n < parts_.size(); ++n)
+                if (place.place_number(place.own[n]) == number) action(n, place.own[n]);
+        });
     }
 
     template <class Value>
@@ -198,7 +231,7 @@ private:
         using namespace detail;
         if (points.empty()) return;
         const position origin = corner_of(set_.interior(block));
-        const view<T, Axes> target = parts_[set_.place->part_of(block)].view().window(
+        const view<T, Axes> target = view_of(parts_[set_.place->part_of(block)]).window(
             {corner_of(moved(points, negated(origin))), size_of(points)});
         const bool direct = host_reaches(target.place());
         field<T, Axes> staged = part_like(direct ? shape{} : size_of(points), {}, data_place::host());
@@ -239,11 +272,21 @@ namespace detail {
 template <class T, axes Axes>
 struct parted {
     const part_set* set;
+    std::vector<field<std::remove_const_t<T>, Axes>>* parts = nullptr;  ///< Null if it is const.
+
+    /// Only access to its elements sees that.
+    friend void swap_memory(parted a, parted b) noexcept { a.parts->swap(*b.parts); }
+    friend bool is_exposed(parted a) {
+        return std::ranges::any_of(*a.parts, [](const auto& part) {
+            const auto storage = bound_field<T, Axes>(part).storage();
+            return storage != nullptr && storage->is_exposed;
+        });
+    }
 };
 
 template <class T, axes Axes>
 struct bindable<distributed_field<T, Axes>> {
-    static parted<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_}; }
+    static parted<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_, &field.parts_}; }
     static parted<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
 };
 

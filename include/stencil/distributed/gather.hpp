@@ -31,6 +31,7 @@ inline void check_whole(const part_set& field, const bound_slot& array, bool wri
 /// Copies the points that the parts own, as far as `array` has them too. That is used on the root alone.
 inline void copy_whole(const part_set& field, const bound_slot& array, int root, bool to_array) {
     spread& place = field.home();
+    const std::lock_guard lock(place.in_use);
     transport& link = *place.link;
     const signature call = signature(to_array ? "gather" : "scatter").add(field.serial, root);
     together(link, call, [&] {

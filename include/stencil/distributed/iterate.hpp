@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <numeric>
 
 #include "stencil/distributed/fill_halo.hpp"
 #include "stencil/distributed/sparse.hpp"
@@ -17,18 +16,23 @@ public:
     parted_stepper(const time_loop& loop, const parted_job& job, spread& place, const std::vector<bound_slot>& slots,
                    outcome own, signature call)
         : loop_(loop), job_(job), place_(place), slots_(slots), count_(job.code.slots.size), call_(call) {
+        const std::lock_guard lock(place.in_use);
+        for (const bound_slot& slot : slots)
+            if (slot.parts != nullptr && slot.parts->place.get() == &place) kept_ = slot.parts->place;
         own.attempt([&] {
             loop.check(job.code, slots);
             for (int n = 0; n < std::ssize(slots); ++n) check_field(n);
+            for (const halo_rule& rule : loop.halos)
+                for (int n = rule.slot; n < std::ssize(slots); n += count_)
+                    for (index_t turn = 0; turn < loop.levels.period_of(rule.slot); ++turn)
+                        boundaries_.emplace_back(field_in(n, turn), rule.sides);
             for (const sparse_rule& rule : loop.sparse)
                 sparse_.emplace_back(rule, field_in(rule.slot, 0), loop.longest());
         });
         detail::agree(*place.link, own, summary());
 
-        index_t period = 1;
-        for (const std::vector<int>& set : loop.levels.sets) period = std::lcm(period, std::ssize(set));
         forget_halos();
-        for (index_t turn = 0; turn < period; ++turn) {
+        for (index_t turn = 0; turn < loop.rotation_period(); ++turn) {
             std::vector<bound_slot> turned = slots;
             for (int n = 0; n < std::ssize(slots); ++n)
                 turned.begin()[n].parts = slots.begin()[source_of(loop.levels, count_, n, turn)].parts;
@@ -37,28 +41,42 @@ public:
     }
 
     /// A rank that fails takes part in all the exchanges up to the stop.
-    void advance(span steps) {
-        outcome own;
-        own.attempt([&] {
-            for (parted_sparse& work : sparse_) work.begin(steps);
-        });
+    index_t advance(span steps) {
+        const std::lock_guard lock(place_.in_use);
+        // A condition may read a reduction's variable or a trace, which on one place each step brings up to date.
+        const bool has_results = turns_[0].reduces() || !std::ranges::all_of(loop_.sparse, &sparse_rule::injects);
+        const index_t stride = has_results && loop_.has_open_conditions() ? 1 : steps.size();
+        field_rotation fields(loop_);
         forget_halos();  // An observer may have written on one rank.
-        for (index_t step = steps.lower; step < steps.upper; ++step) run_step(step, step - steps.lower, own);
-        own.attempt([&] {
-            rotate(steps.size());
-            for (const execution_place& each : place_.places) each.wait();
-            for (parted_sparse& work : sparse_) work.end();
-        });
-        forget_halos();
-        detail::agree(*place_.link, own, call_);
-        for (parted_call& turn : turns_) turn.finish_reductions();
-        for (parted_sparse& work : sparse_) work.deliver();
+        for (span part{steps.lower, steps.lower + stride}; part.lower < steps.upper; part = moved(part, stride)) {
+            outcome own;
+            own.attempt([&] {
+                for (parted_sparse& work : sparse_) work.begin(part);
+            });
+            for (index_t step = part.lower; step < part.upper; ++step, fields.turn())
+                run_step(step, step - steps.lower, own);
+            own.attempt([&] {
+                if (part.upper == steps.upper) rotate(steps.size());
+                for (const execution_place& each : place_.places) each.wait();
+                for (parted_sparse& work : sparse_) work.end();
+            });
+            if (part.upper == steps.upper || own.failed()) forget_halos();
+            detail::agree(*place_.link, own, call_);
+            for (parted_call& turn : turns_) turn.finish_reductions();
+            for (parted_sparse& work : sparse_) work.deliver();
+        }
+        return steps.upper;
     }
 
-    bool agree(bool goes_on) const {
-        std::uint64_t stops = goes_on ? 0 : 1;
-        detail::agree(*place_.link, {}, call_, stops);
-        return stops == 0;
+    /// A rank whose observer has thrown gets that exception, and the others an `error` with its message.
+    std::uint64_t agree(std::uint64_t flags, const std::exception_ptr& failure) const {
+        try {
+            meet(*place_.link, outcome(failure), signature(call_).add("observers"), flags);
+        } catch (...) {
+            if (failure != nullptr) std::rethrow_exception(failure);
+            throw;
+        }
+        return flags;
     }
 
 private:
@@ -74,16 +92,13 @@ private:
             if (loop_.changes(n % count_) && &other != &slot && other.parts == slot.parts)
                 fail("'%s' changes between steps, and overlaps '%s'. Give it a field of its own.", slot.name,
                      other.name);
-        for (const halo_rule& rule : loop_.halos)
-            for (index_t turn = 0; rule.slot == n % count_ && turn < loop_.levels.period_of(rule.slot); ++turn)
-                prepare_boundary(field_in(n, turn), rule.sides);
     }
 
     const signature& summary() {
         call_.add("iterate").add(loop_.first, loop_.count);
         for (const std::vector<int>& set : loop_.levels.sets)
             for (const int slot : set) call_.add(slot, set.size());
-        for (const halo_rule& rule : loop_.halos) add_sides(call_.add(rule.slot), rule.sides);
+        for (const halo_rule& rule : loop_.halos) add_sides(call_.add(rule.slot, rule.is_open), rule.sides);
         for (const sparse_rule& rule : loop_.sparse) add_points(call_, rule);
         for (const observer_rule& rule : loop_.observers) call_.add(rule.period);
         return call_;
@@ -95,10 +110,12 @@ private:
     }
 
     void run_step(index_t step, index_t turn, outcome& own) {
-        for (const halo_rule& rule : loop_.halos)
-            for (int n = rule.slot; n < std::ssize(slots_); n += count_)
-                fill_boundary(field_in(n, turn), rule.sides, own,
-                              [&rule](int side, const halo_task& task) { rule.fill(side, task, true); });
+        auto boundary = boundaries_.begin();
+        for (const halo_rule& rule : loop_.halos) {
+            const index_t period = loop_.levels.period_of(rule.slot);
+            for (int n = rule.slot; n < std::ssize(slots_); n += count_, boundary += period)
+                boundary[turn % period].fill(own, [&rule](int side, const halo_task& task) { rule.fill(side, task, true); });
+        }
         turns_.begin()[turn % std::ssize(turns_)].repeat(step, own);
         for (std::size_t n = 0; n < sparse_.size(); ++n) {
             const part_set& field = field_in(loop_.sparse[n].slot, turn);
@@ -119,18 +136,20 @@ private:
                 }
     }
 
+    std::shared_ptr<spread> kept_;  ///< An observer may replace all its fields.
     const time_loop& loop_;
     const parted_job& job_;
     spread& place_;
     const std::vector<bound_slot>& slots_;
     int count_;
     signature call_;
+    std::deque<parted_boundary> boundaries_;  ///< For each rule, each item and each turn.
     std::deque<parted_sparse> sparse_;
     std::deque<parted_call> turns_;  ///< Until all the sets are as they began.
 };
 
 template <class Computation, class Backend, class Table>
-index_t iterate_in_parts(const Backend& backend, const time_loop& loop, const Table& values) {
+progress iterate_in_parts(const Backend& backend, const time_loop& loop, const Table& values) {
     using program = parted_program<Computation, Table, Backend>;
     const Backend queues = queued(backend);
     const parted_job job = program::job(queues);
@@ -139,7 +158,7 @@ index_t iterate_in_parts(const Backend& backend, const time_loop& loop, const Ta
     spread* const place = place_among(slots, own);
     if (place == nullptr) {
         loop.check(job.code, {});
-        return loop.count;
+        return {loop.count};
     }
     parted_stepper steps(loop, job, *place, slots, own, signature(executor<Backend>::name));
     return run_loop(loop, steps);

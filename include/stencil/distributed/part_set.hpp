@@ -1,7 +1,10 @@
 // A distributed field without its type: where its parts lie, and how much of their halos is valid.
 #pragma once
 
+#include <atomic>
+
 #include "stencil/distributed/composite_place.hpp"
+#include "stencil/distributed/edge_copy.hpp"
 #include "stencil/distributed/reach.hpp"
 
 namespace stencil::detail {
@@ -18,6 +21,50 @@ struct part_set {
     /// The same on all ranks too, so a write that only this one knows of just sets `dirty`.
     mutable reach valid{};
     mutable bool dirty = false;
+    /// The caller has been given access for writing, and may have kept it.
+    mutable bool is_exposed = false;
+    bool is_trusted = false;  ///< The caller keeps none beyond the next exchange, or else says so.
+    mutable edge_copy edges{};
+
+    /// Several threads may call it at once, as a boundary condition's do.
+    void expose() const {
+        if (const std::atomic_ref flag(is_exposed); !flag.load(std::memory_order_relaxed))
+            flag.store(true, std::memory_order_relaxed);
+    }
+
+    /// Sets `dirty` if the caller may have written what the valid halos hold, or were copied from.
+    void look_for_writes() const {
+        if (is_exposed && !dirty && valid != reach{}) dirty = !edges.matches(valid_edges(), dims);
+    }
+
+    /// After an exchange. If it fails, the next run exchanges the halos again.
+    void watch_for_writes() const noexcept {
+        if (is_trusted) is_exposed = false;
+        if (is_exposed && !edges.is_taken()) outcome().attempt([this] { edges.take(valid_edges(), dims); });
+    }
+
+    /// The points on either side of each cut, as deep as the halos are valid. It waits for the places.
+    std::vector<part_points> valid_edges() const {
+        std::vector<part_points> all;
+        const extent deepest = valid.bounds();
+        for (const int block : place->own) {
+            place->place_of(block).wait();
+            const bound_slot& part = slots[place->part_of(block)];
+            const box global = place->layout.points(block);
+            for (int axis = 0; axis < 3; ++axis) {
+                const index_t depth = greatest(-along(deepest, axis).lower, along(deepest, axis).upper);
+                const bool wraps = has_axis(place->periodic, axis);
+                const auto add = [&](index_t face) {
+                    box points = own_points(part, part.at.memory);
+                    along(points, axis) = intersection(along(points, axis), {face - depth, face + depth});
+                    if (!points.empty()) all.push_back({&part, points});
+                };
+                if (wraps || along(global, axis).lower > 0) add(0);
+                if (wraps || along(global, axis).upper < along(place->size, axis)) add(along(part.size, axis));
+            }
+        }
+        return all;
+    }
 
     /// Throws `error` if the field was made without a place, or moved from.
     spread& home() const {

@@ -14,7 +14,9 @@ struct value_traits<parted<T, Axes>> : value_traits<view<T, Axes>> {
     template <class Precision>
     static bound_slot bind(parted<T, Axes> given, index_t /*item*/) {
         const shape size = given.set->place != nullptr ? given.set->size() : shape{};
-        return {.at = {.components = {given.set->components}},
+        // It has no memory, so its origin only tells it from a field that an observer may put in its place.
+        const std::uintptr_t identity = hashed(reinterpret_cast<std::uintptr_t>(given.set->place.get()), given.set->serial);
+        return {.at = {.origin = identity, .components = {given.set->components}},
                 .is_array = true,
                 .along = Axes,
                 .size = size,

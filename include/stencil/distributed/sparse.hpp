@@ -40,7 +40,7 @@ public:
     void end() {
         std::ranges::fill(sums_, 0);
         for (const sparse_work& part : parts_) {
-            part.end();
+            part.end(steps_.upper);
             if (!rule_.injects) part.add_samples_to(sums_.data(), rule_.points->size());
         }
     }
@@ -76,6 +76,7 @@ template <class Backend, class T, axes Axes>
 void apply_sparse(const Backend& backend, parted<T, Axes> target, const std::vector<sparse_rule>& rules) {
     const part_set& field = *target.set;
     const spread& place = field.home();
+    const std::lock_guard lock(place.in_use);
     signature call("sparse");
     std::list<parted_sparse> all;
     together(*place.link, add_points(call.add(field.serial), rules[0]), [&] {

@@ -55,6 +55,9 @@ std::vector<T> from_all_ranks(transport& link, const T& own) {
 /// Holds back the first failure, so that a rank can go on taking part until all know of it.
 class outcome {
 public:
+    outcome() = default;
+    explicit outcome(std::exception_ptr failure) : failure_(std::move(failure)) {}
+
     /// Does nothing once there is a failure.
     void attempt(auto action) noexcept {
         try {
@@ -107,18 +110,54 @@ struct signature {
     signature& add(const box& b) { return add(b.i.lower, b.i.upper, b.j.lower, b.j.upper, b.k.lower, b.k.upper); }
 };
 
-/// Throws on all ranks if any has failed, or if they are not in the same call. Otherwise sets each of `flags` that any
-/// rank has set, and returns whether all had the same.
+/// What the ranks learn of each other in one all-reduce.
+class ballot {
+public:
+    ballot(transport& link, const outcome& own, const signature& call, std::uint64_t flags)
+        : words_{own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags} {
+        link.unite_bits(words_, std::size(words_));
+    }
+
+    bool is_one_call() const { return (words_[1] & words_[2]) == 0; }
+    /// Those that any rank has set.
+    std::uint64_t flags() const { return words_[3]; }
+    bool has_same_flags() const { return (words_[3] & words_[4]) == 0; }
+
+    /// Throws on all ranks if any has failed, or if they are not in the same call.
+    void check(transport& link, const outcome& own) const {
+        if (words_[0] != 0) own.raise(link);
+        if (!is_one_call())
+            fail(
+                "the ranks are not in the same call. All must make the same calls on a composite place and its fields, "
+                "in one order, with the same sizes, options and fields.");
+    }
+
+private:
+    std::uint64_t words_[5];
+};
+
+/// Throws as `ballot::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the same.
 inline bool agree(transport& link, const outcome& own, const signature& call, std::uint64_t& flags) {
-    std::uint64_t words[] = {own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags};
-    link.unite_bits(words, std::size(words));
-    if (words[0] != 0) own.raise(link);
-    if ((words[1] & words[2]) != 0)
-        fail(
-            "the ranks are not in the same call. All must make the same calls on a composite place and its fields, in "
-            "one order, with the same sizes, options and fields.");
-    flags = words[3];
-    return (words[3] & words[4]) == 0;
+    const ballot all(link, own, call, flags);
+    all.check(link, own);
+    flags = all.flags();
+    return all.has_same_flags();
+}
+
+/// As `agree`, after the caller's code, which some ranks may have left early. Those make each call of the others fail,
+/// until all have come here.
+inline void meet(transport& link, outcome own, const signature& call, std::uint64_t& flags) {
+    for (;;) {
+        const ballot all(link, own, call, flags);
+        if (all.is_one_call()) {
+            all.check(link, own);
+            flags = all.flags();
+            return;
+        }
+        outcome found;
+        found.attempt([&] { all.check(link, own); });
+        own.add(found);
+    }
 }
 
 inline void agree(transport& link, const outcome& own, const signature& call) {

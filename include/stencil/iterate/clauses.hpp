@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/hana/tuple.hpp>
+#include <functional>
 
 #include "stencil/data/collections.hpp"
 #include "stencil/data/sparse_points.hpp"
@@ -26,7 +27,7 @@ struct boundary_clause {
 template <class Name, bool Injects, class Series>
 struct sparse_clause {
     sparse_points points;
-    Series series;  ///< A view, or what was given as an rvalue.
+    Series series;  ///< What a binding would keep of it, or what was given as an rvalue.
 };
 
 template <class Observer>
@@ -37,6 +38,11 @@ struct observer_clause {
 
     index_t period;
     mutable holder kept;
+};
+
+/// For a caller in another language, who may have to end a long call.
+struct interruption_clause {
+    const std::function<bool(index_t)>& interrupts;
 };
 
 /// An array is taken only to be refused in plain words.
@@ -50,7 +56,7 @@ concept real = std::is_same_v<const T, const float> || std::is_same_v<const T, c
 template <int Axis, class Given>
 auto series_of(Given&& values) {
     std::conditional_t<std::is_reference_v<Given>, Given, const Given&> kept = values;
-    if constexpr (any_array<Given>) {
+    if constexpr (requires { view_of(kept); }) {
         return view_of(kept);
     } else if constexpr (requires { requires real<std::remove_pointer_t<decltype(std::data(kept))>>; }) {
         shape size;
@@ -61,12 +67,22 @@ auto series_of(Given&& values) {
     }
 }
 
+template <class Given>
+auto reference_to_series(Given& series) {
+    if constexpr (any_array<Given>)
+        return bindable<std::remove_const_t<Given>>::keep(series);
+    else if constexpr (requires { requires real<element_of_range<Given>>; })
+        return contiguous<element_of_range<Given>>(series);
+    else
+        refuse::not_a_series<Given&>();
+}
+
 template <class Name, bool Injects, class Given>
 auto sparse_clause_for(sparse_points points, Given&& series) {
     if constexpr (!argument<Name>)
         refuse::not_a_name<Name>();
     else if constexpr (std::is_reference_v<Given>)
-        return sparse_clause<Name, Injects, decltype(series_of<1>(series))>{std::move(points), series_of<1>(series)};
+        return sparse_clause<Name, Injects, decltype(reference_to_series(series))>{std::move(points), reference_to_series(series)};
     else
         return sparse_clause<Name, Injects, Given>{std::move(points), std::forward<Given>(series)};
 }
@@ -89,8 +105,8 @@ template <detail::name_or_array Name, class... Rules>
 }
 
 /// After each step's run, adds `series(n, step)` to an argument around each point n. A series of one point, or a
-/// contiguous range with a value for each step, serves all the points. The clause keeps an rvalue, and refers to the
-/// elements of any other series.
+/// contiguous range with a value for each step, serves all the points. The clause keeps an rvalue, and refers to any
+/// other series.
 template <detail::name_or_array Name, class Series>
 [[nodiscard]] auto inject(const Name& /*name*/, sparse_points points, Series&& series) {
     return detail::sparse_clause_for<Name, true>(std::move(points), std::forward<Series>(series));

@@ -1,6 +1,7 @@
 // The slots of a call on one place, checked for each turn of their rotations.
 #pragma once
 
+#include "stencil/data/overlap_search.hpp"
 #include "stencil/iterate/loop.hpp"
 
 namespace stencil::detail {
@@ -34,6 +35,7 @@ public:
             check_turn(turn, {loop.where, nullptr, place}, check);
         if (size.i == 0) origin = {};
         for (int n = 0; n < total_; ++n) check_alone(n, place);
+        check_changed_apart();
         for (const halo_rule& rule : loop.halos)
             for (int n = rule.slot; n < total_; n += code.slots.size)
                 for (index_t turn = 0; turn < periods_.begin()[n]; ++turn)
@@ -114,16 +116,22 @@ private:
             if (other != n && given_.begin()[other].is_array && is_written(other) && overlap(own, bytes_used(other)))
                 fail("'%s' has sparse points, and overlaps '%s', which is written. Give it memory of its own.",
                      array.name, given_.begin()[other].name);
-        if (!changed) return;
-        if (overlaps_itself(own))
+        if (changed && overlaps_itself(own))
             fail(
                 "'%s' changes between steps, but its strides make different points overlap. Give each point its own "
                 "element.",
                 array.name);
-        for (int other = 0; other < total_; ++other)
-            if (other != n && given_.begin()[other].is_array && overlap(own, bytes_used(other)))
+    }
+
+    void check_changed_apart() const {
+        overlap_search arrays(total_);
+        for (int n = 0; n < total_; ++n)
+            if (given_.begin()[n].is_array) arrays.add(n, bytes_used(n), loop_.changes(n % code_.slots.size));
+        arrays.run([this](int changed, int other) {
+            if (overlap(bytes_used(changed), bytes_used(other)))
                 fail("'%s' changes between steps, and overlaps '%s', perhaps in a halo. Give it memory of its own.",
-                     array.name, given_.begin()[other].name);
+                     given_.begin()[changed].name, given_.begin()[other].name);
+        });
     }
 
     const time_loop& loop_;

@@ -1,7 +1,8 @@
-// A call of `iterate` without its types, and the loop from one observer to the next.
+// A call of `iterate` without its types.
 #pragma once
 
 #include <limits>
+#include <numeric>
 
 #include "stencil/backend/swap.hpp"
 #include "stencil/backend/time_steps.hpp"
@@ -14,7 +15,7 @@ struct halo_rule {
     int slot;
     side_kinds sides;
     bool looks_deep;  ///< Some condition reads more than the outermost point.
-    bool holds_data;  ///< Some condition of the caller's has members, through which it may read anything.
+    bool is_open;  ///< Some condition of the caller's may read what the steps change.
     /// Fills one side, on the back end, or else on the calling thread.
     std::function<void(int side, const halo_task& task, bool on_backend)> fill;
 };
@@ -22,6 +23,14 @@ struct halo_rule {
 struct observer_rule {
     index_t period;
     std::function<bool(index_t)> goes_on;
+};
+
+/// What is bound to the arguments of one set that rotates.
+struct rotating_owners {
+    /// Whether a condition may have the address of any, as it may of what is no field.
+    std::function<bool()> is_exposed;
+    /// If they are all fields, gives each the memory of the one before it.
+    std::function<void()> rotate;
 };
 
 /// With lists, a slot stands for that of every item.
@@ -34,6 +43,26 @@ struct time_loop {
     std::vector<sparse_rule> sparse{};  ///< Sources come first.
     std::vector<observer_rule> observers{};
     std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
+    std::vector<rotating_owners> owners{};  ///< For each set.
+    /// Gives the slots of all that is bound, and then the series, as they are now.
+    std::function<std::vector<bound_slot>()> find_memory{};
+    /// If there is one, it is asked now and then, with the number of the next step, whether to end the call.
+    std::function<bool(index_t)> interrupts{};
+
+    bool has_open_conditions() const { return std::ranges::any_of(halos, &halo_rule::is_open); }
+
+    /// Whether the contents must be back in the caller's arrays after each step, as a condition may read them there.
+    bool exposes_contents() const {
+        return has_open_conditions() &&
+               std::ranges::any_of(owners, [](const rotating_owners& set) { return set.is_exposed(); });
+    }
+
+    /// After how many steps all the contents are back in their arrays.
+    index_t rotation_period() const {
+        index_t period = 1;
+        for (const std::vector<int>& set : levels.sets) period = std::lcm(period, std::ssize(set));
+        return period;
+    }
 
     /// Once `check` has passed.
     span steps() const { return {first, first + count}; }
@@ -134,20 +163,5 @@ struct set_swaps {
         }
     }
 };
-
-/// `stepper.advance(steps)` does some steps, and leaves all as the caller expects it. `stepper.agree(goes_on)` says
-/// whether all who take part go on. Returns the number of steps done.
-index_t run_loop(const time_loop& loop, auto& stepper) {
-    index_t step = loop.first;
-    for (bool goes_on = true; goes_on && step < loop.steps().upper;) {
-        const span stretch{step, loop.next_stop(step)};
-        stepper.advance(stretch);
-        step = stretch.upper;
-        for (const observer_rule& each : loop.observers)
-            if (step % each.period == 0) goes_on = each.goes_on(step) && goes_on;
-        if (!loop.observers.empty()) goes_on = stepper.agree(goes_on);
-    }
-    return step - loop.first;
-}
 
 }  // namespace stencil::detail

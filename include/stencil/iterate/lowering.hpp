@@ -6,7 +6,7 @@
 #include "stencil/backend/reference.hpp"
 #include "stencil/iterate/clauses.hpp"
 #include "stencil/iterate/loop.hpp"
-#include "stencil/run/bindings.hpp"
+#include "stencil/run/items.hpp"
 
 namespace stencil::detail {
 
@@ -35,8 +35,49 @@ auto sparse_rules_for(const Backend& backend, sparse_target target, const sparse
     return rules;
 }
 
-template <class Condition>
-inline constexpr bool holds_data = is_custom_condition<Condition> && !std::is_empty_v<Condition>;
+/// A device's code reaches the host's arrays only through members.
+template <class Condition, bool OnDevice>
+inline constexpr bool is_open_condition = is_custom_condition<Condition> && !(OnDevice && std::is_empty_v<Condition>);
+template <class Condition, bool OnDevice>
+inline constexpr bool is_open_condition<local_boundary<Condition>, OnDevice> = false;
+
+// For `rotating_owners`. Other kinds of binding have overloads of their own.
+
+template <class T, axes Axes>
+bool is_exposed(const view<T, Axes>& /*array*/) {
+    return true;
+}
+template <class T, axes Axes>
+bool is_exposed(bound_field<T, Axes> array) {
+    return array.storage() != nullptr && array.storage()->is_exposed;
+}
+template <class Array>
+bool is_exposed(const array_list<Array>& list) {
+    for (index_t n = 0; n < list.size(); ++n)
+        if (is_exposed(list[n])) return true;
+    return false;
+}
+
+template <class Array>
+    requires requires(const array_list<Array>& list) { swap_memory(list[0], list[0]); }
+void swap_memory(const array_list<Array>& a, const array_list<Array>& b) noexcept {
+    for (index_t n = 0; n < a.size(); ++n) swap_memory(a[n], b[n]);
+}
+
+template <class First, class... Rest>
+concept swap_their_memory = requires(const First& first, const Rest&... rest) { (swap_memory(first, rest), ...); };
+
+template <class First, class... Rest>
+rotating_owners owners_of(const First& first, const Rest&... rest) {
+    if constexpr (!(value_traits<First>::is_array && ... && value_traits<Rest>::is_array)) {
+        return {};
+    } else {
+        return {[=] { return (is_exposed(first) || ... || is_exposed(rest)); },
+                [=] {
+                    if constexpr (swap_their_memory<First, Rest...>) (swap_memory(first, rest), ...);
+                }};
+    }
+}
 
 template <class Name, class Clause>
 inline constexpr int times_rotated = 0;
@@ -48,9 +89,16 @@ class loop_builder {
 public:
     time_loop loop;
 
-    loop_builder(const Backend& backend, index_t steps, const Clauses&... clauses)
-        : loop{.count = steps}, backend_(queued(backend)) {
+    /// The table and the clauses must outlast the loop.
+    loop_builder(const Backend& backend, index_t steps, const Table& values, const Clauses&... clauses)
+        : loop{.count = steps}, backend_(queued(backend)), values_(values) {
         (add(clauses), ...);
+        loop.find_memory = [&values, series = std::move(series_)] {
+            using items = item_slots<Table, typename Computation::arguments>;
+            std::vector<bound_slot> all = items::slots_of(values, items::count_of(values));
+            for (const auto& find : series) all.push_back(find());
+            return all;
+        };
     }
 
 private:
@@ -93,6 +141,7 @@ private:
         } else {
             (check_level<typename types<Names...>::template at<0>, Names>(), ...);
             loop.levels.sets.push_back({slot<Names>...});
+            loop.owners.push_back(owners_of(values_.template value<Names>()...));
             loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
                                              const box& points) {
                 run_swaps(backend_at(backend, place), place, swaps, points);
@@ -121,7 +170,7 @@ private:
         };
         loop.halos.push_back({slot<Name>, kinds_of(indices<6>{}, rules...),
                               (std::is_same_v<decltype(Rules::condition), mirror_boundary> || ...),
-                              (holds_data<decltype(Rules::condition)> || ...), fill});
+                              (is_open_condition<decltype(Rules::condition), executor<Backend>::on_device> || ...), fill});
     }
 
     template <class Name, bool Injects, class Series>
@@ -131,9 +180,19 @@ private:
         else if constexpr (traits<Name>::in_parts != Table::in_parts)
             refuse::not_steppable<Name>();
         else
-            for (const sparse_rule& rule : sparse_rules_for<Injects, traits<Name>>(
-                     backend_, {slot<Name>, argument_traits<Name>::text}, clause.points, series_of<1>(clause.series)))
-                loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(), rule);
+            add_sparse<Name, Injects>(clause.points, clause.series);
+    }
+
+    template <class Name, bool Injects, class Series>
+    void add_sparse(const sparse_points& points, const Series& series) {
+        for (const sparse_rule& rule : sparse_rules_for<Injects, traits<Name>>(
+                 backend_, {slot<Name>, argument_traits<Name>::text}, points, series_of<1>(series)))
+            loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(), rule);
+        series_.emplace_back([&series] {
+            bound_slot now = slot_for(series_of<1>(series));
+            now.name = Injects ? "the series of the sources" : "the series of the receivers";
+            return now;
+        });
     }
 
     /// The observer is called where the clause keeps it, even if that changes it.
@@ -161,11 +220,15 @@ private:
             loop.where = &clause;
         else if constexpr (std::is_same_v<Other, hint::time_blocks>)
             loop.blocks = clause;
+        else if constexpr (std::is_same_v<Other, interruption_clause>)
+            loop.interrupts = clause.interrupts;
         else if constexpr (!is_binding<Other>)
             refuse::not_a_clause<Other>();
     }
 
     Backend backend_;
+    const Table& values_;
+    std::vector<std::function<bound_slot()>> series_;
     index_t sources_ = 0;
 };
 

@@ -59,7 +59,7 @@ public:
 
     void begin(span steps) {
         steps_ = steps;
-        if (task_.injects && staged_.data() != nullptr) move_window(true);
+        if (task_.injects && staged_.data() != nullptr) move_window(true, steps.size());
     }
 
     /// For a step since `begin`.
@@ -72,9 +72,9 @@ public:
         return own;
     }
 
-    /// The place has done its work.
-    void end() const {
-        if (!task_.injects && staged_.data() != nullptr) move_window(false);
+    /// The place has done its work, for the steps before `stop`.
+    void end(index_t stop) const {
+        if (!task_.injects && staged_.data() != nullptr) move_window(false, stop - steps_.lower);
     }
 
     /// `sums` has `points` values for each step since `begin`.
@@ -149,11 +149,11 @@ private:
                 series_.element};
     }
 
-    void move_window(bool inwards) const {
+    void move_window(bool inwards, index_t steps) const {
         const real_array to = inwards ? staged_window() : window(), from = inwards ? window() : staged_window();
         const data_place near = place_.affine_data_place();
         settle(series_.place);
-        transfer({to.origin, from.origin, to.steps, from.steps, {series_.size.i, steps_.size()}, series_.element},
+        transfer({to.origin, from.origin, to.steps, from.steps, {series_.size.i, steps}, series_.element},
                  inwards ? near : series_.place, inwards ? series_.place : near);
     }
 

@@ -5,6 +5,7 @@
 
 #include "stencil/backend/openmp/wavefront.hpp"
 #include "stencil/iterate/levels.hpp"
+#include "stencil/iterate/stretches.hpp"
 
 namespace stencil::detail {
 
@@ -12,6 +13,7 @@ namespace stencil::detail {
 struct step_job {
     const program& code;
     const dataflow& flow;
+    const plan& p;
     call_check check;
     /// On a device it only queues the work, unless it `waits`.
     std::function<void(slice<bound_slot>, const invocation&, bool waits)> launch;
@@ -45,40 +47,83 @@ public:
         if (job.host == nullptr) return;
         const invocation first = call_with(levels_.turns.data());
         blocks_ = time_tiler(*job.host, job.compiled->p, first, each_, job.compiled->lanes)
-                      .choose(loop.longest(), loop.blocks);
+                      .choose(longest_block(), loop.blocks);
     }
     stepper(const stepper&) = delete;
     stepper& operator=(const stepper&) = delete;
 
     const time_tiling& blocks() const { return blocks_; }
 
-    static bool agree(bool goes_on) { return goes_on; }
+    std::uint64_t agree(std::uint64_t flags, const std::exception_ptr& failure) const {
+        if (failure != nullptr) std::rethrow_exception(failure);
+        // A device delivers what it carries only at a stop.
+        return flags | (totals_.data() != nullptr && loop_.has_open_conditions() ? contents_exposed : 0);
+    }
 
-    void advance(span steps) {
+    index_t advance(span steps) {
         std::vector<bound_slot> turns = levels_.turns;
+        const bool waits = !job_.asynchronous || !loop_.observers.empty() || !sparse_.empty();
+        span part{steps.lower, steps.lower};
         job_.present(uses_in(turns), [&] {
             for (sparse_work& work : sparse_) work.begin(steps);
-            const chore last = rotation(turns, steps.size());
-            const auto arrange = [&](index_t step, bound_slot* slots) {
-                levels_.arrange(turns, step - steps.lower, step, slots);
-            };
-            if (blocks_.why_not == nullptr && steps.size() > 1) {
-                drive_blocks(*job_.host, *job_.compiled, call_with(turns.data()), each_, blocks_, steps,
-                             last.run ? &last : nullptr, arrange);
-            } else {
-                for (index_t step = steps.lower; step < steps.upper; ++step) {
-                    arrange(step, slots_.data());
-                    run_step(step, steps);
-                }
-                if (last.run) last.run(nullptr, 0, nullptr);
-            }
-            if (!job_.asynchronous || !loop_.observers.empty() || !sparse_.empty()) place_.wait();
-            for (const sparse_work& work : sparse_) work.end();
+            const index_t stride = loop_.interrupts && waits ? steps_between_questions() : steps.size();
+            do {
+                part = {part.upper, least(part.upper + stride, steps.upper)};
+                run_steps(turns, part, steps);
+                if (waits) place_.wait();
+            } while (part.upper < steps.upper && !loop_.interrupts(part.upper));
+            for (const sparse_work& work : sparse_) work.end(part.upper);
         });
+        return part.upper;
     }
 
 private:
     bool idle() const { return levels_.size.i == 0; }
+
+    // A call that may be interrupted asks where the contents are in the caller's arrays anyway. Where that is depends
+    // on the sizes and not on a clock, so that each call gives the same bits.
+
+    /// How many steps have about so many additions.
+    index_t steps_with(double work) const {
+        const double each = work_in(job_.p, levels_.size) * static_cast<double>(slots_.size()) / job_.code.slots.size;
+        return static_cast<index_t>(clamped(work / greatest(each, 1.0), 1.0, 1024.0));
+    }
+    index_t longest_block() const {
+        if (!loop_.interrupts) return loop_.longest();
+        const int threads = threads_for(*job_.host, std::numeric_limits<double>::infinity());
+        return least(loop_.longest(), steps_with(3e9 * threads));
+    }
+    index_t steps_between_questions() const {
+        const index_t period = loop_.rotation_period();
+        const index_t wanted = !place_.is_host() ? steps_with(1e10) : blocks_.why_not == nullptr ? blocks_.steps : 1;
+        return greatest(period, wanted / period * period);
+    }
+
+    /// Does a `part` of some steps. It starts with the contents in the caller's arrays, and leaves them there.
+    void run_steps(const std::vector<bound_slot>& turns, span part, span steps) {
+        const auto arrange = [&](index_t step, bound_slot* slots) {
+            levels_.arrange(turns, step - part.lower, step, slots);
+        };
+        const auto swap_back = [&](index_t done) {
+            if (const chore last = rotation(turns, done); last.run) last.run(nullptr, 0, nullptr);
+        };
+        if (blocks_.why_not == nullptr && part.size() > 1) {
+            const chore last = rotation(turns, part.size());
+            return drive_blocks(*job_.host, *job_.compiled, call_with(turns.data()), each_, blocks_, part,
+                                last.run ? &last : nullptr, arrange);
+        }
+        index_t step = part.lower;
+        try {
+            for (field_rotation fields(loop_); step < part.upper; ++step, fields.turn()) {
+                arrange(step, slots_.data());
+                run_step(step, steps);
+            }
+        } catch (...) {
+            if (place_.is_host()) swap_back(step - part.lower);
+            throw;
+        }
+        swap_back(part.size());
+    }
 
     invocation call_with(const bound_slot* slots) const {
         return {levels_.size, {slots, job_.code.slots.size}, levels_.runs.data(), place_};
@@ -127,7 +172,7 @@ private:
             !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper]))
             return;
 
-        chore fill{.slots = {slot}, .opaque = rule.holds_data};
+        chore fill{.slots = {slot}, .opaque = rule.is_open};
         // On a domain of its own, the halo's points need not count as the array's outermost ones.
         const bool on_interior = levels_.origin == position{} && levels_.size == levels_.array_in(slot, 0).size;
         const auto depth =

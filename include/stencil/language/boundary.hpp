@@ -45,6 +45,17 @@ struct constant_boundary {
     STENCIL_FN T operator()(auto /*inner*/, index_t /*depth*/, position /*at*/) const { return value; }
 };
 
+template <class Condition>
+struct local_boundary {
+    Condition condition;
+
+    template <class Inner>
+        requires std::is_invocable_v<const Condition&, Inner, index_t, position>
+    STENCIL_FN auto operator()(Inner inner, index_t depth, position at) const {
+        return condition(inner, depth, at);
+    }
+};
+
 }  // namespace detail
 
 /// `side = condition` is a rule for `fill_halo`.
@@ -79,6 +90,13 @@ template <class T>
     requires std::is_arithmetic_v<T>
 constexpr detail::constant_boundary<T> constant(T value) {
     return {value};
+}
+
+/// Promises that a condition reads nothing that the steps of `iterate` change, but through `inner`. Steps may then be
+/// blocked in time.
+template <class Condition>
+constexpr detail::local_boundary<Condition> local(Condition condition) {
+    return {condition};
 }
 
 }  // namespace boundary

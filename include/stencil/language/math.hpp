@@ -59,6 +59,7 @@ STENCIL_DETAIL_FUNCTION(isnan, 1, 1, perform(op::not_equal{}, a..., a...))
 STENCIL_DETAIL_FUNCTION(isfinite, 1, 1, perform(op::is_finite{}, a...))
 STENCIL_DETAIL_FUNCTION(isinf, 1, 1, perform(op::equal{}, a..., a...) && !perform(op::is_finite{}, a...))
 STENCIL_DETAIL_FUNCTION(fmod, 2, 2, perform(op::remainder{}, a...))
+STENCIL_DETAIL_FUNCTION(mod, 2, 2, perform(op::modulo{}, a...))
 STENCIL_DETAIL_FUNCTION(atan2, 2, 2, perform(op::atan2{}, a...))
 STENCIL_DETAIL_FUNCTION(pow, 2, 2, detail::power(a...))
 STENCIL_DETAIL_AS_IN_CMATH(sqrt)
@@ -79,7 +80,7 @@ using detail::abs, detail::cast, detail::max, detail::min, detail::select;
 using detail::acos, detail::asin, detail::atan, detail::atan2, detail::cos, detail::sin, detail::tan;
 using detail::acosh, detail::asinh, detail::atanh, detail::cosh, detail::sinh, detail::tanh;
 using detail::cbrt, detail::exp, detail::log, detail::log10, detail::pow, detail::sqrt;
-using detail::ceil, detail::floor, detail::fmod, detail::nearbyint, detail::round, detail::trunc;
+using detail::ceil, detail::floor, detail::fmod, detail::mod, detail::nearbyint, detail::round, detail::trunc;
 using detail::erf, detail::erfc, detail::isfinite, detail::isinf, detail::isnan, detail::tgamma;
 
 }  // namespace stencil

@@ -129,6 +129,18 @@ struct remainder : operation<family::arithmetic, 30, false> {
     }
 };
 
+/// The remainder with the sign of the divisor.
+struct modulo : operation<family::arithmetic, 32, false> {
+    template <class T>
+    STENCIL_FN static T on(T a, T b) {
+        const T rest = remainder::on(a, b);
+        if constexpr (std::is_unsigned_v<T>)
+            return rest;
+        else
+            return rest == 0 ? (b < 0 ? -T{} : T{}) : (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+};
+
 /// The count is taken modulo the width of the type.
 template <bool Left>
 struct shift : operation<family::shifting, 1, false> {

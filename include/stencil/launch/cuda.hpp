@@ -7,6 +7,7 @@
 #include "stencil/backend/cuda.hpp"
 #include "stencil/launch/cuda_gate.hpp"
 #include "stencil/launch/cuda_shape.hpp"
+#include "stencil/places/addresses.hpp"
 #include "stencil/places/memory_block.hpp"
 
 namespace stencil::detail {
@@ -181,8 +182,10 @@ struct launcher<backend::cuda> {
     static void run(const backend::cuda& options, const std::vector<execution_place>& places, const hierarchy& asked,
                     const Body& body) {
         void (*const function)(hierarchy_kernel<Body>) = kernel<hierarchy_kernel<Body>>;
-        for (const execution_place& place : places)
+        for (const execution_place& place : places) {
+            check_pointers("the body", body, place);
             verify_once<layout_subject<hierarchy_kernel<Body>>>(device_of(place.affine_data_place()));
+        }
         // A body cannot have a dry run, so its first launch waits to see that nvcc has compiled it whole.
         static std::atomic<bool> has_finished = !compiled_twice;
         const bool waits = !options.asynchronous || (!has_finished && std::ranges::none_of(places, is_captured));

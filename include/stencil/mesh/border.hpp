@@ -53,6 +53,9 @@ public:
         for_each_pick([this](index_t row, const std::byte* message) { std::copy_n(message, bytes_, &rows[row]); });
     }
 
+    /// What has arrived, in the order of `for_each_pick`.
+    const std::byte* messages() const { return messages_.data(); }
+
     /// Calls `action(where in rows, bytes in a message)` in the order of the ranks.
     template <class Action>
     void for_each_pick(Action action) {

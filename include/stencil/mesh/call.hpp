@@ -38,6 +38,7 @@ struct use {
     int first_total = 0;
     int twin = -1;  ///< The first argument with the same memory, which may be itself. Negative if there is no other.
     bool streams = false;
+    unsigned char* marks = nullptr;  ///< As in `write_marks`, if the loop must keep any.
 
     bool is_total() const { return on == nullptr && how != mode::read; }
     index_t bytes() const { return slot.at.memory.i.size() * dims.count() * slot.element; }

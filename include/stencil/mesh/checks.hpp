@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/mesh/call.hpp"
+#include "stencil/places/addresses.hpp"
 #include "stencil/run/place.hpp"
 
 namespace stencil::mesh::detail {
@@ -121,7 +122,10 @@ inline bool layers_meet(const loop_call& call, const use& argument) {
         argument.slot.name = argument_name(n);
         argument.loop = &call.over.base();
         argument.first_total = totals;
-        if (argument.is_total()) totals += argument.dims.count();
+        if (argument.is_total()) {
+            check_host_variable(argument.slot.name, argument.slot.variable);
+            totals += argument.dims.count();
+        }
         for (int earlier = 0; earlier < n; ++earlier) check_overlap(call, earlier, n);
         if (argument.on == nullptr) continue;
         check_target(call, argument, *argument.on, argument.through);

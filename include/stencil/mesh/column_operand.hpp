@@ -39,13 +39,15 @@ struct column_operand : operand_base {
     entry_table<Arity> map;
     int offsets[std::size_t{entries}]{};
     bool streams, holds = false;
+    ghost_marker<Mode, Form, Arity> ghosts;
 
     column_operand(const use& given, data_place place)
         : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)),
           nodes(given.on->nodes),
           targets(given.on->at(place)),
           map(given, place),
-          streams(given.streams) {
+          streams(given.streams),
+          ghosts(given) {
         if constexpr (Arity > 0) {
             std::ranges::copy(given.through->offsets, offsets);
             holds = !given.through->is_level();
@@ -137,6 +139,9 @@ struct column_operand : operand_base {
                         put_lanes<Mode>(address_of(node), given, at, streams, part.lanes);
                     else if ((!Partial || part.lanes.size() > 0) && is_stored(given))
                         S::template put<Mode>(first + node, held_in(given).data);
+                    if constexpr (decltype(ghosts)::marks)
+                        for (index_t lane = part.lanes.lower; lane < part.lanes.upper; ++lane)
+                            if (is_stored(given) && at.counts(static_cast<int>(lane))) ghosts.mark(part.node + lane, c);
                 }
             }
         }

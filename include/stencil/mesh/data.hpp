@@ -42,10 +42,7 @@ struct data_part {
         } else if constexpr (sizeof...(Indices) != (Extruded ? 2 : 1)) {
             refuse::wrong_node<T, Indices...>();
         } else {
-            // Threads may set different elements at once, and should not fight over the flag.
-            const std::atomic_ref current(ghosts->are_current);
-            if (!std::is_const_v<T> && current.load(std::memory_order_relaxed))
-                current.store(false, std::memory_order_relaxed);
+            if (!std::is_const_v<T>) ghosts->expose();
             const index_t given[] = {static_cast<index_t>(indices)..., 0};
             return nodes(on->node(given[0], given[1], on->base->own));
         }
@@ -91,13 +88,22 @@ public:
         if (size != numbers())
             detail::fail("data on '%s' has %td numbers, but the array has %td.", layout().name(), numbers(), size);
         use(array, place);
-        state_.ghosts.is_exposed = true;
+        state_.ghosts.expose();
     }
 
     data(const data& other) : data(other.copied_to(other.place())) {}
     data(data&& other) noexcept { swap(*this, other); }
-    data& operator=(data other) noexcept {
-        swap(*this, other);
+    /// On the same set and at the same place it keeps its memory, so that views and references stay valid.
+    data& operator=(const data& other) {
+        if (&layout() != &other.layout() || place() != other.place())
+            *this = data(other);
+        else if (this != &other)
+            take_values(other);
+        return *this;
+    }
+    data& operator=(data&& other) noexcept {
+        data taken(std::move(other));
+        swap(*this, taken);
         return *this;
     }
     ~data() = default;
@@ -107,9 +113,7 @@ public:
     /// Throws `error` if the memory cannot be had.
     data copied_to(data_place where) const {
         data result(on(), where);
-        detail::settle(place());
-        detail::move_bytes(result.state_.nodes.data(), result.place(), state_.nodes.data(), place(),
-                           numbers() * index_t{sizeof(element_type)});
+        result.take_values(*this);
         return result;
     }
 
@@ -124,15 +128,22 @@ public:
 
     void fill(element_type value) {
         detail::fill_numbers(place(), state_.nodes.data(), numbers(), value);
-        state_.ghosts.are_current = false;
+        invalidate_ghosts();
     }
 
     /// All the nodes along i, for the rest of the library. Ghosts are its halo.
     stencil::view<T, axes::i> view() {
-        state_.ghosts.is_exposed = true;
+        state_.ghosts.expose();
         return state_.nodes;
     }
     stencil::view<const T, axes::i> view() const { return state_.nodes; }
+
+    /// Once data on a divided set has given access for writing, each loop that could reuse its ghosts first compares
+    /// the shared nodes with a copy. This saves that: the caller promises `invalidate_ghosts()` after each write
+    /// through a view, reference or pointer that was taken before the last loop.
+    void trust_ghosts() { state_.ghosts.is_trusted = true; }
+    /// Makes the next loop update the ghosts. Any one rank may call it.
+    void invalidate_ghosts() { state_.ghosts.are_current = false; }
 
     const Set& on() const { return state_.on; }
     data_place place() const { return state_.nodes.place(); }
@@ -142,6 +153,14 @@ private:
 
     const detail::layout& layout() const { return detail::layout_of(on()); }
     index_t numbers() const { return detail::capped_product(layout().nodes, count); }
+
+    void take_values(const data& other) {
+        detail::settle(other.place());
+        if (state_.nodes.data() != other.state_.nodes.data())
+            detail::move_bytes(state_.nodes.data(), place(), other.state_.nodes.data(), other.place(),
+                               numbers() * index_t{sizeof(element_type)});
+        invalidate_ghosts();
+    }
 
     void use(element_type* first, data_place where) {
         state_.nodes = detail::view_of_nodes<T>(first, layout(), where, extruded ? 1 : count);

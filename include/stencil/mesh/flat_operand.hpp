@@ -20,9 +20,10 @@ struct flat_operand : operand_base {
     stored_as<type>* first;
     entry_table<Arity> map;
     bool streams;
+    ghost_marker<Mode, Form, Arity> ghosts;
 
     flat_operand(const use& given, data_place place)
-        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)), map(given, place), streams(given.streams) {}
+        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)), map(given, place), streams(given.streams), ghosts(given) {}
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
@@ -70,8 +71,10 @@ struct flat_operand : operand_base {
                     const index_t target = map.template target<S>(at.element(lane), n);
                     STENCIL_DETAIL_EACH
                     for (int c = 0; c < components; ++c)
-                        if ((!Partial || target >= 0) && is_stored(own.cells[c * entries + n]))
+                        if ((!Partial || target >= 0) && is_stored(own.cells[c * entries + n])) {
                             S::template put<Mode>(first + target * components + c, numbers(c * entries + n, lane));
+                            ghosts.mark(target, c);
+                        }
                 }
             }
         }

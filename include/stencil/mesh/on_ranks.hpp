@@ -27,15 +27,19 @@ public:
           move_(std::move(move)),
           all_totals_(link_.ranks * call.totals.size()) {
         for (int n = 0; n < call.uses.size; ++n) {
-            const use& each = call.uses[n];
+            use& each = call.uses[n];
             if (each.ghosts == nullptr || each.through == nullptr || !each.on->shared) continue;
             std::unique_ptr<exchange>& messages = each.ghosts->messages;
-            if (!messages || messages->place != call.memory())
+            if (!messages || messages->place != call.memory()) {
                 messages =
                     std::make_unique<exchange>(*each.on->shared, each.dims.count() * each.slot.element, call.memory());
+                each.ghosts->are_current = false;
+            }
+            if (site_of(each).is_marked())
+                each.marks = messages->marks_for({each.on->own_nodes, each.on->nodes}, each.dims.count());
             const int first = each.twin < 0 ? n : each.twin;
             if (each.reaches_ghosts()) flags_ |= reaches(first);
-            if (each.how != mode::read || !each.ghosts->are_current || !is_trusted(each)) flags_ |= is_stale(first);
+            if (each.how != mode::read || !are_current(each)) flags_ |= is_stale(first);
         }
     }
 
@@ -57,7 +61,7 @@ public:
         }
         for (int n = 0; n < call_.uses.size; ++n)
             if (const use& each = call_.uses[n]; exchanges(n))
-                each.ghosts->are_current = each.how == mode::read && is_trusted(each) && !result_.failed();
+                each.ghosts->are_current = each.how == mode::read && keeps_ghosts(each) && !result_.failed();
         agree(link_, result_, signature("the end of for_each"));
         combine_totals();
     }
@@ -68,12 +72,22 @@ private:
     bool exchanges(int n) const { return (flags_ & reaches(n)) != 0 && (flags_ & is_stale(n)) != 0; }
 
     /// Whether its ghosts stay as an exchange leaves them. An OpenACC device works on a copy of the host's data.
-    bool is_trusted(const use& each) const { return !each.ghosts->is_exposed && call_.place.reaches(each.slot.place); }
+    bool keeps_ghosts(const use& each) const { return call_.place.reaches(each.slot.place); }
+
+    bool are_current(const use& each) {
+        ghost_state& ghosts = *each.ghosts;
+        if (ghosts.are_current && (ghosts.is_exposed || !keeps_ghosts(each)))
+            ghosts.are_current = keeps_ghosts(each) && !ghosts.is_trusted && ghosts.messages->is_unchanged(site_of(each));
+        if (ghosts.is_trusted) ghosts.is_exposed = false;
+        return ghosts.are_current;
+    }
+
+    exchange_site site_of(const use& each) { return {link_, result_, move_, each.array(), each.how, each.numbers}; }
 
     void for_each_exchange(void (exchange::*step)(const exchange_site&)) {
         for (int n = 0; n < call_.uses.size; ++n)
             if (const use& each = call_.uses[n]; exchanges(n))
-                (*each.ghosts->messages.*step)({link_, result_, move_, each.array(), each.how, each.numbers});
+                (*each.ghosts->messages.*step)(site_of(each));
     }
 
     /// In the order of the ranks, so that all get the same bits.

@@ -127,6 +127,28 @@ struct operand_base {
     void for_each_total(const auto& /*action*/) const {}
 };
 
+/// Notes which numbers of its ghosts an operand has written. Only integers that are written through a map need that.
+template <mode Mode, class Form, int Arity>
+struct ghost_marker {
+    explicit ghost_marker(const use& /*given*/) {}
+    STENCIL_FN void mark(index_t /*node*/, int /*component*/) const {}
+    static constexpr bool marks = false;
+};
+template <class Form, int Arity>
+    requires(Arity > 0 && std::is_integral_v<element_in<Form>>)
+struct ghost_marker<mode::write, Form, Arity> {
+    static constexpr bool marks = true;
+    unsigned char* bytes;
+    index_t first_ghost;
+
+    explicit ghost_marker(const use& given)
+        : bytes(given.marks), first_ghost(bytes != nullptr ? given.on->own_nodes : max_index) {}
+
+    STENCIL_DETAIL_INLINE void mark(index_t node, int component) const {
+        if (node >= first_ghost) bytes[(node - first_ghost) * component_count<Form> + component] = 1;
+    }
+};
+
 /// The map of an operand. `Arity` is 0 if it is direct.
 template <int Arity>
 struct entry_table {

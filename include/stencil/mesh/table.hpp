@@ -33,12 +33,6 @@ struct sequence : std::vector<T> {
 /// each shared library could have its own.
 using table_id = std::shared_ptr<const void>;
 
-inline void move_bytes(void* to, data_place to_place, const void* from, data_place from_place, index_t bytes) {
-    if (bytes == 0) return;
-    transfer({reinterpret_cast<std::uintptr_t>(to), reinterpret_cast<std::uintptr_t>(from), {1}, {1}, {bytes}, 1},
-             to_place, from_place);
-}
-
 /// An array on the host, with a copy at each place that has asked for one.
 template <class T>
 class table {

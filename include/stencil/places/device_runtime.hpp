@@ -81,6 +81,9 @@ public:
     /// Holds what is given to `later` from now on, until what `earlier` has now is done.
     virtual void order(const device_queue& earlier, const device_queue& later) = 0;
 
+    /// Whether the devices that use `place`, which exists, can use this address.
+    virtual bool reaches(data_place place, const void* address) = 0;
+
     virtual std::byte* allocate(data_place place, index_t bytes, const char* purpose) = 0;
     virtual void release(data_place place, std::byte* data) noexcept = 0;
 
@@ -105,9 +108,14 @@ protected:
 STENCIL_DETAIL_ONE_PER_PROGRAM device_runtime& linked_cuda();
 STENCIL_DETAIL_ONE_PER_PROGRAM device_runtime& linked_openacc();
 
-inline device_runtime* runtime_if_any(device_api api) {
+inline bool is_linked(device_api api) {
     device_runtime& (*const volatile linked)() = api == device_api::cuda ? &linked_cuda : &linked_openacc;
-    return linked != nullptr ? &linked() : nullptr;
+    return linked != nullptr;
+}
+
+inline device_runtime* runtime_if_any(device_api api) {
+    if (!is_linked(api)) return nullptr;
+    return api == device_api::cuda ? &linked_cuda() : &linked_openacc();
 }
 
 /// Throws `error` if the program has none. `place` is what was asked for.

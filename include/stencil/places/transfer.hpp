@@ -144,6 +144,12 @@ inline void transfer(const strided_copy& given, data_place to, data_place from) 
     transfer({work.to, middle, work.to_steps, dense, work.size, work.element}, to, place);
 }
 
+inline void move_bytes(void* to, data_place to_place, const void* from, data_place from_place, index_t bytes) {
+    if (bytes == 0) return;
+    transfer({reinterpret_cast<std::uintptr_t>(to), reinterpret_cast<std::uintptr_t>(from), {1}, {1}, {bytes}, 1},
+             to_place, from_place);
+}
+
 // These two set consecutive elements of a device's memory, and return when it is done.
 
 /// It needs no kernel, which a static field may be too early for.

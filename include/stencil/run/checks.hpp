@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/backend/slot_bytes.hpp"
+#include "stencil/places/addresses.hpp"
 #include "stencil/run/domain.hpp"
 #include "stencil/run/place.hpp"
 
@@ -82,7 +83,10 @@ inline int overlapping_slot(const pending_call& call, int n, const shape& size) 
 [[gnu::noinline]] inline void check_arrays(const pending_call& call, const domain& where,
                                            const execution_place& place) {
     for (int n = 0; n < call.slots.size; ++n)
-        if (call.slots[n].is_array) check_array(call, n, where, place);
+        if (call.slots[n].is_array)
+            check_array(call, n, where, place);
+        else if (call.slots[n].variable != nullptr && place.is_host())
+            check_host_variable(call.slots[n].name, call.slots[n].variable);
     for (int n = 0; n < call.slots.size; ++n) {
         if (!call.writes_array(n)) continue;
         if (overlaps_itself(bytes_of(call.slots[n], call.code.slots[n].dims, box_of(where.size))))

@@ -6,15 +6,11 @@
 
 namespace stencil::detail {
 
-template <class Computation, class Table, class Hardware, class Arguments = typename Computation::arguments>
-struct item_calls;
+template <class Table, class Arguments>
+struct item_slots;
 
-template <class Computation, class Table, class Hardware, class... Names>
-struct item_calls<Computation, Table, Hardware, types<Names...>> {
-    using bound = bound_program<Computation, Table>;
-    using lowered = typename bound::lowered;
-    using job_type = job_for<lowered, typename Table::precision, Hardware, typename bound::entries>;
-
+template <class Table, class... Names>
+struct item_slots<Table, types<Names...>> {
     /// Throws `error` if the lists differ in length.
     static int count_of([[maybe_unused]] const Table& values) {
         if constexpr (Table::has_lists)
@@ -34,6 +30,13 @@ struct item_calls<Computation, Table, Hardware, types<Names...>> {
         for (int item = 0; item < items; ++item) (all.push_back(values.template slot<Names>(item)), ...);
         return all;
     }
+};
+
+template <class Computation, class Table, class Hardware>
+struct item_calls : item_slots<Table, typename Computation::arguments> {
+    using bound = bound_program<Computation, Table>;
+    using lowered = typename bound::lowered;
+    using job_type = job_for<lowered, typename Table::precision, Hardware, typename bound::entries>;
 
     /// As `check_call`.
     static shape check(slice<bound_slot> all, const request& asked, const placement& stages) {
@@ -50,7 +53,7 @@ struct item_calls<Computation, Table, Hardware, types<Names...>> {
             call.slots = {all.first, all.size};
             run_groups<Computation, Table, group_size(Hardware::limits, lowered::stages::size)>(backend, call);
         } else {
-            constexpr int count = sizeof...(Names);
+            constexpr int count = Computation::arguments::size;
             for (int first = 0; first < all.size; first += count) {
                 call.slots = {all.first + first, count};
                 executor<Backend>::template run<job_type>(backend, call);

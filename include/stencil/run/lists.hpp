@@ -1,11 +1,8 @@
 // Runs a computation for each item of its lists, some items at a time.
 #pragma once
 
-#include <algorithm>
-#include <compare>
-#include <vector>
-
 #include "stencil/analysis/groups.hpp"
+#include "stencil/data/overlap_search.hpp"
 #include "stencil/run/bindings.hpp"
 #include "stencil/run/checks.hpp"
 #include "stencil/run/presence.hpp"
@@ -20,7 +17,7 @@ struct list_length {
 template <class Name, class Table>
 list_length length_of([[maybe_unused]] const Table& values) {
     if constexpr (traits_in<Table, Name>::is_list)
-        return {argument_traits<Name>::text, values.template value<Name>().size};
+        return {argument_traits<Name>::text, values.template value<Name>().size()};
     else
         return {};
 }
@@ -38,55 +35,18 @@ inline int common_length(std::initializer_list<list_length> lengths) {
     return static_cast<int>(first.items);
 }
 
-/// The addresses from the lowest to the highest that a slot uses.
-struct slot_memory {
-    index_t lowest;
-    int slot;
-    index_t end;
-
-    auto operator<=>(const slot_memory&) const = default;
-};
-
-/// Visits the slots of `sorted` whose memory starts within that of `one`.
-void for_each_starting_in(const slot_memory& one, const std::vector<slot_memory>& sorted, auto visit) {
-    for (auto other = std::ranges::lower_bound(sorted, one.lowest, {}, &slot_memory::lowest);
-         other != sorted.end() && other->lowest < one.end; ++other)
-        visit(other->slot);
-}
-
-/// A list may be long, so this compares only arrays whose memory interleaves: one of them starts within the other.
 [[gnu::noinline]] inline void check_items_apart(const program& code, const dataflow& flow, slice<bound_slot> all,
                                                 const shape& size) {
     const int count = code.slots.size;
     const auto bytes = [&](int n, const box& points) { return bytes_of(all[n], code.slots[n % count].dims, points); };
-    const auto memory = [&](int n, const box& points) {
-        const span own = address_span(bytes(n, points));
-        return slot_memory{own.lower, n, own.upper};
-    };
-    std::vector<slot_memory> used, written;
-    used.reserve(static_cast<std::size_t>(all.size));
-    written.reserve(static_cast<std::size_t>(all.size));
-    for (int n = 0; n < all.size; ++n) {
-        if (!all[n].is_array) continue;
-        const bool is_written = !flow.slots[n % count].written.empty();
-        if (is_written) written.push_back(memory(n, box_of(size)));
-        // An input that the items share is entered once.
-        const byte_array own = bytes(n, all[n].touched);
-        if (!own.empty() && (is_written || n < count || own != bytes(n - count, all[n - count].touched)))
-            used.push_back(memory(n, all[n].touched));
-    }
-    std::ranges::sort(used);
-    std::ranges::sort(written);
-
-    const auto compare = [&](int output, int other) {
-        if (other != output && overlap(bytes(output, box_of(size)), bytes(other, all[other].touched)))
+    overlap_search arrays(all.size);
+    for (int n = 0; n < all.size; ++n)
+        if (all[n].is_array) arrays.add(n, bytes(n, all[n].touched), !flow.slots[n % count].written.empty());
+    arrays.run([&](int output, int other) {
+        if (overlap(bytes(output, box_of(size)), bytes(other, all[other].touched)))
             fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", output / count,
                  all[output].name, other / count, all[other].name);
-    };
-    for (const slot_memory& one : written)
-        for_each_starting_in(one, used, [&](int other) { compare(one.slot, other); });
-    for (const slot_memory& one : used)
-        for_each_starting_in(one, written, [&](int output) { compare(output, one.slot); });
+    });
 }
 
 /// `all` has the slots of one item after another. Returns the size of the domain, as `check_call` does.

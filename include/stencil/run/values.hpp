@@ -84,8 +84,16 @@ struct value_traits<view<T, Axes>> : value_defaults {
     }
 };
 
+template <class T, axes Axes>
+struct value_traits<bound_field<T, Axes>> : value_traits<view<T, Axes>> {
+    template <class Precision>
+    static bound_slot bind(bound_field<T, Axes> array, index_t /*item*/) {
+        return slot_for(array.points());
+    }
+};
+
 template <class Array>
-struct value_traits<array_list<Array>> : value_traits<decltype(array_list<Array>{}[0])> {
+struct value_traits<array_list<Array>> : value_traits<decltype(std::declval<array_list<Array>>()[0])> {
     static constexpr bool is_list = true;
 
     template <class Precision>
@@ -139,7 +147,7 @@ struct value_traits<reduction_list<Op, T>> : value_traits<reduction<Op, T>> {
 
     template <class Precision>
     static bound_slot bind(const reduction_list<Op, T>& given, index_t item) {
-        return value_traits<reduction<Op, T>>::template bind<Precision>({given.first + item}, 0);
+        return value_traits<reduction<Op, T>>::template bind<Precision>({given.items.data() + item}, 0);
     }
 };
 

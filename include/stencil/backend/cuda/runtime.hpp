@@ -112,6 +112,18 @@ public:
         check(cudaStreamWaitEvent(later.stream, made, 0), "order two streams");
     }
 
+    bool reaches(data_place place, const void* address) override {
+        const int device = host_reaches(place) ? home_device() : detail::device_of(place);
+        const context_scope scope(*this, {device});
+        cudaPointerAttributes found{};
+        check(cudaPointerGetAttributes(&found, address), "find where an address is");
+        if (found.type == cudaMemoryTypeDevice) return found.device == device;
+        if (found.type != cudaMemoryTypeUnregistered) return true;
+        int reaches_all = 0;
+        check(cudaDeviceGetAttribute(&reaches_all, cudaDevAttrPageableMemoryAccess, device), "ask about a device");
+        return reaches_all != 0;
+    }
+
     std::byte* allocate(data_place place, index_t bytes, const char* purpose) override {
         const context_scope scope(*this, {host_reaches(place) ? home_device() : detail::device_of(place)});
         void* data = nullptr;

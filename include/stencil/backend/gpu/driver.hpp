@@ -3,6 +3,7 @@
 
 #include "stencil/backend/gpu/code.hpp"
 #include "stencil/backend/gpu/geometry.hpp"
+#include "stencil/places/addresses.hpp"
 
 namespace stencil::detail {
 
@@ -179,8 +180,27 @@ private:
     device_run(device, call, job).run();
 }
 
+void check_struct(auto /*entry*/, const plan& /*p*/, const invocation& /*call*/, int /*slot*/) {}
+
+/// Only a functor that declares its accessors can follow a struct's pointers.
+template <class Struct, class Precision>
+void check_struct(members<Struct, Precision> /*entry*/, const plan& p, const invocation& call, int slot) {
+    bool is_whole = false;
+    for (const stage_info& stage : p.code.stages)
+        for (const access& a : stage.accesses) is_whole = is_whole || (stage.by_lane && a.slot == slot);
+    const bound_slot& bound = call.slots[slot];
+    if (is_whole) check_pointers(bound.name, *reinterpret_cast<const Struct*>(bound.at.origin), call.place);
+}
+
+template <class... Entries>
+void check_structs(types<Entries...> /*entries*/, const plan& p, const invocation& call) {
+    int slot = 0;
+    (check_struct(Entries{}, p, call, slot++), ...);
+}
+
 template <class Job, class Device>
 void run_job(Device& device, const invocation& call) {
+    check_structs(typename Job::entries{}, Job::planned::value, call);
     constexpr const auto& all = units<typename Job::planned, typename Device::thread>;
     constexpr std::size_t slots = Job::slot_count;
     const job_code<Device, Job> code;

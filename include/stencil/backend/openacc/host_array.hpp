@@ -43,6 +43,7 @@ public:
 
     /// From its lowest byte to its highest.
     const address_range& range() const { return range_; }
+    std::size_t element() const { return static_cast<std::size_t>(bytes_.element); }
     /// Whether all of that is its own.
     bool is_solid() const { return solid_; }
 

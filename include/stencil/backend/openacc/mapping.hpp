@@ -62,8 +62,9 @@ public:
     /// Likewise for a reduction's variable, if the device has it. Throws `error` if the call needs it to.
     [[gnu::noinline]] void translate_variable(bound_slot& slot, bool waits) {
         const access guard(*this);
-        slot.place = acc_hostptr(slot.variable) != nullptr ? place_.affine_data_place()
-                                                           : openacc_runtime::instance().place_of(slot.variable);
+        slot.place = openacc_runtime::instance().place_of(slot.variable);
+        if (acc_hostptr(slot.variable) != nullptr || (host_reaches(slot.place) && is_beyond_host(slot.variable)))
+            slot.place = place_.affine_data_place();
         if (!host_reaches(slot.place)) {
             if (!place_.reaches(slot.place)) refuse_place(slot.name, slot.place, place_);
             return;
@@ -95,7 +96,7 @@ public:
     static bool is_absent(const execution_place& place, const byte_array& bytes) {
         const openacc_mapping nothing(place);
         const access guard(nothing);
-        return !table().is_partly_present(nothing.device_, host_array(bytes, false).range());
+        return !table().is_partly_present(nothing.device_, host_array(bytes, false));
     }
 
     /// Copies some elements of the only array. The host's are the newest as long as the device's are undefined.
@@ -137,7 +138,7 @@ private:
     }
 
     void add_missing(const held_array& each, bool may_map, std::vector<const held_array*>& missing) const {
-        if (table().is_partly_present(device_, each.array.range()))
+        if (table().is_partly_present(device_, each.array))
             fail(
                 "%s is only partly present on OpenACC device %d. Map all of it at once, the halo too, or use a view of "
                 "just the part that is there.",

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <mutex>
-#include <vector>
+#include <set>
 
 #include "stencil/backend/openacc/host_array.hpp"
 
@@ -29,11 +30,12 @@ public:
     /// Whether to assign all of an array is to define this.
     bool is_filled_by(const host_array& array) const { return array.is_solid() && array.range() == range_; }
 
-    void add_member(const host_array& array) { members_.push_back(array); }
+    void add_member(const host_array& array) { members_.emplace(array.range().first, array); }
     /// Whether an array within the range is more than the gaps of those that it was mapped for.
     bool has(const host_array& array) const {
-        return std::ranges::any_of(members_,
-                                   [&](const host_array& each) { return each.covers(array) || each.overlaps(array); });
+        return is_among(members_, array) || std::ranges::any_of(members_, [&](const auto& each) {
+                   return each.second.covers(array) || each.second.overlaps(array);
+               });
     }
 
     /// Copies the host's bytes in, unless the device has its own.
@@ -43,24 +45,33 @@ public:
 
     /// It must be defined, or filled by the array.
     void note_written(const host_array& array) {
-        if (std::ranges::none_of(written_, [&](const host_array& each) { return each.covers(array); }))
-            written_.push_back(array);
+        if (!is_among(written_, array)) written_.emplace(array.range().first, array);
         defined_ = true;
     }
 
     void unmap() noexcept {
         openacc_runtime::instance().wait_for_device(device_);
-        for (const host_array& array : written_) array.bring_home(execution_place::openacc(device_));
+        for (const auto& [first, array] : written_) array.bring_home(execution_place::openacc(device_));
         acc_unmap_data(range_.start());
         block_.free();
     }
 
 private:
+    /// By their first bytes, as a list may have many that interleave.
+    using array_map = std::multimap<std::uintptr_t, host_array>;
+
+    /// Whether the lowest of them covers it, or one that starts where it does.
+    static bool is_among(const array_map& all, const host_array& array) {
+        const auto covers = [&array](const array_map::value_type& each) { return each.second.covers(array); };
+        const auto [first, last] = all.equal_range(array.range().first);
+        return !all.empty() && (covers(*all.begin()) || std::any_of(first, last, covers));
+    }
+
     int device_;
     address_range range_;
     device_block block_;
     bool defined_ = false;
-    std::vector<host_array> members_, written_;
+    array_map members_, written_;
 };
 
 /// All of them. Whoever uses it holds the mutex.
@@ -78,16 +89,24 @@ struct mapped_ranges {
         return nullptr;
     }
 
-    /// Of a range that is not present as a whole; to map it would end the program. OpenACC answers only for given
-    /// bytes, so the caller's own mappings are looked for at the ends, and at even steps between.
-    bool is_partly_present(int device, const address_range& range) {
-        constexpr std::size_t steps = 256;
-        for (std::size_t n = 0; n <= steps; ++n) {
-            const std::uintptr_t byte = range.first + (range.size() - 1) * n / steps;
-            if (address_range{byte, byte + 1}.is_present()) return true;
-        }
+    /// Of an array that is not present as a whole; to map it would end the program. OpenACC answers only for given
+    /// bytes, so the caller's own mappings are looked for at even steps. To ask for each element takes far longer than
+    /// to copy it, so an array that has passed once gets only a few questions.
+    bool is_partly_present(int device, const host_array& array) {
+        constexpr std::size_t many = 1 << 24, few = 256, most_kept = 4096;
+        const address_range& range = array.range();
+        const std::tuple key{device, range.first, range.last};
+        const std::size_t steps = least(range.size() / array.element(), passed_.contains(key) ? few : many);
+        const std::size_t step = range.size() / array.element() / steps * array.element();
+        for (std::uintptr_t byte = range.first; byte < range.last + step; byte += step)
+            if (const auto own = least(byte, range.last - 1); address_range{own, own + 1}.is_present()) return true;
+        if (passed_.size() == most_kept) passed_.clear();
+        passed_.insert(key);
         return find(device, range) != nullptr;
     }
+
+private:
+    std::set<std::tuple<int, std::uintptr_t, std::uintptr_t>> passed_;
 };
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak, so each file may have it.

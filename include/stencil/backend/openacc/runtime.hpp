@@ -8,6 +8,7 @@
 #include "stencil/backend/gpu/point_kernel.hpp"
 #include "stencil/backend/openacc/backlog.hpp"
 #include "stencil/backend/openacc/launch.hpp"
+#include "stencil/places/addresses.hpp"
 #include "stencil/places/transfer.hpp"
 
 namespace stencil::detail {
@@ -89,6 +90,13 @@ public:
         if (earlier.number == later.number) return;
         acc_wait_async(async_of(earlier), async_of(later));
         note_queued(later);
+    }
+
+    /// OpenACC cannot say whose an address is. What the host can read is the device's only if they share their memory.
+    bool reaches(data_place place, const void* address) override {
+        const context_scope scope(*this, {detail::device_of(place)});
+        return host_can_read(address) != true || !host_reaches(place_of(address)) ||
+               acc_deviceptr(const_cast<void*>(address)) == address;
     }
 
     std::byte* allocate(data_place place, index_t bytes, const char* purpose) override {

@@ -90,7 +90,7 @@ private:
         }
         for (const std::vector<chore>* chores : {&each_.before, &each_.after})
             for (const chore& work : *chores) {
-                if (work.opaque) return "a boundary condition has members, through which it may read any array";
+                if (work.opaque) return "a boundary condition may read any array, unless it is a boundary::local";
                 close(work.whole);
                 if (work.writes) note_written(work.slots[0]);
             }

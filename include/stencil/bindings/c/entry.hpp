@@ -75,6 +75,7 @@ inline foreign_value value_from(const parameter& p, const stencil_array& array, 
         value.steps[d] =
             clamped(array.strides != nullptr ? array.strides[d] : dense, -max_index, max_index) * value.type.bytes;
     }
+    if (value.data != nullptr && !value.empty()) check_address(p.name, value.data, value.place);
     if (array.origin != nullptr)
         value.origin = indices_from(array.origin, array.rank - p.dims.rank,
                                     ("the origin of '" + std::string(p.name) + "'").c_str());

@@ -1,6 +1,8 @@
 // One call from Python.
 #pragma once
 
+#include <chrono>
+
 #include "stencil/bindings/call.hpp"
 #include "stencil/bindings/python/values.hpp"
 
@@ -17,6 +19,29 @@ inline std::uintptr_t stream_from(nb::handle given) {
     if (number < 0) fail("'stream' is %td, which is no CUDA stream. Pass a stream, or its handle.", number);
     return static_cast<std::uintptr_t>(number);
 }
+
+/// Runs Python's handlers of signals during a long call. Another thread may hold the GIL for a while, so it is seldom taken.
+class signal_watch {
+public:
+    bool have_raised(index_t step) {
+        if (clock::now() < next_) return false;
+        const nb::gil_scoped_acquire locked;
+        if (PyErr_CheckSignals() != 0) raised_.emplace().value().attr("next_step") = step;
+        next_ = clock::now() + period;
+        return raised_.has_value();
+    }
+
+    void rethrow() {
+        if (raised_) throw std::move(*raised_);
+    }
+
+private:
+    using clock = std::chrono::steady_clock;
+    static constexpr std::chrono::milliseconds period{100};
+
+    clock::time_point next_ = clock::now() + period;
+    std::optional<nb::python_error> raised_;
+};
 
 struct caller {
     exported_function f;
@@ -41,9 +66,9 @@ struct caller {
         held.reserve(all.size());
         const auto take = [&](std::size_t n, nb::handle value) {
             if (take_number(all[n].name, value, values[n])) return;
-            if (!f.has_streams) return held.push_back(take_array(all[n], value, values[n]));
+            if (!f.has_streams) return held.push_back(take_array(all[n], value, value, values[n]));
             const data_place place = declared_place(value);
-            held.push_back(take_array(all[n], ordered_before(value, place, handle), values[n]));
+            held.push_back(take_array(all[n], value, ordered_before(value, place, handle), values[n]));
             // PyTorch's capsule calls pinned memory the host's.
             if (place == data_place::pinned_host()) values[n].place = place;
         };
@@ -57,10 +82,13 @@ struct caller {
 
         if (!stream.is_none()) call.options.place = place_of_stream(reinterpret_cast<native_stream>(handle), values);
         const variant& code = variant_for(f, values.data());
+        signal_watch signals;
+        if (f.iterates) call.options.interrupts = [&signals](index_t step) { return signals.have_raised(step); };
         {
             const nb::gil_scoped_release unlocked;
             call_exported(code, call);
         }
+        signals.rethrow();
         return results_of(code.parameters, values);
     }
 

@@ -7,6 +7,8 @@
 #include <optional>
 
 #include "stencil/bindings/foreign_value.hpp"
+#include "stencil/bindings/python/stated_halo.hpp"
+#include "stencil/bindings/python/writability.hpp"
 
 namespace stencil::detail::py {
 
@@ -127,18 +129,18 @@ inline bool take_number(const char* name, nb::handle given, foreign_value& value
 
 /// A masked array shares its data without the mask, and what lies under that would count as values.
 inline void check_unmasked(const char* name, nb::handle given) {
-    if (std::strcmp(Py_TYPE(given.ptr())->tp_name, "numpy.ndarray") == 0 || !nb::hasattr(given, "_mask")) return;
+    if (is_plain_ndarray(given) || !nb::hasattr(given, "_mask")) return;
     if (nb::bool_(nb::module_::import_("numpy.ma").attr("is_masked")(given)))
         fail<type_mismatch>("'%s' has masked points. Fill them, or pass its data.", name);
 }
 
-/// The result must outlast the use of `value`.
-inline shared_array take_array(const parameter& p, nb::handle given, foreign_value& value) {
+/// `shared` is the array, or a capsule that it has given. The result must outlast the use of `value`.
+inline shared_array take_array(const parameter& p, nb::handle given, nb::handle shared, foreign_value& value) {
     check_unmasked(p.name, given);
     shared_array array;
-    if (nb::ndarray<> writable; p.changed && nb::try_cast(given, writable, false))
+    if (nb::ndarray<> writable; p.changed && is_mutable(given, shared) && nb::try_cast(shared, writable, false))
         array = shared_array(writable);
-    else if (nb::try_cast(given, array, false))
+    else if (nb::try_cast(shared, array, false))
         value.read_only = true;
     if (!array.is_valid() && nb::hasattr(given, "dtype"))
         fail<type_mismatch>(
@@ -162,6 +164,7 @@ inline shared_array take_array(const parameter& p, nb::handle given, foreign_val
         value.size[d] = array.shape_ptr()[d];
         value.steps[d] = clamped<index_t>(array.stride_ptr()[d], -max_index, max_index) * value.type.bytes;
     }
+    if (p.is_array()) find_stated_halo(given, value);
     return array;
 }
 

@@ -51,10 +51,9 @@ nb::object words_in_field(const array_request& asked) {
 inline array_request request_from(nb::handle size, nb::handle halo, nb::handle components) {
     array_request asked{.size = indices_from(size, "'size'")};
     if (asked.size.count == 0) fail("'size' is empty. Give it one, two or three numbers.");
-    if (PySequence_Check(halo.ptr()) == 0)
-        fail<type_mismatch>(
-            "'halo' must have an entry for each axis, a number or a pair (below, above), as in (2, 2, 0).");
-    for (const nb::handle each : halo) {
+    const nb::object entries =
+        PySequence_Check(halo.ptr()) != 0 ? nb::borrow(halo) : nb::make_tuple(halo) * nb::int_(asked.size.count);
+    for (const nb::handle each : entries) {
         const given_indices sides = indices_from(each, "'halo'");
         if (sides.count < 1 || sides.count > 2 ||
             (asked.below.count >= asked.size.count && sides.values[0] + sides.values[1] > 0))
@@ -79,7 +78,11 @@ inline nb::object zeros(nb::handle size, nb::handle dtype, nb::handle halo, nb::
             {number_type::unsigned_integer, nb::cast<int>(type.attr("itemsize"))}, make))
         fail<type_mismatch>("'dtype' is %s, which no field holds. Use floats, integers or bool.",
                             in_words(type).c_str());
-    return words.attr("view")(type);
+    nb::object array = words.attr("view")(type);
+    nb::list dimensions;
+    for (int axis = 0; axis < least(asked.below.count, asked.size.count); ++axis)
+        dimensions.append(nb::make_tuple(array.attr("shape")[axis], array.attr("strides")[axis], asked.below.values[axis], asked.above.values[axis]));
+    return dimensions.size() > 0 ? with_stated_halo(array, dimensions) : array;
 }
 
 inline void add_zeros(nb::module_& target) {
@@ -92,7 +95,7 @@ inline void add_zeros(nb::module_& target) {
         nb::arg("components") = nb::tuple(),
         "A NumPy array of zeros in the fastest layout: i is contiguous, and the rows of the interior are aligned.\n\n"
         "Its shape is `size` with the halo, and then `components`. `halo` has a number or a pair (below, above) for "
-        "each axis, as a function's `halos` give them.");
+        "each axis, as a function's `halos` give them, or one number for all. Calls know the halo of such an array.");
 }
 
 }  // namespace stencil::detail::py

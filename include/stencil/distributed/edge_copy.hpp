@@ -1,0 +1,58 @@
+// Notices writes to a distributed field through a reference, a pointer or a view that the caller has kept.
+#pragma once
+
+#include <vector>
+
+#include "stencil/backend/slot_bytes.hpp"
+#include "stencil/places/transfer.hpp"
+
+namespace stencil::detail {
+
+/// Some points of one part.
+struct part_points {
+    const bound_slot* part;
+    box points;
+};
+
+/// A copy, on the host, of the points that an exchange has read and written. It is far smaller than the field, and to
+/// compare with it sends nothing.
+class edge_copy {
+public:
+    bool is_taken() const { return is_taken_; }
+    void drop() { is_taken_ = false; }
+
+    void take(const std::vector<part_points>& edges, const dimensions& dims) {
+        drop();
+        pack(edges, dims, earlier_);
+        is_taken_ = true;
+    }
+
+    bool matches(const std::vector<part_points>& edges, const dimensions& dims) {
+        if (!is_taken_) return false;
+        pack(edges, dims, now_);
+        return now_ == earlier_;
+    }
+
+private:
+    static void pack(const std::vector<part_points>& edges, const dimensions& dims, std::vector<unsigned char>& all) {
+        std::size_t used = 0;
+        for (const auto& [part, points] : edges) {
+            const shape size = size_of(points);
+            const strides dense{part->element, part->element * size.i, part->element * size.i * size.j};
+            for (index_t n = 0; n < part->at.components.count * dims.count(1); ++n) {
+                const std::size_t start = std::exchange(used, used + static_cast<std::size_t>(dense.k * size.k));
+                if (all.size() < used) all.resize(used);
+                transfer({reinterpret_cast<std::uintptr_t>(all.data() + start),
+                          component_of(part->at, dims, n).address(points.i.lower, points.j.lower, points.k.lower),
+                          dense, part->at.steps, size, part->element},
+                         data_place::host(), part->place);
+            }
+        }
+        all.resize(used);
+    }
+
+    std::vector<unsigned char> earlier_, now_;
+    bool is_taken_ = false;
+};
+
+}  // namespace stencil::detail
