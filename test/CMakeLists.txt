@@ -37,6 +37,21 @@ add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.c
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(support PUBLIC stencil::openmp doctest::doctest Threads::Threads)
 
+if(STENCIL_RACES)
+    list(TRANSFORM race_tests APPEND _test.cpp)
+    add_executable(races_test ${race_tests} distributed/on_grids.cpp)
+    target_include_directories(races_test PRIVATE .)
+    target_link_libraries(races_test PRIVATE support)
+    add_test(NAME races COMMAND races_test)
+    add_test(NAME races.are_found COMMAND races_test --no-skip --test-case=*on\ purpose*)
+    set_tests_properties(races.are_found PROPERTIES PASS_REGULAR_EXPRESSION "data race")
+    # LLVM's OpenMP tells the sanitizer of its barriers through Archer, and is not instrumented itself.
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set_tests_properties(races races.are_found PROPERTIES ENVIRONMENT
+        "OMP_WAIT_POLICY=passive;OMP_TOOL_LIBRARIES=${resources}/../../libarcher.so;TSAN_OPTIONS=ignore_noninstrumented_modules=1")
+    return()
+endif()
+
 # The model of CUDA's runtime, which the simulator and the executor share.
 set(cuda_model devices launches memory streams)
 list(TRANSFORM cuda_model REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/cuda/simulator/\\0.cpp")
@@ -158,6 +173,7 @@ else()
 endif()
 
 add_subdirectory(bindings)
+add_subdirectory(builds)
 add_subdirectory(compatibility)
 
 # What must not compile.

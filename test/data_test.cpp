@@ -189,3 +189,45 @@ TEST_CASE("the overlap test is exact") {
     CHECK(overlapping > 200);
     CHECK(overlapping < 1800);
 }
+
+TEST_CASE("assigning a field of the same shape keeps its memory, and any other takes the source's shape") {
+    auto u = test::random_field({9, 7, 2}, {1, 1}, 1);
+    const auto v = test::random_field({9, 7, 2}, {1, 1}, 2), wider = test::random_field({9, 7, 2}, {2, 1}, 3);
+    const st::view<double> kept = u.view();
+    u = v;
+    u = std::as_const(u);
+    CHECK(kept.data() == u.data());
+    CHECK(test::mismatches(kept.window(kept.bounds()), v.view().window(v.bounds())) == 0);
+    u = wider;
+    CHECK(u(-2, 0, 0) == wider(-2, 0, 0));
+
+    st::field<int[]> two(2, {4}), three(3, {4});
+    three[2](1) = 5;
+    two = three;
+    CHECK(two[2](1) == 5);
+}
+
+TEST_CASE("a copy writes nothing outside a window, and reads around one") {
+    const auto changed_by = [](auto action) {
+        st::field<double> u({16, 16}, {1, 1}), v = u;
+        v.fill(2);
+        action(u.view(), v.view());
+        return test::mismatches(u.view().window(u.bounds()), test::everywhere(0));
+    };
+    constexpr st::domain box{{4, 4}, {4, 3}};
+    st::field<double> tile({4, 3}, {2, 2});
+    CHECK(changed_by([&](auto to, auto from) { st::copy(to.window(box), from.window(box)); }) == 12);
+    CHECK(changed_by([&](auto to, auto from) { st::copy_async({}, to.window(box), from.window({{9}, box.size})); }) ==
+          12);
+    CHECK(changed_by([&](auto to, auto from) {
+              st::copy(tile, from.window(box));
+              st::copy(to.window(box), tile);
+          }) == 12);
+    CHECK(tile(-2, -2) == 2);
+    CHECK(changed_by([&](auto to, auto from) {
+              st::copy(to.window(box).with_halo({1, 1}), from.window(box).with_halo({1, 1}));
+          }) == 12);
+    CHECK(changed_by([&](auto to, auto from) { st::copy(to.window(box), from.window(box), {{-1, -1}, {6, 5}}); }) ==
+          30);
+    CHECK(changed_by([](auto to, auto from) { st::copy(to, from); }) == 18 * 18);
+}

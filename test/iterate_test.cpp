@@ -176,3 +176,19 @@ TEST_CASE("denormals are flushed on all the threads of a call, and nowhere else"
 }
 
 }  // namespace
+
+TEST_CASE("a condition on a part counts in the global domain, and is refused beyond the part's halo") {
+    const auto whole = test::random_field({3, 12}, {0, 4}, 1);
+    st::field<double> part({3, 2}, {0, 4});
+    st::copy(part, whole.view().window({{}, part.size()}));
+    const auto fill = [&](auto condition) {
+        st::fill_halo(st::backend::openmp{}, part, st::part{{}, whole.size()}, st::side::j = condition);
+        return part(1, -4);
+    };
+    CHECK(fill(st::boundary::mirror) == whole(1, 3));
+    CHECK(fill([](auto inner, st::index_t depth, st::position) { return -inner(depth); }) == -whole(1, 4));
+    CHECK(fill([](auto inner, st::index_t, st::position) { return inner.size(); }) == 12);
+    CHECK_REFUSED(fill([](auto inner, st::index_t depth, st::position) { return inner(inner.size() - depth); }),
+                  "reads a point that lies beyond this part and its halo");
+    CHECK(part(1, -4) == 12);
+}

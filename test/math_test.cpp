@@ -108,3 +108,31 @@ TEST_CASE("the functions have their values at compile time too") {
         CHECK(static_cast<double>(constant::pow(1.7, x)) == close(std::pow(1.7, x)));
     }
 }
+
+namespace {
+
+struct modulo {
+    STENCIL_FN void operator()(auto result, auto x, auto y) const { result() = st::mod(x(), y()); }
+};
+
+template <class Backend, class T>
+void check_mod(std::initializer_list<std::array<T, 3>> rows) {
+    const st::index_t count = std::ssize(rows), length = 5 * count;
+    st::field<T> x({length}), y = x, result = x;
+    for (st::index_t n = 0; n < length; ++n) x(n) = rows.begin()[n % count][0], y(n) = rows.begin()[n % count][1];
+    st::run(Backend{}, only(modulo{}, out, a, b), out = result, a = x, b = y);
+    CHECK(test::mismatches(result,
+                           [&](st::index_t n, st::index_t, st::index_t) { return rows.begin()[n % count][2]; }) == 0);
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("mod has the sign of the divisor, as in NumPy", Backend, ALL_BACKENDS) {
+    constexpr double nan = std::numeric_limits<double>::quiet_NaN(), inf = std::numeric_limits<double>::infinity();
+    check_mod<Backend, double>(
+        {{7.5, 2, 1.5}, {-7.5, 2, 0.5}, {7.5, -2, -0.5}, {-7.5, -2, -1.5}, {-4, 2, 0}, {1, 0, nan}, {-1, inf, inf}});
+    constexpr int lowest = std::numeric_limits<int>::min();
+    check_mod<Backend, int>({{7, 3, 1}, {-7, 3, 2}, {7, -3, -2}, {-7, -3, -1}, {-6, 3, 0}, {5, 0, 0}, {lowest, -1, 0}});
+    static_assert(st::mod(-1, 360) == 359 && st::mod(-0.5, 2) == 1.5 && st::mod(7U, 4U) == 3);
+    CHECK(std::signbit(st::mod(4.0, -2.0)));
+}

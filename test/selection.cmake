@@ -6,7 +6,8 @@ option(STENCIL_LIGHT "Leave out tests that the other light run, or another confi
 # All back ends share these.
 set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
                  sweep types weather)
-set(host_tests blocking data inference iterate seismic streaming threads hierarchy ${shared_tests})
+set(host_tests blocking data exceptions inference iterate observer overlap_search seismic streaming threads hierarchy
+               ${shared_tests})
 # These are for the CUDA back end alone.
 set(device_tests copy launch places)
 
@@ -18,6 +19,7 @@ set(mesh_tests columns flat known)
 set(mesh_tests_for_devices ${mesh_tests})
 set(mesh_host_test ON)
 set(vector_tests functor math streaming types)
+set(race_tests blocking exceptions threads distributed/grid distributed/sequence mesh/known)
 set(reported_architectures 80 90)
 set(reported_types float double)
 
@@ -30,8 +32,8 @@ if(STENCIL_LIGHT AND STENCIL_SANITIZE)
     set(tests_in_parts declared dimensions levels)
     list(REMOVE_ITEM simulated_tests plan)
 elseif(STENCIL_LIGHT)
-    list(REMOVE_ITEM host_tests blocking boundary composition data declared dimensions inference iterate levels plan
-                     run seismic threads types)
+    list(REMOVE_ITEM host_tests blocking boundary composition data declared dimensions exceptions inference iterate levels
+                     observer overlap_search plan run seismic threads types)
     set(simulated_tests cases hierarchy)
     set(simulator_tests "")
     set(tests_in_parts functor reduction regions sweep weather)

@@ -97,3 +97,12 @@ TEST_CASE("the work divides evenly when any axis is 1") {
         if (size.i * size.j > 1) check(weather::advection, size);
     }
 }
+
+// It shows that ThreadSanitizer sees the library's threads.
+TEST_CASE("a condition that races on purpose" * doctest::skip()) {
+    st::field<double> u({4, 4000}, {1});
+    index_t calls = 0;
+    st::fill_halo(
+        st::backend::openmp{.threads = 2}, u, st::side::i = [&calls](auto, index_t, st::position) { return ++calls; });
+    CHECK(calls > 0);
+}

@@ -88,8 +88,8 @@ void copy_views(const execution_place* place, const view<To, ToAxes>& to, const 
 namespace copying {
 
 /// Copies the interior of `from` to `to`, and as much of the halo as both have, between any places and layouts. It
-/// writes nothing outside a window. It first waits for their devices, and returns when it is done. Throws `error`, with nothing written, if the sizes
-/// differ or the arrays overlap.
+/// writes nothing outside a window. It first waits for their devices, and returns when it is done. Throws `error`, with
+/// nothing written, if the sizes differ or the arrays overlap.
 template <detail::any_array To, detail::any_array From>
 void copy(To&& to, const From& from) {
     detail::copy_views(nullptr, detail::view_of(to), detail::view_of(from), nullptr);

@@ -109,8 +109,13 @@ struct halo_task {
     }
 
     side_points side(int axis, bool upper, index_t component) const {
-        return {component_of(array.at, dims, component), along(array.size, axis), component, whole.origin,
-                sight(axis, upper), component_of(borrowed, dims, component), misses};
+        return {component_of(array.at, dims, component),
+                along(array.size, axis),
+                component,
+                whole.origin,
+                sight(axis, upper),
+                component_of(borrowed, dims, component),
+                misses};
     }
 
     bool may_miss(const side_kinds& sides) const {
@@ -174,7 +179,8 @@ void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const h
         using filler = side_filler<T, Side / 2, upper, Condition, typename thread_of<Backend>::type>;
         const box points = task.beyond(Side / 2, upper);
         for (index_t n = 0; n < task.components() && !points.empty(); ++n)
-            executor<Backend>::for_points(backend, task.place, points, filler{task.side(Side / 2, upper, n), condition});
+            executor<Backend>::for_points(backend, task.place, points,
+                                          filler{task.side(Side / 2, upper, n), condition});
     } else if constexpr (!std::is_null_pointer_v<Condition>) {
         refuse::not_a_condition<Condition>();
     }

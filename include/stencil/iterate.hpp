@@ -25,7 +25,8 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, cons
     if constexpr (std::is_integral_v<Steps>) {
         for (detail::progress last{0, true}; last.goes_on; done += last.steps)
             last = detail::allocating("the tables of the steps", [&] {
-                return detail::with_loop<Computation, detail::progress>(backend, static_cast<index_t>(steps), run, given...);
+                return detail::with_loop<Computation, detail::progress>(backend, static_cast<index_t>(steps), run,
+                                                                        given...);
             });
         return done;
     } else {
@@ -53,7 +54,9 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
         if constexpr (Table::in_parts)
             blocks.why_not = "the parts exchange their halos after each";
         else if (loop.exposes_contents())
-            blocks.why_not = "a boundary condition may read a rotating array by its address, so each step swaps the contents back; see boundary::local";
+            blocks.why_not =
+                "a boundary condition may read a rotating array by its address, so each step swaps the contents back; "
+                "see boundary::local";
         else if constexpr (Table::has_lists)
             blocks.why_not = "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)

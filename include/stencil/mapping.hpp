@@ -130,8 +130,7 @@ public:
 
 private:
     template <class Arrays>
-    void add_arrays(std::vector<detail::bound_slot>& slots, std::vector<detail::slot_use>& uses,
-                           Arrays& arrays) {
+    void add_arrays(std::vector<detail::bound_slot>& slots, std::vector<detail::slot_use>& uses, Arrays& arrays) {
         if constexpr (detail::any_array<Arrays>) {
             kept_.push_back(detail::storage_of(detail::bindable<std::remove_const_t<Arrays>>::keep(arrays)));
             slots.push_back(detail::slot_for(detail::view_of(arrays)));

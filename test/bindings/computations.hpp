@@ -83,6 +83,11 @@ struct looking_up {
 constexpr auto lookup =
     st::computation(st::parallel(st::stage(looking_up{}, out, table, mask, weight).on(st::interval<0, top>)));
 
+struct adding_one {
+    STENCIL_FN void operator()(auto result, auto now) const { result() = now() + 1; }
+};
+constexpr auto counting = st::computation(st::parallel(st::stage(adding_one{}, next, u)));
+
 struct waving {
     STENCIL_FN void operator()(auto result, auto now, auto old, auto speed, auto step) const {
         result() = now() - 0.5 * old() + speed() * (now(1) - now(-1) + 2 * now(0, -1) + 3 * now(0, 0, 1)) + step();

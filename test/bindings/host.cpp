@@ -20,6 +20,7 @@ NB_MODULE(host, m) {
     st::python::def(m, "largest", st::backend::reference{}, walled, out = as::max<>);
     st::python::def(m, "look_up", cpu, lookup, table = as::array<double[], st::axes::none>, mask = as::array<int>,
                     weight = scale{3});
+    st::python::def_iterate(m, "count", cpu, counting, st::rotate(next, u), st::hint::one_layout);
     st::python::def_iterate(m, "wave", cpu, wave, st::rotate(next, u, before), st::hint::time_blocks{3, {16, 4, 4}},
                             st::boundary_conditions(u, st::side::all = st::boundary::zero_gradient,
                                                     st::side::i_lower = st::boundary::constant(2)),

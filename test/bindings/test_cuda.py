@@ -34,6 +34,12 @@ class Tensor:
         self.streams.append(stream)
         return self.buffer.capsule(self.like)
 
+    def __getitem__(self, index):
+        return self.like[index]
+
+    def __setitem__(self, index, values):
+        assert self.like[index].size == 0
+
     def get(self):
         self.buffer.fetch(self.like.ravel("K"))
         return self.like

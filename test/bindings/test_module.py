@@ -50,7 +50,7 @@ def test_zeros_take_a_functions_halos():
         ({"size": (2**40, 2**40)}, ValueError, "too large"),
         ({"size": (-1,)}, ValueError, "'size'"),
         ({"size": 4, "dtype": complex}, TypeError, "'dtype'"),
-        ({"size": 4, "halo": 2}, TypeError, "'halo'"),
+        ({"size": 4, "halo": 2.5}, TypeError, "'halo'"),
         ({"size": 4, "halo": (1, 1)}, ValueError, "'halo'"),
     ],
 )

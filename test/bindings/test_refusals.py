@@ -147,6 +147,6 @@ def test_precisions():
     ],
 )
 def test_iterate(changes, kind, words):
-    arguments = {"next": ones(), "u": ones(), "before": ones(), "lambda_": 1, "steps": 2}
+    arguments = {"next": ones(), "u": ones(), "before": ones(), "lambda_": 1, "steps": 2, "origin": (1, 1, 0)}
     points = {name: ([[1, 1, 1]], ones(1, 2)) for name in ("source", "receivers")}
     refused(host.wave, {**arguments, **points, **changes}, kind, words)

@@ -77,7 +77,7 @@ def test_iterate(laid, random, steps):
     arrays = {name: laid(np.pad(a, halo)) for name, a in {"u": u, "before": before, "next": 0 * u}.items()}
     traces = laid(np.zeros((1, 2 + steps)))
     points = {"source": ([[3, 4, 12]], laid(amounts[None])), "receivers": ([(3.5, 4, 11)], traces)}
-    host.wave(**arrays, **points, lambda_=0.125, steps=steps, first_step=2)
+    host.wave(**arrays, **points, lambda_=0.125, steps=steps, first_step=2, origin=(1, 1, 0))
     right, trace = expected.wave(u, before, 0.125, list(enumerate(amounts))[2:], (3, 4, 12), (3, 4, 11))
     assert_allclose(arrays["u"][1:-1, 1:, :-1], right)
     assert_allclose(traces[0], [0, 0, *trace])

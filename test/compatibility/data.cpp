@@ -41,6 +41,7 @@ void arrays() {
 void boundaries_and_reductions() {
     st::field<double> a({3, 2, 2}, {1, 1, 1});
     a(2, 0, 0) = 4;
+    st::fill_halo(plainly, a, st::side::all = st::boundary::local(st::boundary::mirror));
     st::fill_halo(plainly, a, st::side::all = st::boundary::constant(7), st::side::i = st::boundary::periodic,
                   st::side::j = st::boundary::mirror, st::side::k = st::boundary::zero_gradient);
     st::fill_halo(

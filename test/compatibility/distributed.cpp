@@ -20,6 +20,7 @@ void solve_on(const st::composite_place& place) {
     b.fill(1);
     a.generate([](st::index_t i, st::index_t, st::index_t) { return i; });
     a.for_each_part([](auto, const st::part& where) { expect(where.global_size.i == 8); });
+    a.trust_halos();
     a.invalidate_halos();
     st::exchange_halos(a);
     st::run(st::backend::reference{}, st::computation(st::parallel(st::stage(shift{}, out, in))), out = b, in = a);

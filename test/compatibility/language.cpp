@@ -77,6 +77,7 @@ void math(double zero, double one) {
     expect(st::select(one > zero, st::min(zero, one), st::max(zero, one)) == st::abs(zero));
     expect(st::sqrt(one) * st::cbrt(one) * st::exp(zero) * st::pow(one, 2) * st::tgamma(one) * st::erfc(zero) == 1);
     expect(st::log(one) + st::log10(one) + st::erf(zero) + st::fmod(one, one) == 0);
+    expect(st::mod(zero - one, one + one) == 1);
     expect(st::sin(zero) + st::cos(zero) + st::tan(zero) + st::asin(zero) + st::acos(one) + st::atan(zero) == 1);
     expect(st::sinh(zero) + st::cosh(zero) + st::tanh(zero) + st::asinh(zero) + st::acosh(one) + st::atanh(zero) == 1);
     expect(st::floor(one / 2) + st::ceil(one / 2) + st::trunc(one / 2) + st::round(one / 2) + st::nearbyint(one / 2) ==

@@ -68,6 +68,8 @@ void on_ranks(const mesh::set& cells) {
     const mesh::partition parts(st::mpi::ranks{}, {mesh::ownership{.whole = cells, .owners = {0, 0}}});
     mesh::data<float[2]> whole(cells), own(parts.local(cells));
     whole.fill(1);
+    whole.trust_ghosts();
+    whole.invalidate_ghosts();
     parts.scatter(own, whole);
     own[1](1) += 1;
     parts.gather(whole, own);

@@ -144,3 +144,71 @@ TEST_CASE("one place waits for another without the host") {
     st::field<double> pageable(source.size());
     CHECK_REFUSED(st::copy_async(transfer, pageable, u), "cannot reach memory on host");
 }
+
+TEST_CASE("a view is refused if its memory is not at its place") {
+    double on_host[4]{};
+    st::field<double> on_device({4}, {}, gpu), pinned({4}, {}, st::data_place::pinned_host());
+    for (const st::data_place place : {gpu, st::data_place::pinned_host(), st::data_place::managed()})
+        CHECK_REFUSED(st::view(+on_host, {4}, place), "but its memory is elsewhere");
+    if (st::device_count() > 1)
+        CHECK_REFUSED(st::view(on_device.data(), {4}, st::data_place::device(1)), "is said to be on device 1");
+    CHECK(st::view(on_device.data(), {4}, gpu).place() == gpu);
+    CHECK(st::view(pinned.data(), {4}, gpu).place() == gpu);
+}
+
+namespace pointers {
+
+struct table {
+    bool is_on;
+    const double* values;
+};
+
+struct look_up {
+    static constexpr st::declaration accessors[] = {{st::intent::out}, {}};
+    STENCIL_FN void operator()(auto result, auto given) const {
+        result() = given().values != nullptr ? given().values[1] : 0;
+    }
+};
+
+struct from_table {
+    table given;
+    STENCIL_FN double operator()(auto /*inner*/, st::index_t depth, st::position /*at*/) const {
+        return given.values != nullptr ? given.values[depth] : 0;
+    }
+};
+
+}  // namespace pointers
+
+#if __has_builtin(__builtin_clear_padding)
+constexpr bool finds_pointers = true;
+#else
+constexpr bool finds_pointers = false;
+#endif
+
+TEST_CASE("a struct or a condition that points to the host's memory is refused" * doctest::skip(!finds_pointers)) {
+    using pointers::from_table, pointers::table;
+    constexpr auto looking = only(pointers::look_up{}, out, in);
+    st::field<double> values({2}), u({8}, {1}, gpu);
+    values.fill(3);
+    CHECK_REFUSED(st::run(st::backend::cuda{}, looking, out = u, in = table{true, values.data()}),
+                  "'in' points to memory of the host, which device 0 cannot reach");
+    CHECK_REFUSED(st::fill_halo(st::backend::cuda{}, u, st::side::i = from_table{{true, values.data()}}),
+                  "points to memory of the host");
+
+    const auto on_device = values.copied_to(gpu);
+    st::run(st::backend::cuda{}, looking, out = u, in = table{true, on_device.data()});
+    st::fill_halo(st::backend::cuda{}, u, st::side::i = from_table{{true, on_device.data()}});
+    CHECK(test::mismatches(u.copied_to(st::data_place::host()).view().window(u.bounds()), test::everywhere(3)) == 0);
+}
+
+TEST_CASE("the steps on a device go on from a field that an observer has replaced") {
+    st::field<double> u({8, 4}, {}, gpu), spare = u, restart({8, 4});
+    restart.fill(100);
+    const auto steps = [&](auto change) {
+        st::iterate(st::backend::cuda{}, only(blend<>{}, out, in), 2, st::rotate(out, in), out = spare, in = u,
+                    st::every(1, [&](st::index_t done) { done == 1 ? change() : void(); }));
+    };
+    steps([&] { u = restart.copied_to(gpu); });
+    CHECK(test::mismatches(u.copied_to(st::data_place::host()), test::everywhere(25.125)) == 0);
+    CHECK_REFUSED(steps([&] { u = restart; }), "'in' is on host");
+}

@@ -1,4 +1,7 @@
 // Composite places on devices: CUDA's, simulated or real, or OpenACC's.
+#include <sys/mman.h>
+
+#include "conditions.hpp"
 #include "stepping.hpp"
 
 #if defined(STENCIL_TEST_SIMULATOR)
@@ -105,6 +108,45 @@ TEST_CASE("boundary conditions and reductions work on devices") {
             CHECK_REFUSED(st::run(st::backend::reference{}, only(increment{}, out), out = parts), "runs on the host");
         },
         mixed);
+}
+
+TEST_CASE("a condition on a device may read any point in line") {
+    test::on_places(
+        {4}, {3, 10, 2}, {.places = {1, 4, 1}},
+        [](const st::composite_place& place) { test::check_far_reads(gpu_backend{.asynchronous = true}, place); },
+        mixed);
+}
+
+TEST_CASE("a write through a kept view of a device's part is noticed") {
+    test::on_places(
+        {2}, {3, 4}, {.places = {1, 2, 1}},
+        [](const st::composite_place& place) {
+            field u(place, {0, 1}), shifted(place);
+            std::vector<st::view<double>> kept;
+            u.for_each_part([&](st::view<double> own, const st::part& /*where*/) { kept.push_back(own); });
+            for (const double value : {1, 1, 2}) {
+                for (const auto& own : kept) st::run(gpu_backend{}, only(copy{}, out, in), out = own, in = value);
+                st::run(gpu_backend{}, only(copy_from<0, 1>{}, out, in), out = shifted, in = u);
+                CHECK(shifted.gathered(st::every_rank)(1, 1) == value);
+            }
+            CHECK(test::all_traffic(place).messages == 2);
+        },
+        mixed);
+}
+
+TEST_CASE("the variable of a reduction in parts must be on the host") {
+    // As a device's memory is to the host.
+    void* const unreadable = mmap(nullptr, 8, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    test::on_places(
+        {2}, {3, 4}, {},
+        [&](const st::composite_place& place) {
+            const field u(place);
+            const auto total = st::sum_into(*static_cast<double*>(unreadable));
+            CHECK_REFUSED(st::run(gpu_backend{}, only(smooth{}, out, in), out = total, in = u),
+                          "the variable of 'out' is on a device");
+        },
+        mixed);
+    munmap(unreadable, 8);
 }
 
 TEST_CASE("devices take steps in parts") {

@@ -1,6 +1,6 @@
 #include <stdexcept>
 
-#include "places.hpp"
+#include "conditions.hpp"
 
 namespace {
 
@@ -72,12 +72,80 @@ TEST_CASE("boundary conditions are those of the whole domain") {
             });
 }
 
-TEST_CASE("a condition of the caller's is refused where a part is too thin for it") {
-    on_places({4}, {1, 4}, {}, [](const st::composite_place& place) {
+TEST_CASE("a condition of the caller's may read any point in line, however thin the parts") {
+    for (const st::decomposition& how :
+         {st::decomposition{{1, 0, 1}}, {{0, 0, 0}}, {{1, 0, 1}, st::partitioners::cyclic()}})
+        on_places({1, 2, 4, 5, 8}, {7, 16, 3}, how,
+                  [](const st::composite_place& place) { test::check_far_reads(cpu, place); });
+}
+
+TEST_CASE("what a condition throws counts only once it has had the true points") {
+    on_places({4}, {2, 16}, {{1, 4, 1}}, [](const st::composite_place& place) {
         st::distributed_field<double> field(place, {0, 1});
-        const auto quadratic = [](auto inner, index_t, st::position) { return 3 * inner(0) - 3 * inner(1) + inner(2); };
-        CHECK_REFUSED(st::fill_halo(cpu, field, st::side::j = quadratic), "in j would see only 2 points");
-        CHECK_NOTHROW(st::fill_halo(cpu, field, st::side::j = st::boundary::mirror));
+        field.generate(label);
+        const auto expecting = [](double wanted) {
+            return st::side::j_lower = [wanted](auto inner, index_t, st::position at) {
+                return at.i > 0 || inner(15) == wanted ? 1 : throw std::runtime_error("another value");
+            };
+        };
+        CHECK_NOTHROW(st::fill_halo(cpu, field, expecting(1500)));
+        CHECK_THROWS_WITH(st::fill_halo(cpu, field, expecting(3)), doctest::Contains("another value"));
+    });
+}
+
+TEST_CASE("a periodic place takes no other condition along that axis") {
+    on_places({1, 2}, {6, 6}, {.periodic = st::axes::j}, [](const st::composite_place& place) {
+        st::distributed_field<double> field(place, {1, 1}), flat(place, {1, 0});
+        CHECK_REFUSED(st::fill_halo(cpu, field, st::side::all = st::boundary::constant(9)),
+                      "the place is periodic in j");
+        CHECK_REFUSED(st::iterate(cpu, only(increment{}, out), 1, out = field,
+                                  st::boundary_conditions(out, st::side::j_upper = st::boundary::mirror)),
+                      "the place is periodic in j");
+        CHECK(test::differences(field, st::field<double>({6, 6}, {1, 1})) == 0);
+        st::fill_halo(cpu, field, st::side::all = st::boundary::mirror, st::side::j = st::boundary::periodic);
+        st::fill_halo(cpu, flat, st::side::all = st::boundary::mirror);
+    });
+}
+
+TEST_CASE("a write through a kept reference costs one exchange, and none is sent without one") {
+    on_places({3}, {4, 12}, {{1, 3, 1}}, [](const st::composite_place& place) {
+        st::distributed_field<double> u(place, {0, 1}), shifted(place);
+        double spare = 0;
+        const auto at = [&](index_t j) -> double& { return u.owns({0, j, 0}) ? u(0, j, 0) : spare; };
+        const auto messages = [&] {
+            const index_t before = test::all_traffic(place).messages;
+            st::run(cpu, only(copy_from<0, 1>{}, out, in), out = shifted, in = u);
+            return test::all_traffic(place).messages - before;
+        };
+        double &beside_cut = at(4), &within = at(6);
+        CHECK(messages() == 2);
+        CHECK(messages() == 0);
+        within = at(5) + 1;
+        CHECK(messages() == 0);
+        beside_cut = 1000;
+        CHECK(messages() == 2);
+        CHECK(shifted.gathered(st::every_rank)(0, 3) == 1000);
+        CHECK(messages() == 0);
+
+        u.trust_halos();
+        CHECK(messages() == 2);
+        beside_cut = 7;
+        CHECK(messages() == 0);
+        u.invalidate_halos();
+        CHECK(messages() == 2);
+        at(4) = 8;
+        CHECK(messages() == 2);
+        CHECK(shifted.gathered(st::every_rank)(0, 3) == 8);
+    });
+}
+
+TEST_CASE("a gather writes nothing outside a window") {
+    on_places({2}, {4, 4}, {}, [](const st::composite_place& place) {
+        st::distributed_field<double> field(place, {1, 1});
+        field.fill(1);
+        st::field<double> larger({9, 9});
+        field.gather(larger.view().window({{2, 2}, {4, 4}}), st::every_rank);
+        CHECK(test::mismatches(larger, test::everywhere(0)) == 16);
     });
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <future>
 #include <set>
 #include <sstream>
 #include <thread>
@@ -143,6 +144,22 @@ TEST_CASE("places are arranged for the least halo, unless that is given") {
     CHECK(arranged(six.reshaped({3, 2}), {512, 512, 80}) == st::shape{3, 2, 1});
     CHECK_REFUSED(arranged(six, {9, 9}, {4, 0, 1}), "6 places cannot be arranged as 4 x 0 x 1");
     CHECK_REFUSED(arranged(six, {9, 0}), "cannot have 9 x 0 x 1 points");
+}
+
+TEST_CASE("several threads may use one place at once, each with its own fields") {
+    const st::composite_place place(st::place_grid::repeat(st::execution_place::host(), 3), {9, 12});
+    const auto wrong_points = [&place](std::size_t seed) {
+        auto right = test::random_field(place.size(), {1, 1}, seed), spare = right;
+        auto u = test::spread(place, right), v = u;
+        for (int n = 0; n < 50; ++n, swap(u, v), swap(right, spare)) {
+            st::run(st::backend::reference{}, only(smooth{}, out, in), out = spare, in = right);
+            st::run(st::backend::reference{}, only(smooth{}, out, in), out = v, in = u);
+        }
+        return test::differences(u, right);
+    };
+    auto other = std::async(std::launch::async, wrong_points, 1);
+    CHECK(wrong_points(2) == 0);
+    CHECK(other.get() == 0);
 }
 
 }  // namespace

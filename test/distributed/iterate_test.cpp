@@ -1,4 +1,6 @@
 // Steps and sparse points on composite places.
+#include <stdexcept>
+
 #include "stepping.hpp"
 
 namespace {
@@ -55,6 +57,66 @@ TEST_CASE("sources on the corner of four parts are shared among them, and reach 
         std::vector<double> got(3);
         st::sample(plain, moved, {{1.5, 1.5}, {2, 2}, {2.5, 2.5}}, got);
         CHECK(got == std::vector{250.0, 250.0, 62.5});
+    });
+}
+
+TEST_CASE("an observer that throws on one rank ends the call on all, whatever the others are doing") {
+    test::on_places({1, 3}, {6, 6}, {}, [](const st::composite_place& place) {
+        const bool is_last = place.rank() + 1 == place.ranks();
+        field u(place, {1, 1}), spare = u;
+        const std::function<void()> others[] = {[] {}, [&] { u.gathered(); },
+                                                [&] { test::refusal([&] { u.gathered(); }), u.fill(1); }};
+        for (const auto& work : others) {
+            const auto steps = [&] {
+                st::iterate(plain, only(smooth{}, next, now), 9, st::rotate(next, now), next = spare, now = u,
+                            st::every(3, [&](index_t) { is_last ? throw std::range_error("no file") : work(); }));
+            };
+            if (is_last)
+                CHECK_THROWS_AS(steps(), std::range_error);
+            else
+                CHECK_REFUSED(steps(), "no file Found on rank 2");
+        }
+        u.fill(2);
+        CHECK(test::mismatches(u.gathered(), test::everywhere(2)) == 0);
+    });
+}
+
+TEST_CASE("an observer may put another field in place of a bound one, but not on one rank alone") {
+    test::on_places({1, 3}, {6, 6}, {}, [](const st::composite_place& place) {
+        field u(place), other(place);
+        const auto steps = [&](const std::function<void()>& change) {
+            st::iterate(plain, only(increment{}, now), 3, now = u, st::every(2, [&](index_t) { change(); }));
+        };
+        steps([&] { u = field(place, {1, 1}); });
+        CHECK(test::mismatches(u.gathered(), test::everywhere(1)) == 0);
+        CHECK_REFUSED(steps([&] { u = field(); }), "has changed the shape of 'now'");
+        u = other;
+        if (place.ranks() > 1)
+            CHECK_REFUSED(steps([&] { place.rank() == 1 ? swap(u, other) : void(); }), "not in the same call");
+    });
+}
+
+/// Its condition reads the edge of the field that is written next, a reduction and a trace.
+template <class Field>
+void steps_that_look_around(Field& u) {
+    Field other = u;
+    double sum = 0;
+    std::vector<double> trace(5);
+    const auto condition = [&](auto /*inner*/, index_t /*depth*/, st::position at) {
+        return other(at.i, 0, 0) + 0.01 * sum + trace[1];
+    };
+    st::iterate(plain, in_parallel(st::stage(smooth{}, next, now), st::stage(copy{}, a, now)), 5, st::rotate(next, now),
+                next = other, now = u, a = st::sum_into(sum), st::sample(next, {{2, 5}}, trace),
+                st::boundary_conditions(now, st::side::j_lower = condition));
+}
+
+TEST_CASE("a condition in parts sees the fields, reductions and traces that it sees on one place") {
+    test::on_places({1, 3}, {6, 9}, {{1, 0, 1}}, [](const st::composite_place& place) {
+        auto right = test::random_field(place.size(), {1, 1}, 1);
+        auto got = test::spread(place, right);
+        steps_that_look_around(right);
+        steps_that_look_around(got);
+        CHECK(test::differences(got, right) == 0);
     });
 }
 

@@ -73,17 +73,77 @@ TEST_CASE_FIXTURE(ring, "ghosts travel while the core runs, and only when they a
     kept(0) = 8;
     CHECK(messages() == 1);
     CHECK(v(9) == 8);
+    CHECK(messages() == 0);
 }
 
-TEST_CASE_FIXTURE(ring, "a vector that two ranks write is one of theirs") {
-    mesh::data<float[2]> normal(links);
-    const mesh::map<1> meeting(links, links, {0, 1, 1, 1, 1, 1, 1, 1, 1, 10});
-    const auto point = [](auto out, auto link) {
-        out[0](0) = link() % 10 == 0;
-        out[1](0) = link() % 10 != 0;
+TEST_CASE_FIXTURE(ring, "a write through a kept pointer is noticed, unless the caller has promised to tell") {
+    const auto taken = [&] {
+        mesh::for_each(plainly, links, take_next{}, mesh::write(v), mesh::read(u, next));
+        return v(9);
     };
-    mesh::for_each(plainly, links, point, mesh::write(normal, meeting), mesh::element_number);
-    CHECK(normal[0](0) + normal[1](0) == 1);
+    double* const values = &u(0);
+    for (const double value : {1, 10}) {
+        values[0] = value;
+        CHECK(taken() == value);
+    }
+    values[10] = 0;  // The ghost.
+    CHECK(taken() == 10);
+
+    mesh::data<double> other(links);
+    other.fill(3);
+    u = other;
+    CHECK(values == &u(0));
+    CHECK(taken() == 3);
+
+    u.trust_ghosts();
+    taken();
+    values[0] = 4;
+    CHECK(taken() == 3);
+    u.invalidate_ghosts();
+    CHECK(taken() == 4);
+    u(0) = 5;
+    CHECK(taken() == 5);
+}
+
+/// One of the two numbers that each link writes is the zero that was there.
+struct point_out {
+    STENCIL_FN void operator()(auto pair, auto third, auto link) const {
+        pair[0](0) = link() % 10 == 0;
+        pair[1](0) = link() % 10 != 0;
+        third(0) = link() % 10 == 0;
+    }
+};
+
+/// The two ranks that meet write different components.
+struct fill_in {
+    STENCIL_FN void operator()(auto pair, auto link) const {
+        if (link() % 10 == 0)
+            pair[0](0) = 0;
+        else
+            pair[1](0) = 0;
+    }
+};
+
+TEST_CASE_TEMPLATE("what two ranks write to one element is all from one of them", T, float, int, signed char) {
+    const ring own;
+    const mesh::map<1> meeting(own.links, own.links, {0, 1, 1, 1, 1, 1, 1, 1, 1, 10});
+    const auto check = [&](const auto& over, auto... layer) {
+        using set = std::remove_cvref_t<decltype(over)>;
+        mesh::data<T[2], set> pair(over);
+        mesh::data<T, set> third(over);
+        constexpr st::backend::openmp cpu{};
+        mesh::for_each(cpu, over, point_out{}, mesh::write(pair, meeting), mesh::write(third, meeting),
+                       mesh::element_number);
+        CHECK(pair[0](0, layer...) + pair[1](0, layer...) == 1);
+        CHECK(third(0, layer...) == pair[0](0, layer...));
+
+        pair.fill(7);
+        mesh::for_each(cpu, over, fill_in{}, mesh::write(pair, meeting), mesh::element_number);
+        CHECK(pair[0](0, layer...) + pair[1](0, layer...) == 0);
+        CHECK(pair[0](1, layer...) == 7);
+    };
+    check(own.links);
+    check(mesh::extruded_set(own.links, 11), 10);
 }
 
 TEST_CASE_FIXTURE(ring, "a refusal on one rank is thrown on all") {

@@ -147,6 +147,33 @@ TEST_CASE("the caller's own directives find what a scope has mapped") {
     CHECK(memory[59] == 60);
 }
 
+TEST_CASE("a mapping keeps the memory of a field that is given other") {
+    auto u = filled(size, 1);
+    const st::view<double> earlier = u.view();
+    {
+        const st::mapping scope(acc, u);
+        st::run(acc, incrementing, out = u);
+        u = filled(size, 5);
+        st::update_host(acc, earlier);
+        CHECK(is_all(earlier, 2));
+    }
+    CHECK(is_all(u, 5));
+}
+
+TEST_CASE("memory from acc_malloc is told from the host's") {
+    auto* const own = static_cast<double*>(acc_malloc(sizeof(double)));
+    double sum = 1;
+    CHECK_REFUSED(st::view(own, {1}), "is said to be on host, but the host cannot read");
+    CHECK_REFUSED(st::view(&sum, {1}, device), "is said to be on OpenACC device 0, but its memory is elsewhere");
+    const auto u = filled(size, 2, {}, device);
+    CHECK_REFUSED(st::run(st::backend::reference{}, copying, out = st::sum_into(*own), in = 1), "is on a device");
+    acc_memcpy_to_device(own, &sum, sizeof sum);
+    st::run(acc, copying, out = st::sum_into(*own), in = u);
+    acc_memcpy_from_device(&sum, own, sizeof sum);
+    CHECK(sum == 1 + 2 * 33 * 9 * 4);
+    acc_free(own);
+}
+
 TEST_CASE("an array that is partly present is refused") {
     std::vector<double> memory(1000);
     const st::view all(memory.data(), {1000});
@@ -156,6 +183,11 @@ TEST_CASE("an array that is partly present is refused") {
         CHECK_REFUSED(st::run(by_call, incrementing, out = all), "'out' is only partly present");
         acc_delete(&memory[first], 100 * sizeof(double));
     }
+    std::vector<double> large(100'000);
+    acc_create(&large[31'415], sizeof(double));
+    CHECK_REFUSED(const st::mapping scope(acc, st::view(large.data(), {100'000})), "only partly present");
+    acc_delete(&large[31'415], sizeof(double));
+
     const st::mapping one_point(acc, st::view(&memory[501], {1}));
     CHECK_REFUSED(const st::mapping scope(acc, other, all), "the array is only partly present");
     CHECK_FALSE(is_present(other));

@@ -99,7 +99,8 @@ struct point_misses {
     }
 
     STENCIL_DETAIL_INLINE static void count([[maybe_unused]] std::uintptr_t address) {
-        if constexpr (!std::is_void_v<Thread>) Thread::add_atomically(Thread::template in_global<unsigned>(address), 1U);
+        if constexpr (!std::is_void_v<Thread>)
+            Thread::add_atomically(Thread::template in_global<unsigned>(address), 1U);
 #if !defined(__CUDA_ARCH__)
         if constexpr (std::is_void_v<Thread>)
             __atomic_store_n(reinterpret_cast<unsigned*>(address), 1U, __ATOMIC_RELAXED);

@@ -40,13 +40,14 @@ struct executor<backend::openmp> {
         // NOLINTNEXTLINE(misc-const-correctness): changed for some actions.
         double work = 4 * static_cast<double>(points.i.size() + 8);
         if constexpr (requires { action.cost; }) work = action.cost * static_cast<double>(points.i.size());
-        in_team(options, threads_for(options, work * static_cast<double>(rows)), [&](index_t thread, index_t threads, first_exception& /*failure*/) {
-            const index_t share = divided_up(rows, threads);
-            const span mine{thread * share, least(rows, (thread + 1) * share)};
-            for (index_t k = points.k.lower, first = 0; k < points.k.upper; ++k, first += points.j.size())
-                for_each_in({points.i, intersection(points.j, moved(mine, points.j.lower - first)), {k, k + 1}},
-                            action);
-        });
+        in_team(options, threads_for(options, work * static_cast<double>(rows)),
+                [&](index_t thread, index_t threads, first_exception& /*failure*/) {
+                    const index_t share = divided_up(rows, threads);
+                    const span mine{thread * share, least(rows, (thread + 1) * share)};
+                    for (index_t k = points.k.lower, first = 0; k < points.k.upper; ++k, first += points.j.size())
+                        for_each_in({points.i, intersection(points.j, moved(mine, points.j.lower - first)), {k, k + 1}},
+                                    action);
+                });
     }
 
     template <class Job>

@@ -28,8 +28,8 @@ struct parameter {
     dimensions dims{};
     extent reach{};
     unsigned filled_sides = 0;  ///< By boundary conditions, as in `side_rule`.
-    bool has_points = false;  ///< Sources or receivers lie in it.
-    bool any_length = false;  ///< In k, as all its levels are computed.
+    bool has_points = false;    ///< Sources or receivers lie in it.
+    bool any_length = false;    ///< In k, as all its levels are computed.
 
     int target = 0;           ///< Of points: the parameter that they lie in.
     std::uint64_t start = 0;  ///< Of a reduction: the bits of its result on an empty domain.

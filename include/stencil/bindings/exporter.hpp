@@ -136,7 +136,8 @@ private:
         ((find<Set>(all).reach = reach, find<Set>(all).changed = true), ...);
     }
     template <class Name, unsigned... Sides, class... Conditions>
-    static void note(std::vector<parameter>& all, const boundary_clause<Name, side_rule<Sides, Conditions>...>& /*clause*/) {
+    static void note(std::vector<parameter>& all,
+                     const boundary_clause<Name, side_rule<Sides, Conditions>...>& /*clause*/) {
         find<Name>(all).changed = true;
         find<Name>(all).filled_sides |= (0U | ... | Sides);
     }
@@ -184,7 +185,8 @@ private:
         if constexpr (requires { backend.asynchronous; }) backend.asynchronous = !options.waits;
         const domain where{{}, call.size};
         if constexpr (Iterates)
-            iterate(backend, code, options.steps, where, first_step{options.first_step}, interruption_clause{options.interrupts}, all...);
+            iterate(backend, code, options.steps, where, first_step{options.first_step},
+                    interruption_clause{options.interrupts}, all...);
         else
             run(backend, code, where, all...);
     }

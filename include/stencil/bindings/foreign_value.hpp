@@ -43,7 +43,7 @@ struct foreign_value {
     index_t steps[most_dimensions]{};  ///< In bytes.
     data_place place{};
     bool read_only = false;
-    given_indices origin{};  ///< For each of its own axes.
+    given_indices origin{};             ///< For each of its own axes.
     std::optional<span> interior[3]{};  ///< Likewise, if the array says which of its points are halo.
     std::uint64_t bits = 0;
 
@@ -144,7 +144,8 @@ inline void check_foreign_array(const parameter& p, const foreign_value& given, 
         fail("'%s' is on %s, but this function runs on %s. Move it there first, as nothing is copied.", p.name,
              given.place.name().c_str(), in_words(place).c_str());
     if (p.changed && given.read_only)
-        fail("'%s' is written, but is read-only, or cannot say that it is not. Pass an array that can be written.", p.name);
+        fail("'%s' is written, but is read-only, or cannot say that it is not. Pass an array that can be written.",
+             p.name);
 }
 
 /// In the array's own indices, which `settle_domain` then moves.

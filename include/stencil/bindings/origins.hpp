@@ -105,8 +105,9 @@ private:
         for (int n = 0; n < count_; ++n)
             if (const auto own = counts(n) && parameters_[n].written ? stated(n) : std::nullopt;
                 own && own->size() != interior.size())
-                fail("the written arrays '%s' and '%s' have %td and %td points in %c within their halos. Give a domain.",
-                     name(leader_), name(n), interior.size(), own->size(), axis_names[axis_]);
+                fail(
+                    "the written arrays '%s' and '%s' have %td and %td points in %c within their halos. Give a domain.",
+                    name(leader_), name(n), interior.size(), own->size(), axis_names[axis_]);
         const index_t size = interior.upper - origin(leader_);
         if (size < 1 && interior.size() > 0) refuse_short(leader_);
         return size;

@@ -27,7 +27,8 @@ public:
           wraps_(sides.periodic[side]),
           is_custom_(sides.custom[side]) {
         // Enough for a reflection about the outermost point, or for a quadratic extrapolation.
-        near_ = wraps_ ? thickness_ : clamped(is_custom_ ? greatest<index_t>(width_ + 1, 3) : width_, thickness_, length_);
+        near_ =
+            wraps_ ? thickness_ : clamped(is_custom_ ? greatest<index_t>(width_ + 1, 3) : width_, thickness_, length_);
         for (const int block : place_.own) {
             position at = place_.layout.position_of(block);
             along(at, axis_) = end_;
@@ -105,7 +106,8 @@ private:
         buffer.at.steps = {buffer.element, buffer.element * i, buffer.element * i * j};
         const index_t bytes = buffer.at.steps.k * k;
         for (int d = 0; d < field_.dims.rank; ++d) buffer.at.components.steps[d] = bytes * field_.dims.count(d + 1);
-        own.memory = memory_block(buffer.place, bytes * field_.components * field_.dims.count(1), "a boundary condition");
+        own.memory =
+            memory_block(buffer.place, bytes * field_.components * field_.dims.count(1), "a boundary condition");
         buffer.at.origin = reinterpret_cast<std::uintptr_t>(own.memory.data());
         move_origin(buffer, negated(corner_of(points)));
     }

@@ -113,7 +113,8 @@ public:
         if constexpr (std::is_const_v<typename decltype(detail::view_of(to))::element_type>)
             detail::refuse::unlike_arrays<To, distributed_field>();
         const auto whole = detail::view_of(to);
-        detail::copy_whole(set_, checked(detail::bindable<std::remove_const_t<decltype(whole)>>::as_target(whole)), root, true);
+        detail::copy_whole(set_, checked(detail::bindable<std::remove_const_t<decltype(whole)>>::as_target(whole)),
+                           root, true);
     }
 
     /// On the root, a new field on the host with the interior. Elsewhere, one of no points.
@@ -231,8 +232,8 @@ private:
         using namespace detail;
         if (points.empty()) return;
         const position origin = corner_of(set_.interior(block));
-        const view<T, Axes> target = view_of(parts_[set_.place->part_of(block)]).window(
-            {corner_of(moved(points, negated(origin))), size_of(points)});
+        const view<T, Axes> target = view_of(parts_[set_.place->part_of(block)])
+                                         .window({corner_of(moved(points, negated(origin))), size_of(points)});
         const bool direct = host_reaches(target.place());
         field<T, Axes> staged = part_like(direct ? shape{} : size_of(points), {}, data_place::host());
         const cursor array = slot_for(direct ? target : staged.view()).at;

@@ -114,7 +114,8 @@ private:
         for (const halo_rule& rule : loop_.halos) {
             const index_t period = loop_.levels.period_of(rule.slot);
             for (int n = rule.slot; n < std::ssize(slots_); n += count_, boundary += period)
-                boundary[turn % period].fill(own, [&rule](int side, const halo_task& task) { rule.fill(side, task, true); });
+                boundary[turn % period].fill(own,
+                                             [&rule](int side, const halo_task& task) { rule.fill(side, task, true); });
         }
         turns_.begin()[turn % std::ssize(turns_)].repeat(step, own);
         for (std::size_t n = 0; n < sparse_.size(); ++n) {

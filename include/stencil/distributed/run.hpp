@@ -15,7 +15,8 @@ struct value_traits<parted<T, Axes>> : value_traits<view<T, Axes>> {
     static bound_slot bind(parted<T, Axes> given, index_t /*item*/) {
         const shape size = given.set->place != nullptr ? given.set->size() : shape{};
         // It has no memory, so its origin only tells it from a field that an observer may put in its place.
-        const std::uintptr_t identity = hashed(reinterpret_cast<std::uintptr_t>(given.set->place.get()), given.set->serial);
+        const std::uintptr_t identity =
+            hashed(reinterpret_cast<std::uintptr_t>(given.set->place.get()), given.set->serial);
         return {.at = {.origin = identity, .components = {given.set->components}},
                 .is_array = true,
                 .along = Axes,

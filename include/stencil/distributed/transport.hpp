@@ -136,7 +136,8 @@ private:
     std::uint64_t words_[5];
 };
 
-/// Throws as `ballot::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the same.
+/// Throws as `ballot::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the
+/// same.
 inline bool agree(transport& link, const outcome& own, const signature& call, std::uint64_t& flags) {
     const ballot all(link, own, call, flags);
     all.check(link, own);

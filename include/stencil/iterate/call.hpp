@@ -30,7 +30,10 @@ auto with_stepper(const Backend& backend, const time_loop& loop, const Table& va
     // A step fills halos before it comes to the kernels.
     if constexpr (verifies_code<Backend>) executor<Backend>::template verify<typename items::job_type>(place);
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
-    step_job job{lowered::code, dataflow_of<lowered>, items::job_type::planned::value, items::check,
+    step_job job{lowered::code,
+                 dataflow_of<lowered>,
+                 items::job_type::planned::value,
+                 items::check,
                  [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
                      items::launch(waits ? backend : queued(backend), all, call);
                  },
@@ -69,7 +72,8 @@ Result with_loop(const Backend& backend, index_t steps, Action action, const Giv
                                               typename Computation::arguments{}))::value) {
                                 using table = binding_table<Bindings...>;
                                 const table values(*bindings...);
-                                loop_builder<Computation, table, Backend, Given...> built(backend, steps, values, given...);
+                                loop_builder<Computation, table, Backend, Given...> built(backend, steps, values,
+                                                                                          given...);
                                 return action(built.loop, values);
                             } else {
                                 return {};

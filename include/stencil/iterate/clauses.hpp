@@ -82,7 +82,8 @@ auto sparse_clause_for(sparse_points points, Given&& series) {
     if constexpr (!argument<Name>)
         refuse::not_a_name<Name>();
     else if constexpr (std::is_reference_v<Given>)
-        return sparse_clause<Name, Injects, decltype(reference_to_series(series))>{std::move(points), reference_to_series(series)};
+        return sparse_clause<Name, Injects, decltype(reference_to_series(series))>{std::move(points),
+                                                                                   reference_to_series(series)};
     else
         return sparse_clause<Name, Injects, Given>{std::move(points), std::forward<Given>(series)};
 }

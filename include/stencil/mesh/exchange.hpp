@@ -151,8 +151,8 @@ private:
             constexpr data_place host = data_place::host();
             std::byte* const near = place == host ? side.rows.data() : staging_.data();
             if (place != host && !to_rows) move_bytes(near, place, side.rows.data(), host, side.rows.size());
-            site.move({array, side.nodes().at(place), side.nodes().items.size(),
-                       reinterpret_cast<std::uintptr_t>(near), to_rows});
+            site.move({array, side.nodes().at(place), side.nodes().items.size(), reinterpret_cast<std::uintptr_t>(near),
+                       to_rows});
             if (place != host && to_rows) move_bytes(side.rows.data(), host, near, place, side.rows.size());
         });
     }

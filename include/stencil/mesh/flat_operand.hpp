@@ -23,7 +23,10 @@ struct flat_operand : operand_base {
     ghost_marker<Mode, Form, Arity> ghosts;
 
     flat_operand(const use& given, data_place place)
-        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)), map(given, place), streams(given.streams), ghosts(given) {}
+        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)),
+          map(given, place),
+          streams(given.streams),
+          ghosts(given) {}
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {

@@ -138,8 +138,8 @@ struct selection {
     }
 
     memo_key key() const {
-        return memo_key{}.add(whole->id(), list ? list->id : nullptr, items.lower, items.upper, layers.what, layers.first,
-                              layers.last);
+        return memo_key{}.add(whole->id(), list ? list->id : nullptr, items.lower, items.upper, layers.what,
+                              layers.first, layers.last);
     }
 };
 

@@ -77,7 +77,8 @@ private:
     bool are_current(const use& each) {
         ghost_state& ghosts = *each.ghosts;
         if (ghosts.are_current && (ghosts.is_exposed || !keeps_ghosts(each)))
-            ghosts.are_current = keeps_ghosts(each) && !ghosts.is_trusted && ghosts.messages->is_unchanged(site_of(each));
+            ghosts.are_current =
+                keeps_ghosts(each) && !ghosts.is_trusted && ghosts.messages->is_unchanged(site_of(each));
         if (ghosts.is_trusted) ghosts.is_exposed = false;
         return ghosts.are_current;
     }
@@ -86,8 +87,7 @@ private:
 
     void for_each_exchange(void (exchange::*step)(const exchange_site&)) {
         for (int n = 0; n < call_.uses.size; ++n)
-            if (const use& each = call_.uses[n]; exchanges(n))
-                (*each.ghosts->messages.*step)(site_of(each));
+            if (const use& each = call_.uses[n]; exchanges(n)) (*each.ghosts->messages.*step)(site_of(each));
     }
 
     /// In the order of the ranks, so that all get the same bits.

@@ -34,8 +34,8 @@ inline bool is_beyond_host(const void* address) {
              place.name().c_str());
     device_runtime* const runtime = place == data_place::host() ? nullptr : runtime_if_any(api_of(place));
     if (runtime != nullptr && greatest(device_of(place), 0) < runtime->count() && !runtime->reaches(place, address))
-        fail("'%s' is said to be on %s, but its memory is elsewhere. Say where it was allocated.",
-             what, place.name().c_str());
+        fail("'%s' is said to be on %s, but its memory is elsewhere. Say where it was allocated.", what,
+             place.name().c_str());
 }
 
 /// For a result that the host delivers.
@@ -46,8 +46,9 @@ inline void check_host_variable(const char* name, const void* variable) {
 
 /// `std::bit_cast` is a constant expression unless the type holds a pointer or a union.
 template <class T>
-concept free_of_pointers =
-    requires { typename std::bool_constant<(static_cast<void>(std::bit_cast<T>(std::array<char, sizeof(T)>{})), true)>; };
+concept free_of_pointers = requires {
+    typename std::bool_constant<(static_cast<void>(std::bit_cast<T>(std::array<char, sizeof(T)>{})), true)>;
+};
 
 [[gnu::noinline]] inline void check_words(const char* what, std::span<const void* const> words,
                                           const execution_place& place) {

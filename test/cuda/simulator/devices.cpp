@@ -205,8 +205,8 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
     const std::map<cudaDeviceAttr, int> values{{cudaDevAttrMultiProcessorCount, multiprocessors},
-{cudaDevAttrPageableMemoryAccess, 0},
-{cudaDevAttrMaxSharedMemoryPerMultiprocessor, shared_per_multiprocessor},
+                                               {cudaDevAttrPageableMemoryAccess, 0},
+                                               {cudaDevAttrMaxSharedMemoryPerMultiprocessor, shared_per_multiprocessor},
                                                {cudaDevAttrMaxSharedMemoryPerBlockOptin, shared_per_block},
                                                {cudaDevAttrReservedSharedMemoryPerBlock, shared_reserved}};
     if (!values.contains(which)) misuse("the model lacks an attribute of the device");

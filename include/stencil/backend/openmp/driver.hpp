@@ -198,8 +198,8 @@ private:
         const bound_slot& array = s_.call.slots[n];
         const dimensions& dims = p_.code.slots[n].dims;
         for (int each = 0; each < dims.count(); ++each)
-            s_.code->copy_staged(component_of(array.at, dims, each), component_of(cursors_[n], dims, each), array.element,
-                        points, inwards);
+            s_.code->copy_staged(component_of(array.at, dims, each), component_of(cursors_[n], dims, each),
+                                 array.element, points, inwards);
     }
 
     void stage_in(int kernel, const phase_plan& phase, const box& tile) {
@@ -266,7 +266,8 @@ inline void start(const backend::openmp& options, schedule& s) {
 [[gnu::noinline]] inline void drive(const backend::openmp& options, schedule s) {
     s.threads = threads_for(options, work_in(s.p, s.call.size));
     start(options, s);
-    in_team(options, s.threads, [&s](int thread, int threads, first_exception& failure) { worker(s, thread, threads, failure).run(); });
+    in_team(options, s.threads,
+            [&s](int thread, int threads, first_exception& failure) { worker(s, thread, threads, failure).run(); });
     deliver_parts(s.call, s.parts(), s.threads, s.sizes.per_thread);
 }
 

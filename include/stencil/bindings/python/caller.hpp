@@ -20,7 +20,8 @@ inline std::uintptr_t stream_from(nb::handle given) {
     return static_cast<std::uintptr_t>(number);
 }
 
-/// Runs Python's handlers of signals during a long call. Another thread may hold the GIL for a while, so it is seldom taken.
+/// Runs Python's handlers of signals during a long call. Another thread may hold the GIL for a while, so it is seldom
+/// taken.
 class signal_watch {
 public:
     bool have_raised(index_t step) {

@@ -18,7 +18,8 @@ inline nb::object with_stated_halo(nb::handle array, const nb::list& dimensions)
     return nb::module_::import_("numpy").attr("asarray")(base);
 }
 
-/// A view of such an array, such as a level, a component or its transpose, has the halo of each axis that it takes whole.
+/// A view of such an array, such as a level, a component or its transpose, has the halo of each axis that it takes
+/// whole.
 inline void find_stated_halo(nb::handle given, foreign_value& value) {
     // NumPy shortens chains of views.
     nb::object base = nb::borrow(given), stated = nb::none();

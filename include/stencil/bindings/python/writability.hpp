@@ -9,7 +9,9 @@ namespace stencil::detail::py {
 
 namespace nb = nanobind;
 
-inline bool is_plain_ndarray(nb::handle given) { return std::strcmp(Py_TYPE(given.ptr())->tp_name, "numpy.ndarray") == 0; }
+inline bool is_plain_ndarray(nb::handle given) {
+    return std::strcmp(Py_TYPE(given.ptr())->tp_name, "numpy.ndarray") == 0;
+}
 
 /// Does a call of Python's that may raise an ordinary exception. Returns whether it did not.
 bool succeeds(auto call) {

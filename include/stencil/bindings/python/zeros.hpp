@@ -81,7 +81,8 @@ inline nb::object zeros(nb::handle size, nb::handle dtype, nb::handle halo, nb::
     nb::object array = words.attr("view")(type);
     nb::list dimensions;
     for (int axis = 0; axis < least(asked.below.count, asked.size.count); ++axis)
-        dimensions.append(nb::make_tuple(array.attr("shape")[axis], array.attr("strides")[axis], asked.below.values[axis], asked.above.values[axis]));
+        dimensions.append(nb::make_tuple(array.attr("shape")[axis], array.attr("strides")[axis],
+                                         asked.below.values[axis], asked.above.values[axis]));
     return dimensions.size() > 0 ? with_stated_halo(array, dimensions) : array;
 }
 
