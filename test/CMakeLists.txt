@@ -42,8 +42,9 @@ if(STENCIL_RACES)
     add_executable(races_test ${race_tests} distributed/on_grids.cpp)
     target_include_directories(races_test PRIVATE .)
     target_link_libraries(races_test PRIVATE support)
-    add_test(NAME races COMMAND races_test)
-    add_test(NAME races.are_found COMMAND races_test --no-skip --test-case=*on\ purpose*)
+    # That case needs the simulator, whose fibres the sanitizer cannot follow.
+    add_test(NAME races COMMAND races_test "--test-case-exclude=a grid is indexed*")
+    add_test(NAME races.are_found COMMAND races_test --no-skip "--test-case=*on purpose")
     set_tests_properties(races.are_found PROPERTIES PASS_REGULAR_EXPRESSION "data race")
     # LLVM's OpenMP tells the sanitizer of its barriers through Archer, and is not instrumented itself.
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -27,12 +27,14 @@ field filled(double value, st::shape points = size, st::halo width = {1, 1}) {
 field changed_midway(st::hint::time_blocks blocks, const std::function<void(field&)>& change) {
     field u = filled(0), spare = u;
     std::vector<index_t> stops;
-    const auto observe = [&](index_t done) {
-        stops.push_back(done);
-        if (done == 7) change(u);
+    const auto observe = [&](index_t step) {
+        stops.push_back(step);
+        if (step == 7) change(u);
     };
-    CHECK(st::iterate(cpu, growing, 10, st::first_step{2}, st::rotate(next, now), next = spare, now = u, blocks,
-                      st::every(7, observe), st::every(4, [&](index_t done) { stops.push_back(-done); })) == 10);
+    const index_t done =
+        st::iterate(cpu, growing, 10, st::first_step{2}, st::rotate(next, now), next = spare, now = u, blocks,
+                    st::every(7, observe), st::every(4, [&](index_t step) { stops.push_back(-step); }));
+    CHECK(done == 10);
     CHECK(stops == std::vector<index_t>{-4, 7, -8, -12});
     return u;
 }

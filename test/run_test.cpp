@@ -83,8 +83,8 @@ TEST_CASE_TEMPLATE("arrays may interleave, and inputs may coincide", Backend, AL
 TEST_CASE_TEMPLATE("memory that the place cannot reach is refused", Backend, ALL_BACKENDS) {
     double element = 0;
     st::field<double> u({1});
-    const st::view elsewhere(&element, {1}, st::data_place::device(1));
-    CHECK_REFUSED(st::run(Backend{}, copying, out = u, in = elsewhere), "'in' is on device 1, which a back end on");
+    const st::view elsewhere(&element, {1}, st::data_place::device(9));
+    CHECK_REFUSED(st::run(Backend{}, copying, out = u, in = elsewhere), "'in' is on device 9, which a back end on");
     if constexpr (!std::is_same_v<Backend, test::openacc>) {
         static_assert(Backend{}.place == st::execution_place::host());
         static_assert(Backend{}.place.affine_data_place() == st::data_place::host());

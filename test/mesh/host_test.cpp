@@ -111,9 +111,9 @@ TEST_CASE_FIXTURE(strip, "a loop that is refused writes nothing") {
     double numbers[5]{};
     mesh::data<double> first(vertices, numbers, 4), second(vertices, numbers + 1, 4);
     CHECK_REFUSED(mesh::for_each(plainly, vertices, assign{}, mesh::write(first), mesh::read(second)), "overlaps");
-    const mesh::data<double> elsewhere(vertices, numbers, 4, st::data_place::device(0));
+    const mesh::data<double> elsewhere(vertices, numbers, 4, st::data_place::device(9));
     CHECK_REFUSED(mesh::for_each(plainly, vertices, assign{}, mesh::write(on_vertices), mesh::read(elsewhere)),
-                  "'argument 2' is on device 0");
+                  "'argument 2' is on device 9");
     CHECK_REFUSED(mesh::for_each(plainly, vertices, assign{}, mesh::write(on_vertices), mesh::read(alike)),
                   "only if one is a copy of the other");
     CHECK(on_vertices(1) == 0);

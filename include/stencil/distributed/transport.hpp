@@ -115,7 +115,7 @@ class ballot {
 public:
     ballot(transport& link, const outcome& own, const signature& call, std::uint64_t flags)
         : words_{own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags} {
-        link.unite_bits(words_, std::size(words_));
+        link.unite_bits(words_, word_count);
     }
 
     bool is_one_call() const { return (words_[1] & words_[2]) == 0; }
@@ -133,7 +133,8 @@ public:
     }
 
 private:
-    std::uint64_t words_[5];
+    static constexpr int word_count = 5;
+    std::uint64_t words_[word_count];
 };
 
 /// Throws as `ballot::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the
