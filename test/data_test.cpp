@@ -198,6 +198,13 @@ TEST_CASE("assigning a field of the same shape keeps its memory, and any other t
     u = std::as_const(u);
     CHECK(kept.data() == u.data());
     CHECK(test::mismatches(kept.window(kept.bounds()), v.view().window(v.bounds())) == 0);
+    u = test::random_field({9, 7, 2}, {1, 1}, 4);
+    CHECK(kept(3, 2, 1) == test::noise(4, 3, 2, 1));
+    // Views of the source come first, as they follow its memory.
+    auto source = v;
+    const double* const memory = source.data();
+    u = std::move(source);
+    CHECK(u.data() == memory);
     u = wider;
     CHECK(u(-2, 0, 0) == wider(-2, 0, 0));
 

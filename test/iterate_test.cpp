@@ -191,4 +191,21 @@ TEST_CASE("a condition on a part counts in the global domain, and is refused bey
     CHECK_REFUSED(fill([](auto inner, st::index_t depth, st::position) { return inner(inner.size() - depth); }),
                   "reads a point that lies beyond this part and its halo");
     CHECK(part(1, -4) == 12);
+
+    // Its neighbour is thinner than the halo.
+    st::copy(part, whole.view().window({{0, 1}, part.size()}));
+    st::fill_halo(st::backend::openmp{}, part, st::part{{0, 1}, whole.size()}, st::side::j = st::boundary::mirror);
+    CHECK(part(1, -1) == whole(1, 0));
+    CHECK(part(1, -4) == whole(1, 2));
+}
+
+TEST_CASE("a condition is not called in line with a halo that is still to be filled") {
+    st::field<double> u({4, 3, 2}, {1, 1, 1});
+    test::for_each_point({{}, u.size()}, [&u](st::index_t i, st::index_t j, st::index_t k) { u(i, j, k) = 1; });
+    const auto positive = [](auto inner, st::index_t, st::position) {
+        return inner(0) > 0 ? 2 : throw st::error("unfilled");
+    };
+    st::fill_halo(st::backend::openmp{}, u, st::side::all = positive, st::side::j = st::boundary::periodic);
+    CHECK(u(-1, -1, -1) == 2);
+    CHECK(u(4, 3, 0) == 2);
 }

@@ -129,6 +129,9 @@ TEST_CASE("a condition sees what the steps have changed, however it gets there")
     CHECK(words(by_name) == says("step by step, as a boundary condition may read any array"));
     CHECK(words(st::boundary::local(by_name)) == says("blocked in time"));
 
+    const double& element = global_next(4, 4);
+    check_condition([&element](auto /*inner*/, index_t /*depth*/, st::position /*at*/) { return element; }, as_field);
+
     const st::view<double> kept = global_now.view();
     CHECK(words(by_name) == says("each step swaps the contents back"));
     check_condition([&kept](auto /*inner*/, index_t /*depth*/, st::position at) { return kept(9, at.j); }, as_field);

@@ -13,7 +13,7 @@ STEPS = 200
 before = np.load(str(cbook.get_sample_data("jacksboro_fault_dem.npz", asfileobj=False)))["elevation"].astype(float)
 
 height = np.pad(before, terrain.smooth.halos["height"][:2])
-terrain.smooth(height=height, spare=np.zeros_like(height), steps=STEPS)
+terrain.smooth(height=height, spare=np.zeros_like(height), steps=STEPS, origin=(2, 2))
 after = height[2:-2, 2:-2]
 
 figure = Figure(figsize=(12, 5.5), layout="constrained")

@@ -3,10 +3,8 @@
 
 #include <type_traits>
 
-#include "stencil/backend/boundary_fill.hpp"
 #include "stencil/backend/gpu/dry_run.hpp"
-#include "stencil/language/boundary.hpp"
-#include "stencil/run/checks.hpp"
+#include "stencil/run/halo_task.hpp"
 #include "stencil/run/presence.hpp"
 #include "stencil/run/values.hpp"
 
@@ -36,148 +34,31 @@ struct condition_sampler {
     }
 };
 
-template <class T>
-inline constexpr bool is_side_rule = false;
-template <unsigned Sides, class Condition>
-inline constexpr bool is_side_rule<side_rule<Sides, Condition>> = true;
-
-/// The condition of the last rule that names a side, or null.
-template <int Side>
-constexpr std::nullptr_t condition_for() {
-    return nullptr;
-}
-template <int Side, unsigned Sides, class Condition, class... Later>
-constexpr auto condition_for(const side_rule<Sides, Condition>& rule, const Later&... later) {
-    if constexpr ((Sides >> Side & 1U) != 0 && std::is_null_pointer_v<decltype(condition_for<Side>(later...))>)
-        return rule.condition;
-    else
-        return condition_for<Side>(later...);
-}
-
-/// What each side has: a condition that looks inwards, or the periodic one.
-struct side_kinds {
-    bool inward[6], periodic[6];
-    bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
-
-    constexpr bool wraps(index_t axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
-};
-
-template <class Condition>
-inline constexpr bool is_custom_condition =
-    !std::is_null_pointer_v<Condition> && !std::is_same_v<Condition, periodic_boundary> &&
-    !std::is_same_v<Condition, mirror_boundary> && !std::is_same_v<Condition, zero_gradient_boundary>;
-template <class T>
-inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
-
-template <class... Rules, int... Sides>
-constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
-    constexpr bool periodic[] = {std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>...};
-    return {{(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
-            {periodic[Sides]...},
-            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
-}
-
-/// An array that has been checked, and its place in the global domain.
-struct halo_task {
-    bound_slot array;
-    dimensions dims;
-    part whole;
-    box points;  ///< The halo included.
-    execution_place place;
-    // Where the array is a part of the domain. These are as in `line_of_sight` and `side_points`.
-    index_t near = 0, far = 0;
-    cursor borrowed{};
-    std::uintptr_t misses = 0;
-
-    /// The halo on one side, corners included; none if that side is not the global domain's.
-    box beyond(int axis, bool upper) const {
-        const index_t length = along(array.size, axis);
-        box result = points;
-        along(result, axis) = intersection(along(points, axis), upper ? span{length, max_index} : span{-max_index, 0});
-        const bool outermost = along(whole.origin, axis) == (upper ? along(whole.global_size, axis) - length : 0);
-        return outermost ? result : box{};
-    }
-
-    index_t components() const { return array.at.components.count * dims.count(1); }
-
-    /// A condition sees the array's halo on the opposite side too.
-    line_of_sight sight(int axis, bool upper) const {
-        const span all = along(array.at.memory, axis);
-        const index_t length = along(whole.global_size, axis);
-        const index_t own = least(length, upper ? along(array.size, axis) - all.lower : all.upper);
-        return {length, own, greatest(own, near), far};
-    }
-
-    side_points side(int axis, bool upper, index_t component) const {
-        return {component_of(array.at, dims, component),
-                along(array.size, axis),
-                component,
-                whole.origin,
-                sight(axis, upper),
-                component_of(borrowed, dims, component),
-                misses};
-    }
-
-    bool may_miss(const side_kinds& sides) const {
-        for (int side = 0; side < 6; ++side) {
-            const box halo = beyond(side / 2, side % 2 != 0);
-            const line_of_sight line = sight(side / 2, side % 2 != 0);
-            if (sides.inward[side] && !halo.empty() && line.own < line.length &&
-                (sides.custom[side] || line.own < along(halo, side / 2).size()))
-                return true;
-        }
-        return false;
-    }
-};
-
-[[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
-                                              const side_kinds& sides, execution_place place) {
-    halo_task task{array, dims, given != nullptr ? *given : part{{}, array.size}, array.at.memory, place};
-    check_reach("the array", array.place, place);
-    for (int axis = 0; axis < 3; ++axis) {
-        if (!has_axis(array.along, axis)) {
-            along(task.points, axis) = {0, 1};
-            along(task.whole.origin, axis) = 0;
-            along(task.whole.global_size, axis) = 1;
-        }
-    }
-    check_within(task.whole, array.size);
-    for (int axis = 0; axis < 3; ++axis)
-        if (sides.wraps(axis) && along(array.size, axis) != along(task.whole.global_size, axis) &&
-            along(task.points, axis).size() > along(array.size, axis))
-            fail(
-                "a periodic halo in %c needs the whole axis, but this part has %td of its %td points. Take that halo "
-                "from the other parts.",
-                axis_names[axis], along(array.size, axis), along(task.whole.global_size, axis));
-    if (overlaps_itself(bytes_of(array, dims, task.points)))
-        fail(
-            "the array's strides make different points overlap, so its halo cannot be filled. Give each point its own "
-            "element.");
-    return task;
-}
-
-/// Throws `error` unless a device can run the caller's own condition.
-template <class T, class Backend, class Condition>
-void verify_condition([[maybe_unused]] const Condition& condition, [[maybe_unused]] const execution_place& place) {
-    if constexpr (executor<Backend>::on_device) check_pointers("the boundary condition", condition, place);
-    if constexpr (verifies_code<Backend> && is_custom_condition<Condition> &&
-                  std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>)
-        executor<Backend>::template verify_sampled<Condition, condition_sampler<T, Condition>>(place);
-}
-
 template <class Backend>
 struct thread_of : std::type_identity<void> {};
 template <class Backend>
     requires(executor<Backend>::on_device)
 struct thread_of<Backend> : std::type_identity<typename executor<Backend>::thread> {};
 
+template <class Condition, class T, class Backend>
+concept condition_on = std::is_invocable_r_v<double, const Condition&,
+                                             inner_points<T, typename thread_of<Backend>::type>, index_t, position>;
+
+/// Throws `error` unless a device can run the caller's own condition.
+template <class T, class Backend, class Condition>
+void verify_condition([[maybe_unused]] const Condition& condition, [[maybe_unused]] const execution_place& place) {
+    if constexpr (executor<Backend>::on_device) check_pointers("the boundary condition", condition, place);
+    if constexpr (verifies_code<Backend> && is_custom_condition<Condition> && condition_on<Condition, T, Backend>)
+        executor<Backend>::template verify_sampled<Condition, condition_sampler<T, Condition>>(place);
+}
+
 template <class T, int Side, class Backend, class Condition>
 void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const halo_task& task,
-               [[maybe_unused]] const Condition& condition) {
-    if constexpr (std::is_invocable_r_v<double, const Condition&, inner_points<T>, index_t, position>) {
+               [[maybe_unused]] const Condition& condition, [[maybe_unused]] unsigned ruled) {
+    if constexpr (condition_on<Condition, T, Backend>) {
         constexpr bool upper = Side % 2 != 0;
         using filler = side_filler<T, Side / 2, upper, Condition, typename thread_of<Backend>::type>;
-        const box points = task.beyond(Side / 2, upper);
+        const box points = task.beyond(Side / 2, upper, ruled);
         for (index_t n = 0; n < task.components() && !points.empty(); ++n)
             executor<Backend>::for_points(backend, task.place, points,
                                           filler{task.side(Side / 2, upper, n), condition});
@@ -191,7 +72,9 @@ template <class T, class Backend, int... Sides, class... Rules>
 void fill_one_side(const Backend& backend, int side, const halo_task& task,
                    std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
     (verify_condition<T, Backend>(rules.condition, task.place), ...);
-    ((side == Sides ? fill_side<T, Sides>(backend, task, condition_for<Sides>(rules...)) : void()), ...);
+    ((side == Sides ? fill_side<T, Sides>(backend, task, condition_for<Sides>(rules...), sides_named(rules...))
+                    : void()),
+     ...);
     if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
 }
 
@@ -211,7 +94,10 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
         task.misses = counter.address();
         with_arrays_present(
             backend, task.place, [&] { return std::vector<slot_use>{{&task.array, task.dims, true}}; },
-            [&] { (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...)), ...); });
+            [&] {
+                (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...), sides_named(rules...)),
+                 ...);
+            });
         if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
         if (counter.missed() != 0)
             fail(

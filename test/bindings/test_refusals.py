@@ -135,7 +135,7 @@ def test_precisions():
     [
         ({"before": read_only(ones())}, ValueError, "'before' is written, but is read-only"),
         ({"before": 0}, TypeError, "'before' has 0 dimensions"),
-        ({"before": ones(6, 7, 8)}, ValueError, "'before' has 6 points in i"),
+        ({"before": ones(6, 7, 8), "origin": None}, ValueError, "'before' has 6 points in i"),
         ({"steps": -1}, ValueError, "iterate cannot do -1 steps"),
         ({"steps": 1.5}, TypeError, "'steps' takes integers"),
         ({"steps": 3}, ValueError, "the series for the sources of 'next'"),

@@ -50,7 +50,7 @@ def test_a_stated_halo_that_does_not_fit_is_refused():
     written = {
         name: host.zeros(size, halo=2) for name, size in [("next", (4, 4, 4)), ("u", (4, 4, 3)), ("before", (4, 4, 4))]
     }
-    with pytest.raises(ValueError, match="'u' needs a halo of 1 above in k|'u' is too small|different shapes"):
+    with pytest.raises(ValueError, match="'next' and 'u' have 4 and 3 points in k"):
         host.wave(**written, **NO_POINTS, lambda_=1, steps=1)
 
 
@@ -62,6 +62,12 @@ def test_conditions_overwrite_only_what_is_said_to_be_halo(random):
     assert_array_equal(arrays["u"], values)
     for stated in [{"origin": (1, 1, 0)}, {"domain": (4, 5, 5)}, {"next": host.zeros((4, 4, 4), halo=1)}]:
         host.wave(**(arrays | stated), **NO_POINTS)
+    host.wave(**arrays, **NO_POINTS, origin=(2, 2, 2), domain=(2, 2, 2))
+    for half_stated in [{"origin": (2, 2, 2)}, {"domain": (2, 2, 2)}]:
+        with pytest.raises(ValueError, match="give both an origin and a domain"):
+            host.wave(**arrays, **NO_POINTS, **half_stated)
+    with pytest.raises(ValueError, match="some of the interior of 'u' in j"):
+        host.wave(**(arrays | {"u": host.zeros((4, 4, 4), halo=1)}), **NO_POINTS, domain=(4, 3))
 
 
 class OldProducer:

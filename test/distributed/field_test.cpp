@@ -139,6 +139,23 @@ TEST_CASE("a write through a kept reference costs one exchange, and none is sent
     });
 }
 
+TEST_CASE("a field that is assigned, or that a temporary is moved into, keeps what it has given out") {
+    on_places({1, 3}, {4, 12}, {{1, 0, 1}}, [](const st::composite_place& place) {
+        st::distributed_field<double> u(place, {0, 1}), other = u, shifted(place);
+        double spare = 0;
+        double& kept = u.owns({0, 4, 0}) ? u(0, 4, 0) : spare;
+        other.generate(label);
+        st::exchange_halos(other);
+        for (const bool moves : {false, true}) {
+            moves ? u = std::move(other) : u = other;
+            kept += 1;
+            st::run(cpu, only(copy_from<0, 1>{}, out, in), out = shifted, in = u);
+            CHECK(shifted.gathered(st::every_rank)(0, 3) == 401);
+            if (moves) break;
+        }
+    });
+}
+
 TEST_CASE("a gather writes nothing outside a window") {
     on_places({2}, {4, 4}, {}, [](const st::composite_place& place) {
         st::distributed_field<double> field(place, {1, 1});

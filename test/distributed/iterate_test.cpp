@@ -65,7 +65,7 @@ TEST_CASE("an observer that throws on one rank ends the call on all, whatever th
         const bool is_last = place.rank() + 1 == place.ranks();
         field u(place, {1, 1}), spare = u;
         const std::function<void()> others[] = {[] {}, [&] { u.gathered(); },
-                                                [&] { test::refusal([&] { u.gathered(); }), u.fill(1); }};
+                                                [&] { test::refusal([&] { field(u).fill(0); }), u.fill(1); }};
         for (const auto& work : others) {
             const auto steps = [&] {
                 st::iterate(plain, only(smooth{}, next, now), 9, st::rotate(next, now), next = spare, now = u,
@@ -74,10 +74,10 @@ TEST_CASE("an observer that throws on one rank ends the call on all, whatever th
             if (is_last)
                 CHECK_THROWS_AS(steps(), std::range_error);
             else
-                CHECK_REFUSED(steps(), "no file Found on rank 2");
+                CHECK_REFUSED(steps(), "no file. Found on rank 2");
         }
         u.fill(2);
-        CHECK(test::mismatches(u.gathered(), test::everywhere(2)) == 0);
+        CHECK(test::mismatches(field(u).gathered(), test::everywhere(2)) == 0);
     });
 }
 

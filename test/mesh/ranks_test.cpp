@@ -92,6 +92,7 @@ TEST_CASE_FIXTURE(ring, "a write through a kept pointer is noticed, unless the c
     mesh::data<double> other(links);
     other.fill(3);
     u = other;
+    u = mesh::data<double>(other);
     CHECK(values == &u(0));
     CHECK(taken() == 3);
 

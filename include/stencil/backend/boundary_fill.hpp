@@ -19,8 +19,14 @@ struct line_of_sight {
 /// The bits that say where a condition has asked for a point that is out of sight.
 inline constexpr unsigned missed_near = 1, missed_far = 2;
 
-/// The interior points in line with one of the halo, from the edge inwards.
-template <class T>
+/// Whether one point's condition has missed another, and the `miss_counter` that hears of it.
+struct point_misses {
+    std::uintptr_t counter;
+    bool any = false;
+};
+
+/// The interior points in line with one of the halo, from the edge inwards. `Thread` is void on the host.
+template <class T, class Thread>
 class inner_points {
 public:
     struct line {
@@ -32,17 +38,18 @@ public:
         }
     };
 
-    STENCIL_FN inner_points(line own, line borrowed, const line_of_sight& sight, index_t component, unsigned& missed)
-        : own_(own), borrowed_(borrowed), sight_(sight), component_(component), missed_(&missed) {}
+    STENCIL_FN inner_points(line own, line borrowed, const line_of_sight& sight, index_t component,
+                            point_misses& misses)
+        : own_(own), borrowed_(borrowed), sight_(sight), component_(component), misses_(&misses) {}
 
     /// An index beyond either end gives the point at that end.
     STENCIL_DETAIL_INLINE T operator()(index_t n = 0) const {
         const index_t at = clamped<index_t>(n, 0, size() - 1), first_far = size() - sight_.far;
         if (at < sight_.own) return own_[at];
-        if (*missed_ != 0 && n >= size()) return end_of_search(n);
+        if (misses_->any && n >= size()) return end_of_search(n);
         if (at < sight_.near || at >= first_far)
             return borrowed_[(at < sight_.near ? at : sight_.near + at - first_far) - sight_.own];
-        *missed_ |= 2 * at < size() ? missed_near : missed_far;
+        note_miss(misses_->counter + (2 * at < size() ? 0 : sizeof(unsigned)));
         return own_[sight_.own - 1];
     }
     STENCIL_FN index_t size() const { return sight_.length; }
@@ -50,6 +57,16 @@ public:
     STENCIL_FN index_t component() const { return component_; }
 
 private:
+    /// At once, as the condition may throw.
+    STENCIL_DETAIL_INLINE void note_miss([[maybe_unused]] std::uintptr_t count) const {
+        misses_->any = true;
+        if constexpr (!std::is_void_v<Thread>) Thread::add_atomically(Thread::template in_global<unsigned>(count), 1U);
+#if !defined(__CUDA_ARCH__)
+        if constexpr (std::is_void_v<Thread>)
+            __atomic_store_n(reinterpret_cast<unsigned*>(count), 1U, __ATOMIC_RELAXED);
+#endif
+    }
+
     /// After a miss the result is dropped. A loop that looks for a point that it has missed must still end.
     STENCIL_FN static T end_of_search(index_t n) {
         using limits = std::numeric_limits<T>;
@@ -59,10 +76,10 @@ private:
     line own_, borrowed_;
     line_of_sight sight_;
     index_t component_;
-    unsigned* missed_;
+    point_misses* misses_;
 };
 
-/// Counts the points whose conditions have missed one, where a place can add to it.
+/// Counts the near and the far misses, where a place can add to it.
 class miss_counter {
 public:
     miss_counter() = default;
@@ -85,27 +102,6 @@ private:
     execution_place place_;
     unsigned counts_[2]{};
     memory_block block_;
-};
-
-/// Adds one point's misses to a `miss_counter`, also if the condition throws. `Thread` is void on the host.
-template <class Thread>
-struct point_misses {
-    std::uintptr_t counter;
-    unsigned missed = 0;
-
-    STENCIL_DETAIL_INLINE ~point_misses() {
-        if ((missed & missed_near) != 0) count(counter);
-        if ((missed & missed_far) != 0) count(counter + sizeof(unsigned));
-    }
-
-    STENCIL_DETAIL_INLINE static void count([[maybe_unused]] std::uintptr_t address) {
-        if constexpr (!std::is_void_v<Thread>)
-            Thread::add_atomically(Thread::template in_global<unsigned>(address), 1U);
-#if !defined(__CUDA_ARCH__)
-        if constexpr (std::is_void_v<Thread>)
-            __atomic_store_n(reinterpret_cast<unsigned*>(address), 1U, __ATOMIC_RELAXED);
-#endif
-    }
 };
 
 /// The work on one side of one component.
@@ -131,12 +127,12 @@ struct side_filler {
         const std::uintptr_t address = side.array.address(at.i, at.j, at.k);
         const position global{side.origin.i + at.i, side.origin.j + at.j, side.origin.k + at.k};
         along(at, Axis) = 0;
-        point_misses<Thread> misses{side.misses};
-        const inner_points<T> inner({address + static_cast<std::uintptr_t>(depth * inwards), inwards},
-                                    {side.borrowed.address(at.i, at.j, at.k), along(side.borrowed.steps, Axis)},
-                                    side.sight, side.component, misses.missed);
+        point_misses misses{side.misses};
+        const inner_points<T, Thread> inner({address + static_cast<std::uintptr_t>(depth * inwards), inwards},
+                                            {side.borrowed.address(at.i, at.j, at.k), along(side.borrowed.steps, Axis)},
+                                            side.sight, side.component, misses);
         const T value = op::cast<T>::on(condition(inner, depth, global));
-        if (misses.missed == 0) one_lane::store<T>(address, value);
+        if (!misses.any) one_lane::store<T>(address, value);
     }
 };
 

@@ -103,7 +103,7 @@ private:
 
     index_t stated_size(span interior) const {
         for (int n = 0; n < count_; ++n)
-            if (const auto own = counts(n) && parameters_[n].written ? stated(n) : std::nullopt;
+            if (const auto own = counts(n) && parameters_[n].changed ? stated(n) : std::nullopt;
                 own && own->size() != interior.size())
                 fail(
                     "the written arrays '%s' and '%s' have %td and %td points in %c within their halos. Give a domain.",
@@ -113,16 +113,25 @@ private:
         return size;
     }
 
-    /// If only the lengths of the stencil suggest a halo, a condition would overwrite what may be the caller's data.
+    /// A condition overwrites all that lies beyond its side, so the caller must have said that this is halo.
     void check_filled(int n, index_t size) const {
         const unsigned sides = parameters_[n].filled_sides >> 2 * axis_;
         const index_t first = along(slots_[n].touched, axis_).lower;
-        const bool fills = ((sides & 1) != 0 && first > 0) || ((sides & 2) != 0 && first + size < length(n));
-        if (fills && counts(n) && !given_origin(n) && !interior_of(n) && axis_ >= call_.domain.count &&
-            length(n) <= length(leader_))
+        const span kept{(sides & 1) != 0 ? first : 0, (sides & 2) != 0 ? first + size : length(n)};
+        if (!counts(n) || kept.size() == length(n)) return;
+        const std::optional<span> interior = interior_of(n);
+        if (interior && intersection(*interior, kept) != *interior)
+            fail(
+                "the boundary conditions would overwrite some of the interior of '%s' in %c. Leave out the origin and "
+                "the domain.",
+                name(n), axis_names[axis_]);
+        // One of the two is enough where the halo is just what the computation needs.
+        const int given = int{given_origin(n).has_value()} + int{axis_ < call_.domain.count};
+        const bool is_exact = first == -shared_reach(n).lower && first + size + shared_reach(n).upper == length(n);
+        if (!interior && length(n) <= length(leader_) && given < (is_exact ? 1 : 2))
             fail(
                 "the boundary conditions would overwrite the outer points of '%s' in %c, but nothing says that those "
-                "are a halo. Allocate it with zeros(size, halo=...), or pad it and give an origin.",
+                "are a halo. Allocate it with zeros(size, halo=...), or pad it and give both an origin and a domain.",
                 name(n), axis_names[axis_]);
     }
 

@@ -22,7 +22,7 @@ struct value_traits<prepared<View>> : value_traits<View> {
 
 /// An export's conditions were made before the caller's arrays.
 template <class View>
-bool is_exposed(prepared<View> /*array*/) {
+bool is_exposed(prepared<View> /*array*/, const word_list& /*members*/) {
     return false;
 }
 

@@ -96,16 +96,17 @@ public:
     field(field&& other) noexcept { swap(*this, other); }
     /// With the same size, halo, components and place it keeps its memory, so that its views stay valid.
     field& operator=(const field& other) {
-        if (size() != other.size() || halo_ != other.halo_ || components() != other.components() ||
-            place() != other.place() || bytes_ != other.bytes_)
+        if (!is_like(other))
             *this = field(other);
         else if (this != &other)
             take_bytes(other);
         return *this;
     }
+    /// It takes the other's memory, unless that would cost its own views and the other has given none.
     field& operator=(field&& other) noexcept {
         field taken(std::move(other));
-        swap(*this, taken);
+        if (!(is_exposed() && !taken.is_exposed() && is_like(taken) && detail::succeeds([&] { take_bytes(taken); })))
+            swap(*this, taken);
         return *this;
     }
     ~field() noexcept = default;
@@ -194,6 +195,13 @@ private:
         if (width != halo{}) view_ = view_.with_halo(width);
     }
 
+    bool is_like(const field& other) const {
+        return size() == other.size() && halo_ == other.halo_ && components() == other.components() &&
+               place() == other.place() && bytes_ == other.bytes_;
+    }
+
+    bool is_exposed() const { return storage_ != nullptr && storage_->is_exposed; }
+
     const stencil::view<T, Axes>& exposed() const {
         if (storage_ != nullptr && !storage_->is_exposed.load(std::memory_order_relaxed))
             storage_->is_exposed.store(true, std::memory_order_relaxed);
@@ -244,6 +252,10 @@ public:
 
     view<T, Axes> points() const { return array_->view_; }
     const std::shared_ptr<field_storage>& storage() const { return array_->storage_; }
+    bool is_exposed() const { return array_->is_exposed(); }
+    bool holds(std::uintptr_t address) const {
+        return address - array_->address() < static_cast<std::uintptr_t>(array_->bytes_);
+    }
 
     friend void swap_memory(bound_field a, bound_field b) noexcept
         requires(!std::is_const_v<T>)

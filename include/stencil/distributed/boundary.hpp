@@ -4,7 +4,7 @@
 #include <list>
 
 #include "stencil/distributed/exchange.hpp"
-#include "stencil/fill_halo.hpp"
+#include "stencil/run/halo_task.hpp"
 
 namespace stencil::detail {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "stencil/copy.hpp"
-#include "stencil/distributed/exchange.hpp"
 #include "stencil/distributed/gather.hpp"
 
 namespace stencil {
@@ -42,16 +41,18 @@ public:
     distributed_field(distributed_field&& other) noexcept { swap(*this, other); }
     /// With the same place, halo and components it keeps its memory, so that views and references stay valid.
     distributed_field& operator=(const distributed_field& other) {
-        if (set_.place == nullptr || set_.place != other.set_.place || set_.width != other.set_.width ||
-            components() != other.components())
+        if (!is_like(other))
             *this = distributed_field(other);
         else if (this != &other)
             take_values(other);
         return *this;
     }
+    /// As for a `field`. It calls no other rank.
     distributed_field& operator=(distributed_field&& other) noexcept {
         distributed_field taken(std::move(other));
         swap(*this, taken);
+        if (is_like(taken) && (taken.set_.is_exposed || taken.has_given_views()) && !has_given_views())
+            detail::succeeds([&] { move_into_memory_of(taken); });
         return *this;
     }
     ~distributed_field() = default;
@@ -190,7 +191,7 @@ private:
               const distributed_field* original) {
         using namespace detail;
         const std::lock_guard lock(place->in_use);
-        set_ = {place, {}, dimensions_of<T>, Axes, width, components, ++place->fields_made};
+        set_ = {place, {}, dimensions_of<T>, Axes, width, components, place->fields_made + 1};
         outcome made;
         made.attempt([&] {
             set_.slots.reserve(place->own.size());
@@ -207,7 +208,27 @@ private:
               signature("field").add(width.i, width.j, width.k, components, sizeof(element_type),
                                      std::is_integral_v<element_type>, static_cast<int>(Axes),
                                      dimensions_of<T>.count(1)));
+        ++place->fields_made;  // Only now, as a rank that has left an observer takes part without making one.
         for (field<T, Axes>& part : parts_) set_.slots.push_back(slot_for(view_of(part)));
+    }
+
+    bool is_like(const distributed_field& other) const {
+        return set_.place != nullptr && set_.place == other.set_.place && set_.width == other.set_.width &&
+               components() == other.components();
+    }
+
+    bool has_given_views() const {
+        for (const field<T, Axes>& part : parts_)
+            if (detail::bound_field<T, Axes>(part).is_exposed()) return true;
+        return false;
+    }
+
+    /// All that the ranks must agree on stays as it is, as the others may not do this.
+    void move_into_memory_of(distributed_field& earlier) {
+        for (std::size_t n = 0; n < parts_.size(); ++n) earlier.parts_[n] = parts_[n];
+        parts_.swap(earlier.parts_);
+        set_.slots.swap(earlier.set_.slots);
+        set_.expose();
     }
 
     void take_values(const distributed_field& other) {
@@ -266,60 +287,5 @@ private:
     detail::part_set set_;
     std::vector<field<T, Axes>> parts_;
 };
-
-namespace detail {
-
-/// What a binding keeps of one.
-template <class T, axes Axes>
-struct parted {
-    const part_set* set;
-    std::vector<field<std::remove_const_t<T>, Axes>>* parts = nullptr;  ///< Null if it is const.
-
-    /// Only access to its elements sees that.
-    friend void swap_memory(parted a, parted b) noexcept { a.parts->swap(*b.parts); }
-    friend bool is_exposed(parted a) {
-        return std::ranges::any_of(*a.parts, [](const auto& part) {
-            const auto storage = bound_field<T, Axes>(part).storage();
-            return storage != nullptr && storage->is_exposed;
-        });
-    }
-};
-
-template <class T, axes Axes>
-struct bindable<distributed_field<T, Axes>> {
-    static parted<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_, &field.parts_}; }
-    static parted<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
-};
-
-template <class T>
-inline constexpr bool is_distributed = false;
-template <class T, axes Axes>
-inline constexpr bool is_distributed<distributed_field<T, Axes>> = true;
-
-template <class T>
-concept distributed_range = requires(T& range) {
-    std::size(range);
-    requires is_distributed<std::remove_cvref_t<decltype(*std::data(range))>>;
-};
-
-template <class Given>
-void add_sets(std::vector<const part_set*>& all, const Given& given) {
-    if constexpr (distributed_range<const Given>)
-        for (const auto& field : given) add_sets(all, field);
-    else
-        all.push_back(bindable<Given>::keep(given).set);
-}
-
-}  // namespace detail
-
-/// Brings all the halos of some distributed fields, or lists of them, up to date. A run does that by itself for what
-/// it reads. All ranks call it.
-template <class... Fields>
-    requires((detail::is_distributed<Fields> || detail::distributed_range<const Fields>) && ...)
-void exchange_halos(const Fields&... fields) {
-    std::vector<const detail::part_set*> all;
-    (detail::add_sets(all, fields), ...);
-    detail::exchange_sets(all);
-}
 
 }  // namespace stencil

@@ -5,6 +5,7 @@
 
 #include "stencil/distributed/boundary.hpp"
 #include "stencil/distributed/run.hpp"
+#include "stencil/fill_halo.hpp"
 
 namespace stencil {
 namespace detail {

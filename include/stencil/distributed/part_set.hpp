@@ -40,7 +40,7 @@ struct part_set {
     /// After an exchange. If it fails, the next run exchanges the halos again.
     void watch_for_writes() const noexcept {
         if (is_trusted) is_exposed = false;
-        if (is_exposed && !edges.is_taken()) outcome().attempt([this] { edges.take(valid_edges(), dims); });
+        if (is_exposed && !edges.is_taken()) succeeds([this] { edges.take(valid_edges(), dims); });
     }
 
     /// The points on either side of each cut, as deep as the halos are valid. It waits for the places.

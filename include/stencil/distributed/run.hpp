@@ -1,8 +1,8 @@
 // Binds distributed fields, and hands a run on them to its place.
 #pragma once
 
+#include "stencil/distributed/bound_field.hpp"
 #include "stencil/distributed/call.hpp"
-#include "stencil/distributed/field.hpp"
 #include "stencil/run.hpp"
 
 namespace stencil::detail {

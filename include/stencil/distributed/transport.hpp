@@ -86,7 +86,9 @@ public:
             std::snprintf(message, sizeof message, "stencil: an exception of an unknown type was thrown.");
         }
         link.broadcast(message, sizeof message, first);
-        throw error(std::string(message).append(" Found on rank ").append(std::to_string(first)).append("."));
+        const char* const stop = std::string_view(message).ends_with('.') ? "" : ".";
+        throw error(
+            std::string(message).append(stop).append(" Found on rank ").append(std::to_string(first)).append("."));
     }
 
 private:

@@ -25,10 +25,12 @@ struct observer_rule {
     std::function<bool(index_t)> goes_on;
 };
 
+using word_list = std::vector<std::uintptr_t>;
+
 /// What is bound to the arguments of one set that rotates.
 struct rotating_owners {
-    /// Whether a condition may have the address of any, as it may of what is no field.
-    std::function<bool()> is_exposed;
+    /// Whether a condition may have the address of any, as it may of what is no field, or has it among its members.
+    std::function<bool(const word_list& members)> is_exposed;
     /// If they are all fields, gives each the memory of the one before it.
     std::function<void()> rotate;
 };
@@ -40,6 +42,7 @@ struct time_loop {
     hint::time_blocks blocks{};
     rotations levels{};
     std::vector<halo_rule> halos{};
+    word_list members{};                ///< Of the caller's conditions.
     std::vector<sparse_rule> sparse{};  ///< Sources come first.
     std::vector<observer_rule> observers{};
     std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
@@ -54,7 +57,7 @@ struct time_loop {
     /// Whether the contents must be back in the caller's arrays after each step, as a condition may read them there.
     bool exposes_contents() const {
         return has_open_conditions() &&
-               std::ranges::any_of(owners, [](const rotating_owners& set) { return set.is_exposed(); });
+               std::ranges::any_of(owners, [this](const rotating_owners& set) { return set.is_exposed(members); });
     }
 
     /// After how many steps all the contents are back in their arrays.

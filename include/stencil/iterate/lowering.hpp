@@ -44,17 +44,18 @@ inline constexpr bool is_open_condition<local_boundary<Condition>, OnDevice> = f
 // For `rotating_owners`. Other kinds of binding have overloads of their own.
 
 template <class T, axes Axes>
-bool is_exposed(const view<T, Axes>& /*array*/) {
+bool is_exposed(const view<T, Axes>& /*array*/, const word_list& /*members*/) {
     return true;
 }
 template <class T, axes Axes>
-bool is_exposed(bound_field<T, Axes> array) {
-    return array.storage() != nullptr && array.storage()->is_exposed;
+bool is_exposed(bound_field<T, Axes> array, const word_list& members) {
+    return array.is_exposed() ||
+           std::ranges::any_of(members, [array](std::uintptr_t word) { return array.holds(word); });
 }
 template <class Array>
-bool is_exposed(const array_list<Array>& list) {
+bool is_exposed(const array_list<Array>& list, const word_list& members) {
     for (index_t n = 0; n < list.size(); ++n)
-        if (is_exposed(list[n])) return true;
+        if (is_exposed(list[n], members)) return true;
     return false;
 }
 
@@ -72,10 +73,11 @@ rotating_owners owners_of(const First& first, const Rest&... rest) {
     if constexpr (!(value_traits<First>::is_array && ... && value_traits<Rest>::is_array)) {
         return {};
     } else {
-        return {[=] { return (is_exposed(first) || ... || is_exposed(rest)); },
-                [=] {
-                    if constexpr (swap_their_memory<First, Rest...>) (swap_memory(first, rest), ...);
-                }};
+        return {
+            [=](const word_list& members) { return (is_exposed(first, members) || ... || is_exposed(rest, members)); },
+            [=] {
+                if constexpr (swap_their_memory<First, Rest...>) (swap_memory(first, rest), ...);
+            }};
     }
 }
 
@@ -168,10 +170,21 @@ private:
                     return fill_one_side<element>(backend::reference{}, side, task, indices<6>{}, rules...);
             fill_one_side<element>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
         };
+        (add_members(rules.condition), ...);
         loop.halos.push_back({slot<Name>, kinds_of(indices<6>{}, rules...),
                               (std::is_same_v<decltype(Rules::condition), mirror_boundary> || ...),
                               (is_open_condition<decltype(Rules::condition), executor<Backend>::on_device> || ...),
                               fill});
+    }
+
+    /// A member may be the address of an element, as a captured reference is. Padding can only cost time.
+    template <class Condition>
+    void add_members([[maybe_unused]] const Condition& condition) {
+        if constexpr (is_open_condition<Condition, false> && alignof(Condition) >= alignof(void*)) {
+            std::uintptr_t words[sizeof(Condition) / sizeof(void*)];
+            std::memcpy(words, static_cast<const void*>(&condition), sizeof words);
+            loop.members.insert(loop.members.end(), std::begin(words), std::end(words));
+        }
     }
 
     template <class Name, bool Injects, class Series>

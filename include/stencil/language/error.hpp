@@ -37,6 +37,17 @@ decltype(auto) allocating(const char* purpose, Action&& action) try {
     fail("out of memory for %s. Use a smaller problem.", purpose);
 }
 
+/// For work that has an alternative, where nothing may be thrown.
+template <class Action>
+bool succeeds(Action action) noexcept {
+    try {
+        action();
+    } catch (const std::exception&) {
+        return false;
+    }
+    return true;
+}
+
 /// Holds the functor's name, as the compiler spells it.
 template <class Functor>
 constexpr const char* signature_with() {

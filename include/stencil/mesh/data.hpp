@@ -55,6 +55,7 @@ struct data_state {
     field<element_in<T>, axes::i> memory{};  ///< Empty if it is the caller's.
     view<T, axes::i> nodes{};
     mutable ghost_state ghosts{};
+    bool has_views = false;  ///< The caller has one for writing, or owns the array.
 };
 
 }  // namespace detail
@@ -88,22 +89,25 @@ public:
         if (size != numbers())
             detail::fail("data on '%s' has %td numbers, but the array has %td.", layout().name(), numbers(), size);
         use(array, place);
-        state_.ghosts.expose();
+        view();
     }
 
     data(const data& other) : data(other.copied_to(other.place())) {}
     data(data&& other) noexcept { swap(*this, other); }
     /// On the same set and at the same place it keeps its memory, so that views and references stay valid.
     data& operator=(const data& other) {
-        if (&layout() != &other.layout() || place() != other.place())
+        if (!is_like(other))
             *this = data(other);
         else if (this != &other)
             take_values(other);
         return *this;
     }
+    /// As for a `field`.
     data& operator=(data&& other) noexcept {
         data taken(std::move(other));
-        swap(*this, taken);
+        const bool keeps_memory =
+            is_like(taken) && (state_.has_views || state_.ghosts.is_exposed) && !taken.state_.has_views;
+        if (!(keeps_memory && detail::succeeds([&] { take_values(taken); }))) swap(*this, taken);
         return *this;
     }
     ~data() = default;
@@ -133,6 +137,7 @@ public:
 
     /// All the nodes along i, for the rest of the library. Ghosts are its halo.
     stencil::view<T, axes::i> view() {
+        state_.has_views = true;
         state_.ghosts.expose();
         return state_.nodes;
     }
@@ -153,6 +158,8 @@ private:
 
     const detail::layout& layout() const { return detail::layout_of(on()); }
     index_t numbers() const { return detail::capped_product(layout().nodes, count); }
+
+    bool is_like(const data& other) const { return &layout() == &other.layout() && place() == other.place(); }
 
     void take_values(const data& other) {
         detail::settle(other.place());

@@ -5,6 +5,7 @@
 
 #include "stencil/bindings/c/types.h"
 #include "stencil/bindings/call.hpp"
+#include "stencil/places/addresses.hpp"
 
 namespace stencil::detail::c {
 

@@ -14,7 +14,7 @@ inline bool is_plain_ndarray(nb::handle given) {
 }
 
 /// Does a call of Python's that may raise an ordinary exception. Returns whether it did not.
-bool succeeds(auto call) {
+bool raises_nothing(auto call) {
     try {
         call();
     } catch (const nb::python_error& fault) {
@@ -36,10 +36,10 @@ inline bool is_mutable(nb::handle given, nb::handle shared) {
     PyErr_Clear();
     // Assigning no elements changes nothing.
     if (nb::hasattr(given, "__setitem__"))
-        return succeeds([&] { given[nb::slice(0, 0)] = nb::object(given[nb::slice(0, 0)]); });
+        return raises_nothing([&] { given[nb::slice(0, 0)] = nb::object(given[nb::slice(0, 0)]); });
     nb::object capsule = nb::borrow(shared);
     if (PyCapsule_CheckExact(capsule.ptr()) == 0)
-        succeeds([&] { capsule = given.attr("__dlpack__")(nb::arg("max_version") = nb::make_tuple(1, 0)); });
+        raises_nothing([&] { capsule = given.attr("__dlpack__")(nb::arg("max_version") = nb::make_tuple(1, 0)); });
     return PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0;
 }
 

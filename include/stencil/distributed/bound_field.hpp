@@ -1,0 +1,61 @@
+// What a call keeps of distributed fields, and the explicit exchange of their halos.
+#pragma once
+
+#include "stencil/distributed/exchange.hpp"
+#include "stencil/distributed/field.hpp"
+
+namespace stencil {
+namespace detail {
+
+template <class T, axes Axes>
+struct parted {
+    const part_set* set;
+    std::vector<field<std::remove_const_t<T>, Axes>>* parts = nullptr;  ///< Null if it is const.
+
+    /// Only access to its elements sees that.
+    friend void swap_memory(parted a, parted b) noexcept { a.parts->swap(*b.parts); }
+    friend bool is_exposed(parted a, const std::vector<std::uintptr_t>& members) {
+        for (const auto& part : *a.parts)
+            if (is_exposed(bound_field<T, Axes>(part), members)) return true;
+        return false;
+    }
+};
+
+template <class T, axes Axes>
+struct bindable<distributed_field<T, Axes>> {
+    static parted<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_, &field.parts_}; }
+    static parted<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
+};
+
+template <class T>
+inline constexpr bool is_distributed = false;
+template <class T, axes Axes>
+inline constexpr bool is_distributed<distributed_field<T, Axes>> = true;
+
+template <class T>
+concept distributed_range = requires(T& range) {
+    std::size(range);
+    requires is_distributed<std::remove_cvref_t<decltype(*std::data(range))>>;
+};
+
+template <class Given>
+void add_sets(std::vector<const part_set*>& all, const Given& given) {
+    if constexpr (distributed_range<const Given>)
+        for (const auto& field : given) add_sets(all, field);
+    else
+        all.push_back(bindable<Given>::keep(given).set);
+}
+
+}  // namespace detail
+
+/// Brings all the halos of some distributed fields, or lists of them, up to date. A run does that by itself for what
+/// it reads. All ranks call it.
+template <class... Fields>
+    requires((detail::is_distributed<Fields> || detail::distributed_range<const Fields>) && ...)
+void exchange_halos(const Fields&... fields) {
+    std::vector<const detail::part_set*> all;
+    (detail::add_sets(all, fields), ...);
+    detail::exchange_sets(all);
+}
+
+}  // namespace stencil
