@@ -59,7 +59,7 @@ TEST_CASE("interleaved views, tiles and columns take a few comparisons each") {
     const std::function<byte_array(index_t)> kinds[] = {
         [](index_t n) { return doubles_at(n, {8}, {count}); },
         [](index_t n) { return doubles_at(n + 1000 * count, {5, 4, 3}, {-count, 5 * count, 20 * count}); },
-        [](index_t n) { return doubles_at(n % side * 4 + n / side * 4 * 256, {4, 4, 3}, {1, 256, 256 * 256}); },
+        [](index_t n) { return doubles_at(n % side * 4 + n / side * 4 * 256, {4, 4, 3}, {1, 256, 65536}); },
         [](index_t n) { return doubles_at(n % side + n / side * 6 * side, {6}, {side}); }};
     for (const auto& kind : kinds) {
         overlap_search search(2 * count);

@@ -4,8 +4,7 @@
 #include "stencil/describe.hpp"
 #include "stencil/iterate/call.hpp"
 
-namespace stencil {
-inline namespace STENCIL_DETAIL_TARGET {
+namespace stencil::inline STENCIL_DETAIL_TARGET {
 
 /// Runs `computation` so many times, with bindings as in `run` and clauses, in any order: `rotate`,
 /// `boundary_conditions`, `inject`, `sample`, `every`, `first_step`, a `domain` and `hint::time_blocks`. Returns the
@@ -13,7 +12,7 @@ inline namespace STENCIL_DETAIL_TARGET {
 template <detail::any_backend Backend, detail::any_computation Computation, class Steps, class... Given>
 index_t iterate(const Backend& backend, const Computation& /*computation*/, const Steps& steps, const Given&... given) {
     index_t done = 0;
-    const auto run = [&]<class Table>(detail::time_loop& loop, const Table& values) {
+    const auto run = [&]<class Table>(detail::time_loop loop, const Table& values) {
         loop.first += done;
         loop.count -= done;
         if constexpr (Table::in_parts)
@@ -70,5 +69,4 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
     return detail::with_loop<Computation, std::string>(backend, static_cast<index_t>(steps), write, given...);
 }
 
-}  // namespace STENCIL_DETAIL_TARGET
-}  // namespace stencil
+}  // namespace stencil::inline STENCIL_DETAIL_TARGET

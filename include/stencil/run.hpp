@@ -6,8 +6,7 @@
 #include "stencil/run/items.hpp"
 
 namespace stencil {
-namespace detail {
-inline namespace STENCIL_DETAIL_TARGET {
+namespace detail::inline STENCIL_DETAIL_TARGET {
 
 template <class Computation, class Backend, class... Names, class... Bindings>
 void run_on(const Backend& backend, request asked, types<Names...> names, const Bindings&... bindings) {
@@ -40,8 +39,7 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
     }
 }
 
-}  // namespace STENCIL_DETAIL_TARGET
-}  // namespace detail
+}  // namespace detail::inline STENCIL_DETAIL_TARGET
 
 inline namespace STENCIL_DETAIL_TARGET {
 

@@ -3,7 +3,7 @@
 
 #include "work.hpp"
 
-int main() {
+int main() try {
     stencil::field<double> u({300, 200}, {1, 1});
     bool is_right = true;
     for (const auto file : {in_plain_file, in_fast_file}) {
@@ -12,4 +12,7 @@ int main() {
         is_right = is_right && wrong_points == 0 && threads == 3;
     }
     return is_right ? 0 : 1;
+} catch (const std::exception& fault) {
+    std::puts(fault.what());
+    return 1;
 }

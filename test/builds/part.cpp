@@ -20,7 +20,7 @@ int wrong_in_views(const st::backend::openmp& cpu) {
             st::run(cpu, adding, out = st::view(to.data() + start, {n, 9}, steps),
                     in = st::view(from.data(), {n, 9}, steps));
             for (index_t i = 0; i < 400; ++i)
-                wrong += to.begin()[i] != (i >= start && i < start + 9 * n ? 1.0F : -5.0F);
+                if (to.begin()[i] != (i >= start && i < start + 9 * n ? 1.0F : -5.0F)) ++wrong;
         }
     return wrong;
 }
@@ -33,7 +33,8 @@ int wrong_in_steps(const st::backend::openmp& cpu, st::field<double>& u) {
     st::iterate(cpu, adding, 7, st::rotate(out, in), out = spare, in = u, st::hint::time_blocks{3, {0, 8}});
     int wrong = 0;
     for (index_t j = 0; j < u.size().j; ++j)
-        for (index_t i = 0; i < u.size().i; ++i) wrong += u(i, j) != 8;
+        for (index_t i = 0; i < u.size().i; ++i)
+            if (u(i, j) != 8) ++wrong;
     return wrong;
 }
 
@@ -45,7 +46,8 @@ int wrong_on_mesh(const st::backend::openmp& cpu) {
     mesh::data<double> sums(pairs);
     mesh::for_each(cpu, cells, count{}, mesh::increment(sums, mesh::map<1>(cells, pairs, entries)));
     int wrong = 0;
-    for (int n = 0; n < size / 2; ++n) wrong += sums(n) != 2;
+    for (int n = 0; n < size / 2; ++n)
+        if (sums(n) != 2) ++wrong;
     return wrong;
 }
 

@@ -26,8 +26,8 @@ bool maps_have_their_own_plans() {
     for (const auto& first : own)
         for (const auto& second : theirs) {
             mesh::matrix<double> a(mesh::sparsity(first, first));
-            for (const auto& map : {first, second})
-                mesh::for_each(cpu, cells, add_entry{}, mesh::increment(a, map, map));
+            mesh::for_each(cpu, cells, add_entry{}, mesh::increment(a, first, first));
+            mesh::for_each(cpu, cells, add_entry{}, mesh::increment(a, second, second));
             if (a(0, 0) != 1 || a(1, 1) != 1) return false;
         }
     return true;

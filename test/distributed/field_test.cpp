@@ -142,17 +142,18 @@ TEST_CASE("a write through a kept reference costs one exchange, and none is sent
 TEST_CASE("a field that is assigned, or that a temporary is moved into, keeps what it has given out") {
     on_places({1, 3}, {4, 12}, {{1, 0, 1}}, [](const st::composite_place& place) {
         st::distributed_field<double> u(place, {0, 1}), other = u, shifted(place);
-        double spare = 0;
-        double& kept = u.owns({0, 4, 0}) ? u(0, 4, 0) : spare;
+        double* const kept = u.owns({0, 4, 0}) ? &u(0, 4, 0) : nullptr;
         other.generate(label);
         st::exchange_halos(other);
-        for (const bool moves : {false, true}) {
-            moves ? u = std::move(other) : u = other;
-            kept += 1;
+        const auto after_a_write = [&] {
+            if (kept != nullptr) *kept += 1;
             st::run(cpu, only(copy_from<0, 1>{}, out, in), out = shifted, in = u);
-            CHECK(shifted.gathered(st::every_rank)(0, 3) == 401);
-            if (moves) break;
-        }
+            return shifted.gathered(st::every_rank)(0, 3);
+        };
+        u = other;
+        CHECK(after_a_write() == 401);
+        u = std::move(other);
+        CHECK(after_a_write() == 401);
     });
 }
 

@@ -1,7 +1,7 @@
 // Boundary conditions for a distributed field.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "stencil/distributed/boundary.hpp"
 #include "stencil/distributed/run.hpp"
@@ -19,10 +19,10 @@ void fill_parts(const Backend& backend, const part_set& field, const Rules&... r
         const spread& place = field.home();
         const std::lock_guard lock(place.in_use);
         signature call("fill_halo");
-        std::optional<parted_boundary> boundary;
+        std::unique_ptr<parted_boundary> boundary;
         together(*place.link, add_sides(call.add(field.serial), sides), [&] {
             for (const execution_place& each : place.places) place_of(backend_at(backend, each), {});
-            boundary.emplace(field, sides);
+            boundary = std::make_unique<parted_boundary>(field, sides);
         });
         outcome own;
         boundary->fill(own, [&](int side, const halo_task& task) {

@@ -1,6 +1,7 @@
 // How processes talk, and how they agree to go on or to fail together.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <exception>
@@ -116,8 +117,8 @@ struct signature {
 class ballot {
 public:
     ballot(transport& link, const outcome& own, const signature& call, std::uint64_t flags)
-        : words_{own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags} {
-        link.unite_bits(words_, word_count);
+        : words_({own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags}) {
+        link.unite_bits(words_.data(), static_cast<int>(words_.size()));
     }
 
     bool is_one_call() const { return (words_[1] & words_[2]) == 0; }
@@ -135,8 +136,7 @@ public:
     }
 
 private:
-    static constexpr int word_count = 5;
-    std::uint64_t words_[word_count];
+    std::array<std::uint64_t, 5> words_;
 };
 
 /// Throws as `ballot::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the

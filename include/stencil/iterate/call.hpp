@@ -72,9 +72,8 @@ Result with_loop(const Backend& backend, index_t steps, Action action, const Giv
                                               typename Computation::arguments{}))::value) {
                                 using table = binding_table<Bindings...>;
                                 const table values(*bindings...);
-                                loop_builder<Computation, table, Backend, Given...> built(backend, steps, values,
-                                                                                          given...);
-                                return action(built.loop, values);
+                                using builder = loop_builder<Computation, table, Backend, Given...>;
+                                return action(builder(backend, steps, values, given...).loop, values);
                             } else {
                                 return {};
                             }

@@ -134,8 +134,8 @@ private:
     static bool on_crews(index_t wanted, index_t crew, const auto& work) {
         if (wanted < 2) return false;
         index_t crews = 0;
-        on_team(static_cast<int>(wanted), [&](index_t worker, index_t threads) {
-            const index_t given = threads / crew;
+        on_team(static_cast<int>(wanted), [&](index_t thread, index_t threads) {
+            const index_t given = threads / crew, worker = thread;
             if (worker == 0) crews = given;
             if (worker < given * crew) work(worker, given);
         });

@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <functional>
-#include <optional>
 
 #include "stencil/mesh/access.hpp"
 #include "stencil/mesh/border.hpp"
@@ -86,7 +85,7 @@ public:
 
     /// For a loop that writes integers. `ghosts` are their nodes.
     unsigned char* marks_for(span ghosts, index_t components) {
-        if (!marks_) marks_.emplace(shared_, ghosts, components, place);
+        if (!marks_) marks_ = std::make_unique<write_marks>(shared_, ghosts, components, place);
         return reinterpret_cast<unsigned char*>(marks_->bytes.data());
     }
 
@@ -159,7 +158,7 @@ private:
 
     const border& shared_;
     side_values own_, ghost_;
-    std::optional<write_marks> marks_;
+    std::unique_ptr<write_marks> marks_;
     sequence<std::byte> earlier_;
     memory_block staging_;
 };

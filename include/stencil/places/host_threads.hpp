@@ -80,11 +80,13 @@ inline const thread_runtime& host_threads() {
 
 /// Calls `action(thread, threads)`, which must not throw, on a team of at most so many.
 template <class Action>
-void on_team(int threads, const Action& action) {
-    if (threads == 1) return action(0, 1);
+void on_team(int most, const Action& action) {
+    if (most == 1) return action(0, 1);
     host_threads().run_team(
-        threads,
-        [](const void* given, int thread, int team) noexcept { (*static_cast<const Action*>(given))(thread, team); },
+        most,
+        [](const void* given, int thread, int threads) noexcept {
+            (*static_cast<const Action*>(given))(thread, threads);
+        },
         &action);
 }
 

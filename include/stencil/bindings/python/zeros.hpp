@@ -78,12 +78,12 @@ inline nb::object zeros(nb::handle size, nb::handle dtype, nb::handle halo, nb::
             {number_type::unsigned_integer, nb::cast<int>(type.attr("itemsize"))}, make))
         fail<type_mismatch>("'dtype' is %s, which no field holds. Use floats, integers or bool.",
                             in_words(type).c_str());
-    nb::object array = words.attr("view")(type);
+    const nb::object array = words.attr("view")(type);
     nb::list dimensions;
     for (int axis = 0; axis < least(asked.below.count, asked.size.count); ++axis)
         dimensions.append(nb::make_tuple(array.attr("shape")[axis], array.attr("strides")[axis],
                                          asked.below.values[axis], asked.above.values[axis]));
-    return dimensions.size() > 0 ? with_stated_halo(array, dimensions) : array;
+    return dimensions.empty() ? array : with_stated_halo(array, dimensions);
 }
 
 inline void add_zeros(nb::module_& target) {
