@@ -99,10 +99,7 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
                  ...);
             });
         if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
-        if (counter.missed() != 0)
-            fail(
-                "a boundary condition reads a point that lies beyond this part and its halo. Give the part a deeper "
-                "halo, or use a distributed_field, which fetches such points.");
+        if (counter.missed() != 0) refuse_missed_point();
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "stencil/backend/evaluator/one_lane.hpp"
 #include "stencil/backend/invocation.hpp"
+#include "stencil/language/boundary.hpp"
 #include "stencil/places/transfer.hpp"
 
 namespace stencil::detail {
@@ -19,47 +20,58 @@ struct line_of_sight {
 /// The bits that say where a condition has asked for a point that is out of sight.
 inline constexpr unsigned missed_near = 1, missed_far = 2;
 
-/// Whether one point's condition has missed another, and the `miss_counter` that hears of it.
-struct point_misses {
-    std::uintptr_t counter;
-    bool any = false;
+/// The work on one side of one component.
+struct side_points {
+    cursor array;
+    index_t thickness;  ///< Of the array's interior.
+    index_t component;
+    position origin;  ///< In the global domain.
+    line_of_sight sight;
+    /// It has the array's indices along the other axes, and along this one counts inwards from 0.
+    cursor borrowed;
+    std::uintptr_t misses;  ///< Of a `miss_counter`. It may be null if nothing can be out of sight.
 };
 
-/// The interior points in line with one of the halo, from the edge inwards. `Thread` is void on the host.
-template <class T, class Thread>
+/// The interior points in line with one of the halo, from the edge inwards. `Thread` is void on the host. How far the
+/// library's own conditions read is known, so the array always has those points.
+template <class T, class Thread, bool MayMiss = true>
 class inner_points {
 public:
-    struct line {
-        std::uintptr_t first;
-        index_t step;
-
-        STENCIL_DETAIL_INLINE T operator[](index_t n) const {
-            return one_lane::load<T>(first + static_cast<std::uintptr_t>(n * step));
-        }
-    };
-
-    STENCIL_FN inner_points(line own, line borrowed, const line_of_sight& sight, index_t component,
-                            point_misses& misses)
-        : own_(own), borrowed_(borrowed), sight_(sight), component_(component), misses_(&misses) {}
+    /// `edge` is the address of the first. `foot` is the halo's point, with 0 along `axis`.
+    STENCIL_FN inner_points(const side_points& side, int axis, std::uintptr_t edge, index_t step, position foot,
+                            bool& has_missed)
+        : side_(&side), axis_(axis), edge_(edge), step_(step), foot_(foot), has_missed_(&has_missed) {}
 
     /// An index beyond either end gives the point at that end.
     STENCIL_DETAIL_INLINE T operator()(index_t n = 0) const {
-        const index_t at = clamped<index_t>(n, 0, size() - 1), first_far = size() - sight_.far;
-        if (at < sight_.own) return own_[at];
-        if (misses_->any && n >= size()) return end_of_search(n);
-        if (at < sight_.near || at >= first_far)
-            return borrowed_[(at < sight_.near ? at : sight_.near + at - first_far) - sight_.own];
-        note_miss(misses_->counter + (2 * at < size() ? 0 : sizeof(unsigned)));
-        return own_[sight_.own - 1];
+        const auto& [length, own, near, far] = side_->sight;
+        if (!MayMiss || (n >= 0 && n < own)) [[likely]]
+            return in_array(n);
+        const index_t at = clamped<index_t>(n, 0, length - 1);
+        if (at < own) return in_array(at);
+        if (*has_missed_ && n >= length) return end_of_search(n);
+        if (at < near || at >= length - far) return borrowed((at < near ? at : near + at - (length - far)) - own);
+        note_miss(side_->misses + (2 * at < length ? 0 : sizeof(unsigned)));
+        return in_array(own - 1);
     }
-    STENCIL_FN index_t size() const { return sight_.length; }
+    STENCIL_FN index_t size() const { return side_->sight.length; }
     /// In the order of an array's elements.
-    STENCIL_FN index_t component() const { return component_; }
+    STENCIL_FN index_t component() const { return side_->component; }
 
 private:
+    STENCIL_DETAIL_INLINE T in_array(index_t n) const {
+        return one_lane::load<T>(edge_ + static_cast<std::uintptr_t>(n * step_));
+    }
+
+    STENCIL_DETAIL_INLINE T borrowed(index_t n) const {
+        const cursor& buffer = side_->borrowed;
+        return one_lane::load<T>(buffer.address(foot_.i, foot_.j, foot_.k) +
+                                 static_cast<std::uintptr_t>(n * along(buffer.steps, axis_)));
+    }
+
     /// At once, as the condition may throw.
     STENCIL_DETAIL_INLINE void note_miss([[maybe_unused]] std::uintptr_t count) const {
-        misses_->any = true;
+        *has_missed_ = true;
         if constexpr (!std::is_void_v<Thread>) Thread::add_atomically(Thread::template in_global<unsigned>(count), 1U);
 #if !defined(__CUDA_ARCH__)
         if constexpr (std::is_void_v<Thread>)
@@ -73,10 +85,12 @@ private:
         return n % 4 == 0 ? T{} : n % 4 == 1 ? limits::max() : n % 4 == 2 ? limits::lowest() : limits::quiet_NaN();
     }
 
-    line own_, borrowed_;
-    line_of_sight sight_;
-    index_t component_;
-    point_misses* misses_;
+    const side_points* side_;
+    int axis_;
+    std::uintptr_t edge_;
+    index_t step_;
+    position foot_;
+    bool* has_missed_;
 };
 
 /// Counts the near and the far misses, where a place can add to it.
@@ -104,18 +118,6 @@ private:
     memory_block block_;
 };
 
-/// The work on one side of one component.
-struct side_points {
-    cursor array;
-    index_t thickness;  ///< Of the array's interior.
-    index_t component;
-    position origin;  ///< In the global domain.
-    line_of_sight sight;
-    /// It has the array's indices along the other axes, and along this one counts inwards from 0.
-    cursor borrowed;
-    std::uintptr_t misses;  ///< Of a `miss_counter`. It may be null if nothing can be out of sight.
-};
-
 template <class T, int Axis, bool Upper, class Condition, class Thread>
 struct side_filler {
     side_points side;
@@ -127,12 +129,11 @@ struct side_filler {
         const std::uintptr_t address = side.array.address(at.i, at.j, at.k);
         const position global{side.origin.i + at.i, side.origin.j + at.j, side.origin.k + at.k};
         along(at, Axis) = 0;
-        point_misses misses{side.misses};
-        const inner_points<T, Thread> inner({address + static_cast<std::uintptr_t>(depth * inwards), inwards},
-                                            {side.borrowed.address(at.i, at.j, at.k), along(side.borrowed.steps, Axis)},
-                                            side.sight, side.component, misses);
+        bool has_missed = false;
+        const inner_points<T, Thread, is_custom_condition<Condition>> inner(
+            side, Axis, address + static_cast<std::uintptr_t>(depth * inwards), inwards, at, has_missed);
         const T value = op::cast<T>::on(condition(inner, depth, global));
-        if (!misses.any) one_lane::store<T>(address, value);
+        if (!has_missed) one_lane::store<T>(address, value);
     }
 };
 

@@ -26,9 +26,10 @@ public:
           thickness_(place_.layout.points(axis_, end_).size()),
           wraps_(sides.periodic[side]),
           is_custom_(sides.custom[side]) {
-        // Enough for a reflection about the outermost point, or for a quadratic extrapolation.
-        near_ =
-            wraps_ ? thickness_ : clamped(is_custom_ ? greatest<index_t>(width_ + 1, 3) : width_, thickness_, length_);
+        // A condition of the caller's starts with enough for a reflection about the outermost point, or for a quadratic
+        // extrapolation.
+        const index_t depth = is_custom_ ? greatest<index_t>(width_ + 1, 3) : sides.mirror[side] ? width_ : 1;
+        near_ = clamped(depth, thickness_, length_);
         for (const int block : place_.own) {
             position at = place_.layout.position_of(block);
             along(at, axis_) = end_;
@@ -91,7 +92,7 @@ private:
             if (wraps_ || place_.rank_of(block) != place_.link->rank) continue;
             end_part& own = parts_.emplace_back(end_part{block});
             if (may_miss()) own.misses = miss_counter(place_.place_of(block));
-            if (borrowed() > 0) make_buffer(own);
+            if (is_custom_ && borrowed() > 0) make_buffer(own);
         }
         if (!fetches()) return;
         plan();
@@ -117,8 +118,9 @@ private:
         const halo_planner planner(field_, static_cast<axes>(1 << axis_));
         for (const int block : blocks_) {
             box points = field_.owned(block);
-            if (wraps_) {
-                along(points, axis_) = inwards({-width_, 0}, length_);
+            if (!is_custom_) {
+                // What a mirror lacks fits in the halo towards the other parts.
+                along(points, axis_) = inwards(wraps_ ? span{-width_, 0} : span{thickness_, near_}, length_);
                 planner.fetch(block, points);
                 continue;
             }
@@ -194,7 +196,8 @@ private:
 };
 
 inline signature& add_sides(signature& call, const side_kinds& sides) {
-    for (int side = 0; side < 6; ++side) call.add(sides.inward[side], sides.periodic[side], sides.custom[side]);
+    for (int side = 0; side < 6; ++side)
+        call.add(sides.inward[side], sides.periodic[side], sides.mirror[side], sides.custom[side]);
     return call;
 }
 

@@ -38,7 +38,6 @@ public:
         const std::lock_guard lock(place_.in_use);
         const signature call = prepare(asked, own, backend);
         execute(own, own);
-        needs_.watch_for_writes();
         agree(*place_.link, own, call);
         finish_reductions();
     }
@@ -120,6 +119,7 @@ private:
         if (!interior_.empty()) own.add(run_pieces(interior_, place_.mode == exchange_mode::polling));
         place_.halos.finish(own);
         needs_.commit(known);
+        if (!repeats_) needs_.watch_for_writes();
         own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
         for (int n = 0; n < std::ssize(slots_); ++n)
             if (slot(n).parts != nullptr && writes(n)) slot(n).parts->dirty = true;

@@ -1,6 +1,7 @@
 // Notices writes to a distributed field through a reference, a pointer or a view that the caller has kept.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "stencil/backend/slot_bytes.hpp"
@@ -42,10 +43,20 @@ private:
             for (index_t n = 0; n < part->at.components.count * dims.count(1); ++n) {
                 const std::size_t start = std::exchange(used, used + static_cast<std::size_t>(dense.k * size.k));
                 if (all.size() < used) all.resize(used);
-                transfer({reinterpret_cast<std::uintptr_t>(all.data() + start),
-                          component_of(part->at, dims, n).address(points.i.lower, points.j.lower, points.k.lower),
-                          dense, part->at.steps, size, part->element},
-                         data_place::host(), part->place);
+                const cursor from = component_of(part->at, dims, n);
+                unsigned char* to = all.data() + start;
+                if (!host_reaches(part->place)) {
+                    transfer({reinterpret_cast<std::uintptr_t>(to),
+                              from.address(points.i.lower, points.j.lower, points.k.lower), dense, from.steps, size,
+                              part->element},
+                             data_place::host(), part->place);
+                    continue;
+                }
+                // `transfer` would wake a team, whose threads then spin on the cores of the other places.
+                for_each_in({{0, 1}, points.j, points.k}, [&](position row) {
+                    to = std::copy_n(reinterpret_cast<const unsigned char*>(from.address(points.i.lower, row.j, row.k)),
+                                     dense.j, to);
+                });
             }
         }
         all.resize(used);

@@ -172,7 +172,7 @@ public:
         }
     }
 
-    /// Before the caller gets control again.
+    /// After a commit, while the points are in the cache.
     void watch_for_writes() const {
         for (const need& each : needs_)
             if (!each.field->dirty) each.field->watch_for_writes();

@@ -14,8 +14,7 @@ namespace stencil::detail {
 struct halo_rule {
     int slot;
     side_kinds sides;
-    bool looks_deep;  ///< Some condition reads more than the outermost point.
-    bool is_open;     ///< Some condition of the caller's may read what the steps change.
+    bool is_open;  ///< Some condition of the caller's may read what the steps change.
     /// Fills one side, on the back end, or else on the calling thread.
     std::function<void(int side, const halo_task& task, bool on_backend)> fill;
 };

@@ -172,7 +172,6 @@ private:
         };
         (add_members(rules.condition), ...);
         loop.halos.push_back({slot<Name>, kinds_of(indices<6>{}, rules...),
-                              (std::is_same_v<decltype(Rules::condition), mirror_boundary> || ...),
                               (is_open_condition<decltype(Rules::condition), executor<Backend>::on_device> || ...),
                               fill});
     }

@@ -175,8 +175,8 @@ private:
         chore fill{.slots = {slot}, .opaque = rule.is_open};
         // On a domain of its own, the halo's points need not count as the array's outermost ones.
         const bool on_interior = levels_.origin == position{} && levels_.size == levels_.array_in(slot, 0).size;
-        const auto depth =
-            static_cast<int>(least<index_t>(on_interior ? (rule.looks_deep ? width - 1 : 0) : 2 * width, 1 << 20));
+        const auto depth = static_cast<int>(least<index_t>(
+            on_interior ? (sides.mirror[lower] || sides.mirror[upper] ? width - 1 : 0) : 2 * width, 1 << 20));
         along(fill.reads, axis) = {-depth, depth};
         if (sides.wraps(axis) || sides.custom[lower] || sides.custom[upper] || depth == 1 << 20)
             fill.whole = static_cast<axes>(1 << axis);

@@ -46,6 +46,13 @@ struct constant_boundary {
 };
 
 template <class Condition>
+inline constexpr bool is_custom_condition =
+    !std::is_null_pointer_v<Condition> && !std::is_same_v<Condition, periodic_boundary> &&
+    !std::is_same_v<Condition, mirror_boundary> && !std::is_same_v<Condition, zero_gradient_boundary>;
+template <class T>
+inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
+
+template <class Condition>
 struct local_boundary {
     Condition condition;
 

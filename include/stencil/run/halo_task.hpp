@@ -4,7 +4,6 @@
 #include <type_traits>
 
 #include "stencil/backend/boundary_fill.hpp"
-#include "stencil/language/boundary.hpp"
 #include "stencil/run/checks.hpp"
 
 namespace stencil::detail {
@@ -35,23 +34,18 @@ constexpr auto condition_for(const side_rule<Sides, Condition>& rule, const Late
 /// What each side has: a condition that looks inwards, or the periodic one.
 struct side_kinds {
     bool inward[6], periodic[6];
+    bool mirror[6];  ///< It looks as deep as the halo is wide.
     bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
 
     constexpr bool wraps(index_t axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
 };
-
-template <class Condition>
-inline constexpr bool is_custom_condition =
-    !std::is_null_pointer_v<Condition> && !std::is_same_v<Condition, periodic_boundary> &&
-    !std::is_same_v<Condition, mirror_boundary> && !std::is_same_v<Condition, zero_gradient_boundary>;
-template <class T>
-inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
 
 template <class... Rules, int... Sides>
 constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
     constexpr bool periodic[] = {std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>...};
     return {{(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
             {periodic[Sides]...},
+            {std::is_same_v<decltype(condition_for<Sides>(rules...)), mirror_boundary>...},
             {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
 }
 
@@ -120,17 +114,24 @@ struct halo_task {
                 misses};
     }
 
+    /// Whether a side has a halo, and the array lacks some of the first so many points in line with it.
+    bool lacks(int side, index_t depth) const {
+        const line_of_sight line = sight(side / 2, side % 2 != 0);
+        return line.own < least(depth, line.length) && !beyond(side / 2, side % 2 != 0).empty();
+    }
+
     bool may_miss(const side_kinds& sides) const {
-        for (int side = 0; side < 6; ++side) {
-            const box halo = beyond(side / 2, side % 2 != 0);
-            const line_of_sight line = sight(side / 2, side % 2 != 0);
-            if (sides.inward[side] && !halo.empty() && line.own < line.length &&
-                (sides.custom[side] || line.own < along(halo, side / 2).size()))
-                return true;
-        }
+        for (int side = 0; side < 6; ++side)
+            if (sides.custom[side] && lacks(side, max_index)) return true;
         return false;
     }
 };
+
+[[noreturn, gnu::cold]] inline void refuse_missed_point() {
+    fail(
+        "a boundary condition reads a point that lies beyond this part and its halo. Give the part a deeper halo, or "
+        "use a distributed_field, which fetches such points.");
+}
 
 [[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
                                               const side_kinds& sides, execution_place place) {
@@ -155,7 +156,12 @@ struct halo_task {
         fail(
             "the array's strides make different points overlap, so its halo cannot be filled. Give each point its own "
             "element.");
+    if (given == nullptr) return task;
     task.widen_to_edges();
+    for (int side = 0; side < 6; ++side)
+        if (const box halo = task.beyond(side / 2, side % 2 != 0);
+            sides.mirror[side] && task.lacks(side, along(halo, side / 2).size()))
+            refuse_missed_point();
     return task;
 }
 
