@@ -40,7 +40,7 @@ function(_stencil_add_exports name language)
     target_include_directories(${name}_objects PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
 
     file(CONFIGURE OUTPUT ${folder}/writer.cpp CONTENT [[
-#include <stencil/bindings/c/writer.hpp>
+#include <stencil/interop/c/writer.hpp>
 
 int main(int /*count*/, char** arguments) { return stencil::detail::c::write_interfaces(arguments[1], arguments[2], arguments[3]); }
 ]])

@@ -72,7 +72,7 @@ TEST_CASE("tiles carry the levels of cached temporaries upwards") {
                     stage(blend<1, 0, -1>{}, out, s))
             .with(st::hint::keep<cached>(r), st::hint::keep<cached>(pair), st::hint::keep<cached>(s));
     using planned = st::detail::planned<decltype(program)::lowered, st::detail::executor<st::backend::openmp>>;
-    static_assert(planned::value.kernels.size == 1 && may_climb(planned::value, planned::value.kernels[0]));
+    static_assert(planned::value.kernels.size == 1 && may_slide(planned::value, planned::value.kernels[0]));
     trial::matches_oracle(program);
 }
 

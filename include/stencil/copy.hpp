@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include "stencil/places/transfer.hpp"
-#include "stencil/run/checks.hpp"
 #include "stencil/run/values.hpp"
+#include "stencil/runtime/checks.hpp"
 
 namespace stencil {
 namespace detail {
@@ -50,8 +50,8 @@ void for_each_copy(const bound_slot& to, const bound_slot& from, const dimension
 }
 
 inline void copy_and_wait(const bound_slot& to, const bound_slot& from, const dimensions& dims, const domain* part) {
-    settle(from.place);
-    if (to.place != from.place) settle(to.place);
+    synchronize(from.place);
+    if (to.place != from.place) synchronize(to.place);
     for_each_copy(to, from, dims, part, [&](const strided_copy& work) { transfer(work, to.place, from.place); });
 }
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "stencil/run/description.hpp"
 #include "stencil/run/lists.hpp"
+#include "stencil/runtime/description.hpp"
 
 namespace stencil {
 namespace detail {

@@ -1,8 +1,8 @@
 // Exports computations to C and Fortran.
 #pragma once
 
-#include "stencil/bindings/c/registry.hpp"
-#include "stencil/bindings/exporter.hpp"
+#include "stencil/interop/c/registry.hpp"
+#include "stencil/interop/exporter.hpp"
 #include "stencil/stencil.hpp"
 
 /// At namespace scope, in a source of `stencil_add_fortran_library` or `stencil_add_c_library`:

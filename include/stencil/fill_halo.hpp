@@ -3,10 +3,10 @@
 
 #include <type_traits>
 
-#include "stencil/backend/gpu/dry_run.hpp"
-#include "stencil/run/halo_task.hpp"
+#include "stencil/codegen/gpu/dry_run.hpp"
 #include "stencil/run/presence.hpp"
 #include "stencil/run/values.hpp"
+#include "stencil/stepping/halo_task.hpp"
 
 namespace stencil {
 namespace detail {

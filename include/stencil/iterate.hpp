@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stencil/describe.hpp"
-#include "stencil/iterate/call.hpp"
+#include "stencil/stepping/call.hpp"
 
 namespace stencil::inline STENCIL_DETAIL_TARGET {
 

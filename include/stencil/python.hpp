@@ -2,12 +2,12 @@
 #pragma once
 
 // Python's header must come first.
-#include "stencil/bindings/python/function.hpp"
-#include "stencil/bindings/python/zeros.hpp"
+#include "stencil/interop/python/function.hpp"
+#include "stencil/interop/python/zeros.hpp"
 // And then the rest.
 #include <pthread.h>
 
-#include "stencil/bindings/exporter.hpp"
+#include "stencil/interop/exporter.hpp"
 #include "stencil/stencil.hpp"
 
 namespace stencil {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "stencil/run/bindings.hpp"
-#include "stencil/run/checks.hpp"
 #include "stencil/run/items.hpp"
+#include "stencil/runtime/checks.hpp"
 
 namespace stencil {
 namespace detail::inline STENCIL_DETAIL_TARGET {

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "stencil/iterate/lowering.hpp"
+#include "stencil/stepping/lowering.hpp"
 
 namespace stencil {
 namespace detail {

@@ -40,15 +40,15 @@ def names_in(scope: Cursor) -> Iterator[tuple[str, str]]:
 
 
 def public_names(flags: list[str]) -> set[tuple[str, str]]:
-    headers = sorted(path for path in INCLUDE.rglob("*.h*") if "bindings" not in path.parts)
+    headers = sorted(path for path in INCLUDE.rglob("*.h*") if "interop" not in path.parts)
     source = "".join(f'#include "{path}"\n' for path in headers)
     Config.set_library_file("libclang-19.so.19")
     unit = Index.create().parse("all.cpp", flags, [("all.cpp", source)], TranslationUnit.PARSE_SKIP_FUNCTION_BODIES)
     for fault in unit.diagnostics:
         sys.exit(str(fault))
     names = {name for top in unit.cursor.get_children() if top.spelling == "stencil" for name in names_in(top)}
-    text = "".join(path.read_text() for path in headers) + (INCLUDE / "stencil/bindings/c/types.h").read_text()
-    macros = re.findall(r"(?:#define|^ +) ?(STENCIL_(?!DETAIL|BINDINGS)\w+)", text, re.MULTILINE)
+    text = "".join(path.read_text() for path in headers) + (INCLUDE / "stencil/interop/c/types.h").read_text()
+    macros = re.findall(r"(?:#define|^ +) ?(STENCIL_(?!DETAIL|INTEROP)\w+)", text, re.MULTILINE)
     return names | {("stencil", name) for name in macros}
 
 

@@ -89,7 +89,7 @@ void compare_in_parts(int count, const std::function<st::composite_place(st::sha
     REQUIRE(!subjects_in_parts().empty());
     const index_t across = count % 2 == 0 ? 2 : 1;
     for (const subject_in_parts& what : subjects_in_parts()) {
-        // The first two have an interior and a rim, and the others parts that are thinner than their halos.
+        // The first two have an interior and a boundary region, and the others parts that are thinner than their halos.
         const std::pair<st::shape, st::decomposition> settings[] = {
             {{77, 23, what.shortest + 1}, {.places = {across, 0, 1}, .mode = mode::overlapped}},
             {{5, count == 3 ? 19 : 75, what.shortest + (count == 3 ? 33 : 0)},

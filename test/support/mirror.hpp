@@ -4,7 +4,7 @@
 
 #include <functional>
 #include <stencil/backend/cuda/options.hpp>
-#include <stencil/backend/invocation.hpp>
+#include <stencil/runtime/invocation.hpp>
 
 namespace test {
 

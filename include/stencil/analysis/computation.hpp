@@ -4,10 +4,10 @@
 #include <boost/hana/length.hpp>
 #include <type_traits>
 
-#include "stencil/analysis/join.hpp"
-#include "stencil/analysis/lower.hpp"
 #include "stencil/analysis/placement.hpp"
 #include "stencil/language/refusal.hpp"
+#include "stencil/passes/join.hpp"
+#include "stencil/passes/lower.hpp"
 
 namespace stencil {
 namespace detail {

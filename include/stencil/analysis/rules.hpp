@@ -1,7 +1,7 @@
 // Why a program may be refused, and the rules that concern one stage alone.
 #pragma once
 
-#include "stencil/analysis/program.hpp"
+#include "stencil/ir/program.hpp"
 
 namespace stencil::detail {
 

@@ -3,7 +3,7 @@
 
 #include <initializer_list>
 
-#include "stencil/analysis/program.hpp"
+#include "stencil/ir/program.hpp"
 
 namespace stencil::detail {
 

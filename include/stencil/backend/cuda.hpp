@@ -3,8 +3,8 @@
 
 #include "stencil/backend/cuda/device.hpp"
 #include "stencil/backend/cuda/probe.hpp"
-#include "stencil/backend/gpu/fingerprint.hpp"
-#include "stencil/backend/gpu/stage_dry_run.hpp"
+#include "stencil/codegen/gpu/fingerprint.hpp"
+#include "stencil/codegen/gpu/stage_dry_run.hpp"
 
 #if defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "stencil: nvcc needs the flag --expt-relaxed-constexpr. With CMake, link stencil::cuda."

@@ -1,8 +1,8 @@
 // The reference back end: the meaning of a computation, as plain loops.
 #pragma once
 
-#include "stencil/backend/evaluator.hpp"
-#include "stencil/backend/scratch.hpp"
+#include "stencil/codegen/evaluator.hpp"
+#include "stencil/runtime/scratch.hpp"
 
 namespace stencil {
 namespace backend {

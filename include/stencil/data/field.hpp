@@ -26,7 +26,7 @@ void in_thread_shares(index_t bytes, Action action) {
 template <class T>
 void fill_numbers(data_place place, void* start, index_t count, T value) {
     auto* const to = static_cast<std::byte*>(start);
-    settle(place);
+    synchronize(place);
     if (!host_reaches(place)) {
         std::uint64_t bits = 0;
         std::memcpy(&bits, &value, sizeof value);
@@ -209,12 +209,12 @@ private:
     }
 
     void take_bytes(const field& other) {
-        detail::settle(other.place());
+        detail::synchronize(other.place());
         if (bytes_ > 0) detail::transfer({address(), other.address(), {1}, {1}, {bytes_}, 1}, place(), other.place());
     }
 
     void take_points(const field& other) {
-        detail::settle(other.place());
+        detail::synchronize(other.place());
         const auto steps = [](const stencil::strides& s) {
             return stencil::strides{s.i * element, s.j * element, s.k * element};
         };

@@ -75,7 +75,7 @@ private:
 
     [[gnu::cold]] bool search(int n, index_t lowest, index_t highest, index_t reach) {
         if (highest < 0 || lowest > reach) return false;
-        if (n == count_ || --patience_ < 0) return true;
+        if (n == count_ || --steps_left_ < 0) return true;
         index_t unit = 0;
         for (int m = n; m < count_; ++m) unit = std::gcd(unit, terms_[m].step);
         if (highest / unit * unit < lowest) return false;
@@ -90,7 +90,7 @@ private:
     term terms_[2 * (3 + max_rank)]{};
     int count_ = 0;
     index_t base_ = 0, reach_ = 0;
-    int patience_ = 1'000'000;
+    int steps_left_ = 1'000'000;
 };
 
 /// The bytes from an array's lowest to its highest, counted from its origin.

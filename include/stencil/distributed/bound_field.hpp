@@ -8,13 +8,13 @@ namespace stencil {
 namespace detail {
 
 template <class T, axes Axes>
-struct parted {
+struct bound_distributed {
     const part_set* set;
     std::vector<field<std::remove_const_t<T>, Axes>>* parts = nullptr;  ///< Null if it is const.
 
     /// Only access to its elements sees that.
-    friend void swap_memory(parted a, parted b) noexcept { a.parts->swap(*b.parts); }
-    friend bool is_exposed(parted a, const std::vector<std::uintptr_t>& members) {
+    friend void swap_memory(bound_distributed a, bound_distributed b) noexcept { a.parts->swap(*b.parts); }
+    friend bool is_exposed(bound_distributed a, const std::vector<std::uintptr_t>& members) {
         for (const auto& part : *a.parts)
             if (is_exposed(bound_field<T, Axes>(part), members)) return true;
         return false;
@@ -23,8 +23,8 @@ struct parted {
 
 template <class T, axes Axes>
 struct bindable<distributed_field<T, Axes>> {
-    static parted<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_, &field.parts_}; }
-    static parted<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
+    static bound_distributed<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_, &field.parts_}; }
+    static bound_distributed<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
 };
 
 template <class T>

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "stencil/distributed/exchange.hpp"
-#include "stencil/run/halo_task.hpp"
+#include "stencil/stepping/halo_task.hpp"
 
 namespace stencil::detail {
 
@@ -40,13 +40,13 @@ public:
         reserve();
     }
 
-    void fill(outcome& own, const side_action& action) {
+    void fill(deferred_error& own, const side_action& action) {
         for (;;) {
             if (fetches()) {
                 plan();
                 place_.halos.deliver(own);
             }
-            outcome tried = own;
+            deferred_error tried = own;
             std::uint64_t missed = 0;
             for (end_part& each : parts_) tried.attempt([&] { action(side_, task_for(each)); });
             if (may_miss()) {
@@ -157,20 +157,20 @@ private:
     }
 
     const part_set& field_;
-    spread& place_;
+    composite_state& place_;
     int side_, axis_;
     index_t width_, length_;
     index_t end_, thickness_;  ///< The number of the outermost blocks along the axis, and their size.
     bool wraps_, is_custom_;
-    index_t near_ = 0, far_ = 0;  ///< As in `line_of_sight`.
+    index_t near_ = 0, far_ = 0;  ///< As in `visible_points`.
     std::vector<int> blocks_;     ///< The outermost ones that are in line with any of this process, in rising order.
     std::vector<end_part> parts_;
 };
 
-class parted_boundary {
+class distributed_boundary {
 public:
     /// Throws `error` unless the conditions suit the field, or if the buffers that they need cannot be had.
-    parted_boundary(const part_set& field, const side_kinds& sides) : field_(field) {
+    distributed_boundary(const part_set& field, const side_kinds& sides) : field_(field) {
         for (int side = 0; side < 6; ++side) {
             const int axis = side / 2;
             if (along(field.width, axis) == 0 || !(sides.inward[side] || sides.periodic[side])) continue;
@@ -185,7 +185,7 @@ public:
     }
 
     /// All ranks call it. One that has failed still takes part.
-    void fill(outcome& own, const side_action& action) {
+    void fill(deferred_error& own, const side_action& action) {
         field_.dirty = true;
         for (boundary_side& side : sides_) side.fill(own, action);
     }

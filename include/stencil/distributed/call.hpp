@@ -10,7 +10,7 @@ namespace stencil::detail {
 using deliverer = decltype(bound_slot::deliver);
 
 /// What depends on the types of a call.
-struct parted_job {
+struct distributed_job {
     const program& code;
     const dataflow& flow;
     const std::vector<reach>& reaches;
@@ -23,10 +23,11 @@ struct parted_job {
     std::function<void(slice<bound_slot>, const invocation&, bool reduces)> launch;
 };
 
-class parted_call {
+class distributed_call {
 public:
     /// `slots` has those of one item after another.
-    parted_call(const parted_job& job, spread& place, std::vector<bound_slot> slots, bool repeats = false)
+    distributed_call(const distributed_job& job, composite_state& place, std::vector<bound_slot> slots,
+                     bool repeats = false)
         : job_(job),
           place_(place),
           slots_(std::move(slots)),
@@ -34,7 +35,7 @@ public:
           needs_(place),
           repeats_(repeats) {}
 
-    void run(const request& asked, outcome own, const signature& backend) {
+    void run(const request& asked, deferred_error own, const signature& backend) {
         const std::lock_guard lock(place_.in_use);
         const signature call = prepare(asked, own, backend);
         execute(own, own);
@@ -42,8 +43,8 @@ public:
         finish_reductions();
     }
 
-    /// Throws on all ranks if the call is refused on any. Otherwise it leaves the courier ready.
-    signature prepare(const request& asked, outcome own, signature call) {
+    /// Throws on all ranks if the call is refused on any. Otherwise it leaves the halo exchanger ready.
+    signature prepare(const request& asked, deferred_error own, signature call) {
         own.attempt([&] {
             check_distributed(job_.code, job_.flow, slots_, place_);
             all_ = domain_on(place_, {job_.code, job_.flow, {slots_.data(), count_}}, asked);
@@ -58,9 +59,8 @@ public:
         return call;
     }
 
-    /// Runs once more, with no word between the ranks. So all must know the same of which halos are stale, even if
-    /// one fails.
-    void repeat(index_t step, outcome& own) {
+    /// Runs once more, without an all-reduce. So all ranks must track stale halos alike, even if one fails.
+    void repeat(index_t step, deferred_error& own) {
         for (std::vector<piece>* pieces : {&interior_, &rest_})
             for (piece& each : *pieces)
                 for (int n = 0; n < std::ssize(slots_); ++n)
@@ -114,7 +114,7 @@ private:
     index_t stop_count() const { return std::ssize(stops_.stops) * (std::ssize(slots_) / count_); }
 
     /// The halos that were sent count as valid unless `known` has failed by then.
-    void execute(outcome& own, const outcome& known) {
+    void execute(deferred_error& own, const deferred_error& known) {
         place_.halos.start(own);
         if (!interior_.empty()) own.add(run_pieces(interior_, place_.mode == exchange_mode::polling));
         place_.halos.finish(own);
@@ -177,7 +177,7 @@ private:
             constexpr index_t polls = 8;
             for_slabs(inner, place_.mode == exchange_mode::polling ? polls : 1, job_.code.needs_columns(),
                       [&](const box& points) { add_piece(interior_, block, points); });
-            for_rim(own, inner, [&](const box& points) { add_piece(rest_, block, points); });
+            for_boundary(own, inner, [&](const box& points) { add_piece(rest_, block, points); });
         }
     }
 
@@ -216,13 +216,13 @@ private:
     }
 
     /// A back end that maps arrays changes the slots.
-    void launch(piece& own, pause_points* pauses) const {
+    void launch(piece& own, exchange_stops* pauses) const {
         std::vector<bound_slot> slots = repeats_ ? own.slots : std::move(own.slots);
         job_.launch({slots.data(), static_cast<int>(slots.size())},
                     {own.size, {}, own.runs.data(), place_.place_of(own.block), pauses}, reduces_);
     }
 
-    outcome run_pieces(std::vector<piece>& pieces, bool polls) {
+    deferred_error run_pieces(std::vector<piece>& pieces, bool polls) {
         return place_.threads.run(place_.places, [&](int number) {
             for (piece& own : pieces) {
                 if (place_.place_number(own.block) != number) continue;
@@ -232,24 +232,25 @@ private:
         });
     }
 
-    /// One part's way through the stops.
-    struct attendee final : pause_points {
-        parted_call& call;
-        meeting& all;
-        outcome* leads;  ///< Null but for the thread that does the exchanges.
+    /// Takes one part through the stops for exchanges.
+    struct stop_handler final : exchange_stops {
+        distributed_call& call;
+        leader_barrier& all;
+        deferred_error* leads;  ///< Null but for the thread that does the exchanges.
         index_t done = 0;
 
-        attendee(parted_call& owner, meeting& others, outcome* result) : call(owner), all(others), leads(result) {
+        stop_handler(distributed_call& owner, leader_barrier& others, deferred_error* result)
+            : call(owner), all(others), leads(result) {
             after = owner.stops_.after();
         }
 
-        void attend() noexcept override {
+        void exchange() noexcept override {
             leads != nullptr ? all.lead([this] { call.refresh(done, *leads); }) : all.join();
             ++done;
         }
     };
 
-    void refresh(index_t number, outcome& result) {
+    void refresh(index_t number, deferred_error& result) {
         const index_t per_item = std::ssize(stops_.stops);
         place_.halos.clear();
         for (const auto [slot, levels] : stops_.stops.begin()[number % per_item])
@@ -259,24 +260,24 @@ private:
     }
 
     /// Every piece has a thread, as all must reach a stop before any passes it. One that fails still comes to the rest.
-    outcome run_with_stops() {
+    deferred_error run_with_stops() {
         std::vector<execution_place> places;
         places.reserve(rest_.size());
         for (const piece& own : rest_) places.push_back(place_.place_of(own.block));
         if (places.empty()) places.emplace_back();
-        meeting all(static_cast<int>(places.size()));
-        std::vector<outcome> outcomes(places.size() + 1);
-        outcome result = place_.threads.run(places, [&](int n) {
-            attendee own(*this, all, n == 0 ? &outcomes.back() : nullptr);
-            if (!rest_.empty()) outcomes.begin()[n].attempt([&] { launch(rest_.begin()[n], &own); });
-            while (own.done < stop_count()) own.attend();
+        leader_barrier all(static_cast<int>(places.size()));
+        std::vector<deferred_error> errors(places.size() + 1);
+        deferred_error result = place_.threads.run(places, [&](int n) {
+            stop_handler own(*this, all, n == 0 ? &errors.back() : nullptr);
+            if (!rest_.empty()) errors.begin()[n].attempt([&] { launch(rest_.begin()[n], &own); });
+            while (own.done < stop_count()) own.exchange();
         });
-        for (const outcome& own : outcomes) result.add(own);
+        for (const deferred_error& own : errors) result.add(own);
         return result;
     }
 
-    const parted_job& job_;
-    spread& place_;
+    const distributed_job& job_;
+    composite_state& place_;
     std::vector<bound_slot> slots_;
     int count_;
     halo_needs needs_;

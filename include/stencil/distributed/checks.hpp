@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stencil/distributed/exchange.hpp"
-#include "stencil/run/checks.hpp"
+#include "stencil/runtime/checks.hpp"
 
 namespace stencil::detail {
 
@@ -18,7 +18,7 @@ inline std::uint64_t hash_of_accesses(const program& code) {
 
 /// `slots` has those of one item after another.
 inline void check_distributed(const program& code, const dataflow& flow, const std::vector<bound_slot>& slots,
-                              const spread& place) {
+                              const composite_state& place) {
     if (code.needs_columns() && place.is_split(2))
         fail(
             "a computation with sweeps, intervals or computed levels needs whole columns, but this composite place is "
@@ -46,7 +46,7 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
 }
 
 /// The points of a run, which are those that it would have on one place.
-inline box domain_on(const spread& place, const pending_call& call, const request& asked) {
+inline box domain_on(const composite_state& place, const pending_call& call, const request& asked) {
     if (asked.whole != nullptr) fail("distributed fields know their parts. Leave out the stencil::part.");
     const domain where = asked.where != nullptr ? *asked.where : domain{{}, common_interior(call)};
     if (box_of(where.size).empty()) return {};

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <utility>
 
-#include "stencil/distributed/courier.hpp"
-#include "stencil/distributed/crew.hpp"
+#include "stencil/distributed/halo_exchanger.hpp"
+#include "stencil/distributed/thread_pool.hpp"
 #include "stencil/places/place_grid.hpp"
 
 namespace stencil {
@@ -14,7 +14,7 @@ namespace stencil {
 /// What a run does while its halos travel between ranks.
 enum class exchange_mode {
     blocking,    ///< It waits.
-    overlapped,  ///< It computes the points that need none, then waits, and computes the rim.
+    overlapped,  ///< It computes the points that need none, then waits, and computes the boundary region.
     polling,     ///< Likewise, and it calls MPI now and then, as many libraries move large messages only then.
 };
 
@@ -33,7 +33,7 @@ class composite_place;
 namespace detail {
 
 /// What a composite place and its fields share. Each rank has one of the places, or the only process has them all.
-struct spread {
+struct composite_state {
     std::unique_ptr<transport> link;
     std::vector<execution_place> places{};  ///< Of this process.
     shape size{}, arrangement{};
@@ -42,11 +42,11 @@ struct spread {
     block_layout layout{};
     std::vector<int> own{};  ///< This process's blocks, in rising order. A field has a part for each.
     int fields_made = 0;
-    courier halos{*link};
-    crew threads{};
-    mutable std::recursive_mutex in_use{};  ///< For the count, the courier and the threads above.
+    halo_exchanger halos{*link};
+    thread_pool threads{};
+    mutable std::recursive_mutex in_use{};  ///< For the count, the halo exchanger and the threads above.
 
-    explicit spread(std::unique_ptr<transport> between) : link(std::move(between)) {}
+    explicit composite_state(std::unique_ptr<transport> between) : link(std::move(between)) {}
 
     int rank_of(int block) const { return link->ranks > 1 ? layout.owner(block) : 0; }
 
@@ -87,7 +87,7 @@ struct spread {
     }
 };
 
-inline const std::shared_ptr<spread>& spread_of(const composite_place& place);
+inline const std::shared_ptr<composite_state>& state_of(const composite_place& place);
 
 }  // namespace detail
 
@@ -98,24 +98,24 @@ public:
     /// On the places of one process. Unless `how.places` is given, a grid with more than one dimension has its x along
     /// i, y along j, and the rest along k.
     composite_place(const place_grid& grid, const shape& size, decomposition how = {})
-        : spread_(std::make_shared<detail::spread>(std::make_unique<detail::transport>())) {
+        : state_(std::make_shared<detail::composite_state>(std::make_unique<detail::transport>())) {
         if (const auto [x, y, z, t] = grid.shape(); x < grid.size() && how.places == decomposition{}.places)
             how.places = {x, y, index_t{z} * t};
         detail::allocating("a composite place", [&] {
-            spread_->places.assign(grid.begin(), grid.end());
-            spread_->arrange(size, how);
+            state_->places.assign(grid.begin(), grid.end());
+            state_->arrange(size, how);
         });
     }
 
     /// On `mpi::ranks`, all of which must make it alike.
     template <detail::any_ranks Ranks>
     composite_place(const Ranks& ranks, const shape& size, const decomposition& how = {})
-        : spread_(std::make_shared<detail::spread>(detail::connector<Ranks>::connect(ranks))) {
-        spread_->places.push_back(ranks.place);
-        detail::outcome made;
-        made.attempt([&] { spread_->arrange(size, how); });
-        detail::agree(*spread_->link, made, spread_->summary());
-        spread_->link->place = spread_->places[0];
+        : state_(std::make_shared<detail::composite_state>(detail::connector<Ranks>::connect(ranks))) {
+        state_->places.push_back(ranks.place);
+        detail::deferred_error made;
+        made.attempt([&] { state_->arrange(size, how); });
+        detail::agree(*state_->link, made, state_->summary());
+        state_->link->place = state_->places[0];
     }
 
     // There is no place to leave behind, so a move is a copy.
@@ -123,39 +123,41 @@ public:
     composite_place& operator=(const composite_place&) = default;
     ~composite_place() = default;
 
-    shape size() const { return spread_->size; }
+    shape size() const { return state_->size; }
     /// How many places lie along each axis.
-    shape places() const { return spread_->arrangement; }
+    shape places() const { return state_->arrangement; }
     /// Without MPI, there is one rank.
-    int rank() const { return spread_->link->rank; }
-    int ranks() const { return spread_->link->ranks; }
+    int rank() const { return state_->link->rank; }
+    int ranks() const { return state_->link->ranks; }
 
     /// The number of the place, or the rank, that has a point. Beyond the domain it is that of the nearest.
     int owner_of(const position& at) const {
-        const detail::block_layout& layout = spread_->layout;
+        const detail::block_layout& layout = state_->layout;
         return layout.owner(
             layout.number_of({layout.block_at(0, at.i), layout.block_at(1, at.j), layout.block_at(2, at.k)}));
     }
 
     /// The halos that this process has sent so far.
     stencil::traffic traffic() const {
-        const std::lock_guard lock(spread_->in_use);
-        return spread_->halos.sent;
+        const std::lock_guard lock(state_->in_use);
+        return state_->halos.sent;
     }
 
     /// Returns when this process's places have done all their work.
     void wait() const {
-        for (const execution_place& place : spread_->places) place.wait();
+        for (const execution_place& place : state_->places) place.wait();
     }
 
     friend bool operator==(const composite_place&, const composite_place&) = default;
 
 private:
-    friend const std::shared_ptr<detail::spread>& detail::spread_of(const composite_place& place);
+    friend const std::shared_ptr<detail::composite_state>& detail::state_of(const composite_place& place);
 
-    std::shared_ptr<detail::spread> spread_;
+    std::shared_ptr<detail::composite_state> state_;
 };
 
-inline const std::shared_ptr<detail::spread>& detail::spread_of(const composite_place& place) { return place.spread_; }
+inline const std::shared_ptr<detail::composite_state>& detail::state_of(const composite_place& place) {
+    return place.state_;
+}
 
 }  // namespace stencil

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "stencil/backend/slot_bytes.hpp"
 #include "stencil/places/transfer.hpp"
+#include "stencil/runtime/slot_bytes.hpp"
 
 namespace stencil::detail {
 

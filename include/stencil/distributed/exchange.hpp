@@ -5,7 +5,7 @@
 
 namespace stencil::detail {
 
-/// Adds moves for one field to its place's courier.
+/// Adds moves for one field to its place's halo exchanger.
 class halo_planner {
 public:
     /// Along `wrapped`, what lies beyond the domain comes from its other end.
@@ -80,14 +80,14 @@ private:
         return points;
     }
 
-    struct stretch {
+    struct segment {
         index_t block;
         span points;
         index_t shift;  ///< From the points to where their owner has them.
     };
 
     /// The first points of `wanted` that have one owner.
-    stretch first_stretch(int block, int axis, span wanted) const {
+    segment first_segment(int block, int axis, span wanted) const {
         const block_layout& layout = place_.layout;
         const position own = layout.position_of(block);
         if (!field_.has(axis)) return {along(own, axis), wanted, 0};
@@ -101,16 +101,16 @@ private:
 
     template <class Action>
     void for_sources(int block, const box& wanted, Action action) const {
-        const auto for_stretches = [&](int axis, auto inner) {
+        const auto for_segments = [&](int axis, auto inner) {
             for (span rest = along(wanted, axis); rest.size() > 0;) {
-                const stretch own = first_stretch(block, axis, rest);
+                const segment own = first_segment(block, axis, rest);
                 inner(own);
                 rest.lower = own.points.upper;
             }
         };
-        for_stretches(2, [&](const stretch& k) {
-            for_stretches(1, [&](const stretch& j) {
-                for_stretches(0, [&](const stretch& i) {
+        for_segments(2, [&](const segment& k) {
+            for_segments(1, [&](const segment& j) {
+                for_segments(0, [&](const segment& i) {
                     action(place_.layout.number_of({i.block, j.block, k.block}), box{i.points, j.points, k.points},
                            position{i.shift, j.shift, k.shift});
                 });
@@ -119,14 +119,14 @@ private:
     }
 
     const part_set& field_;
-    spread& place_;
+    composite_state& place_;
     axes wrapped_;
 };
 
 /// The halos that one call needs, of fields on one place.
 class halo_needs {
 public:
-    explicit halo_needs(spread& place) : place_(place) {}
+    explicit halo_needs(composite_state& place) : place_(place) {}
 
     void add(const part_set& field, const reach& wanted) {
         auto found = std::ranges::find(needs_, &field, &need::field);
@@ -134,9 +134,9 @@ public:
         found->wanted.add(wanted);
     }
 
-    /// Leaves the courier ready to send what is stale, once all ranks know what that is. `prepare()` may add work of
-    /// the caller's. Throws on all ranks, with nothing sent, if `own` or that has failed on any.
-    void agree_on_plan(outcome& own, signature call, auto prepare) {
+    /// Leaves the halo exchanger ready to send what is stale, once all ranks know what that is. `prepare()` may add
+    /// work of the caller's. Throws on all ranks, with nothing sent, if `own` or that has failed on any.
+    void agree_on_plan(deferred_error& own, signature call, auto prepare) {
         for (const need& each : needs_) {
             call.add(each.field->serial);
             own.attempt([&each] { each.field->look_for_writes(); });
@@ -155,7 +155,7 @@ public:
         } while (!agree(*place_.link, own, call, dirty));
     }
 
-    /// Leaves the courier ready to send what this rank knows to be stale.
+    /// Leaves the halo exchanger ready to send what this rank knows to be stale.
     void plan() const {
         place_.halos.clear();
         for (const need& each : needs_) halo_planner(*each.field, place_.periodic).fetch(widened(each), valid_of(each));
@@ -163,7 +163,7 @@ public:
     }
 
     /// Notes that the plan has been carried out, or has failed.
-    void commit(const outcome& result) const {
+    void commit(const deferred_error& result) const {
         for (const need& each : needs_) {
             const reach valid = widened(each);
             if (valid != valid_of(each)) each.field->edges.drop();
@@ -193,21 +193,21 @@ private:
         return all;
     }
 
-    spread& place_;
+    composite_state& place_;
     std::vector<need> needs_;
 };
 
-inline void check_same_place(const part_set& field, const spread& place, const char* name) {
+inline void check_same_place(const part_set& field, const composite_state& place, const char* name) {
     if (&field.home() != &place)
         fail("%s is on another composite place than the rest. Make all the fields of a call from one place.", name);
 }
 
 inline void exchange_sets(const std::vector<const part_set*>& fields) {
     if (fields.empty()) return;
-    spread& place = fields[0]->home();
+    composite_state& place = fields[0]->home();
     const std::lock_guard lock(place.in_use);
     halo_needs needs(place);
-    outcome own;
+    deferred_error own;
     own.attempt([&] {
         for (const part_set* field : fields) {
             check_same_place(*field, place, "a field to exchange");

@@ -25,14 +25,14 @@ public:
     explicit distributed_field(const composite_place& place, given_halo width = {})
         requires(!counted)
     {
-        make(detail::spread_of(place), detail::greatest<index_t>(std::extent_v<T>, 1), width, nullptr);
+        make(detail::state_of(place), detail::greatest<index_t>(std::extent_v<T>, 1), width, nullptr);
     }
 
     /// With the size of the first data dimension, where `T` leaves that open.
     distributed_field(index_t components, const composite_place& place, given_halo width = {})
         requires counted
     {
-        make(detail::spread_of(place), components, width, nullptr);
+        make(detail::state_of(place), components, width, nullptr);
     }
 
     distributed_field(const distributed_field& other) {
@@ -187,12 +187,12 @@ private:
             return field<T, Axes>(points, width, place);
     }
 
-    void make(const std::shared_ptr<detail::spread>& place, index_t components, const halo& width,
+    void make(const std::shared_ptr<detail::composite_state>& place, index_t components, const halo& width,
               const distributed_field* original) {
         using namespace detail;
         const std::lock_guard lock(place->in_use);
         set_ = {place, {}, dimensions_of<T>, Axes, width, components, place->fields_made + 1};
-        outcome made;
+        deferred_error made;
         made.attempt([&] {
             set_.slots.reserve(place->own.size());
             parts_.resize(place->own.size());
@@ -240,8 +240,8 @@ private:
 
     /// Calls `action(part, block)` from each part's place, so that its pages lie near that.
     template <class Action>
-    detail::outcome on_each_part(Action action) {
-        detail::spread& place = *set_.place;
+    detail::deferred_error on_each_part(Action action) {
+        detail::composite_state& place = *set_.place;
         return place.threads.run(place.places, [&](int number) {
             for (std::size_t n = 0; n < parts_.size(); ++n)
                 if (place.place_number(place.own[n]) == number) action(n, place.own[n]);

@@ -16,15 +16,15 @@ void fill_parts(const Backend& backend, const part_set& field, const Rules&... r
         refuse::not_a_side_rule<Rules...>();
     } else {
         const side_kinds sides = kinds_of(indices<6>{}, rules...);
-        const spread& place = field.home();
+        const composite_state& place = field.home();
         const std::lock_guard lock(place.in_use);
         signature call("fill_halo");
-        std::unique_ptr<parted_boundary> boundary;
+        std::unique_ptr<distributed_boundary> boundary;
         together(*place.link, add_sides(call.add(field.serial), sides), [&] {
             for (const execution_place& each : place.places) place_of(backend_at(backend, each), {});
-            boundary = std::make_unique<parted_boundary>(field, sides);
+            boundary = std::make_unique<distributed_boundary>(field, sides);
         });
-        outcome own;
+        deferred_error own;
         boundary->fill(own, [&](int side, const halo_task& task) {
             fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
         });

@@ -1,8 +1,8 @@
 // Copies between a distributed field and a whole array.
 #pragma once
 
-#include "stencil/backend/slot_bytes.hpp"
 #include "stencil/distributed/part_set.hpp"
+#include "stencil/runtime/slot_bytes.hpp"
 
 namespace stencil {
 
@@ -25,12 +25,12 @@ inline void check_whole(const part_set& field, const bound_slot& array, bool wri
              array.at.components.count, field.components);
     if (written && overlaps_itself(bytes_of(array, field.dims, own_points(array, array.at.memory))))
         fail("the strides of the whole array make different points overlap. Give each point its own element.");
-    settle(array.place);
+    synchronize(array.place);
 }
 
 /// Copies the points that the parts own, as far as `array` has them too. That is used on the root alone.
 inline void copy_whole(const part_set& field, const bound_slot& array, int root, bool to_array) {
-    spread& place = field.home();
+    composite_state& place = field.home();
     const std::lock_guard lock(place.in_use);
     transport& link = *place.link;
     const signature call = signature(to_array ? "gather" : "scatter").add(field.serial, root);
@@ -42,7 +42,7 @@ inline void copy_whole(const part_set& field, const bound_slot& array, int root,
     const std::vector<box> bounds = from_all_ranks(link, own_points(array, array.at.memory));
 
     // Its buffers may be as large as the field, so they are not kept.
-    courier once(link);
+    halo_exchanger once(link);
     const auto add = [&](int block, int rank) {
         const box points = intersection(field.owned(block), bounds.begin()[rank]);
         const endpoint whole{-1 - rank, rank,
@@ -61,10 +61,10 @@ inline void copy_whole(const part_set& field, const bound_slot& array, int root,
         }
         once.reserve();
     });
-    outcome own;
+    deferred_error own;
     once.deliver(own);
     own.attempt([&] {
-        if (is_root(link, root)) settle(array.place);
+        if (is_root(link, root)) synchronize(array.place);
     });
     if (!to_array) field.dirty = true;
     agree(link, own, call);

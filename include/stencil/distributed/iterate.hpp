@@ -9,12 +9,12 @@
 
 namespace stencil::detail {
 
-class parted_stepper {
+class distributed_stepper {
 public:
     /// `slots` has those of one item after another. Throws `error` on all ranks, with nothing written, if the call is
     /// refused on any.
-    parted_stepper(const time_loop& loop, const parted_job& job, spread& place, const std::vector<bound_slot>& slots,
-                   outcome own, signature call)
+    distributed_stepper(const time_loop& loop, const distributed_job& job, composite_state& place,
+                        const std::vector<bound_slot>& slots, deferred_error own, signature call)
         : loop_(loop), job_(job), place_(place), slots_(slots), count_(job.code.slots.size), call_(call) {
         const std::lock_guard lock(place.in_use);
         for (const bound_slot& slot : slots)
@@ -24,7 +24,7 @@ public:
             for (int n = 0; n < std::ssize(slots); ++n) check_field(n);
             for (const halo_rule& rule : loop.halos)
                 for (int n = rule.slot; n < std::ssize(slots); n += count_)
-                    for (index_t turn = 0; turn < loop.levels.period_of(rule.slot); ++turn)
+                    for (index_t turn = 0; turn < loop.time_levels.period_of(rule.slot); ++turn)
                         boundaries_.emplace_back(field_in(n, turn), rule.sides);
             for (const sparse_rule& rule : loop.sparse)
                 sparse_.emplace_back(rule, field_in(rule.slot, 0), loop.longest());
@@ -33,10 +33,10 @@ public:
 
         forget_halos();
         for (index_t turn = 0; turn < loop.rotation_period(); ++turn) {
-            std::vector<bound_slot> turned = slots;
+            std::vector<bound_slot> transposed = slots;
             for (int n = 0; n < std::ssize(slots); ++n)
-                turned.begin()[n].parts = slots.begin()[source_of(loop.levels, count_, n, turn)].parts;
-            turns_.emplace_back(job, place, std::move(turned), true).prepare({loop.where}, {}, call_);
+                transposed.begin()[n].parts = slots.begin()[source_of(loop.time_levels, count_, n, turn)].parts;
+            turns_.emplace_back(job, place, std::move(transposed), true).prepare({loop.where}, {}, call_);
         }
     }
 
@@ -49,21 +49,21 @@ public:
         field_rotation fields(loop_);
         forget_halos();  // An observer may have written on one rank.
         for (span part{steps.lower, steps.lower + stride}; part.lower < steps.upper; part = moved(part, stride)) {
-            outcome own;
+            deferred_error own;
             own.attempt([&] {
-                for (parted_sparse& work : sparse_) work.begin(part);
+                for (distributed_sparse& work : sparse_) work.begin(part);
             });
             for (index_t step = part.lower; step < part.upper; ++step, fields.turn())
                 run_step(step, step - steps.lower, own);
             own.attempt([&] {
                 if (part.upper == steps.upper) rotate(steps.size());
                 for (const execution_place& each : place_.places) each.wait();
-                for (parted_sparse& work : sparse_) work.end();
+                for (distributed_sparse& work : sparse_) work.end();
             });
             if (part.upper == steps.upper || own.failed()) forget_halos();
             detail::agree(*place_.link, own, call_);
-            for (parted_call& turn : turns_) turn.finish_reductions();
-            for (parted_sparse& work : sparse_) work.deliver();
+            for (distributed_call& turn : turns_) turn.finish_reductions();
+            for (distributed_sparse& work : sparse_) work.deliver();
         }
         return steps.upper;
     }
@@ -71,7 +71,7 @@ public:
     /// A rank whose observer has thrown gets that exception, and the others an `error` with its message.
     std::uint64_t agree(std::uint64_t flags, const std::exception_ptr& failure) const {
         try {
-            meet(*place_.link, outcome(failure), signature(call_).add("observers"), flags);
+            meet(*place_.link, deferred_error(failure), signature(call_).add("observers"), flags);
         } catch (...) {
             if (failure != nullptr) std::rethrow_exception(failure);
             throw;
@@ -81,7 +81,7 @@ public:
 
 private:
     const part_set& field_in(int slot, index_t turn) const {
-        return *slots_.begin()[source_of(loop_.levels, count_, slot, turn)].parts;
+        return *slots_.begin()[source_of(loop_.time_levels, count_, slot, turn)].parts;
     }
 
     void check_field(int n) const {
@@ -96,7 +96,7 @@ private:
 
     const signature& summary() {
         call_.add("iterate").add(loop_.first, loop_.count);
-        for (const std::vector<int>& set : loop_.levels.sets)
+        for (const std::vector<int>& set : loop_.time_levels.sets)
             for (const int slot : set) call_.add(slot, set.size());
         for (const halo_rule& rule : loop_.halos) add_sides(call_.add(rule.slot, rule.is_open), rule.sides);
         for (const sparse_rule& rule : loop_.sparse) add_points(call_, rule);
@@ -109,10 +109,10 @@ private:
             if (slot.parts != nullptr) slot.parts->dirty = true;
     }
 
-    void run_step(index_t step, index_t turn, outcome& own) {
+    void run_step(index_t step, index_t turn, deferred_error& own) {
         auto boundary = boundaries_.begin();
         for (const halo_rule& rule : loop_.halos) {
-            const index_t period = loop_.levels.period_of(rule.slot);
+            const index_t period = loop_.time_levels.period_of(rule.slot);
             for (int n = rule.slot; n < std::ssize(slots_); n += count_, boundary += period)
                 boundary[turn % period].fill(own,
                                              [&rule](int side, const halo_task& task) { rule.fill(side, task, true); });
@@ -127,7 +127,7 @@ private:
 
     void rotate(index_t turns) const {
         for (int first = 0; first < std::ssize(slots_); first += count_)
-            for (const std::vector<int>& set : loop_.levels.sets)
+            for (const std::vector<int>& set : loop_.time_levels.sets)
                 for (const int block : place_.own) {
                     std::vector<bound_slot> arrays;
                     arrays.reserve(set.size());
@@ -137,31 +137,31 @@ private:
                 }
     }
 
-    std::shared_ptr<spread> kept_;  ///< An observer may replace all its fields.
+    std::shared_ptr<composite_state> kept_;  ///< An observer may replace all its fields.
     const time_loop& loop_;
-    const parted_job& job_;
-    spread& place_;
+    const distributed_job& job_;
+    composite_state& place_;
     const std::vector<bound_slot>& slots_;
     int count_;
     signature call_;
-    std::deque<parted_boundary> boundaries_;  ///< For each rule, each item and each turn.
-    std::deque<parted_sparse> sparse_;
-    std::deque<parted_call> turns_;  ///< Until all the sets are as they began.
+    std::deque<distributed_boundary> boundaries_;  ///< For each rule, each item and each turn.
+    std::deque<distributed_sparse> sparse_;
+    std::deque<distributed_call> turns_;  ///< Until all the sets are as they began.
 };
 
 template <class Computation, class Backend, class Table>
 progress iterate_in_parts(const Backend& backend, const time_loop& loop, const Table& values) {
-    using program = parted_program<Computation, Table, Backend>;
+    using program = distributed_program<Computation, Table, Backend>;
     const Backend queues = queued(backend);
-    const parted_job job = program::job(queues);
-    outcome own;
+    const distributed_job job = program::job(queues);
+    deferred_error own;
     const std::vector<bound_slot> slots = program::slots_of(values, own);
-    spread* const place = place_among(slots, own);
+    composite_state* const place = place_among(slots, own);
     if (place == nullptr) {
         loop.check(job.code, {});
         return {loop.count};
     }
-    parted_stepper steps(loop, job, *place, slots, own, signature(executor<Backend>::name));
+    distributed_stepper steps(loop, job, *place, slots, own, signature(executor<Backend>::name));
     return run_loop(loop, steps);
 }
 

@@ -10,7 +10,7 @@
 namespace stencil::detail {
 
 struct part_set {
-    std::shared_ptr<spread> place{};
+    std::shared_ptr<composite_state> place{};
     std::vector<bound_slot> slots{};  ///< One for each block of this process.
     dimensions dims{};
     axes own_axes = axes::ijk;
@@ -67,7 +67,7 @@ struct part_set {
     }
 
     /// Throws `error` if the field was made without a place, or moved from.
-    spread& home() const {
+    composite_state& home() const {
         if (place == nullptr) fail("a distributed field has no place. Make it from a stencil::composite_place.");
         return *place;
     }

@@ -71,7 +71,7 @@ namespace detail {
 
 /// Fills the zeros of `wanted` so that it holds `count` places: with as few idle as can be, and then the least halo.
 inline shape places_for(const shape& size, const shape& wanted, index_t count) {
-    constexpr double cost_in_i = 4;  // That halo is strided, and its rim is not vectorised well.
+    constexpr double cost_in_i = 4;  // That halo is strided, and its boundary region is not vectorised well.
     shape best{0, 0, 0};
     std::pair<index_t, double> lowest{};
     const auto suits = [](index_t asked, index_t n, index_t all) { return all % n == 0 && (asked == 0 || asked == n); };

@@ -1,4 +1,4 @@
-// Cuts a block into an interior, which needs no halo from elsewhere, and a rim.
+// Cuts a block into an interior, which needs no halo from elsewhere, and a boundary region.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 namespace stencil::detail {
 
 /// The points of `all`, in a block, that read no exchanged halo through these offsets.
-inline box interior_of(const spread& place, int block, box all, const extent& offsets) {
+inline box interior_of(const composite_state& place, int block, box all, const extent& offsets) {
     constexpr index_t narrowest_row = 16;  // Shorter ones would not be vectorised.
     const box own = place.layout.points(block);
     for (int axis = 0; axis < 3; ++axis) {
@@ -23,7 +23,7 @@ inline box interior_of(const spread& place, int block, box all, const extent& of
 }
 
 /// Calls `action(box)` for boxes that make up `all` without `interior`. Some may be empty.
-void for_rim(box all, const box& interior, auto action) {
+void for_boundary(box all, const box& interior, auto action) {
     if (interior.empty()) return action(all);
     for (int axis = 2; axis >= 0; --axis) {
         box below = all, above = all;

@@ -8,11 +8,11 @@
 namespace stencil::detail {
 
 template <class T, axes Axes>
-struct value_traits<parted<T, Axes>> : value_traits<view<T, Axes>> {
+struct value_traits<bound_distributed<T, Axes>> : value_traits<view<T, Axes>> {
     static constexpr bool in_parts = true;
 
     template <class Precision>
-    static bound_slot bind(parted<T, Axes> given, index_t /*item*/) {
+    static bound_slot bind(bound_distributed<T, Axes> given, index_t /*item*/) {
         const shape size = given.set->place != nullptr ? given.set->size() : shape{};
         // It has no memory, so its origin only tells it from a field that an observer may put in its place.
         const std::uintptr_t identity =
@@ -50,7 +50,7 @@ struct executor_in_parts : executor<Backend> {
 };
 
 template <class Computation, class Table, class Backend>
-struct parted_program {
+struct distributed_program {
     using bound = bound_program<Computation, Table>;
     using lowered = typename bound::lowered;
     static constexpr bool rewrites = rewrites_halos(lowered::code, dataflow_of<lowered>);
@@ -59,13 +59,13 @@ struct parted_program {
     using items = item_calls<Computation, Table, hardware>;
 
     /// After a failure, the first item is there only to find the other ranks.
-    static std::vector<bound_slot> slots_of(const Table& values, outcome& own) {
+    static std::vector<bound_slot> slots_of(const Table& values, deferred_error& own) {
         int count = items::has_first(values) ? 1 : 0;
         own.attempt([&] { count = items::count_of(values); });
         return items::slots_of(values, count);
     }
 
-    static parted_job job(const Backend& backend) {
+    static distributed_job job(const Backend& backend) {
         static const auto* const reaches = new std::vector(reaches_in(lowered::code, dataflow_of<lowered>));
         static const std::uint64_t accesses = hash_of_accesses(lowered::code);
         return {lowered::code,
@@ -88,7 +88,8 @@ struct parted_program {
 };
 
 /// With empty lists there may be no field, and then it is null, as no rank has anything to do.
-[[gnu::noinline]] inline spread* place_among(const std::vector<bound_slot>& slots, const outcome& so_far) {
+[[gnu::noinline]] inline composite_state* place_among(const std::vector<bound_slot>& slots,
+                                                      const deferred_error& so_far) {
     for (const bound_slot& slot : slots)
         if (slot.parts != nullptr && slot.parts->place != nullptr) return slot.parts->place.get();
     transport alone;
@@ -100,11 +101,11 @@ struct parted_program {
 
 template <class Computation, class Backend, class Table>
 void run_in_parts(const Backend& backend, const request& asked, const Table& values) {
-    using program = parted_program<Computation, Table, Backend>;
-    outcome own;
+    using program = distributed_program<Computation, Table, Backend>;
+    deferred_error own;
     std::vector<bound_slot> slots = program::slots_of(values, own);
-    if (spread* const place = place_among(slots, own))
-        parted_call(program::job(backend), *place, std::move(slots))
+    if (composite_state* const place = place_among(slots, own))
+        distributed_call(program::job(backend), *place, std::move(slots))
             .run(asked, own, signature(executor<Backend>::name));
 }
 

@@ -9,10 +9,11 @@
 
 namespace stencil::detail {
 
-class parted_sparse {
+class distributed_sparse {
 public:
     /// It serves any field that is laid out as this one. Throws `error` if a point is outside the domain.
-    parted_sparse(const sparse_rule& rule, const part_set& field, index_t longest) : rule_(rule), place_(field.home()) {
+    distributed_sparse(const sparse_rule& rule, const part_set& field, index_t longest)
+        : rule_(rule), place_(field.home()) {
         if (!rule.injects && !host_reaches(rule.series.place))
             fail("the series for the receivers%s is on %s. With distributed fields, keep it on the host.",
                  rule.whose().c_str(), rule.series.place.name().c_str());
@@ -57,7 +58,7 @@ public:
 
 private:
     const sparse_rule& rule_;
-    spread& place_;
+    composite_state& place_;
     std::list<sparse_work> parts_;
     span steps_{};
     std::vector<double> sums_;
@@ -73,12 +74,12 @@ inline signature& add_points(signature& call, const sparse_rule& rule) {
 }
 
 template <class Backend, class T, axes Axes>
-void apply_sparse(const Backend& backend, parted<T, Axes> target, const std::vector<sparse_rule>& rules) {
+void apply_sparse(const Backend& backend, bound_distributed<T, Axes> target, const std::vector<sparse_rule>& rules) {
     const part_set& field = *target.set;
-    const spread& place = field.home();
+    const composite_state& place = field.home();
     const std::lock_guard lock(place.in_use);
     signature call("sparse");
-    std::list<parted_sparse> all;
+    std::list<distributed_sparse> all;
     together(*place.link, add_points(call.add(field.serial), rules[0]), [&] {
         for (const execution_place& each : place.places) place_of(backend_at(backend, each), {});
         check_series(rules, {0, 1});
@@ -86,14 +87,14 @@ void apply_sparse(const Backend& backend, parted<T, Axes> target, const std::vec
     });
     if (rules[0].injects) field.dirty = true;
     together(*place.link, call, [&] {
-        for (parted_sparse& work : all) {
+        for (distributed_sparse& work : all) {
             work.begin({0, 1});
             work.apply(field, 0);
             for (const execution_place& each : place.places) each.wait();
             work.end();
         }
     });
-    for (parted_sparse& work : all) work.deliver();
+    for (distributed_sparse& work : all) work.deliver();
 }
 
 }  // namespace stencil::detail

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "stencil/analysis/plan/parts.hpp"
 #include "stencil/distributed/reach.hpp"
+#include "stencil/plan/parts.hpp"
 
 namespace stencil::detail {
 
@@ -35,7 +35,7 @@ public:
         for (const kernel_plan& kernel : p.kernels) kernel.lockstep ? add_levels(p, kernel, nk) : add_kernel(p, kernel);
     }
 
-    /// As in `pause_points`.
+    /// As in `exchange_stops`.
     const bool* after() const { return after_.get(); }
 
     /// Whether the halo that a slot has at the start is never read.

@@ -1,4 +1,4 @@
-// How processes talk, and how they agree to go on or to fail together.
+// Communication between ranks, and the all-reduce by which they all go on or all fail.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stencil/analysis/hash.hpp"
+#include "stencil/ir/hash.hpp"
 #include "stencil/language/error.hpp"
 #include "stencil/language/shape.hpp"
 #include "stencil/places/execution_place.hpp"
@@ -54,10 +54,10 @@ std::vector<T> from_all_ranks(transport& link, const T& own) {
 }
 
 /// Holds back the first failure, so that a rank can go on taking part until all know of it.
-class outcome {
+class deferred_error {
 public:
-    outcome() = default;
-    explicit outcome(std::exception_ptr failure) : failure_(std::move(failure)) {}
+    deferred_error() = default;
+    explicit deferred_error(std::exception_ptr failure) : failure_(std::move(failure)) {}
 
     /// Does nothing once there is a failure.
     void attempt(auto action) noexcept {
@@ -67,7 +67,7 @@ public:
             failure_ = std::current_exception();
         }
     }
-    void add(const outcome& other) {
+    void add(const deferred_error& other) {
         if (!failed()) failure_ = other.failure_;
     }
 
@@ -114,9 +114,9 @@ struct signature {
 };
 
 /// What the ranks learn of each other in one all-reduce.
-class ballot {
+class all_reduce {
 public:
-    ballot(transport& link, const outcome& own, const signature& call, std::uint64_t flags)
+    all_reduce(transport& link, const deferred_error& own, const signature& call, std::uint64_t flags)
         : words_({own.failed() ? 1U : 0U, call.bits, ~call.bits, flags, ~flags}) {
         link.unite_bits(words_.data(), static_cast<int>(words_.size()));
     }
@@ -127,7 +127,7 @@ public:
     bool has_same_flags() const { return (words_[3] & words_[4]) == 0; }
 
     /// Throws on all ranks if any has failed, or if they are not in the same call.
-    void check(transport& link, const outcome& own) const {
+    void check(transport& link, const deferred_error& own) const {
         if (words_[0] != 0) own.raise(link);
         if (!is_one_call())
             fail(
@@ -139,10 +139,10 @@ private:
     std::array<std::uint64_t, 5> words_;
 };
 
-/// Throws as `ballot::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the
+/// Throws as `all_reduce::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the
 /// same.
-inline bool agree(transport& link, const outcome& own, const signature& call, std::uint64_t& flags) {
-    const ballot all(link, own, call, flags);
+inline bool agree(transport& link, const deferred_error& own, const signature& call, std::uint64_t& flags) {
+    const all_reduce all(link, own, call, flags);
     all.check(link, own);
     flags = all.flags();
     return all.has_same_flags();
@@ -150,28 +150,28 @@ inline bool agree(transport& link, const outcome& own, const signature& call, st
 
 /// As `agree`, after the caller's code, which some ranks may have left early. Those make each call of the others fail,
 /// until all have come here.
-inline void meet(transport& link, outcome own, const signature& call, std::uint64_t& flags) {
+inline void meet(transport& link, deferred_error own, const signature& call, std::uint64_t& flags) {
     for (;;) {
-        const ballot all(link, own, call, flags);
+        const all_reduce all(link, own, call, flags);
         if (all.is_one_call()) {
             all.check(link, own);
             flags = all.flags();
             return;
         }
-        outcome found;
+        deferred_error found;
         found.attempt([&] { all.check(link, own); });
         own.add(found);
     }
 }
 
-inline void agree(transport& link, const outcome& own, const signature& call) {
+inline void agree(transport& link, const deferred_error& own, const signature& call) {
     std::uint64_t none = 0;
     agree(link, own, call, none);
 }
 
 /// Each rank does `action` by itself, and then all agree.
 void together(transport& link, const signature& call, auto action) {
-    outcome own;
+    deferred_error own;
     own.attempt(action);
     agree(link, own, call);
 }

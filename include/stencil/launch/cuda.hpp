@@ -65,8 +65,8 @@ public:
             for_parts([&](const device_queue& queue, part& own) { finish(queue, own); });
         }
         for (const part& own : parts_) {
-            if (own.outcome.fault != launch_fault::none) refuse_body(own.outcome.fault);
-            if (waits_ && !own.outcome.is_whole()) refuse_helper(signature_with<Body>());
+            if (own.deferred_error.fault != launch_fault::none) refuse_body(own.deferred_error.fault);
+            if (waits_ && !own.deferred_error.is_whole()) refuse_helper(signature_with<Body>());
         }
     }
 
@@ -74,7 +74,7 @@ private:
     struct part {
         device_share share;
         void* memory = nullptr;
-        launch_state::report outcome{};
+        launch_state::report deferred_error{};
     };
 
     template <class Action>
@@ -150,8 +150,8 @@ private:
 
     void finish(const device_queue& queue, part& own) const {
         if (waits_) {
-            check(cudaMemcpyAsync(&own.outcome, &own.share.state->outcome, sizeof own.outcome, cudaMemcpyDefault,
-                                  queue.stream),
+            check(cudaMemcpyAsync(&own.deferred_error, &own.share.state->deferred_error, sizeof own.deferred_error,
+                                  cudaMemcpyDefault, queue.stream),
                   "finish a launch");
             check(cudaStreamSynchronize(queue.stream), "finish a launch");
         }

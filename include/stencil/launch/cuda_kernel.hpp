@@ -24,7 +24,7 @@ struct launch_state {
         bool has_finished, expected_item, saw_item;
 
         bool is_whole() const { return has_finished && (saw_item || !expected_item); }
-    } outcome;
+    } deferred_error;
 };
 
 /// With a barrier across devices, no body starts until the host has seen every device's kernel start. A gate goes
@@ -115,7 +115,7 @@ struct cuda_hardware {
     }
 
     STENCIL_DETAIL_INLINE void report(launch_fault fault) const {
-        if (own->state != nullptr) *static_cast<volatile launch_fault*>(&own->state->outcome.fault) = fault;
+        if (own->state != nullptr) *static_cast<volatile launch_fault*>(&own->state->deferred_error.fault) = fault;
     }
 };
 
@@ -131,7 +131,7 @@ struct hierarchy_kernel {
             while (*own.gate == launch_gate::closed) pause_thread();
             if (*own.gate == launch_gate::abandoned) return;
         }
-        launch_state::report* const report = is_first && own.state != nullptr ? &own.state->outcome : nullptr;
+        launch_state::report* const report = is_first && own.state != nullptr ? &own.state->deferred_error : nullptr;
         bool saw_item = false;
         const cuda_witness witness{report != nullptr ? &report->expected_item : nullptr, &saw_item};
         body(launch_thread<cuda_hardware>(own.all, {&own, cuda_thread::block(), cuda_thread::blocks(), cuda_thread::i(),

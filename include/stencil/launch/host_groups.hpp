@@ -15,20 +15,20 @@ public:
     /// False if a thread of the group has ended, and so will never come.
     bool wait(index_t threads) {
         std::unique_lock lock(mutex_);
-        if (deserted_) return false;
+        if (abandoned_) return false;
         const index_t phase = phase_;
         if (++arrived_ == threads) {
             arrived_ = 0;
             ++phase_;
             changed_.notify_all();
         }
-        changed_.wait(lock, [&] { return phase_ != phase || deserted_; });
+        changed_.wait(lock, [&] { return phase_ != phase || abandoned_; });
         return phase_ != phase;
     }
 
-    void desert() {
+    void abandon() {
         const std::lock_guard lock(mutex_);
-        deserted_ = true;
+        abandoned_ = true;
         changed_.notify_all();
     }
 
@@ -36,7 +36,7 @@ private:
     std::mutex mutex_;
     std::condition_variable changed_;
     index_t arrived_ = 0, phase_ = 0;
-    bool deserted_ = false;
+    bool abandoned_ = false;
 };
 
 /// Threads are named by their ranks.
@@ -66,7 +66,7 @@ public:
     void run(index_t rank, const auto& work) noexcept {
         failure_.attempt(work);
         for (int n = 0; n < all.count; ++n)
-            if (all.tiers[n].barrier) barrier(n, rank).desert();
+            if (all.tiers[n].barrier) barrier(n, rank).abandon();
     }
 
     /// When all threads have ended.

@@ -93,53 +93,56 @@ template <>
 struct launcher<backend::openmp> {
     using thread = launch_thread<host_hardware>;
 
-    /// A crew has as many of the host's threads as the widest barrier. Each runs its share of those groups in turn.
+    /// The groups of the widest barrier each need a host thread for every member. As many run at once as there are
+    /// threads for, and the rest follow.
     template <class Body>
     static void run(const backend::openmp& options, const std::vector<execution_place>& places, const hierarchy& asked,
                     const Body& body) {
         const index_t local = threads_at_each(options, places);
         const hierarchy all = settled_on_host(asked, local);
         const int widest = all.outermost_barrier();
-        const index_t crew = widest < 0 ? 1 : all.group_size[widest];
-        if (crew > most_host_threads)
+        const index_t group_threads = widest < 0 ? 1 : all.group_size[widest];
+        if (group_threads > most_host_threads)
             fail(
                 "the barrier of tier %d needs %td threads at once, but the host allows %td. Use smaller widths, or "
                 "leave them open.",
-                widest, crew, most_host_threads);
+                widest, group_threads, most_host_threads);
 
         host_groups groups(all);
-        const auto work = [&](index_t worker, index_t crews) {
+        const auto work = [&](index_t worker, index_t concurrent_groups) {
             std::optional<core_scope> pinned;
             index_t pinned_to = -1;
-            for (const index_t group : item_range<no_witness>{0, all.size() / crew}.run(worker / crew, crews)) {
-                const index_t rank = group * crew + worker % crew;
+            for (const index_t group : item_range<no_witness>{0, all.size() / group_threads}.block(
+                     worker / group_threads, concurrent_groups)) {
+                const index_t rank = group * group_threads + worker % group_threads;
                 const index_t place = rank / (all.size() / all.places);
                 if (std::exchange(pinned_to, place) != place)
                     pinned.emplace(cores_of(places[static_cast<std::size_t>(place)]));
                 groups.run(rank, [&] { body(thread(groups.all, {&groups, rank})); });
             }
         };
-        const index_t wanted = least(least(local * all.places, all.size()), most_host_threads) / crew * crew;
-        if (!on_crews(wanted, crew, work)) {
-            if (crew == 1)
+        const index_t wanted =
+            least(least(local * all.places, all.size()), most_host_threads) / group_threads * group_threads;
+        if (!on_worker_groups(wanted, group_threads, work)) {
+            if (group_threads == 1)
                 work(0, 1);
             else
-                on_new_threads(crew, [&](index_t worker) { work(worker, 1); });
+                on_new_threads(group_threads, [&](index_t worker) { work(worker, 1); });
         }
         groups.rethrow();
     }
 
 private:
-    /// False, with nothing done, unless OpenMP gives a whole crew.
-    static bool on_crews(index_t wanted, index_t crew, const auto& work) {
+    /// False, with nothing done, unless OpenMP gives enough threads for one group.
+    static bool on_worker_groups(index_t wanted, index_t group_threads, const auto& work) {
         if (wanted < 2) return false;
-        index_t crews = 0;
+        index_t concurrent_groups = 0;
         on_team(static_cast<int>(wanted), [&](index_t thread, index_t threads) {
-            const index_t given = threads / crew, worker = thread;
-            if (worker == 0) crews = given;
-            if (worker < given * crew) work(worker, given);
+            const index_t given = threads / group_threads, worker = thread;
+            if (worker == 0) concurrent_groups = given;
+            if (worker < given * group_threads) work(worker, given);
         });
-        return crews > 0;
+        return concurrent_groups > 0;
     }
 };
 

@@ -43,12 +43,12 @@ struct item_range {
     STENCIL_FN index_t size() const { return count; }
 
     /// One of `parts` runs of neighbours.
-    STENCIL_FN item_range run(index_t part, index_t parts) const {
+    STENCIL_FN item_range block(index_t part, index_t parts) const {
         const index_t each = count / parts, extra = count % parts;
         return {first + (part * each + least(part, extra)) * step, each + (part < extra ? 1 : 0), step, witness};
     }
     /// Every `parts`-th item.
-    STENCIL_FN item_range turn(index_t part, index_t parts) const {
+    STENCIL_FN item_range strided(index_t part, index_t parts) const {
         if (part >= count) return {};
         return {first + part * step, (count - part - 1) / parts + 1, step * parts, witness};
     }
@@ -76,17 +76,17 @@ public:
     STENCIL_FN item_range share(index_t count) const {
         if constexpr (Hardware::coalesces) {
             const index_t local = size() / all_->places;
-            return items(count).run(rank() / local, all_->places).turn(rank() % local, local);
+            return items(count).block(rank() / local, all_->places).strided(rank() % local, local);
         } else {
-            return items(count).run(rank(), size());
+            return items(count).block(rank(), size());
         }
     }
     /// Likewise, divided between the members of a group. The threads within one member get the same items.
     STENCIL_FN item_range share(index_t count, int tier) const {
         if (!exists(tier)) return {};
         if (all_->count == 1) return share(count);
-        return Hardware::coalesces && tier == all_->count - 1 ? items(count).turn(rank(tier), size(tier))
-                                                              : items(count).run(rank(tier), size(tier));
+        return Hardware::coalesces && tier == all_->count - 1 ? items(count).strided(rank(tier), size(tier))
+                                                              : items(count).block(rank(tier), size(tier));
     }
 
     /// The memory of this thread's group at that tier, or null if the tier has none.

@@ -1,9 +1,9 @@
 // A loop and its arguments, without their types.
 #pragma once
 
-#include "stencil/backend/invocation.hpp"
 #include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/sparsity.hpp"
+#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::mesh::detail {
 
@@ -51,7 +51,7 @@ struct use {
 };
 
 /// On a divided set, the elements that reach ghosts run between two halves of the others, which hide the messages.
-enum class phase { all, first_core, rim, last_core };
+enum class phase { all, first_core, boundary, last_core };
 
 struct loop_call {
     const char* functor;  ///< As `signature_with` gives it.

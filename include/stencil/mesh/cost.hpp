@@ -1,7 +1,7 @@
 // Counts a functor's arithmetic, which tells whether it pays to gather several elements into a vector.
 #pragma once
 
-#include "stencil/analysis/recorded.hpp"
+#include "stencil/ir/recorded.hpp"
 #include "stencil/mesh/accessor.hpp"
 
 namespace stencil::mesh::detail {

@@ -162,7 +162,7 @@ private:
     bool is_like(const data& other) const { return &layout() == &other.layout() && place() == other.place(); }
 
     void take_values(const data& other) {
-        detail::settle(other.place());
+        detail::synchronize(other.place());
         if (state_.nodes.data() != other.state_.nodes.data())
             detail::move_bytes(state_.nodes.data(), place(), other.state_.nodes.data(), other.place(),
                                numbers() * index_t{sizeof(element_type)});

@@ -46,7 +46,7 @@ struct node_mover {
 /// What the steps of an exchange need of the loop. They go on after a failure, so that no other rank is left waiting.
 struct exchange_site {
     transport& link;
-    outcome& result;
+    deferred_error& result;
     const std::function<void(const node_mover&)>& move;  ///< Returns when it is done.
     node_array array;
     mode how;

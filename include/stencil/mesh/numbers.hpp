@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "stencil/backend/evaluator/one_lane.hpp"
-#include "stencil/backend/evaluator/value.hpp"
+#include "stencil/codegen/one_lane.hpp"
+#include "stencil/codegen/value.hpp"
 #include "stencil/mesh/access.hpp"
 
 // The loops over entries and components must vanish, so that the gathered values stay in registers.

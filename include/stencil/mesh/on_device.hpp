@@ -1,7 +1,7 @@
 // Runs a loop on a device: a thread for each element, or some for each column, with a launch for each colour.
 #pragma once
 
-#include "stencil/backend/gpu/reductions.hpp"
+#include "stencil/codegen/gpu/reductions.hpp"
 #include "stencil/mesh/kernel.hpp"
 #include "stencil/mesh/sampler.hpp"
 #include "stencil/mesh/schedule.hpp"

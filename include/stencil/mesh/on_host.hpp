@@ -8,7 +8,7 @@
 
 namespace stencil::mesh::detail {
 
-/// One thread's way through some blocks.
+/// Iterates over one thread's blocks.
 struct block_walk {
     const span *next, *end;
     total_word* totals;

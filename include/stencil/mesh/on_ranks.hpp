@@ -53,7 +53,7 @@ public:
             compute(phase::first_core);
             link_.wait();
             for_each_exchange(&exchange::finish_update);
-            compute(phase::rim);
+            compute(phase::boundary);
             for_each_exchange(&exchange::start_return);
             compute(phase::last_core);
             link_.wait();
@@ -105,12 +105,12 @@ private:
     mover move_;
     sequence<total_word> all_totals_;
     std::uint64_t flags_ = 0;
-    outcome result_;
+    deferred_error result_;
 };
 
 /// In a handler: tells the other ranks of what this one could not start, and throws on all.
 [[noreturn, gnu::cold]] inline void refuse_on_all_ranks(const loop_call& call) {
-    outcome own;
+    deferred_error own;
     own.attempt([] { throw; });
     if (call.over.base().ranks) agree(*call.over.base().ranks->link, own, signature("for_each"));
     throw;

@@ -156,7 +156,7 @@ private:
     template <class T, class Set>
     static void overwrite(data<T, Set>& target, const void* numbers) {
         const auto& state = detail::inside::of(target);
-        detail::settle(target.place());
+        detail::synchronize(target.place());
         detail::move_bytes(state.nodes.data(), target.place(), numbers, data_place::host(),
                            detail::layout_of(state.on).nodes * index_t{sizeof(T)});
         state.ghosts.are_current = false;

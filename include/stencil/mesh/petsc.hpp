@@ -79,7 +79,7 @@ void add_rows(Mat target, const matrix<T>& source) {
     const layout& rows = *inside::of(source.sparsity())->rows;
     const auto* const numbers = source.values().data();
     std::vector<PetscScalar> values;
-    outcome result;
+    deferred_error result;
     for_each_petsc_row(source, [&](PetscInt row, const auto& indices, const auto& positions) {
         result.attempt([&] {
             values.clear();

@@ -1,7 +1,7 @@
 // Calls a loop's functor on sample_data data, for a dry run.
 #pragma once
 
-#include "stencil/backend/gpu/dry_run.hpp"
+#include "stencil/codegen/gpu/dry_run.hpp"
 #include "stencil/mesh/kernel.hpp"
 
 namespace stencil::mesh::detail {

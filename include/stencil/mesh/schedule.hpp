@@ -38,8 +38,8 @@ inline std::vector<span> runs_in(const loop_call& call, phase which) {
     const index_t middle = all.lower + all.size() / 2;
     std::vector<span> runs;
     for (index_t item = all.lower; item < all.upper; ++item) {
-        const bool rim = reaches_ghost(call, call.over.element(item));
-        if (which != (rim ? phase::rim : item < middle ? phase::first_core : phase::last_core)) continue;
+        const bool is_boundary = reaches_ghost(call, call.over.element(item));
+        if (which != (is_boundary ? phase::boundary : item < middle ? phase::first_core : phase::last_core)) continue;
         if (runs.empty() || runs.back().upper != item) runs.push_back({item, item});
         ++runs.back().upper;
     }

@@ -109,7 +109,7 @@ inline void enqueue_copy(const device_queue& queue, const strided_copy& work, da
 }
 
 /// Waits for all the earlier work of the devices that may be using the memory.
-inline void settle(data_place place) {
+inline void synchronize(data_place place) {
     if (place == data_place::host()) return;
     device_runtime& runtime = runtime_for(place);
     if (!host_reaches(place)) return runtime.wait_for_device(device_of(place));

@@ -1,11 +1,11 @@
 // Runs a computation for each item of its lists, some items at a time.
 #pragma once
 
-#include "stencil/analysis/groups.hpp"
 #include "stencil/data/overlap_search.hpp"
+#include "stencil/passes/groups.hpp"
 #include "stencil/run/bindings.hpp"
-#include "stencil/run/checks.hpp"
 #include "stencil/run/presence.hpp"
+#include "stencil/runtime/checks.hpp"
 
 namespace stencil::detail {
 

@@ -1,7 +1,7 @@
 // Settles where a call runs.
 #pragma once
 
-#include "stencil/backend/invocation.hpp"
+#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "stencil/analysis/overwrites.hpp"
-#include "stencil/backend/slot_bytes.hpp"
+#include "stencil/runtime/slot_bytes.hpp"
 
 namespace stencil::detail {
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <type_traits>
 
-#include "stencil/backend/invocation.hpp"
 #include "stencil/data/collections.hpp"
+#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

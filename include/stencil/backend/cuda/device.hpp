@@ -30,7 +30,7 @@ public:
         check_options(options);
         if (waits_) cuda_runtime::refuse_capture(queue_.stream);
         facts = context_.facts;
-        wishes = {.block = options.block, .levels = options.levels, .shared_memory = options.shared_memory};
+        asked = {.block = options.block, .levels = options.levels, .shared_memory = options.shared_memory};
     }
     cuda_device(const cuda_device&) = delete;
     cuda_device& operator=(const cuda_device&) = delete;

@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "stencil/backend/cuda/runtime.hpp"
-#include "stencil/backend/gpu/dry_run.hpp"
+#include "stencil/codegen/gpu/dry_run.hpp"
 
 namespace stencil::detail {
 

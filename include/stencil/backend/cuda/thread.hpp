@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "stencil/backend/gpu/thread.hpp"
+#include "stencil/codegen/gpu/thread.hpp"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #error \

@@ -6,7 +6,7 @@
 #include "stencil/backend/gpu/column_kernel.hpp"
 #include "stencil/backend/gpu/device.hpp"
 #include "stencil/backend/gpu/tile_kernel.hpp"
-#include "stencil/backend/interior.hpp"
+#include "stencil/codegen/interior.hpp"
 
 namespace stencil::detail {
 
@@ -51,7 +51,7 @@ public:
 private:
     static constexpr bool is_in_registers([[maybe_unused]] int slot) {
         if constexpr (Unit::value.by_columns)
-            return (phase_strands<Unit, Unit::value.first_phase + Phases>::value.holds_alone(slot) || ...);
+            return (phase_k_caches<Unit, Unit::value.first_phase + Phases>::value.holds_alone(slot) || ...);
         else
             return false;
     }

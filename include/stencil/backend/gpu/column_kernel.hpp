@@ -1,7 +1,7 @@
 // The kernel in which each thread takes a column through all the phases. It has no barrier.
 #pragma once
 
-#include "stencil/backend/gpu/windows.hpp"
+#include "stencil/codegen/gpu/windows.hpp"
 
 namespace stencil::detail {
 
@@ -12,7 +12,7 @@ class column_walk;
 
 template <class Unit, int Phase, class Parts, int... Loops, int... Pieces>
 class column_walk<Unit, Phase, Parts, std::integer_sequence<int, Loops...>, std::integer_sequence<int, Pieces...>> {
-    using caches = windows<Unit, phase_strands<Unit, Phase>>;
+    using caches = windows<Unit, phase_k_caches<Unit, Phase>>;
     using site_type = device_site<Unit, false, caches>;
     static constexpr bool ragged = Unit::value.ragged;
     static constexpr int chunk = caches::chunk;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "stencil/backend/invocation.hpp"
+#include "stencil/runtime/invocation.hpp"
 
 namespace stencil {
 
@@ -25,7 +25,7 @@ struct device_facts {
 };
 
 /// What the back end's options ask of every launch. Zero leaves a thing open.
-struct launch_wishes {
+struct launch_options {
     shape block{0, 0, 0};
     int threads = 0;   ///< That the block's open axes are filled up to.
     index_t rows = 0;  ///< Of a tile, in place of `block.j`.
@@ -38,7 +38,7 @@ struct launch_wishes {
 class gpu_device {
 public:
     device_facts facts;
-    launch_wishes wishes;
+    launch_options asked;
 
     /// The most threads that a block of this kernel can have.
     virtual int most_threads(const void* function) = 0;

@@ -4,10 +4,10 @@
 #include <bit>
 #include <utility>
 
-#include "stencil/backend/gpu/arguments.hpp"
 #include "stencil/backend/gpu/device.hpp"
-#include "stencil/backend/gpu/thread.hpp"
-#include "stencil/backend/scratch.hpp"
+#include "stencil/codegen/gpu/arguments.hpp"
+#include "stencil/codegen/gpu/thread.hpp"
+#include "stencil/runtime/scratch.hpp"
 
 namespace stencil::detail {
 
@@ -55,7 +55,7 @@ public:
         : p_(p),
           unit_(unit),
           call_(call),
-          wishes_(device.wishes),
+          options_(device.asked),
           device_(device),
           function_(function),
           in_registers_(in_registers),
@@ -72,15 +72,15 @@ public:
         arrays_ = arrays;
         const int most = device_.most_threads(function_);
         geometry best;
-        const int usual = wishes_.threads > 0 ? wishes_.threads : unit_.by_columns ? 128 : 256;
-        for (int threads = usual; threads >= greatest(wishes_.threads, 32); threads /= 2) {
+        const int usual = options_.threads > 0 ? options_.threads : unit_.by_columns ? 128 : 256;
+        for (int threads = usual; threads >= greatest(options_.threads, 32); threads /= 2) {
             const shape block = block_for(threads);
             if (block.i * block.j * block.k > most) continue;
             const geometry other = with_block(block);
             if (best.resident == 0 || is_better(other, best)) best = other;
         }
         if (best.resident == 0) refuse_block(block_for(32), most);
-        if (wishes_.shared_memory == shared_memory::on && best.grid.spill_bytes > 0)
+        if (options_.shared_memory == shared_memory::on && best.grid.spill_bytes > 0)
             fail(
                 "the temporaries of a block of %td threads need %td bytes of shared memory, but the device allows %d. "
                 "Use a smaller block, or leave shared_memory automatic.",
@@ -101,9 +101,9 @@ private:
 
     /// Keeps the axes that were asked for, and gives the others no more threads than the domain can use.
     shape block_for(index_t threads) const {
-        shape block = wishes_.block;
+        shape block = options_.block;
         if (whole_columns_) block.k = 1;
-        if (wishes_.rows > 0) block.j = divided_up(wishes_.rows, unit_.rows);
+        if (options_.rows > 0) block.j = divided_up(options_.rows, unit_.rows);
         const auto fill = [&](index_t& axis, index_t most) {
             const index_t taken =
                 greatest<index_t>(block.i, 1) * greatest<index_t>(block.j, 1) * greatest<index_t>(block.k, 1);
@@ -122,7 +122,7 @@ private:
 
     /// A thread that keeps windows starts them anew in each tile. Shared memory holds all of a tile's levels.
     index_t usual_levels() const {
-        if (wishes_.levels > 0) return wishes_.levels;
+        if (options_.levels > 0) return options_.levels;
         if (unit_.has_private) return vertical_ ? 8 : 1;
         return vertical_ ? 32 : 4;
     }
@@ -136,7 +136,7 @@ private:
             return result.grid.spill_bytes > 0 ||
                    (levels > (vertical_ ? 8 : 2) && result.grid.tile_count < gpu_tuning::fewest_waves * wave);
         };
-        while (wishes_.levels == 0 && !whole_columns_ && levels > 1 && is_poor())
+        while (options_.levels == 0 && !whole_columns_ && levels > 1 && is_poor())
             result = with_levels(block, levels /= 2);
         return result;
     }
@@ -169,8 +169,8 @@ private:
 
     index_t chip_budget(index_t threads) const {
         const device_facts& device = device_.facts;
-        if (wishes_.shared_memory != shared_memory::automatic)
-            return wishes_.shared_memory == shared_memory::on ? device.shared_per_block : 0;
+        if (options_.shared_memory != shared_memory::automatic)
+            return options_.shared_memory == shared_memory::on ? device.shared_per_block : 0;
         const index_t blocks =
             divided_up(unit_.by_columns ? gpu_tuning::fewest_column_threads : gpu_tuning::fewest_tile_threads,
                        greatest<index_t>(threads, 32));
@@ -215,7 +215,7 @@ private:
     const plan& p_;
     const unit_plan& unit_;
     const invocation& call_;
-    const launch_wishes& wishes_;
+    const launch_options& options_;
     gpu_device& device_;
     const void* function_;
     const bool* in_registers_;

@@ -1,7 +1,7 @@
 // The kernel that calls an action at each point of a box: for halos, and for copies between layouts.
 #pragma once
 
-#include "stencil/backend/gpu/thread.hpp"
+#include "stencil/codegen/gpu/thread.hpp"
 #include "stencil/places/device_runtime.hpp"
 #include "stencil/places/host_memory.hpp"
 

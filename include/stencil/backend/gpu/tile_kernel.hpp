@@ -1,7 +1,7 @@
 // The kernel in which a block takes a tile through all the loops, with a barrier after each.
 #pragma once
 
-#include "stencil/backend/gpu/windows.hpp"
+#include "stencil/codegen/gpu/windows.hpp"
 
 namespace stencil::detail {
 
@@ -91,7 +91,7 @@ private:
     STENCIL_DETAIL_DEVICE static void run_fast(thread_state<Unit>& state, const box& tile, index_t i, index_t j,
                                                int first, int last) {
         using body = body_of<planned, Loop, Parts::template start<Loop, Parts::main>, rows>;
-        using caches = windows<Unit, phase_strands<Unit, Phase>>;
+        using caches = windows<Unit, phase_k_caches<Unit, Phase>>;
         caches cached;
         const device_site<Unit, true, caches> where{state, cached, tile, {tile.i.lower, tile.j.lower, tile.k.lower}};
         cached.template start<false>(where, {i, j, first});

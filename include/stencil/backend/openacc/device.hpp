@@ -48,11 +48,11 @@ public:
           lanes_(options.vector_length > 0 ? options.vector_length : most_lanes) {
         if (!options.asynchronous) openacc_runtime::instance().wait(queue_);
         facts = {.multiprocessors = usual_multiprocessors, .most_blocks = most_gangs, .cooperates = false};
-        wishes = {.block = {options.tile.i, 0, 1},
-                  .threads = options.vector_length,
-                  .rows = options.tile.j,
-                  .levels = options.tile.k,
-                  .shared_memory = shared_memory::off};
+        asked = {.block = {options.tile.i, 0, 1},
+                 .threads = options.vector_length,
+                 .rows = options.tile.j,
+                 .levels = options.tile.k,
+                 .shared_memory = shared_memory::off};
     }
 
     template <class Body>

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "stencil/backend/openacc/runtime.hpp"
-#include "stencil/backend/slot_bytes.hpp"
-#include "stencil/backend/tiles.hpp"
+#include "stencil/runtime/slot_bytes.hpp"
+#include "stencil/runtime/tiles.hpp"
 
 namespace stencil::detail {
 

@@ -1,8 +1,8 @@
 // The one loop nest that runs all bodies. No other file has a directive.
 #pragma once
 
-#include "stencil/backend/gpu/thread.hpp"
 #include "stencil/backend/openacc/workspace.hpp"
+#include "stencil/codegen/gpu/thread.hpp"
 
 namespace stencil::detail {
 

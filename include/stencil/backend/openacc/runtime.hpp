@@ -6,7 +6,7 @@
 #include <map>
 
 #include "stencil/backend/gpu/point_kernel.hpp"
-#include "stencil/backend/openacc/backlog.hpp"
+#include "stencil/backend/openacc/busy_queues.hpp"
 #include "stencil/backend/openacc/launch.hpp"
 #include "stencil/places/addresses.hpp"
 #include "stencil/places/transfer.hpp"
@@ -43,8 +43,8 @@ public:
                  count_ - 1);
     }
 
-    bool is_in_use(int device) override { return backlog_.has(device) || device == current_device(); }
-    void note_queued(const device_queue& queue) { backlog_.add(queue); }
+    bool is_in_use(int device) override { return busy_.has(device) || device == current_device(); }
+    void note_queued(const device_queue& queue) { busy_.add(queue); }
     int current_device() override { return acc_get_device_num(type_); }
 
     int device_of(native_stream /*stream*/) override { return current_device(); }
@@ -74,14 +74,14 @@ public:
 
     void wait(const device_queue& queue) override {
         const context_scope scope(*this, queue.context);
-        backlog_.clear(
+        busy_.clear(
             queue.context.device, [&](int number) { return number == queue.number; },
             [&] { acc_wait(async_of(queue)); });
     }
 
     void wait_for_device(int device) override {
         const context_scope scope(*this, {device});
-        backlog_.clear(device, [](int /*number*/) { return true; }, acc_wait_all);
+        busy_.clear(device, [](int /*number*/) { return true; }, acc_wait_all);
     }
 
     void order(const device_queue& earlier, const device_queue& later) override {
@@ -171,7 +171,7 @@ private:
 
     acc_device_t type_;
     int count_;
-    backlog backlog_;
+    busy_queues busy_;
     std::atomic<bool> ended_ = false;
     std::mutex mutex_;
     std::map<std::pair<data_place, const std::byte*>, device_block> blocks_;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <new>
 
-#include "stencil/backend/openmp/pace.hpp"
+#include "stencil/backend/openmp/prefetch_policy.hpp"
 #include "stencil/backend/openmp/schedule.hpp"
 
 namespace stencil::detail {
@@ -73,7 +73,7 @@ private:
         if (!s_.call.pauses_after(phase)) return;
         if (s_.may_stream) isa::finish_streaming();
         wait_for_all();
-        if (thread_ == 0) s_.call.pauses->attend();
+        if (thread_ == 0) s_.call.pauses->exchange();
         wait_for_all();
     }
 
@@ -92,12 +92,12 @@ private:
 
     void run_tiles(int kernel) {
         const span mine = share_of(s_.tilings[kernel].total());
-        if (s_.climbs(p_.kernels[kernel])) return climb(kernel, mine);
+        if (s_.slides(p_.kernels[kernel])) return slide(kernel, mine);
         for (index_t n = mine.lower; n < mine.upper; ++n) run_tile(kernel, s_.tilings[kernel](n, size_));
     }
 
     /// The tiles are numbered up each stack.
-    void climb(int kernel, span mine) {
+    void slide(int kernel, span mine) {
         const tiling& tiles = s_.tilings[kernel];
         for (index_t n = mine.lower; n < mine.upper; ++n) {
             const index_t height = n % tiles.count.k;
@@ -141,8 +141,8 @@ private:
             vector = vector && box_of(p_.loops[loop].cover, tile, size_).i.size() >= s_.lanes;
 
         const bool streams = s_.may_stream && !staged;
-        const pace drawn(s_.code[number], phase.direction, tile, s_.lanes, streams);
-        for (const phase_use& u : p_.uses_of(phase)) prepare(u, number, tile, drawn);
+        const prefetch_policy policy(s_.code[number], phase.direction, tile, s_.lanes, streams);
+        for (const phase_use& u : p_.uses_of(phase)) prepare(u, number, tile, policy);
         if (s_.code[number].joins_rows && !s_.transposed && has_short_rows(s_.tilings[kernel].tile, s_.lanes) &&
             tile.i.size() * tile.j.size() >= s_.lanes && rows_adjoin(p_, phase, s_.call, cursors_, tile.i.size()))
             return run_joined(number, tile);
@@ -152,7 +152,7 @@ private:
              streams,
              nullptr,
              in_cache_,
-             drawn.in_bands()});
+             policy.in_bands()});
         if (staged) stage_out(phase, tile);
     }
 
@@ -174,13 +174,13 @@ private:
     }
 
     /// Moves a private array to the tile, and sets how far ahead a shared one is prefetched.
-    void prepare(const phase_use& u, int phase, const box& tile, const pace& drawn) {
+    void prepare(const phase_use& u, int phase, const box& tile, const prefetch_policy& policy) {
         const int n = u.what.slot;
         const slot_plan& slot = p_.slots[n];
         if (s_.call.slots[n].repeats) {
             cursors_[n] = s_.arrays[n].for_tile(own_, tile);
         } else if (slot.shared()) {
-            cursors_[n].ahead = drawn.ahead(cursors_[n].steps, u.what.reads);
+            cursors_[n].ahead = policy.ahead(cursors_[n].steps, u.what.reads);
         } else if (slot.buffer >= 0 && p_.stages[slot.first_root].phase == phase) {
             cursors_[n] = s_.arrays[n].for_tile(own_, tile);
             if (carried_ > 0) carry_levels(p_, n, s_.arrays[n], own_, carried_);

@@ -1,7 +1,7 @@
 // Short rows that follow one another in memory are run as one long row, which has only two ragged ends.
 #pragma once
 
-#include "stencil/backend/invocation.hpp"
+#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

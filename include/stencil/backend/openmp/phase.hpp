@@ -1,11 +1,11 @@
 // Expands one phase of a plan into loops over a tile. This is the only code that is compiled for each computation.
 #pragma once
 
-#include "stencil/backend/openmp/climbing.hpp"
 #include "stencil/backend/openmp/joined_rows.hpp"
 #include "stencil/backend/openmp/rows.hpp"
+#include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
-#include "stencil/backend/pieces.hpp"
+#include "stencil/codegen/pieces.hpp"
 
 namespace stencil::detail {
 
@@ -13,9 +13,9 @@ struct phase_code {
     void (*vector)(const tile_task&);  ///< Needs every slot contiguous in i, and every row as long as a vector.
     void (*scalar)(const tile_task&);
     bool has_wide_planes;
-    bool joins_rows;  ///< It may, and would not lose by having only one.
-    bool may_climb;   ///< Of its kernel.
-    memory_habit habit;
+    bool joins_rows;  ///< Its short rows may be run as one long row, at no loss.
+    bool may_slide;   ///< Of its kernel.
+    access_pattern pattern;
     decltype(&detail::copy_staged) copy_staged = nullptr;  ///< For the same target as the loops.
 };
 
@@ -42,28 +42,28 @@ constexpr bool shares_calls(const plan& p, int number, int axis) {
 constexpr int rows_at_once(const plan& p, int number, bool cached) {
     const loop_plan& loop = p.loops[number];
     if (p.phases[loop.phase].direction != order::parallel || loop.guarded) return 1;
-    if (cached && suits_tight_rows(p, number))
+    if (cached && suits_inner_loop(p, number))
         for (const phase_use& u : p.uses_of(p.phases[loop.phase]))
             if (width(u.what.offsets().j) > 1 && width(u.what.offsets().j) <= 5) return 2;
     return shares_calls(p, number, 1) ? 2 : 1;
 }
 
-/// Whether a loop does two levels at once, which halves the planes that it draws from the outer caches. That pays if
-/// its inputs are `cached` or its kernel climbs, or they are deep, or if its stencil lies across the rows, which may
-/// then be short.
+/// Whether a loop does two levels at once, which halves the planes that it loads from L2 and L3. That pays if
+/// its inputs are `cached` or its kernel has a sliding window, or they are deep, or if its stencil lies across the
+/// rows, which may then be short.
 constexpr bool pairs_levels(const plan& p, int number, bool cached) {
     const bool across = shares_calls(p, number, 2) && !shares_calls(p, number, 0);
-    if (!suits_tight_rows(p, number) || takes_single_points(p, number) || (!across && shares_calls(p, number, 1)))
+    if (!suits_inner_loop(p, number) || takes_single_points(p, number) || (!across && shares_calls(p, number, 1)))
         return false;
-    const bool climbs = may_climb(p, p.kernels[p.stages[p.loops[number].first].kernel]);
+    const bool slides = may_slide(p, p.kernels[p.stages[p.loops[number].first].kernel]);
     bool pays = across || has_wide_planes(p, p.loops[number].phase);
     for (const phase_use& u : p.uses_of(p.phases[p.loops[number].phase])) {
         const extent at = u.what.offsets();
         if (p.slots[u.what.slot].depth != 0 || p.code.slots[u.what.slot].flat ||
-            (!p.slots[u.what.slot].shared() && !climbs))
+            (!p.slots[u.what.slot].shared() && !slides))
             return false;
         if (u.what.writes && width(at.k) > 1) return false;
-        pays = pays || ((cached || climbs) && width(at.k) > 2);
+        pays = pays || ((cached || slides) && width(at.k) > 2);
     }
     return pays;
 }
@@ -140,8 +140,8 @@ private:
             if (Job::masked && (area.points.empty() || !area.points.k.holds(k))) return;
             constexpr bool singly = Lanes::count == 1 || takes_single_points(planned::value, Loop);
             if constexpr (singly && Job::masked) {
-                rim_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i, area.points.j,
-                                                                        k);
+                boundary_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i,
+                                                                             area.points.j, k);
             } else if constexpr (singly) {
                 evaluate_singly<Job, body_of<planned, Loop, Start, 1>>(task, area.points.i, area.points.j, k);
             } else {
@@ -171,8 +171,8 @@ constexpr phase_code facts_of(const plan& p, int phase, bool cached) {
             nullptr,
             has_wide_planes(p, phase),
             joins_rows(p, phase, cached),
-            may_climb(p, p.kernels[p.stages[p.loops[loop].first].kernel]),
-            habit_of(p, loop, cached)};
+            may_slide(p, p.kernels[p.stages[p.loops[loop].first].kernel]),
+            pattern_of(p, loop, cached)};
 }
 
 template <class Job, int Phase>

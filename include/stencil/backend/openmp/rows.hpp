@@ -1,10 +1,10 @@
 // The innermost loops: one body over the rows of one level of a tile.
 #pragma once
 
-#include "stencil/backend/interior.hpp"
-#include "stencil/backend/openmp/rim.hpp"
+#include "stencil/backend/openmp/boundary_region.hpp"
+#include "stencil/backend/openmp/inner_loop.hpp"
 #include "stencil/backend/openmp/streaming.hpp"
-#include "stencil/backend/openmp/tight_row.hpp"
+#include "stencil/codegen/interior.hpp"
 
 namespace stencil::detail {
 
@@ -13,7 +13,7 @@ struct tile_task : site {
     /// The same task, in memory. Code that is not inlined gets this one, so that the copy can stay in registers.
     const tile_task* original;
     bool in_cache = false;  ///< Its arrays need no prefetching. It then does not stream.
-    bool in_bands = false;  ///< It should take its rows in bands, if that is its `memory_habit`.
+    bool in_bands = false;  ///< It should interleave bands of rows, if its `access_pattern` has several.
 };
 
 template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
@@ -45,7 +45,7 @@ public:
             for (index_t j = rows.lower; j < rows.upper; j += Body::rows) {
                 (prefetch_beyond<Fronts>(task, area.points.i, j, k), ...);
                 if constexpr (Job::masked)
-                    run_with_rim(task, area, j, k, sums);
+                    run_with_boundary(task, area, j, k, sums);
                 else
                     run_row(task, area.points.i, j, k, sums);
             }
@@ -60,21 +60,21 @@ private:
     static constexpr bool reduces = (cell<Cells>::reduces || ...);
 
     static constexpr bool wide = is_wide(Job::planned::value, all_of(Body::value.ports));
-    static constexpr bool tight =
-        suits_tight_rows(Job::planned::value, Body::loop) && (wide || Job::planned::limits.repeated);
+    static constexpr bool has_inner_loop =
+        suits_inner_loop(Job::planned::value, Body::loop) && (wide || Job::planned::limits.repeated);
 
-    static constexpr index_t bands = habit_in<Job, Body::loop>.bands;
-    static constexpr bool only_reduces = habit_in<Job, Body::loop>.only_reduces;
+    static constexpr index_t bands = pattern_in<Job, Body::loop>.bands;
+    static constexpr bool only_reduces = pattern_in<Job, Body::loop>.only_reduces;
 
     /// The store to align: one that may stream if there is any.
     static constexpr int anchor = greatest_of(
         {-1, (cell<Cells>::stored && !cell<Cells>::reduces && (!any_streams || streams<cell<Cells>::slot>) ? Cells
                                                                                                            : -1)...});
 
-    /// To hold back more than one costs a light loop more than it saves.
+    /// How many vectors to buffer for non-temporal stores: a cache line, but at most two in a memory-bound loop.
     static constexpr int streamed_together() {
         if constexpr (any_streams) {
-            constexpr int most = habit_in<Job, Body::loop>.is_light ? 2 : 4;
+            constexpr int most = pattern_in<Job, Body::loop>.is_light ? 2 : 4;
             if (line_of<anchor> / lanes <= most) return line_of<anchor> / lanes;
         }
         return 1;
@@ -106,11 +106,11 @@ private:
         return false;
     }
 
-    STENCIL_DETAIL_SIMD static void run_with_rim(const tile_task& task, const loop_area& area, index_t j, index_t k,
-                                                 totals& sums) {
+    STENCIL_DETAIL_SIMD static void run_with_boundary(const tile_task& task, const loop_area& area, index_t j,
+                                                      index_t k, totals& sums) {
         const span points = area.points.i;
         span inner = area.interior.i;
-        // The rim takes whole vectors, so that no store reaches across a seam.
+        // The boundary region takes whole vectors, so that no store reaches across a seam.
         const index_t start = points.lower + head_of(task, {points.lower, j, k}) - lanes;
         if (inner.lower > points.lower)
             inner.lower = start + rounded_up(greatest(inner.lower, points.lower + lanes) - start, lanes);
@@ -120,14 +120,15 @@ private:
             j + Body::rows > area.interior.j.upper)
             inner = {points.upper, points.upper};
 
-        run_rim(task, area.safe, {points.lower, inner.lower}, j, k);
+        run_boundary(task, area.safe, {points.lower, inner.lower}, j, k);
         if constexpr ((cell<Cells>::stored || ...)) run_row(task, inner, j, k, sums);
-        run_rim(task, area.safe, {inner.upper, points.upper}, j, k);
+        run_boundary(task, area.safe, {inner.upper, points.upper}, j, k);
     }
 
-    STENCIL_DETAIL_SIMD static void run_rim(const tile_task& task, const box& safe, span part, index_t j, index_t k) {
+    STENCIL_DETAIL_SIMD static void run_boundary(const tile_task& task, const box& safe, span part, index_t j,
+                                                 index_t k) {
         if (part.size() > 0)
-            rim_rows<Job, typename Body::for_rim, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
+            boundary_rows<Job, typename Body::for_boundary, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
     }
 
     STENCIL_DETAIL_SIMD static void run_row(const tile_task& task, span points, index_t j, index_t k, totals& sums) {
@@ -145,12 +146,12 @@ private:
         streamer lines;
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
-            if constexpr (tight) {
+            if constexpr (has_inner_loop) {
                 const bool plain = streamed.size() == 0;
                 if ((wide || task.in_cache) && (plain ? to - from == lanes && from <= last : from == streamed.lower)) {
                     to = plain ? from + (points.upper - from) / lanes * lanes : streamed.upper;
-                    tight_row<Job, Body, Lanes, wide, streamer, Fronts...>(*task.original, {from, to}, j, k, !plain,
-                                                                           !task.in_cache);
+                    inner_loop<Job, Body, Lanes, wide, streamer, Fronts...>(*task.original, {from, to}, j, k, !plain,
+                                                                            !task.in_cache);
                     continue;
                 }
             }

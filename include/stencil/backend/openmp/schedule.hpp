@@ -4,7 +4,7 @@
 #include "stencil/backend/openmp/options.hpp"
 #include "stencil/backend/openmp/phase.hpp"
 #include "stencil/backend/openmp/tiling.hpp"
-#include "stencil/backend/scratch.hpp"
+#include "stencil/runtime/scratch.hpp"
 
 namespace stencil::detail {
 
@@ -40,8 +40,8 @@ struct schedule {
         return transposed && can_stage && !kernel.lockstep && call.size.i >= lanes;
     }
 
-    bool climbs(const kernel_plan& kernel) const {
-        return code[kernel.first_phase].may_climb && !transposed && time_tile == nullptr;
+    bool slides(const kernel_plan& kernel) const {
+        return code[kernel.first_phase].may_slide && !transposed && time_tile == nullptr;
     }
 
     scratch_array staging_array(const phase_use& u, int kernel) const {
@@ -82,7 +82,7 @@ inline int threads_for(const backend::openmp& options, double work) {
 inline bool should_stream(const backend::openmp& options, double bytes, int threads) {
     if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
     const double room = 0.75 * static_cast<double>(host_caches().shared);
-    // A slow cache is worth filling only when many cores draw on it.
+    // A slow last-level cache is worth filling only when many cores read it.
     return bytes > (isa::last_cache_is_slow() ? least(room, threads * 4e6) : room);
 }
 
@@ -118,7 +118,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         shape size = s.call.size;
         for (int axis = 0; axis < 3 && s.time_tile != nullptr; ++axis)
             along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
-        s.tilings[n] = tiler(p, kernel, s.call, size, s.lanes, s.climbs(kernel))
+        s.tilings[n] = tiler(p, kernel, s.call, size, s.lanes, s.slides(kernel))
                            .choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
         for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
             index_t bytes = 0;

@@ -1,18 +1,18 @@
 // Skews several steps, so that they can be done tile by tile, in place.
 //
-// Each kernel and chore is a pass over the domain. In a tile, a pass takes the tile's points less its own lag, which
-// is just enough to keep it behind every earlier pass that it conflicts with. So a tile needs only the tiles that are
-// not above it on any axis.
+// Each kernel and step task is a pass over the domain. In a tile, a pass takes the tile's points less its own lag,
+// which is just enough to keep it behind every earlier pass that it conflicts with. So a tile needs only the tiles that
+// are not above it on any axis.
 #pragma once
 
-#include "stencil/backend/time_steps.hpp"
+#include "stencil/runtime/time_steps.hpp"
 
 namespace stencil::detail {
 
 struct skewed_pass {
     int step = 0;  ///< Within the block.
     int kernel = -1;
-    const chore* other = nullptr;  ///< If it is no kernel.
+    const step_task* other = nullptr;  ///< If it is no kernel.
     position lag{};
     bool in_cache = true;  ///< Earlier passes have touched all that it reads.
 };
@@ -23,12 +23,12 @@ public:
     position lag{};  ///< The greatest.
 
     /// `last` follows the steps, unless it is null. Lags along i are whole vectors.
-    skewed_block(const plan& p, const time_steps& each, int steps, const chore* last, index_t lanes)
-        : p_(p), levels_(each.levels), lanes_(lanes), arrays_(2 * static_cast<std::size_t>(p.slots.size)) {
+    skewed_block(const plan& p, const time_steps& each, int steps, const step_task* last, index_t lanes)
+        : p_(p), time_levels_(each.time_levels), lanes_(lanes), arrays_(2 * static_cast<std::size_t>(p.slots.size)) {
         for (int step = 0; step < steps; ++step) {
-            for (const chore& work : each.before) add(step, work);
+            for (const step_task& work : each.before) add(step, work);
             for (int kernel = 0; kernel < p.kernels.size; ++kernel) add(step, kernel);
-            for (const chore& work : each.after) add(step, work);
+            for (const step_task& work : each.after) add(step, work);
         }
         if (last != nullptr) add(steps - 1, *last);
     }
@@ -40,7 +40,7 @@ private:
         bool written = false, touched = false;
     };
 
-    void add(int step, const chore& work) {
+    void add(int step, const step_task& work) {
         add({step, -1, &work}, [&](auto visit) {
             for (const int slot : work.slots) visit(slot, work.writes, work.reads);
         });
@@ -82,11 +82,11 @@ private:
     /// Temporaries that share a buffer are one array.
     history& history_of(int slot, int step) {
         const int buffer = p_.slots[slot].buffer;
-        return arrays_.begin()[buffer >= 0 ? p_.slots.size + buffer : levels_.source(slot, step)];
+        return arrays_.begin()[buffer >= 0 ? p_.slots.size + buffer : time_levels_.source(slot, step)];
     }
 
     const plan& p_;
-    const rotations& levels_;
+    const rotations& time_levels_;
     index_t lanes_;
     std::vector<history> arrays_;
 };

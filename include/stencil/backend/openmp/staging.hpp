@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
-#include "stencil/backend/invocation.hpp"
-#include "stencil/backend/openmp/intrinsics.hpp"
+#include "stencil/codegen/simd/intrinsics.hpp"
+#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 
@@ -88,12 +88,12 @@ private:
                       : element == 4 ? box_copier<std::uint32_t>::copy
                       : element == 2 ? box_copier<std::uint16_t>::copy
                                      : box_copier<std::uint8_t>::copy;
-    const auto turned = [&](const cursor& whole) {
+    const auto transposed = [&](const cursor& whole) {
         return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower),
                       {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
     };
-    copy(turned(array), turned(scratch), {points.i.size(), along(points, fast).size(), along(points, slow).size()},
-         inwards);
+    copy(transposed(array), transposed(scratch),
+         {points.i.size(), along(points, fast).size(), along(points, slow).size()}, inwards);
 }
 
 }  // namespace STENCIL_DETAIL_TARGET

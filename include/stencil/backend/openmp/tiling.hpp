@@ -1,12 +1,12 @@
 // Cuts the domain into tiles that fit the cache and divide among the threads.
 #pragma once
 
-#include "stencil/backend/invocation.hpp"
-#include "stencil/backend/openmp/climbing.hpp"
-#include "stencil/backend/openmp/intrinsics.hpp"
+#include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
-#include "stencil/backend/tiles.hpp"
+#include "stencil/codegen/simd/intrinsics.hpp"
 #include "stencil/places/host_memory.hpp"
+#include "stencil/runtime/invocation.hpp"
+#include "stencil/runtime/tiles.hpp"
 
 namespace stencil::detail {
 
@@ -28,13 +28,13 @@ inline double cache_share(int threads) {
 class tiler {
 public:
     tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes,
-          bool climbs)
+          bool slides)
         : p_(p),
           kernel_(kernel),
           call_(call),
           size_{size.i, size.j, kernel.lockstep ? 1 : size.k},
           lanes_(lanes),
-          climbs_(climbs) {}
+          slides_(slides) {}
 
     /// Axes of `asked` that are not zero are kept.
     tiling choose(const shape& asked, int threads) {
@@ -55,12 +55,12 @@ public:
             !fixed_[2] && width(reach_.k) == 1 && size_.k >= 4 * index_t{threads} && !streams_along_[2];
         if (by_level || (!fixed_[1] && size_.j >= 32 * index_t{threads})) result_ = split(by_level ? 2 : 1, threads);
 
-        const double budget = climbs_ ? own_cache() : static_cast<double>(host_caches().own) / 2;
-        if (climbs_ && !fixed_[2] && working_set(result_.tile) > budget) {
-            result_ = split(2, divided_up(result_.tile.k, climbing_levels));
+        const double budget = slides_ ? own_cache() : static_cast<double>(host_caches().own) / 2;
+        if (slides_ && !fixed_[2] && working_set(result_.tile) > budget) {
+            result_ = split(2, divided_up(result_.tile.k, sliding_levels));
             fixed_[2] = true;
         }
-        while (working_set(result_.tile) > budget && split_cheapest(true, dearest_cut(threads))) {
+        while (working_set(result_.tile) > budget && split_cheapest(true, costliest_cut(threads))) {
         }
         while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} &&
                split_cheapest(false, any_cost)) {
@@ -72,11 +72,12 @@ private:
     /// Memory is slow to give fewer consecutive elements than this.
     static constexpr int shortest_stream = 64;
     /// A thinner tile spends its time on carrying levels, and a thicker one has too few rows.
-    static constexpr int climbing_levels = 4;
+    static constexpr int sliding_levels = 4;
     static constexpr double any_cost = 1e9;
 
-    /// The planes of a deep stencil are better kept in a fast last cache than cut so small that their overlap weighs.
-    double dearest_cut(int threads) const {
+    /// Limits the cuts of a deep stencil whose planes fit a fast last-level cache: smaller tiles would overlap too
+    /// much.
+    double costliest_cut(int threads) const {
         const bool only_planes = per_point_ == 0 && !kernel_.columns && width(reach_.k) > 1;
         const bool kept = !isa::last_cache_is_slow() && working_set(result_.tile) < cache_share(threads);
         return only_planes && kept ? 0.125 : any_cost;
@@ -145,9 +146,9 @@ private:
         return stream + width(along(reach_, axis)) - 1;
     }
 
-    /// Halves the tile along the axis where that costs least. Returns false if none can be halved for `dearest`.
-    [[gnu::noinline]] bool split_cheapest(bool to_save_cache, double dearest) {
-        double best_cost = dearest;
+    /// Halves the tile along the axis where that costs least. Returns false if none can be halved for `max_cost`.
+    [[gnu::noinline]] bool split_cheapest(bool to_save_cache, double max_cost) {
+        double best_cost = max_cost;
         tiling best = result_;
         for (int axis = 0; axis < 3; ++axis) {
             if (fixed_[axis]) continue;
@@ -170,7 +171,7 @@ private:
     const invocation& call_;
     shape size_;
     index_t lanes_;
-    bool climbs_;
+    bool slides_;
     bool fixed_[3]{};
     tiling result_{};
 

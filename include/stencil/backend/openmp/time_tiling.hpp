@@ -88,8 +88,8 @@ private:
             cost_ += kernel.cost + 4;
             for (const phase_use& u : p_.uses_of(kernel)) survey(u);
         }
-        for (const std::vector<chore>* chores : {&each_.before, &each_.after})
-            for (const chore& work : *chores) {
+        for (const std::vector<step_task>* step_tasks : {&each_.before, &each_.after})
+            for (const step_task& work : *step_tasks) {
                 if (work.opaque) return "a boundary condition may read any array, unless it is a boundary::local";
                 close(work.whole);
                 if (work.writes) note_written(work.slots[0]);
@@ -116,7 +116,7 @@ private:
     }
 
     const char* survey(int n) {
-        if (each_.levels.period_of(n) > 1) note_written(n);
+        if (each_.time_levels.period_of(n) > 1) note_written(n);
         if (is_transposed(call_.slots[n])) return "an array is not contiguous in i";
         if (p_.slots[n].shared() && p_.is_zeroed(n)) return "a stored temporary must be zeroed in each step";
         for (int other = 0; other < n; ++other)
@@ -246,12 +246,12 @@ private:
         double held = footprint_ / tiles.slices, loaded = once_ / tiles.steps, work = 1;
         for (int axis = 0; axis < 3; ++axis) {
             const auto length = static_cast<double>(least(along(all.tile, axis), along(call_.size, axis)));
-            const auto rim = static_cast<double>(width(along(reach_, axis)) - 1);
+            const auto overlap = static_cast<double>(width(along(reach_, axis)) - 1);
             const auto behind = static_cast<double>(along(lag, axis));
-            held *= length + (axis == wave ? behind + rim / 2 : rim / 2);
+            held *= length + (axis == wave ? behind + overlap / 2 : overlap / 2);
             if (along(all.count, axis) == 1) continue;
-            if (axis != wave) work *= 1 + rim / 2 / length;
-            if (axis != wave) loaded *= 1 + (behind + rim / 2 + (axis == 0 ? 64 : 1)) / length;
+            if (axis != wave) work *= 1 + overlap / 2 / length;
+            if (axis != wave) loaded *= 1 + (behind + overlap / 2 + (axis == 0 ? 64 : 1)) / length;
             work *= 1 + (width(along(recomputed_, axis)) - 1 + (axis == 0 ? 4.0 * static_cast<double>(lanes_) : 0)) /
                             length;
         }

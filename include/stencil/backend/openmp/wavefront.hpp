@@ -87,7 +87,7 @@ private:
 /// Does the steps of `range`, and then `last` unless that is null. `arrange(step, slots)` gives a step's slots.
 [[gnu::noinline]] inline void drive_blocks(backend::openmp options, const step_code& code, const invocation& call,
                                            const time_steps& each, const time_tiling& how, span range,
-                                           const chore* last,
+                                           const step_task* last,
                                            const std::function<void(index_t, bound_slot*)>& arrange) {
     const int count = code.p.slots.size;
     std::vector<tiling> tilings(static_cast<std::size_t>(code.p.kernels.size));

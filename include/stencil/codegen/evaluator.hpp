@@ -1,0 +1,171 @@
+// The point evaluator that all back ends share. It runs one body as a pure function from loads to cells; the back end
+// then stores the cells in its own way.
+#pragma once
+
+#include "stencil/codegen/one_lane.hpp"
+#include "stencil/codegen/stage_call.hpp"
+#include "stencil/codegen/total.hpp"
+
+namespace stencil::detail {
+
+template <class Job, class Body, int Cell>
+struct cell_facts : port_facts<Job, Body, Body::value.cells[Cell].port> {
+    static constexpr int number = Cell;
+    static constexpr int port = Body::value.cells[Cell].port;
+    static constexpr int component = Body::value.cells[Cell].component;
+    static constexpr bool read = Body::value.cells[Cell].read;
+    static constexpr bool kept = Body::value.cells[Cell].kept || Body::value.cells[Cell].gap;
+    static constexpr bool stored = Body::value.cells[Cell].stored;
+    /// The loop passes over points where it must not write this cell.
+    static constexpr bool guarded = cell_facts::shared && Job::planned::value.loops[Body::loop].guarded;
+    /// It may lie outside its array.
+    static constexpr bool clipped = Body::is_boundary && !cell_facts::temporary;
+
+    STENCIL_FN static offset at() {
+        constexpr offset result = Body::value.cells[Cell].at;
+        return result;
+    }
+
+    template <class Lanes>
+    STENCIL_FN static auto address(const auto& where, const position& point) {
+        const auto array = where.template array<cell_facts::slot>();
+        return address_of<typename cell_facts::element, Lanes, cell_facts::depth>(
+            array, point, at(), component_shift<typename cell_facts::form>(array, component));
+    }
+};
+
+template <class Job, class Body, class Lanes, class Site = site, class Cells = indices<Body::value.cells.size>,
+          class Calls = indices<Body::value.calls.size>>
+class evaluation;
+
+template <class Job, class Body, class Lanes, class Site, int... Cells, int... Calls>
+class evaluation<Job, Body, Lanes, Site, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Calls...>> {
+    template <int Cell>
+    using facts_of = cell_facts<Job, Body, Cell>;
+
+public:
+    /// What many evaluations have given to the reductions.
+    struct totals {
+        record<total<std::conditional_t<facts_of<Cells>::reduces, typename facts_of<Cells>::entry, void>, Lanes>...>
+            each;
+
+        /// Adds them to the thread's parts.
+        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const auto& where) {
+            (item<Cells>(each).template flush<facts_of<Cells>::slot>(where), ...);
+        }
+    };
+
+    /// Loads and computes at `point`, and in the further lanes at the points that follow it in i.
+    STENCIL_DETAIL_INLINE evaluation(const Site& where, position point) : frame_(where, point) {
+        (load<Cells>(), ...);
+        (call<Calls>(), ...);
+    }
+
+    /// Stores all lanes. `way.put<Facts>(address, data)` does so for each cell that needs no guard.
+    template <class Store>
+    STENCIL_DETAIL_INLINE void store_with([[maybe_unused]] Store&& way, [[maybe_unused]] totals& sums) {
+        (store<Cells>(way, sums), ...);
+    }
+
+    STENCIL_DETAIL_INLINE void store(totals& sums) { store_with(plain_store{}, sums); }
+    STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums) {
+        (store_some<Cells>(lanes, sums), ...);
+    }
+
+private:
+    struct plain_store {
+        template <class Facts, class Data>
+        STENCIL_DETAIL_INLINE static void put(auto address, Data data) {
+            Lanes::template store<typename Facts::element>(address, data);
+        }
+    };
+
+    template <class Facts>
+    STENCIL_DETAIL_INLINE auto& data() {
+        return frame_.template cell<Facts::port>(Facts::at(), Facts::component);
+    }
+    template <class Facts>
+    STENCIL_DETAIL_INLINE auto address() const {
+        return Facts::template address<Lanes>(frame_.where, frame_.point);
+    }
+
+    /// Of some lanes, those in which the loop may write the cell: a field in its tile only, and a temporary also
+    /// beyond the domain's edge.
+    template <class Facts>
+    STENCIL_DETAIL_INLINE span permitted(span lanes) const {
+        [[maybe_unused]] const Site& where = frame_.where;
+        if constexpr (Facts::guarded) {
+            const box own = Facts::temporary ? widened(where.tile, {}, where.size) : where.tile;
+            lanes = intersection(lanes, lanes_in(own, frame_.point, {0, Facts::at().j}, Lanes::count));
+        }
+        if constexpr (Facts::clipped && Facts::at().k != 0)
+            if (!span{0, where.size.k}.holds(frame_.point.k + Facts::at().k)) return {};
+        return lanes;
+    }
+
+    template <int Cell, class Facts = facts_of<Cell>>
+    STENCIL_DETAIL_INLINE void load() {
+        using type = typename Facts::element;
+        if constexpr (Facts::reduces)
+            data<Facts>() = Lanes::broadcast(Facts::entry::identity());
+        else if constexpr (Facts::kept && !Facts::read && (Facts::guarded || Facts::clipped))
+            data<Facts>() = Lanes::template load_some<type>(address<Facts>(), permitted<Facts>({0, Lanes::count}));
+        else if constexpr (Facts::read && Facts::clipped)
+            data<Facts>() = Lanes::template load_some<type>(
+                address<Facts>(),
+                lanes_in(frame_.where.template array<Facts::slot>()->memory, frame_.point, Facts::at(), Lanes::count));
+        else if constexpr (Facts::read || Facts::kept)
+            data<Facts>() = Lanes::template load<type>(address<Facts>());
+        else
+            data<Facts>() = typename Lanes::template of<type>{};
+    }
+
+    template <int Call>
+    STENCIL_DETAIL_INLINE void call() {
+        constexpr detail::call made = Body::value.calls[Call];
+        if constexpr (!made.skipped) stage_call<frame<Job, Body, Lanes, Site>, made.stage>::run(frame_, made.at);
+    }
+
+    template <int Cell, class Store, class Facts = facts_of<Cell>>
+    STENCIL_DETAIL_INLINE void store([[maybe_unused]] Store& way, [[maybe_unused]] totals& sums) {
+        if constexpr (Facts::guarded || Facts::clipped)
+            store_some<Cell>({0, Lanes::count}, sums);
+        else if constexpr (Facts::reduces)
+            item<Cell>(sums.each).add(data<Facts>());
+        else if constexpr (Facts::stored)
+            way.template put<Facts>(address<Facts>(), data<Facts>());
+    }
+
+    template <int Cell, class Facts = facts_of<Cell>>
+    STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums) {
+        if constexpr (Facts::reduces)
+            item<Cell>(sums.each).add_some(data<Facts>(), permitted<Facts>(lanes));
+        else if constexpr (Facts::stored)
+            Lanes::template store_some<typename Facts::element>(address<Facts>(), data<Facts>(),
+                                                                permitted<Facts>(lanes));
+    }
+
+    frame<Job, Body, Lanes, Site> frame_;
+};
+
+/// The pieces of the k axis for the root stages from `First` to before `Last`.
+template <class Planned, int First, int Last>
+inline constexpr auto pieces = pieces_of<2 * (Last - First)>(Planned::value, First, Last);
+
+/// Evaluates and stores the points of one level, one at a time. It suits any strides.
+template <class Job, class Body, class Lane = one_lane>
+STENCIL_DETAIL_INLINE void evaluate_singly(const site& where, span points, span rows, index_t k) {
+    if (points.size() <= 0) return;
+    typename evaluation<Job, Body, Lane>::totals sums;
+    // One loop for the whole plane: rows of one point cost no more than others, and the compiler makes one copy.
+    for (index_t i = points.lower, j = rows.lower; j < rows.upper;) {
+        evaluation<Job, Body, Lane>(where, {i, j, k}).store(sums);
+        if (++i == points.upper) {
+            i = points.lower;
+            ++j;
+        }
+    }
+    sums.flush(where);
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,54 @@
+// The constants that shape the kernels. None changes a result. Registers are counted in words of 32 bits.
+#pragma once
+
+#include "stencil/plan/parts.hpp"
+
+namespace stencil::detail::gpu_tuning {
+
+/// A device does about as many additions as this `recomputation` in the time that it takes to move a double. Loops may
+/// be long, as a second one would need shared memory and a barrier.
+inline constexpr costs limits{.fuse = true,
+                              .recomputation = 80,
+                              .loop_cost = 1024,
+                              .loop_slots = 32,
+                              .window = 8,
+                              .overlap_j = 12,
+                              .overlap_k = 2,
+                              .vectors = true,
+                              .group = 4,
+                              .private_columns = true};
+
+inline constexpr costs limits_without_barriers = [] {
+    costs own = limits;
+    own.no_barriers = true;
+    return own;
+}();
+
+// A thread takes several rows of a parallel loop, as long as their work and their arrays stay within these.
+inline constexpr int most_rows = 4;
+inline constexpr int row_work = 400;
+inline constexpr int row_arrays = 24;
+
+/// The widest window of a parallel loop: a stencil of order 16.
+inline constexpr int parallel_window = 17;
+// Beyond these, the search for an element grows until nvcc no longer unrolls a functor's own loops: the widest window
+// of a functor with branches, and the most windows of one slot.
+inline constexpr int chosen_window = 5;
+inline constexpr int parallel_k_caches = 8;
+/// A parallel loop hides latency by the number of its threads, so its windows get few registers.
+inline constexpr int parallel_words = 80;
+
+// Shared memory leaves few threads on a multiprocessor in a sweep, so each has many registers and needs many loads in
+// flight. It loads a chunk of levels while it computes the chunk before, whose code is repeated for each level.
+inline constexpr int sweep_words = 120;
+inline constexpr int longest_chunk = 8;
+inline constexpr int chunk_work = 600;
+
+// Temporaries leave shared memory rather than leave a multiprocessor with fewer threads than this.
+inline constexpr int fewest_column_threads = 128;
+inline constexpr int fewest_tile_threads = 256;
+
+/// Threads take fewer levels until a launch has this many times the blocks that the device holds at once.
+inline constexpr int fewest_waves = 6;
+
+}  // namespace stencil::detail::gpu_tuning

@@ -1,0 +1,135 @@
+// What one launch runs, and how it is laid over threads. That is a kernel of the plan; or one of its phases, where
+// threads lack the barrier that would part those; or, if the kernel goes in lockstep, one level of one phase.
+#pragma once
+
+#include "stencil/codegen/evaluator.hpp"
+#include "stencil/codegen/gpu/k_caches.hpp"
+#include "stencil/codegen/pieces.hpp"
+
+namespace stencil::detail {
+
+struct unit_plan {
+    int kernel = 0;
+    int first_phase = 0, last_phase = 0;
+    int first_loop = 0, last_loop = 0;
+    bool lockstep = false;
+    /// Each thread has one column, and needs nothing of another's. Otherwise a block works together on a tile.
+    bool by_columns = false;
+    /// Some thread may be at a point that is not every loop's to write.
+    bool ragged = false;
+    bool has_private = false;  ///< It keeps temporaries in memory that only one block uses.
+    bool reduces = false;
+    int rows = 1;  ///< That a thread takes at once.
+
+    constexpr unit_plan() = default;
+    constexpr unit_plan(const plan& p, int first, int last)
+        : kernel(p.stages[p.loops[p.phases[first].first_loop].first].kernel),
+          first_phase(first),
+          last_phase(last),
+          first_loop(p.phases[first].first_loop),
+          last_loop(p.phases[last - 1].last_loop),
+          lockstep(p.kernels[kernel].lockstep),
+          by_columns(p.kernels[kernel].columns && !lockstep),
+          ragged(p.code.masked),
+          rows(p.kernels[kernel].columns ? 1 : gpu_tuning::most_rows) {
+        for (const phase_use& u : p.uses_of(*this)) {
+            has_private = has_private || (p.slots[u.what.slot].in_memory() && !p.slots[u.what.slot].shared());
+            reduces = reduces || p.code.slots[u.what.slot].kind == slot_kind::reduction;
+        }
+        for (int n = first_loop; n < last_loop; ++n) {
+            const loop_plan& loop = p.loops[n];
+            by_columns = by_columns && !is_horizontal(loop.cover.overlap);
+            ragged = ragged || loop.guarded || loop.cover.area.plane != p.loops[first_loop].cover.area.plane;
+            const int arrays = p.uses_of(p.phases[loop.phase]).size;
+            while (rows > 1 && (rows * loop.cost > gpu_tuning::row_work || rows * arrays > gpu_tuning::row_arrays ||
+                                p.code.stages[loop.first].by_lane))
+                rows /= 2;
+        }
+    }
+
+    constexpr bool touches(const plan& p, int slot) const {
+        for (const phase_use& u : p.uses_of(*this))
+            if (u.what.slot == slot) return true;
+        return false;
+    }
+};
+
+template <int Phases>
+constexpr list<unit_plan, Phases> units_of(const plan& p, bool cooperates) {
+    list<unit_plan, Phases> units;
+    for (const kernel_plan& kernel : p.kernels) {
+        const bool bound_distributed = kernel.lockstep || !(cooperates || kernel.columns);
+        for (int phase = kernel.first_phase; phase < kernel.last_phase; phase = units[units.size - 1].last_phase)
+            units.add({p, phase, bound_distributed ? phase + 1 : kernel.last_phase});
+    }
+    return units;
+}
+
+template <class Planned, class Thread>
+inline constexpr auto units = units_of<Planned::value.phases.size>(Planned::value, Thread::cooperates);
+
+/// How a unit treats each slot.
+template <int Slots>
+struct slot_table {
+    list<int, Slots> words;     ///< As in `k_cache_request`.
+    list<int, Slots> position;  ///< Among the arrays that the kernel is given.
+    list<bool, Slots> used, written;
+    list<int, Slots> arrays;  ///< The slots of those arrays.
+
+    template <class... Entries>
+    constexpr slot_table(const plan& p, const unit_plan& unit, types<Entries...> /*entries*/)
+        : words{{(is_array_entry<Entries> ? int{sizeof(element_of<Entries>) + 3} / 4 : 0)...}, Slots} {
+        for (const phase_use& u : p.uses_of(unit)) {
+            const int slot = u.what.slot;
+            if (!used[slot] && words[slot] > 0 && p.slots[slot].in_memory()) {
+                position[slot] = arrays.size;
+                arrays.add(slot);
+            }
+            used[slot] = true;
+            written[slot] = written[slot] || u.what.writes;
+        }
+    }
+};
+
+template <class Job, int Number, class Thread>
+struct unit {
+    using job = Job;
+    using thread = Thread;
+    using planned = typename Job::planned;
+    static constexpr unit_plan value = units<planned, Thread>[Number];
+    static constexpr slot_table<Job::slot_count> slots{planned::value, value, typename Job::entries{}};
+};
+
+/// Whether a loop has a body for several rows of arrays with contiguous rows, besides the one that suits any point.
+constexpr bool has_fast_body(const plan& p, const unit_plan& unit, int loop) {
+    return !unit.by_columns && p.phases[p.loops[loop].phase].direction == order::parallel &&
+           !(p.code.masked && p.code.stages[p.loops[loop].first].by_lane);
+}
+
+/// The windows of a phase: those of all its bodies if threads have columns, and otherwise those of its fast body.
+template <class Unit, int Phase>
+struct phase_k_caches {
+    using planned = typename Unit::planned;
+    using parts = phase_pieces<planned, Phase>;
+    static constexpr bool sweeps = Unit::value.by_columns;
+
+    template <int N, int Loop = parts::first_loop + N % parts::loops, int Piece = N / parts::loops>
+    static constexpr body_view body() {
+        constexpr index_t start = parts::template start<Loop, Piece>;
+        if constexpr (start < 0 || (!sweeps && Piece != parts::main))
+            return {};
+        else
+            return view_of_body<body_of<planned, Loop, start, Unit::value.rows, sweeps && Unit::job::masked>>(
+                Piece == parts::main);
+    }
+    template <int... N>
+    static constexpr k_cache_table find(std::integer_sequence<int, N...> /*bodies*/) {
+        const body_view bodies[] = {body<N>()...};
+        return {planned::value,
+                {Phase, {bodies, int{sizeof...(N)}}, Unit::slots.words.items, sweeps, sweeps && Unit::value.ragged}};
+    }
+    static constexpr k_cache_table value = find(indices<parts::loops * parts::count>{});
+    static constexpr bool falling = parts::falling;
+};
+
+}  // namespace stencil::detail

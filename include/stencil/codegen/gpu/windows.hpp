@@ -1,0 +1,169 @@
+// The k-caches: a few levels of each cached column in registers, and behind them the levels that have been loaded
+// ahead.
+#pragma once
+
+#include "stencil/codegen/gpu/site.hpp"
+
+namespace stencil::detail {
+
+/// Every index into `now` is a constant once the loops are unrolled, or else the arrays would go to local memory.
+template <class Unit, class Caches, int Number>
+class window {
+    static constexpr int slot = Caches::value.k_caches[Number].slot;
+    static constexpr int di = Caches::value.k_caches[Number].i, dj = Caches::value.k_caches[Number].j;
+    static constexpr int lowest = Caches::value.k_caches[Number].k.lower;
+    static constexpr int highest = Caches::value.k_caches[Number].k.upper;
+    static constexpr bool fills = Caches::value.k_caches[Number].fills;
+    static constexpr bool flushes = Caches::value.k_caches[Number].flushes;
+    static constexpr bool steady = Caches::value.k_caches[Number].steady;
+    static constexpr bool chosen = Caches::value.k_caches[Number].chosen;
+    static constexpr bool flat = slot_facts<typename Unit::job, slot>::flat;
+    static constexpr bool streams = fills && !flat;
+    static constexpr int levels = highest - lowest + 1;
+    static constexpr int chunk = streams ? Caches::value.chunk : 1;
+    static constexpr int held = levels + chunk - 1;
+    using type = typename Unit::job::template element<slot>;
+
+    /// The offset of an entry. Values move towards entry 0.
+    STENCIL_FN static int offset_of(int entry) { return Caches::falling ? highest - entry : lowest + entry; }
+
+    /// To the same column some levels on.
+    template <class Site>
+    STENCIL_DETAIL_INLINE device_address<Unit, slot> moved_by(const Site& where, int dk) const {
+        return address_ + device_element<Site, slot>::times(flat ? 0 : dk, where.template array<slot>()->steps.k);
+    }
+
+    /// Loads `Count` entries from `first` on, for the thread at `point`. If `Checked`, one that does not exist is zero.
+    template <bool Checked, int Count>
+    STENCIL_DETAIL_DEVICE void load(const auto& where, const position& point, int first, type* values) const {
+        int lower = 0, upper = Count;  // NOLINT(misc-const-correctness): changed if checked.
+        if constexpr (Checked) {
+            const box& exists = where.state.given.template array<slot>().exists;
+            const span ahead = moved(exists.k, -point.k - offset_of(first));
+            const auto entries = [](index_t n) { return static_cast<int>(clamped<index_t>(n, 0, Count)); };
+            if (!flat) {
+                lower = entries(Caches::falling ? 1 - ahead.upper : ahead.lower);
+                upper = entries(Caches::falling ? 1 - ahead.lower : ahead.upper);
+            }
+            if (!exists.i.holds(point.i + di) || !exists.j.holds(point.j + dj)) upper = 0;
+        }
+        STENCIL_UNROLL
+        for (int n = 0; n < Count; ++n) {
+            const device_address<Unit, slot> element = moved_by(where, offset_of(first + n));
+            values[n] = lower <= n && n < upper ? element.load() : type{};
+        }
+    }
+
+    STENCIL_FN static bool is_at(offset at, int entry) {
+        return at.i == di && at.j == dj && (flat || at.k == offset_of(entry));
+    }
+
+    type now_[std::size_t{held}]{};
+    type next_[std::size_t{chunk}]{};
+    device_address<Unit, slot> address_;  ///< On the thread's own level.
+
+public:
+    /// Loads all but the leading level.
+    template <bool Checked, class Site>
+    STENCIL_DETAIL_DEVICE void start([[maybe_unused]] const Site& where, [[maybe_unused]] const position& point) {
+        if constexpr (flushes) address_ = device_element<Site, slot>{&where, point, {di, dj}}.address();
+        if constexpr (fills) load<Checked, (flat ? 1 : levels - 1)>(where, point, 0, now_);
+    }
+
+    /// Starts the loads of the leading level for the chunk that begins `ahead` levels on. If `Steady`, it lies well
+    /// within the main piece.
+    template <bool Checked, bool Steady>
+    STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point,
+                                     [[maybe_unused]] int ahead) {
+        if constexpr (streams && (steady || !Steady)) load<Checked, chunk>(where, point, levels - 1 + ahead, next_);
+    }
+
+    /// Here a thread waits for those loads.
+    STENCIL_DETAIL_DEVICE void accept() {
+        if constexpr (streams) {
+            STENCIL_UNROLL
+            for (int n = 0; n < chunk; ++n) now_[levels - 1 + n] = next_[n];
+        }
+    }
+
+    STENCIL_DETAIL_DEVICE void advance([[maybe_unused]] const auto& where) {
+        if constexpr (flushes) address_ = moved_by(where, Caches::falling ? -1 : 1);
+        if constexpr (!flat) {
+            STENCIL_UNROLL
+            for (int n = 1; n < held; ++n) now_[n - 1] = now_[n];
+            now_[held - 1] = {};
+        }
+    }
+
+    /// Returns whether the element is in this window.
+    template <int Slot, class T>
+    STENCIL_DETAIL_INLINE bool read([[maybe_unused]] offset at, [[maybe_unused]] T& value) const {
+        if constexpr (Slot == slot && !chosen) {
+            // A functor may read in a loop, which nvcc unrolls only if it is short or indexes an array.
+            const int entry = flat ? 0 : Caches::falling ? highest - at.k : at.k - lowest;
+            if (at.i != di || at.j != dj || entry < 0 || entry >= levels) return !flushes;
+            value = now_[entry];
+            return true;
+        } else if constexpr (Slot == slot) {
+            // Choices rather than an index, so that an offset which a branch picks leaves the window in registers.
+            bool found = false;
+            STENCIL_UNROLL
+            for (int n = 0; n < levels; ++n) {
+                value = is_at(at, n) ? now_[n] : value;
+                found = found || is_at(at, n);
+            }
+            return found || !flushes;
+        }
+        return false;
+    }
+
+    /// Likewise. A slot that is written has a single cached column.
+    template <int Slot, class T>
+    STENCIL_DETAIL_INLINE bool write([[maybe_unused]] const auto& where, [[maybe_unused]] offset at,
+                                     [[maybe_unused]] T value) {
+        if constexpr (Slot == slot) {
+            STENCIL_UNROLL
+            for (int n = 0; n < levels; ++n) now_[n] = is_at(at, n) ? value : now_[n];
+            if constexpr (flushes) moved_by(where, at.k).store(value);
+        }
+        return Slot == slot;
+    }
+};
+
+template <class Unit, class Caches, class Numbers = indices<Caches::value.k_caches.size>>
+class windows;
+
+template <class Unit, class Caches, int... Numbers>
+class windows<Unit, Caches, std::integer_sequence<int, Numbers...>> {
+    record<window<Unit, Caches, Numbers>...> each_{};
+
+public:
+    static constexpr int chunk = Caches::value.chunk;
+    static constexpr int widest = Caches::value.widest;
+
+    template <bool Checked>
+    STENCIL_DETAIL_DEVICE void start([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
+        (item<Numbers>(each_).template start<Checked>(where, point), ...);
+    }
+    template <bool Checked, bool Steady>
+    STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point,
+                                     [[maybe_unused]] int ahead) {
+        (item<Numbers>(each_).template fetch<Checked, Steady>(where, point, ahead), ...);
+    }
+    STENCIL_DETAIL_DEVICE void accept() { (item<Numbers>(each_).accept(), ...); }
+    STENCIL_DETAIL_DEVICE void advance([[maybe_unused]] const auto& where) {
+        (item<Numbers>(each_).advance(where), ...);
+    }
+
+    template <int Slot, class T>
+    STENCIL_DETAIL_INLINE bool read([[maybe_unused]] offset at, [[maybe_unused]] T& value) {
+        return (item<Numbers>(each_).template read<Slot>(at, value) || ...);
+    }
+    template <int Slot, class T>
+    STENCIL_DETAIL_INLINE bool write([[maybe_unused]] const auto& where, [[maybe_unused]] offset at,
+                                     [[maybe_unused]] T value) {
+        return (item<Numbers>(each_).template write<Slot>(where, at, value) || ...);
+    }
+};
+
+}  // namespace stencil::detail

@@ -1,0 +1,265 @@
+// All that depends on the instruction set. Everything else is written with the compilers' generic vectors.
+#pragma once
+
+#if defined(__AVX__) || defined(__SSE4_1__)
+#include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#include <cstdint>
+#include <type_traits>
+
+#include "stencil/language/operations.hpp"
+
+// What handles vectors is for the host alone, also under nvcc.
+#if defined(STENCIL_DETAIL_NO_FORCED_INLINING)
+#define STENCIL_DETAIL_SIMD inline
+#else
+#define STENCIL_DETAIL_SIMD inline __attribute__((always_inline))
+#endif
+
+namespace stencil::detail::isa {
+
+// The first three are the same for all targets of one architecture.
+
+/// On Intel's servers, a core reads the last-level cache not much faster than memory. Tests set it either way.
+inline bool& last_cache_is_slow() {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+    static bool slow = __builtin_cpu_is("intel") && __builtin_cpu_supports("avx512f");
+#else
+    static bool slow = false;
+#endif
+    return slow;
+}
+
+/// Makes this thread's streaming stores visible before its later ones.
+inline void finish_streaming() {
+#if defined(__SSE2__)
+    _mm_sfence();
+#endif
+}
+
+/// Has this thread take denormal numbers for zero, if asked to, for as long as it lives.
+class flush_scope {
+public:
+    explicit flush_scope(bool flushes) : added_(flushes ? flush_bits & ~control() : 0) {
+        if (added_ != 0) set_control(control() | added_);
+    }
+    flush_scope(const flush_scope&) = delete;
+    flush_scope& operator=(const flush_scope&) = delete;
+    ~flush_scope() {
+        if (added_ != 0) set_control(control() & ~added_);
+    }
+
+private:
+#if defined(__SSE2__)
+    static constexpr unsigned flush_bits = 0x8040;  ///< For results, and for operands.
+    static unsigned control() { return _mm_getcsr(); }
+    static void set_control(unsigned bits) { _mm_setcsr(bits); }
+#elif defined(__aarch64__)
+    static constexpr unsigned flush_bits = 1U << 24;
+    static unsigned control() {
+        std::uint64_t bits = 0;
+        asm volatile("mrs %0, fpcr" : "=r"(bits));
+        return static_cast<unsigned>(bits);
+    }
+    static void set_control(std::uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+#else
+    static constexpr unsigned flush_bits = 0;
+    static unsigned control() { return 0; }
+    static void set_control(unsigned /*bits*/) {}
+#endif
+
+    unsigned added_;
+};
+
+inline namespace STENCIL_DETAIL_TARGET {
+
+#if defined(__AVX512F__)
+inline constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int vector_bytes = 32;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
+
+template <class T, int Bytes>
+struct vector_of {
+    typedef T type __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): g++ drops it from an alias.
+};
+template <class T, int Bytes = vector_bytes>
+using vector = typename vector_of<T, Bytes>::type;
+
+// An overload of `native` says that the target does an operation on a whole vector. The rest go lane by lane.
+
+#define STENCIL_DETAIL_NATIVE(operation, T, bytes, result) \
+    STENCIL_DETAIL_SIMD vector<T, bytes> native(op::operation, vector<T, bytes> a) { return result; }
+#define STENCIL_DETAIL_ROUNDING(T, bytes, round)                                                       \
+    STENCIL_DETAIL_NATIVE(floor, T, bytes, round(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC))        \
+    STENCIL_DETAIL_NATIVE(ceil, T, bytes, round(a, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC))         \
+    STENCIL_DETAIL_NATIVE(nearbyint, T, bytes, round(a, _MM_FROUND_CUR_DIRECTION | _MM_FROUND_NO_EXC)) \
+    STENCIL_DETAIL_NATIVE(trunc, T, bytes, round(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC))
+
+#if defined(__SSE2__)
+STENCIL_DETAIL_NATIVE(sqrt, double, 16, _mm_sqrt_pd(a))
+STENCIL_DETAIL_NATIVE(sqrt, float, 16, _mm_sqrt_ps(a))
+#endif
+#if defined(__SSE4_1__)
+STENCIL_DETAIL_ROUNDING(double, 16, _mm_round_pd)
+STENCIL_DETAIL_ROUNDING(float, 16, _mm_round_ps)
+#endif
+#if defined(__AVX__)
+STENCIL_DETAIL_NATIVE(sqrt, double, 32, _mm256_sqrt_pd(a))
+STENCIL_DETAIL_NATIVE(sqrt, float, 32, _mm256_sqrt_ps(a))
+STENCIL_DETAIL_ROUNDING(double, 32, _mm256_round_pd)
+STENCIL_DETAIL_ROUNDING(float, 32, _mm256_round_ps)
+#endif
+#if defined(__AVX512F__)
+// The forms without a mask draw a false warning from g++ 12 about an uninitialised variable.
+#define STENCIL_DETAIL_ROUND_PD(a, mode) _mm512_maskz_roundscale_pd(0xFF, a, mode)
+#define STENCIL_DETAIL_ROUND_PS(a, mode) _mm512_maskz_roundscale_ps(0xFFFF, a, mode)
+STENCIL_DETAIL_NATIVE(sqrt, double, 64, _mm512_maskz_sqrt_pd(0xFF, a))
+STENCIL_DETAIL_NATIVE(sqrt, float, 64, _mm512_maskz_sqrt_ps(0xFFFF, a))
+// Without optimisation these are macros, which convert the mask's sign.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+STENCIL_DETAIL_ROUNDING(double, 64, STENCIL_DETAIL_ROUND_PD)
+STENCIL_DETAIL_ROUNDING(float, 64, STENCIL_DETAIL_ROUND_PS)
+#pragma GCC diagnostic pop
+#undef STENCIL_DETAIL_ROUND_PD
+#undef STENCIL_DETAIL_ROUND_PS
+#endif
+#if defined(__aarch64__)
+STENCIL_DETAIL_NATIVE(sqrt, double, 16, vsqrtq_f64(a))
+STENCIL_DETAIL_NATIVE(sqrt, float, 16, vsqrtq_f32(a))
+STENCIL_DETAIL_NATIVE(floor, double, 16, vrndmq_f64(a))
+STENCIL_DETAIL_NATIVE(floor, float, 16, vrndmq_f32(a))
+STENCIL_DETAIL_NATIVE(ceil, double, 16, vrndpq_f64(a))
+STENCIL_DETAIL_NATIVE(ceil, float, 16, vrndpq_f32(a))
+STENCIL_DETAIL_NATIVE(trunc, double, 16, vrndq_f64(a))
+STENCIL_DETAIL_NATIVE(trunc, float, 16, vrndq_f32(a))
+#endif
+
+#undef STENCIL_DETAIL_ROUNDING
+#undef STENCIL_DETAIL_NATIVE
+
+// glibc's vector math, by its names in the x86-64 vector ABI. -lm links it.
+#if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
+#define STENCIL_DETAIL_LIBMVEC(name, T, bytes, symbol, two)                                                        \
+    [[gnu::const]] vector<T, bytes> libmvec_##name(vector<T, bytes> two(, vector<T, bytes>)) noexcept asm(symbol); \
+    STENCIL_DETAIL_SIMD vector<T, bytes> native(op::name, vector<T, bytes> a two(, vector<T, bytes> b)) {          \
+        return libmvec_##name(a two(, b));                                                                         \
+    }
+#define STENCIL_DETAIL_KEEP(...) __VA_ARGS__
+#define STENCIL_DETAIL_DROP(...)
+#if defined(__AVX512F__)
+#define STENCIL_DETAIL_WIDTHS(name, v, two)                                  \
+    STENCIL_DETAIL_LIBMVEC(name, double, 64, "_ZGVeN8" v "_" #name, two)     \
+    STENCIL_DETAIL_LIBMVEC(name, float, 64, "_ZGVeN16" v "_" #name "f", two) \
+    STENCIL_DETAIL_LIBMVEC(name, float, 32, "_ZGVdN8" v "_" #name "f", two)
+#elif defined(__AVX2__)
+#define STENCIL_DETAIL_WIDTHS(name, v, two)                                 \
+    STENCIL_DETAIL_LIBMVEC(name, double, 32, "_ZGVdN4" v "_" #name, two)    \
+    STENCIL_DETAIL_LIBMVEC(name, float, 32, "_ZGVdN8" v "_" #name "f", two) \
+    STENCIL_DETAIL_LIBMVEC(name, float, 16, "_ZGVbN4" v "_" #name "f", two)
+#else
+#define STENCIL_DETAIL_WIDTHS(name, v, two)                              \
+    STENCIL_DETAIL_LIBMVEC(name, double, 16, "_ZGVbN2" v "_" #name, two) \
+    STENCIL_DETAIL_LIBMVEC(name, float, 16, "_ZGVbN4" v "_" #name "f", two)
+#endif
+#define STENCIL_DETAIL_ONE_ARGUMENT(name) STENCIL_DETAIL_WIDTHS(name, "v", STENCIL_DETAIL_DROP)
+STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_ONE_ARGUMENT)
+STENCIL_DETAIL_WIDTHS(pow, "vv", STENCIL_DETAIL_KEEP)
+STENCIL_DETAIL_WIDTHS(atan2, "vv", STENCIL_DETAIL_KEEP)
+#undef STENCIL_DETAIL_ONE_ARGUMENT
+#undef STENCIL_DETAIL_WIDTHS
+#undef STENCIL_DETAIL_DROP
+#undef STENCIL_DETAIL_KEEP
+#undef STENCIL_DETAIL_LIBMVEC
+#endif
+
+/// So that the name exists on every target.
+void native();
+
+/// Stores without first reading the line into the cache, where the target can. `address` is aligned to the vector.
+template <class Vector>
+STENCIL_DETAIL_SIMD void stream(std::uintptr_t address, Vector data) {
+#if defined(__AVX512F__)
+    if constexpr (sizeof data == 64) return _mm512_stream_si512(reinterpret_cast<__m512i*>(address), (__m512i)data);
+#endif
+#if defined(__AVX__)
+    if constexpr (sizeof data == 32) return _mm256_stream_si256(reinterpret_cast<__m256i*>(address), (__m256i)data);
+#endif
+#if defined(__SSE2__)
+    if constexpr (sizeof data == 16) return _mm_stream_si128(reinterpret_cast<__m128i*>(address), (__m128i)data);
+#endif
+    __builtin_memcpy(reinterpret_cast<void*>(address), &data, sizeof data);
+}
+
+/// Stores the lanes whose bit is set, and returns true, if the target can.
+template <class Vector>
+STENCIL_DETAIL_SIMD bool store_masked([[maybe_unused]] void* address, [[maybe_unused]] Vector data,
+                                      [[maybe_unused]] unsigned lanes) {
+#if defined(__AVX512F__)
+    if constexpr (sizeof data == 64 && sizeof data[0] == 8)
+        _mm512_mask_storeu_epi64(address, static_cast<__mmask8>(lanes), (__m512i)data);
+    if constexpr (sizeof data == 64 && sizeof data[0] == 4)
+        _mm512_mask_storeu_epi32(address, static_cast<__mmask16>(lanes), (__m512i)data);
+    return sizeof data == 64 && sizeof data[0] >= 4;
+#else
+    return false;
+#endif
+}
+
+/// Likewise, loads those lanes, and clears the others.
+template <class Vector>
+STENCIL_DETAIL_SIMD bool load_masked([[maybe_unused]] const void* address, [[maybe_unused]] Vector& data,
+                                     [[maybe_unused]] unsigned lanes) {
+#if defined(__AVX512F__)
+    if constexpr (sizeof data == 64 && sizeof data[0] == 8)
+        data = (Vector)_mm512_maskz_loadu_epi64(static_cast<__mmask8>(lanes), address);
+    if constexpr (sizeof data == 64 && sizeof data[0] == 4)
+        data = (Vector)_mm512_maskz_loadu_epi32(static_cast<__mmask16>(lanes), address);
+    return sizeof data == 64 && sizeof data[0] >= 4;
+#elif defined(__AVX2__)
+    if constexpr (sizeof data == 32 && sizeof data[0] >= 4) {
+        // Each lane's bit goes to the sign of its words.
+        const auto shifts = sizeof data[0] == 8 ? vector<unsigned>{31, 31, 30, 30, 29, 29, 28, 28}
+                                                : vector<unsigned>{31, 30, 29, 28, 27, 26, 25, 24};
+        data = (Vector)_mm256_maskload_epi32(static_cast<const int*>(address),
+                                             (__m256i)((vector<unsigned>{} + lanes) << shifts));
+    }
+    return sizeof data == 32 && sizeof data[0] >= 4;
+#else
+    return false;
+#endif
+}
+
+/// Keeps g++ 12 from merging an operation and a choice into one masked operation, on which it crashes if the result
+/// turns out to be unused.
+template <class Vector>
+STENCIL_DETAIL_SIMD Vector opaque(Vector a) {
+#if defined(__AVX512F__) && __GNUC__ == 12 && !defined(__CUDACC__)
+    if constexpr (sizeof a >= 16) asm("" : "+v"(a));
+#endif
+    return a;
+}
+
+/// Whether any lane of a full-width mask is set.
+template <class Mask>
+STENCIL_DETAIL_SIMD bool any(Mask mask) {
+#if defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask) != 0;
+#elif defined(__AVX__)
+    return _mm256_testz_si256((__m256i)mask, (__m256i)mask) == 0;
+#else
+    const auto halves = (vector<std::uint64_t>)mask;
+    return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+}  // namespace STENCIL_DETAIL_TARGET
+}  // namespace stencil::detail::isa

@@ -1,0 +1,202 @@
+// Types that name a computation by functors and integers alone, and the program that they stand for. nvcc cannot have
+// a string in a kernel's template arguments, however deeply nested.
+#pragma once
+
+#include "stencil/ir/declarations.hpp"
+#include "stencil/ir/program.hpp"
+#include "stencil/ir/trace.hpp"
+
+namespace stencil::detail {
+
+/// The first parameter that stands for the same slot as `slot`.
+template <int... Slots>
+constexpr int first_parameter(int slot) {
+    int position = 0;
+    static_cast<void>(((Slots != slot && ++position > 0) && ...));
+    return position;
+}
+
+/// Turns a trace's accesses into a stage's, given what each parameter stands for.
+struct access_lowering {
+    slice<const access> traced;
+    const int* slot_of;
+    const slot_info* info_of;
+    bool declared;
+    bool varies;
+
+    constexpr bool is_written(int parameter) const {
+        for (const access& a : traced)
+            if (a.slot == parameter && a.written) return true;
+        return false;
+    }
+
+    /// Sets `component` and `any_component`. An argument that is not yet bound passes with any indices.
+    constexpr void find_component(access& a) const {
+        const slot_info& slot = info_of[a.slot];
+        a.any_component = declared && slot.dims.rank > 0;
+        if (declared || (slot.dims.rank == 0 && slot.kind == slot_kind::argument)) return;
+        bool suits = a.indices.rank == slot.dims.rank;
+        for (int n = 0; suits && n < slot.dims.rank; ++n) {
+            a.any_component = a.any_component || a.indices[n] == subscripts::unknown;
+            if (a.any_component || slot.dims.size[0] == 0)
+                a.component = 0;
+            else
+                a.component = a.component * slot.dims.size[n] + a.indices[n];
+            suits = a.indices[n] == subscripts::unknown || a.indices[n] < slot.dims.size[n] || slot.dims.size[n] == 0;
+        }
+        if (!suits) a.component = -1;
+    }
+
+    /// An index that is found at run time stands for every component, where it matters which are touched.
+    constexpr int copies_of(const access& a) const {
+        const bool matters = a.any_component && a.component == 0 && (info_of[a.slot].temporary || is_written(a.slot));
+        return matters ? greatest(info_of[a.slot].dims.count(), 1) : 1;
+    }
+
+    constexpr int count() const {
+        int total = 0;
+        for (access a : traced) {
+            find_component(a);
+            total += copies_of(a);
+        }
+        return total;
+    }
+
+    template <int Capacity>
+    constexpr list<access, Capacity> lower() const {
+        list<access, Capacity> result;
+        for (access a : traced) {
+            const slot_info& slot = info_of[a.slot];
+            find_component(a);
+            const int copies = copies_of(a);
+            a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
+            if (varies) a.certain = false;
+            // A declaration does not say whether the point is read before it is assigned.
+            if (declared && a.written && slot.temporary) a.weak = true;
+            if (a.any_component && a.written) {
+                a.certain = false;
+                a.weak = a.weak || !declared;
+                a.read = true;
+            }
+            if (slot.flat) {
+                a.at.k = 0;
+                a.any_level = false;
+            }
+            if (slot.kind == slot_kind::reduction && a.written) {
+                a.certain = true;
+                a.read = false;
+            }
+            const bool may_repeat = declared || slot.flat || slot.dims.rank > 0;
+            a.slot = slot_of[a.slot];
+            for (int n = 0; n < copies; ++n, ++a.component) add(result, a, may_repeat);
+        }
+        return result;
+    }
+
+    static constexpr void add(auto& all, const access& a, bool may_repeat) {
+        for (int n = 0; may_repeat && n < all.size; ++n) {
+            access& same = all[n];
+            if (same.slot != a.slot || same.at != a.at || same.component != a.component ||
+                same.any_level != a.any_level ||
+                (a.indices.bits != same.indices.bits && !a.written && !same.written && !a.any_component))
+                continue;
+            same.weak = (same.weak || !same.read) && (a.weak || !a.read);
+            same.read = same.read || a.read;
+            same.written = same.written || a.written;
+            same.certain = same.certain || a.certain;
+            same.any_component = same.any_component || a.any_component;
+            return;
+        }
+        all.add(a);
+    }
+};
+
+template <class Inspector, bool Declared, bool Varies, class SlotTypes, int... Slots>
+struct stage_accesses;
+
+template <class Inspector, bool Declared, bool Varies, class... SlotTypes, int... Slots>
+struct stage_accesses<Inspector, Declared, Varies, types<SlotTypes...>, Slots...> {
+    static constexpr int slot_of[] = {Slots..., 0};
+    static constexpr slot_info info_of[] = {SlotTypes::info..., {}};
+    static constexpr access_lowering lowering{all_of(trace_of<Inspector>.accesses), slot_of, info_of, Declared, Varies};
+    static constexpr auto value = lowering.template lower<lowering.count()>();
+};
+
+/// A slot of -1 marks a constant bound.
+template <bool Limited, index_t Lower, index_t Upper, int LowerSlot = -1, int UpperSlot = -1>
+struct level_limits {
+    static constexpr bool varies = LowerSlot >= 0 || UpperSlot >= 0;
+
+    static constexpr void apply(stage_info& stage) {
+        stage.limited = Limited;
+        (LowerSlot < 0 ? stage.lower : stage.from.shift) = Lower;
+        (UpperSlot < 0 ? stage.upper : stage.to.shift) = Upper;
+        stage.from.slot = LowerSlot;
+        stage.to.slot = UpperSlot;
+    }
+};
+
+template <class Interval>
+inline constexpr span range_of = plane_limits::none;
+template <int Axis, index_t Lower, index_t Upper>
+inline constexpr span range_of<interval_t<Axis, Lower, Upper>>{Lower, Upper};
+
+/// `I` and `J` are as in `stage_t`, and `K` is a `level_limits`.
+template <class Functor, int Pass, order Order, class I, class J, class K, int... Slots>
+struct lowered_stage {
+    using functor = Functor;
+    using slots = std::integer_sequence<int, Slots...>;
+    using inspector = std::conditional_t<declared<Functor>, declarations<Functor, first_parameter<Slots...>(Slots)...>,
+                                         tracer<Functor, first_parameter<Slots...>(Slots)...>>;
+    static constexpr bool in_region = !std::is_void_v<I> || !std::is_void_v<J>;
+    static constexpr bool masked = in_region || K::varies;
+
+    template <class AllSlots>
+    static constexpr stage_info info() {
+        using accesses = stage_accesses<inspector, declared<Functor>, K::varies,
+                                        types<typename AllSlots::template at<Slots>...>, Slots...>;
+        stage_info stage{Pass, Order};
+        stage.plane = {range_of<I>, range_of<J>};
+        stage.in_region = in_region;
+        stage.by_lane = declared<Functor>;
+        stage.work = trace_of<inspector>.work;
+        stage.accesses = all_of(accesses::value);
+        K::apply(stage);
+        if constexpr (((AllSlots::template at<Slots>::info.dims.rank > 0) || ...))
+            for (const access& a : stage.accesses)
+                stage.by_lane = stage.by_lane || (a.any_component && writes(stage, a.slot));
+        return stage;
+    }
+
+private:
+    static constexpr bool writes(const stage_info& stage, int slot) {
+        for (const access& a : stage.accesses)
+            if (a.slot == slot && a.written) return true;
+        return false;
+    }
+};
+
+/// `Form` is from `form_of`.
+template <slot_kind Kind, home Hint, bool Flat, class Form>
+struct lowered_slot {
+    using form = Form;
+    static constexpr slot_info info{Kind, Hint, Flat, dimensions_of<Form>};
+};
+
+template <class Stages, class Slots, bool Fuse>
+struct lowered;
+
+template <class... Stages, class... Slots, bool Fuse>
+struct lowered<types<Stages...>, types<Slots...>, Fuse> {
+    using stages = types<Stages...>;
+    using slots = types<Slots...>;
+    static constexpr bool fuse = Fuse;
+    static constexpr bool masked = (Stages::masked || ...);
+
+    static constexpr list<stage_info, stages::size> stage_table{{Stages::template info<slots>()...}, stages::size};
+    static constexpr list<slot_info, slots::size> slot_table{{Slots::info...}, slots::size};
+    static constexpr int widest_cast = greatest_of({0, trace_of<typename Stages::inspector>.work.widest_cast...});
+    static constexpr program code{all_of(stage_table), all_of(slot_table), Fuse, masked};
+};
+
+}  // namespace stencil::detail

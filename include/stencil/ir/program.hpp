@@ -1,0 +1,104 @@
+// A computation as plain values: what the rest of the analysis works on. Arguments and temporaries are numbered slots.
+#pragma once
+
+#include "stencil/ir/access.hpp"
+#include "stencil/ir/levels.hpp"
+#include "stencil/language/hints.hpp"
+#include "stencil/language/shape.hpp"
+#include "stencil/language/stage.hpp"
+
+namespace stencil::detail {
+
+/// A bound that is given at run time: the number in a slot, and so many levels more.
+struct given_bound {
+    int slot = -1;
+    index_t shift = 0;
+};
+
+/// The points to which a stage is limited in the plane, as indices of the long column.
+struct plane_limits {
+    static constexpr span none{-long_column, 2 * long_column};
+
+    span i = none, j = none;
+
+    /// Whether a range holds the points that are far from both ends of its axis.
+    STENCIL_FN static bool spans_middle(span range) { return !is_from_end(range.lower) && is_from_end(range.upper); }
+};
+
+struct stage_info {
+    int pass = 0;
+    order direction = order::parallel;
+    bool limited = false;  ///< It was given an interval of levels.
+    /// Where a bound is given at run time, these have the column's.
+    index_t lower = 0, upper = long_column;
+    given_bound from{}, to{};
+    plane_limits plane{};
+    bool in_region = false;  ///< `plane` limits it.
+    bool by_lane = false;    ///< It must be called for one point at a time.
+    workload work{};
+    slice<const access> accesses{};
+
+    constexpr bool in_sweep() const { return direction != order::parallel; }
+    /// Whether it computes its temporaries on whichever levels are needed.
+    constexpr bool floats() const { return !in_sweep() && !limited; }
+    constexpr levels interval() const { return levels_between(lower, upper); }
+    /// Whether its levels vary from run to run.
+    constexpr bool varies() const { return from.slot >= 0 || to.slot >= 0; }
+    /// Whether it stays out of the middle of the plane.
+    constexpr bool on_boundary() const {
+        return !plane_limits::spans_middle(plane.i) || !plane_limits::spans_middle(plane.j);
+    }
+};
+
+struct slot_info {
+    slot_kind kind = slot_kind::argument;
+    home hint = home::automatic;
+    bool flat = false;  ///< It is written, and all levels share one element.
+    /// An argument has none until it is bound.
+    dimensions dims{};
+    bool temporary = kind == slot_kind::temporary;
+};
+
+struct program {
+    slice<const stage_info> stages;
+    slice<const slot_info> slots;
+    bool fuse = true;
+    /// Some stage has a region, or bounds that are given at run time. The plan is then made as if such a stage were a
+    /// conditional one over the whole plane or column, and each run finds where it really applies.
+    bool masked = false;
+
+    /// The first stage of the pass that holds stage `n`, and the one past its last.
+    constexpr int pass_begin(int n) const {
+        while (n > 0 && stages[n - 1].pass == stages[n].pass) --n;
+        return n;
+    }
+    constexpr int pass_end(int n) const {
+        while (n + 1 < stages.size && stages[n + 1].pass == stages[n].pass) ++n;
+        return n + 1;
+    }
+
+    constexpr bool has_sweep() const {
+        for (const stage_info& stage : stages)
+            if (stage.in_sweep()) return true;
+        return false;
+    }
+    /// Whether it has sweeps, intervals or computed levels.
+    constexpr bool needs_columns() const {
+        for (const stage_info& stage : stages) {
+            if (!stage.floats()) return true;
+            for (const access& a : stage.accesses)
+                if (a.any_level) return true;
+        }
+        return false;
+    }
+    constexpr bool is_a_bound(int slot) const {
+        for (const stage_info& stage : stages)
+            if (stage.from.slot == slot || stage.to.slot == slot) return true;
+        return false;
+    }
+
+    /// Whether an access may meet what any level of its column wrote.
+    constexpr bool spans_column(const access& a) const { return a.any_level || slots[a.slot].flat; }
+};
+
+}  // namespace stencil::detail

@@ -1,0 +1,129 @@
+// What `iterate` does between two runs of its computation.
+#pragma once
+
+#include <boost/hana/tuple.hpp>
+#include <functional>
+
+#include "stencil/data/collections.hpp"
+#include "stencil/data/sparse_points.hpp"
+
+namespace stencil {
+
+/// The number of the first step, to go on from an earlier call. `step_number`, series and observers count from 0.
+struct first_step {
+    index_t number = 0;
+};
+
+namespace detail {
+
+template <class... Names>
+struct rotation_clause {};
+
+template <class Name, class... Rules>
+struct boundary_clause {
+    boost::hana::tuple<Rules...> rules;
+};
+
+template <class Name, bool Injects, class Series>
+struct sparse_clause {
+    sparse_points points;
+    Series series;  ///< What a binding would keep of it, or what was given as an rvalue.
+};
+
+template <class Observer>
+struct observer_clause {
+    struct holder {
+        Observer observer;  ///< A reference to an lvalue.
+    };
+
+    index_t period;
+    mutable holder kept;
+};
+
+/// For a caller in another language, who may have to end a long call.
+struct interruption_clause {
+    const std::function<bool(index_t)>& interrupts;
+};
+
+/// An array is taken only to be refused in plain words.
+template <class T>
+concept name_or_array = argument<T> || any_array<const T&>;
+
+template <class T>
+concept real = std::is_same_v<const T, const float> || std::is_same_v<const T, const double>;
+
+/// A view of {points, steps}. A contiguous range runs along `Axis`.
+template <int Axis, class Given>
+auto series_of(Given&& values) {
+    std::conditional_t<std::is_reference_v<Given>, Given, const Given&> kept = values;
+    if constexpr (requires { view_of(kept); }) {
+        return view_of(kept);
+    } else if constexpr (requires { requires real<std::remove_pointer_t<decltype(std::data(kept))>>; }) {
+        shape size;
+        along(size, Axis) = std::ssize(kept);
+        return view(std::data(kept), size);
+    } else {
+        refuse::not_a_series<Given>();
+    }
+}
+
+template <class Given>
+auto reference_to_series(Given& series) {
+    if constexpr (any_array<Given>)
+        return bindable<std::remove_const_t<Given>>::keep(series);
+    else if constexpr (requires { requires real<element_of_range<Given>>; })
+        return contiguous<element_of_range<Given>>(series);
+    else
+        refuse::not_a_series<Given&>();
+}
+
+template <class Name, bool Injects, class Given>
+auto sparse_clause_for(sparse_points points, Given&& series) {
+    if constexpr (!argument<Name>)
+        refuse::not_a_name<Name>();
+    else if constexpr (std::is_reference_v<Given>)
+        return sparse_clause<Name, Injects, decltype(reference_to_series(series))>{std::move(points),
+                                                                                   reference_to_series(series)};
+    else
+        return sparse_clause<Name, Injects, Given>{std::move(points), std::forward<Given>(series)};
+}
+
+}  // namespace detail
+
+/// Rotates time levels after each step. With `rotate(next, now, before)`, `before` gets `now`, `now` gets `next`, and
+/// `next` gets the old `before`. With `rotate(next, now)`, the two swap.
+template <detail::name_or_array... Names>
+[[nodiscard]] constexpr auto rotate(const Names&... /*names*/) {
+    if constexpr (!(detail::argument<Names> && ...)) detail::refuse::not_a_name<Names...>();
+    return detail::rotation_clause<Names...>{};
+}
+
+/// Before each step, fills an argument's halo as `fill_halo` does with these rules.
+template <detail::name_or_array Name, class... Rules>
+[[nodiscard]] constexpr auto boundary_conditions(const Name& /*name*/, const Rules&... rules) {
+    if constexpr (!detail::argument<Name>) detail::refuse::not_a_name<Name>();
+    return detail::boundary_clause<Name, Rules...>{{rules...}};
+}
+
+/// After each step's run, adds `series(n, step)` to an argument around each point n. A series of one point, or a
+/// contiguous range with a value for each step, serves all the points. The clause keeps an rvalue, and refers to any
+/// other series.
+template <detail::name_or_array Name, class Series>
+[[nodiscard]] auto inject(const Name& /*name*/, sparse_points points, Series&& series) {
+    return detail::sparse_clause_for<Name, true>(std::move(points), std::forward<Series>(series));
+}
+
+/// After each step's run and injections, sets `series(n, step)` to an argument's value at each point n.
+template <detail::name_or_array Name, class Series>
+[[nodiscard]] auto sample(const Name& /*name*/, sparse_points points, Series&& series) {
+    return detail::sparse_clause_for<Name, false>(std::move(points), std::forward<Series>(series));
+}
+
+/// Calls `observer(steps)` whenever the steps that are done, counted from step 0, are a multiple of `period`. All is
+/// then as if the call had ended. If it returns false, the call does end.
+template <class Observer>
+[[nodiscard]] detail::observer_clause<Observer> every(index_t period, Observer&& observer) {
+    return {period, {std::forward<Observer>(observer)}};
+}
+
+}  // namespace stencil

@@ -1,0 +1,168 @@
+// Which sides of an array have which boundary conditions, and the points that each fills.
+#pragma once
+
+#include <type_traits>
+
+#include "stencil/runtime/checks.hpp"
+#include "stencil/stepping/boundary_fill.hpp"
+
+namespace stencil::detail {
+
+template <class T>
+inline constexpr bool is_side_rule = false;
+template <unsigned Sides, class Condition>
+inline constexpr bool is_side_rule<side_rule<Sides, Condition>> = true;
+
+template <unsigned... Sides, class... Conditions>
+constexpr unsigned sides_named(const side_rule<Sides, Conditions>&... /*rules*/) {
+    return (0U | ... | Sides);
+}
+
+/// The condition of the last rule that names a side, or null.
+template <int Side>
+constexpr std::nullptr_t condition_for() {
+    return nullptr;
+}
+template <int Side, unsigned Sides, class Condition, class... Later>
+constexpr auto condition_for(const side_rule<Sides, Condition>& rule, const Later&... later) {
+    if constexpr ((Sides >> Side & 1U) != 0 && std::is_null_pointer_v<decltype(condition_for<Side>(later...))>)
+        return rule.condition;
+    else
+        return condition_for<Side>(later...);
+}
+
+/// What each side has: a condition that looks inwards, or the periodic one.
+struct side_kinds {
+    bool inward[6], periodic[6];
+    bool mirror[6];  ///< It looks as deep as the halo is wide.
+    bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
+
+    constexpr bool wraps(index_t axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
+};
+
+template <class... Rules, int... Sides>
+constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+    constexpr bool periodic[] = {std::is_same_v<decltype(condition_for<Sides>(rules...)), periodic_boundary>...};
+    return {{(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
+            {periodic[Sides]...},
+            {std::is_same_v<decltype(condition_for<Sides>(rules...)), mirror_boundary>...},
+            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
+}
+
+/// An array that has been checked, and its place in the global domain.
+struct halo_task {
+    bound_slot array;
+    dimensions dims;
+    part whole;
+    box points;  ///< The halo included.
+    execution_place place;
+    // Where the array is a part of the domain. These are as in `visible_points` and `side_points`.
+    index_t near = 0, far = 0;
+    cursor borrowed{};
+    std::uintptr_t misses = 0;
+
+    bool is_outermost(int axis, bool upper) const {
+        return along(whole.origin, axis) == (upper ? along(whole.global_size, axis) - along(array.size, axis) : 0);
+    }
+
+    /// The halo on one side; none if that side is not the global domain's. It has the corners, but for those that a
+    /// later axis fills: `ruled` has a bit for each side with a rule. A condition would find no values in line with
+    /// them.
+    box beyond(int axis, bool upper, unsigned ruled = 0) const {
+        box result = points;
+        const auto limit = [&](int own, span range) { along(result, own) = intersection(along(result, own), range); };
+        limit(axis, upper ? span{along(array.size, axis), max_index} : span{-max_index, 0});
+        for (int side = 2 * axis + 2; side < 6; ++side)
+            if ((ruled >> side & 1U) != 0 && is_outermost(side / 2, side % 2 != 0))
+                limit(side / 2, side % 2 != 0 ? span{-max_index, along(array.size, side / 2)} : span{0, max_index});
+        return is_outermost(axis, upper) ? result : box{};
+    }
+
+    /// A part whose halo reaches past the domain's edge, beyond a thin one, fills those points as that one does.
+    void widen_to_edges() {
+        for (int axis = 0; axis < 3; ++axis) {
+            const span all = along(points, axis);
+            const index_t below = along(whole.origin, axis), end = along(whole.global_size, axis) - below;
+            if (all.upper > end) along(array.size, axis) = end;
+            if (all.lower >= -below) continue;
+            position edge;
+            along(edge, axis) = -below;
+            move_origin(array, edge);
+            points = moved(points, negated(edge));
+            along(array.size, axis) += below;
+            along(whole.origin, axis) = 0;
+        }
+    }
+
+    index_t components() const { return array.at.components.count * dims.count(1); }
+
+    /// A condition sees the array's halo on the opposite side too.
+    visible_points visible(int axis, bool upper) const {
+        const span all = along(array.at.memory, axis);
+        const index_t length = along(whole.global_size, axis);
+        const index_t own = least(length, upper ? along(array.size, axis) - all.lower : all.upper);
+        return {length, own, greatest(own, near), far};
+    }
+
+    side_points side(int axis, bool upper, index_t component) const {
+        return {component_of(array.at, dims, component),
+                along(array.size, axis),
+                component,
+                whole.origin,
+                visible(axis, upper),
+                component_of(borrowed, dims, component),
+                misses};
+    }
+
+    /// Whether a side has a halo, and the array lacks some of the first so many points in line with it.
+    bool lacks(int side, index_t depth) const {
+        const visible_points line = visible(side / 2, side % 2 != 0);
+        return line.own < least(depth, line.length) && !beyond(side / 2, side % 2 != 0).empty();
+    }
+
+    bool may_miss(const side_kinds& sides) const {
+        for (int side = 0; side < 6; ++side)
+            if (sides.custom[side] && lacks(side, max_index)) return true;
+        return false;
+    }
+};
+
+[[noreturn, gnu::cold]] inline void refuse_missed_point() {
+    fail(
+        "a boundary condition reads a point that lies beyond this part and its halo. Give the part a deeper halo, or "
+        "use a distributed_field, which fetches such points.");
+}
+
+[[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
+                                              const side_kinds& sides, execution_place place) {
+    halo_task task{array, dims, given != nullptr ? *given : part{{}, array.size}, array.at.memory, place};
+    check_reach("the array", array.place, place);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!has_axis(array.along, axis)) {
+            along(task.points, axis) = {0, 1};
+            along(task.whole.origin, axis) = 0;
+            along(task.whole.global_size, axis) = 1;
+        }
+    }
+    check_within(task.whole, array.size);
+    for (int axis = 0; axis < 3; ++axis)
+        if (sides.wraps(axis) && along(array.size, axis) != along(task.whole.global_size, axis) &&
+            along(task.points, axis).size() > along(array.size, axis))
+            fail(
+                "a periodic halo in %c needs the whole axis, but this part has %td of its %td points. Take that halo "
+                "from the other parts.",
+                axis_names[axis], along(array.size, axis), along(task.whole.global_size, axis));
+    if (overlaps_itself(bytes_of(array, dims, task.points)))
+        fail(
+            "the array's strides make different points overlap, so its halo cannot be filled. Give each point its own "
+            "element.");
+    if (given == nullptr) return task;
+    task.widen_to_edges();
+    for (int side = 0; side < 6; ++side)
+        if (const box halo = task.beyond(side / 2, side % 2 != 0);
+            sides.mirror[side] && task.lacks(side, along(halo, side / 2).size()))
+            refuse_missed_point();
+    return task;
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,141 @@
+// Adds sources to an array, and reads receivers from it, for one step.
+#pragma once
+
+#include "stencil/codegen/one_lane.hpp"
+#include "stencil/places/host_memory.hpp"
+#include "stencil/runtime/invocation.hpp"
+
+namespace stencil::detail {
+
+/// The grid points that belong to one location.
+struct support {
+    box points;
+    position weights;  ///< For each axis, where the table would have the weight of index 0.
+    index_t column;    ///< In the series.
+};
+
+/// Numbers that are floats or doubles. Which, is known only now, so that each back end needs one kernel.
+struct real_array {
+    std::uintptr_t origin = 0;
+    strides steps{};  ///< In bytes.
+    index_t element = 0;
+
+    STENCIL_FN std::uintptr_t address(position at) const {
+        return origin + static_cast<std::uintptr_t>(at.i * steps.i + at.j * steps.j + at.k * steps.k);
+    }
+    STENCIL_DETAIL_INLINE double load(position at) const {
+        return element == sizeof(float) ? static_cast<double>(one_lane::load<float>(address(at)))
+                                        : one_lane::load<double>(address(at));
+    }
+    STENCIL_DETAIL_INLINE void store(position at, double value) const {
+        if (element == sizeof(float))
+            one_lane::store(address(at), static_cast<float>(value));
+        else
+            one_lane::store(address(at), value);
+    }
+};
+
+inline real_array reals_in(const bound_slot& array) { return {array.at.origin, array.at.steps, array.element}; }
+
+/// All its memory is within reach of the place that does it.
+struct sparse_task {
+    bool injects = false;
+    real_array field{};
+    real_array values{};  ///< Of this step, along i.
+    const double* weights = nullptr;
+    const support* supports = nullptr;  ///< By their lower ends along `axis`.
+    index_t count = 0;
+    int axis = 0;
+    shape widest{};
+    box all{};  ///< Holds all the supports.
+
+    STENCIL_DETAIL_INLINE double weight(const support& own, position at) const {
+        return weights[own.weights.i + at.i] * weights[own.weights.j + at.j] * weights[own.weights.k + at.k];
+    }
+
+    STENCIL_DETAIL_INLINE void sample(const support& own) const {
+        double sum = 0;
+        for (index_t k = own.points.k.lower; k < own.points.k.upper; ++k)
+            for (index_t j = own.points.j.lower; j < own.points.j.upper; ++j)
+                for (index_t i = own.points.i.lower; i < own.points.i.upper; ++i)
+                    sum += weight(own, {i, j, k}) * field.load({i, j, k});
+        values.store({own.column}, sum);
+    }
+
+    /// On the host: injects into the points of `part`, or samples the supports whose last points it holds.
+    void run_within(const box& part) const {
+        if (intersection(part, all).empty()) return;
+        const span range = along(part, axis);
+        const support* own = supports;
+        for (index_t left = count; left > 0;) {
+            const index_t half = left / 2;
+            const bool before = along(own[half].points, axis).lower + along(widest, axis) <= range.lower;
+            own += before ? half + 1 : 0;
+            left = before ? left - half - 1 : half;
+        }
+        for (; own != supports + count && along(own->points, axis).lower < range.upper; ++own) {
+            const auto [i, j, k] = own->points;
+            if (injects)
+                for_each_in(intersection(own->points, part), [&](position at) {
+                    field.store(at, field.load(at) + weight(*own, at) * values.load({own->column}));
+                });
+            else if (part.i.holds(i.upper - 1) && part.j.holds(j.upper - 1) && part.k.holds(k.upper - 1))
+                sample(*own);
+        }
+    }
+};
+
+/// For the host's threads. Each band of the field belongs to one, so the sums have one order.
+struct sparse_band {
+    const sparse_task& task;
+    index_t thickness;
+    double cost;
+
+    void operator()(position band) const {
+        box part = task.all;
+        span& own = along(part, task.axis);
+        own = {own.lower + band.j * thickness, own.lower + (band.j + 1) * thickness};
+        task.run_within(part);
+    }
+};
+
+/// For a device's threads: one for each receiver, or for each grid point of each source.
+template <class Thread>
+struct sparse_point {
+    sparse_task task;
+
+    STENCIL_DETAIL_INLINE void operator()(position thread) const {
+        const support& own = task.supports[thread.j];
+        if (!task.injects) return task.sample(own);
+        const index_t row = thread.i / task.widest.i;
+        const position at{own.points.i.lower + thread.i % task.widest.i, own.points.j.lower + row % task.widest.j,
+                          own.points.k.lower + row / task.widest.j};
+        if (at.i >= own.points.i.upper || at.j >= own.points.j.upper || at.k >= own.points.k.upper) return;
+        const double amount = task.weight(own, at) * task.values.load({own.column});
+        if (task.field.element == sizeof(float))
+            Thread::add_atomically(Thread::template in_global<float>(task.field.address(at)),
+                                   static_cast<float>(amount));
+        else
+            Thread::add_atomically(Thread::template in_global<double>(task.field.address(at)), amount);
+    }
+};
+
+template <class Backend>
+void run_sparse(const Backend& backend, const execution_place& place, const sparse_task& task) {
+    if (task.count == 0) return;
+    using own = executor<Backend>;
+    const index_t taps = task.widest.i * task.widest.j * task.widest.k;
+    if constexpr (own::on_device) {
+        own::for_points(backend, place, box_of({task.injects ? taps : 1, task.count}),
+                        sparse_point<typename own::thread>{task});
+        own::finish(backend, place);
+    } else {
+        const index_t length = along(task.all, task.axis).size();
+        const index_t thickness = greatest(4 * along(task.widest, task.axis), length / 256);
+        const index_t bands = divided_up(length, thickness);
+        const double cost = 16 * static_cast<double>(task.count * taps) / static_cast<double>(bands);
+        own::for_points(backend, place, box_of({1, bands}), sparse_band{task, thickness, cost});
+    }
+}
+
+}  // namespace stencil::detail
