@@ -30,10 +30,8 @@ st::detail::tiling tiles_for(Computation /*computation*/, st::shape size, int th
     const plan& p = planned<typename Computation::lowered, executor<st::backend::openmp>>::value;
     std::vector<bound_slot> slots;
     for (const slot_info& slot : p.code.slots)
-        slots.push_back({.at = {.steps = {8}},
-                         .element = 8,
-                         .is_array = !slot.temporary,
-                         .along = slot.temporary ? st::axes::none : st::axes::ijk});
+        slots.push_back(slot.temporary ? bound_slot{"", bound_temporary{8}}
+                                       : bound_slot{"", bound_array{{.steps = {8}}, 8, st::axes::ijk}});
     return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, size, 8, false)
         .choose({0, 0, 0}, threads);
 }

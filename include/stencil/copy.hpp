@@ -12,8 +12,8 @@ namespace detail {
 
 /// Calls `action(strided_copy)` for each component. `part` may be null.
 template <class Action>
-void for_each_copy(const bound_slot& to, const bound_slot& from, const dimensions& dims, const domain* part,
-                   Action action) {
+void for_each_checked_copy(const bound_array& to, const bound_array& from, const dimensions& dims, const domain* part,
+                           Action action) {
     if (part == nullptr && to.size != from.size)
         fail(
             "cannot copy %td x %td x %td points to an array of %td x %td x %td. Give them one size, or pass a "
@@ -36,36 +36,27 @@ void for_each_copy(const bound_slot& to, const bound_slot& from, const dimension
     const byte_array target = bytes_of(to, dims, points);
     if (overlaps_itself(target) || overlap(target, bytes_of(from, dims, points)))
         fail("the target of a copy overlaps its source or itself. Give each of its points an element of its own.");
-    for (index_t n = 0; n < to.at.components.count * dims.count(1); ++n) {
-        const auto first = [&](const bound_slot& array) {
-            return component_of(array.at, dims, n).address(points.i.lower, points.j.lower, points.k.lower);
-        };
-        action(strided_copy{first(to),
-                            first(from),
-                            to.at.steps,
-                            from.at.steps,
-                            {points.i.size(), points.j.size(), points.k.size()},
-                            to.element});
-    }
+    for_each_copy(to.at, from.at, dims, points, to.element, action);
 }
 
-inline void copy_and_wait(const bound_slot& to, const bound_slot& from, const dimensions& dims, const domain* part) {
+inline void copy_and_wait(const bound_array& to, const bound_array& from, const dimensions& dims, const domain* part) {
     synchronize(from.place);
     if (to.place != from.place) synchronize(to.place);
-    for_each_copy(to, from, dims, part, [&](const strided_copy& work) { transfer(work, to.place, from.place); });
+    for_each_checked_copy(to, from, dims, part,
+                          [&](const strided_copy& work) { transfer(work, to.place, from.place); });
 }
 
-inline void copy_on(execution_place place, const bound_slot& to, const bound_slot& from, const dimensions& dims,
+inline void copy_on(execution_place place, const bound_array& to, const bound_array& from, const dimensions& dims,
                     const domain* part) {
-    const bound_slot both[] = {to, from};
+    const bound_slot both[] = {{nullptr, to}, {nullptr, from}};
     place = place_for(place, {both, 2});
-    for (const bound_slot& array : both)
-        if (!place.reaches(array.place))
+    for (const data_place memory : {to.place, from.place})
+        if (!place.reaches(memory))
             fail(
                 "an asynchronous copy on %s cannot reach memory on %s. Use stencil::copy, or go through "
                 "data_place::pinned_host().",
-                place.name().c_str(), array.place.name().c_str());
-    for_each_copy(to, from, dims, part, [&](const strided_copy& work) {
+                place.name().c_str(), memory.name().c_str());
+    for_each_checked_copy(to, from, dims, part, [&](const strided_copy& work) {
         if (place.is_host()) return copy_on_host(in_memory_order(work));
         enqueue_copy(queue_of(place), in_memory_order(work), to.place, from.place);
     });
@@ -77,11 +68,11 @@ void copy_views(const execution_place* place, const view<To, ToAxes>& to, const 
                 const domain* part) {
     if constexpr (!std::is_same_v<const To, const From> || ToAxes != FromAxes || std::is_const_v<To>)
         refuse::unlike_arrays<view<To, ToAxes>, view<From, FromAxes>>();
-    else if (const bound_slot target = slot_for(part != nullptr ? to : bindable<view<To, ToAxes>>::as_target(to));
+    else if (const bound_array target = array_of(part != nullptr ? to : bindable<view<To, ToAxes>>::as_target(to));
              place == nullptr)
-        copy_and_wait(target, slot_for(from), dimensions_of<To>, part);
+        copy_and_wait(target, array_of(from), dimensions_of<To>, part);
     else
-        copy_on(*place, target, slot_for(from), dimensions_of<To>, part);
+        copy_on(*place, target, array_of(from), dimensions_of<To>, part);
 }
 
 // A namespace of their own keeps these out of argument-dependent lookup, where they would meet a program's own `copy`.

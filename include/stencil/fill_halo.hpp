@@ -86,15 +86,17 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
     } else if constexpr (std::is_const_v<element_in<T>>) {
         refuse::const_halo<T>();
     } else if (!box_of(array.size()).empty()) {
-        const bound_slot slot = slot_for(array);
+        bound_slot slot = slot_for(array);
         const side_kinds kinds = kinds_of(sides, rules...);
-        halo_task task = check_halo(slot, dimensions_of<T>, whole, kinds, place_of(backend, {&slot, 1}));
+        halo_task task = check_halo(slot.array(), dimensions_of<T>, whole, kinds, place_of(backend, {&slot, 1}));
         (verify_condition<element_in<T>, Backend>(rules.condition, task.place), ...);
         miss_counter counter = task.may_miss(kinds) ? miss_counter(task.place) : miss_counter();
         task.misses = counter.address();
+        slot.value = task.array;
         with_arrays_present(
-            backend, task.place, [&] { return std::vector<slot_use>{{&task.array, task.dims, true}}; },
+            backend, task.place, [&] { return std::vector<slot_use>{{&slot, task.dims, true}}; },
             [&] {
+                task.array = slot.array();
                 (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...), sides_named(rules...)),
                  ...);
             });

@@ -3,10 +3,10 @@
 
 #include <vector>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/language/refusal.hpp"
 #include "stencil/launch/openmp.hpp"
 #include "stencil/places/place_grid.hpp"
-#include "stencil/run/place.hpp"
 
 #if defined(__CUDACC__)
 #include "stencil/launch/cuda.hpp"

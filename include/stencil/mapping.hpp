@@ -43,14 +43,14 @@ template <class Backend>
 execution_place place_for_arrays(const Backend& backend, slice<const bound_slot> slots) {
     const execution_place place = place_of(backend, slots);
     for (const bound_slot& slot : slots)
-        if (slot.is_array) check_reach(slot.name != nullptr ? slot.name : "the array", slot.place, place);
+        if (slot.is_array()) check_reach(slot.name != nullptr ? slot.name : "the array", slot.array().place, place);
     return place;
 }
 
 template <class Backend, class T, axes Axes>
 void update([[maybe_unused]] const Backend& backend, const view<T, Axes>& array, const domain* where,
             [[maybe_unused]] bool to_host) {
-    [[maybe_unused]] const bound_slot part = slot_for(array.window(where != nullptr ? *where : array.bounds()));
+    [[maybe_unused]] const bound_array part = array_of(array.window(where != nullptr ? *where : array.bounds()));
     if constexpr (maps_arrays<Backend>) {
         if (!host_reaches(array.place()))
             fail("the array is on %s, so it has no copy on the host to update. Use stencil::copy.",
@@ -62,7 +62,7 @@ void update([[maybe_unused]] const Backend& backend, const view<T, Axes>& array,
         // An array that each call maps anew has no other copy between the calls.
         if (executor<Backend>::may_map(backend) && executor<Backend>::mapping::is_absent(place, bytes)) return;
         typename executor<Backend>::mapping(place, {use_of(array, &all)}, false)
-            .update({bytes, where == nullptr && all.padded}, to_host, !backend.asynchronous);
+            .update({bytes, where == nullptr && all.array().padded}, to_host, !backend.asynchronous);
     }
 }
 
@@ -93,12 +93,13 @@ public:
                     index_t items = 1;  // NOLINT(misc-const-correctness): changed for lists.
                     if constexpr (traits::is_list) items = given.value.size();
                     for (index_t item = 0; item < items; ++item) {
-                        slots.push_back(traits::template bind<double>(given.value, item));
+                        slots.push_back(
+                            {detail::argument_traits<name>::text, traits::template bind<double>(given.value, item)});
                         if constexpr (traits::is_list)
                             kept_.push_back(detail::storage_of(given.value[item]));
                         else
                             kept_.push_back(detail::storage_of(given.value));
-                        slots.back().name = detail::argument_traits<name>::text;
+
                         numbers.push_back(Computation::template slot_of<name>());
                     }
                 }
@@ -106,7 +107,8 @@ public:
             (add(bindings), ...);
             std::vector<detail::slot_use> uses;
             for (std::size_t n = 0; n < slots.size(); ++n)
-                detail::add_use(uses, lowered::code, detail::dataflow_of<lowered>, numbers[n], slots[n], slots[n].size);
+                detail::add_use(uses, lowered::code, detail::dataflow_of<lowered>, numbers[n], slots[n],
+                                slots[n].size());
             hold(backend, slots, uses);
         }
     }
@@ -187,7 +189,7 @@ template <detail::any_backend Backend, detail::lasting_arrays Array>
         detail::bound_slot slot = detail::slot_for(own);
         const execution_place place = detail::place_for_arrays(backend, {&slot, 1});
         typename detail::executor<Backend>::mapping(place, {detail::use_of(own, &slot)}, false).translate();
-        detail::bindable<decltype(own)>::relocate(own, slot.at.origin, place.affine_data_place());
+        detail::bindable<decltype(own)>::relocate(own, slot.array().at.origin, place.affine_data_place());
     }
     return own;
 }

@@ -35,7 +35,7 @@ inline execution_place device(MPI_Comm communicator = MPI_COMM_WORLD,
         const place_grid all = place_grid::all_devices(kind);
         chosen = all[number % all.size()];
         // Pinned and managed memory then start CUDA on no other.
-        if (detail::api_of(chosen) == detail::device_api::cuda) static_cast<void>(chosen.activate());
+        if (detail::api_of(chosen) == detail::cuda_api) static_cast<void>(chosen.activate());
     });
     return chosen;
 }
@@ -85,7 +85,8 @@ template <>
 struct connector<mpi::ranks> {
     static std::unique_ptr<transport> connect(const mpi::ranks& given) {
         auto link = std::make_unique<mpi_transport>(given.communicator);
-        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::automatic ? mpi_reaches_devices()
+        const bool has_cuda_memory = api_of(given.place) == cuda_api || api_of(given.place) == openacc_api;
+        link->reaches_devices = given.gpu_aware == mpi::gpu_aware::automatic ? has_cuda_memory && mpi_reaches_devices()
                                                                              : given.gpu_aware == mpi::gpu_aware::on;
         return link;
     }

@@ -12,8 +12,9 @@ namespace detail {
 template <class Backend, class T, axes Axes>
 void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std::vector<sparse_rule>& rules) {
     const bool injects = rules[0].injects;
-    bound_slot array = slot_for(target);
-    const execution_place place = place_of(backend, {&array, 1});
+    bound_slot slot = slot_for(target);
+    const bound_array& array = slot.array();
+    const execution_place place = place_of(backend, {&slot, 1});
     check_reach("the array", array.place, place);
     check_series(rules, {0, 1});
     const byte_array bytes = bytes_of(array, dimensions_of<T>, box_of(array.size));
@@ -27,7 +28,7 @@ void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std
         allocating("sparse points", [&] { all.emplace_back(rule, array.size, box_of(array.size), place, 1); });
     }
     with_arrays_present(
-        backend, place, [&] { return std::vector<slot_use>{{&array, dimensions_of<T>, injects}}; },
+        backend, place, [&] { return std::vector<slot_use>{{&slot, dimensions_of<T>, injects}}; },
         [&] {
             for (sparse_work& work : all) {
                 work.begin({0, 1});

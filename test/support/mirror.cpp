@@ -78,13 +78,13 @@ void run_mirrored(const plan& p, const invocation& call, const std::function<voi
     std::vector<range> ranges;
     ranges.reserve(static_cast<std::size_t>(call.slots.size));
     for (int n = 0; n < call.slots.size; ++n)
-        ranges.push_back(call.slots[n].is_array ? range_of(call.slots[n].at, call.slots[n].element,
-                                                           p.code.slots[n].dims, !p.flow.slots[n].written.empty())
-                                                : range{});
+        ranges.push_back(call.slots[n].is_array() ? range_of(call.slots[n].array().at, call.slots[n].element(),
+                                                             p.code.slots[n].dims, !p.flow.slots[n].written.empty())
+                                                  : range{});
     const mirror arrays(ranges);
     std::vector<bound_slot> slots(call.slots.begin(), call.slots.end());
     for (std::size_t n = 0; n < slots.size(); ++n)
-        if (slots[n].is_array) slots[n].at.origin += arrays.shift(ranges[n]);
+        if (slots[n].is_array()) slots[n].array().at.origin += arrays.shift(ranges[n]);
     run({call.size, {slots.data(), call.slots.size}, call.runs, execution_place::device(0)});
     arrays.copy_back();
 }

@@ -4,7 +4,7 @@
 
 #include <functional>
 #include <stencil/backend/cuda/options.hpp>
-#include <stencil/runtime/invocation.hpp>
+#include <stencil/backend/executor.hpp>
 
 namespace test {
 

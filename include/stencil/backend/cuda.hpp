@@ -32,11 +32,13 @@ template <>
 struct executor<backend::cuda> {
     static constexpr const char* name = "cuda";
     static constexpr bool on_device = true, verifies = true;
-    static constexpr device_api api = device_api::cuda;
+
     static constexpr costs limits = gpu_tuning::limits;
 
     using thread = cuda_thread;
     using device = cuda_device;
+
+    static constexpr device_api api() { return cuda_api; }
 
     template <class Job>
     static void verify(const execution_place& place) {

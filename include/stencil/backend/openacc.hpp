@@ -14,12 +14,14 @@ template <>
 struct executor<backend::openacc> {
     static constexpr const char* name = "openacc";
     static constexpr bool on_device = true;
-    static constexpr device_api api = device_api::openacc;
+
     static constexpr costs limits = gpu_tuning::limits_without_barriers;
 
     using thread = openacc_thread;
     using device = openacc_device;
     using mapping = openacc_mapping;
+
+    static constexpr device_api api() { return openacc_api; }
 
     /// Whether a call may map what is not present. Throws `error` if the options are wrong.
     static bool may_map(const backend::openacc& options) {

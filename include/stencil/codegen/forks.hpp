@@ -38,24 +38,32 @@ struct every_path {
     }
 };
 
-/// Takes only paths that some lane needs, so at most one for each lane.
+/// The lanes that are on the current path, which takes the true side of a branch if any of them does.
 template <class Lanes>
-struct needed_paths {
+struct path_mask {
     using mask = typename Lanes::template of<bool>;
 
-    mask active = Lanes::broadcast(true);
-    mask waiting = active;
+    mask active;
+    bool is_split;  ///< Some lane has left the path.
 
     STENCIL_DETAIL_INLINE bool decide(mask condition) {
-        const mask agreeing = active & condition;
-        if (!Lanes::any(agreeing)) return false;
-        active = agreeing;
+        if (!Lanes::any(active & condition)) return false;
+        is_split = is_split || Lanes::any(active & ~condition);
+        active &= condition;
         return true;
     }
+};
+
+/// Takes only paths that some lane needs, so at most one for each lane.
+template <class Lanes>
+struct needed_paths : path_mask<Lanes> {
+    typename Lanes::template of<bool> waiting = Lanes::broadcast(true);
+
+    STENCIL_DETAIL_INLINE needed_paths() : path_mask<Lanes>{Lanes::broadcast(true), false} {}
 
     /// Returns false once every lane has had its path.
     STENCIL_DETAIL_INLINE bool next() {
-        active = waiting &= ~active;
+        this->active = waiting &= ~this->active;
         return Lanes::any(waiting);
     }
 };

@@ -1,7 +1,7 @@
 // Splits the points of a masked program's loop into an interior and a boundary region. Only the latter tests regions.
 #pragma once
 
-#include "stencil/runtime/invocation.hpp"
+#include "stencil/codegen/site.hpp"
 
 namespace stencil::detail {
 

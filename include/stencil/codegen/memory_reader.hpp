@@ -5,8 +5,8 @@
 
 #include "stencil/codegen/indices.hpp"
 #include "stencil/codegen/one_lane.hpp"
+#include "stencil/codegen/site.hpp"
 #include "stencil/language/accessor.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

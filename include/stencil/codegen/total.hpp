@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stencil/codegen/one_lane.hpp"
-#include "stencil/runtime/invocation.hpp"
+#include "stencil/codegen/site.hpp"
 
 namespace stencil::detail {
 

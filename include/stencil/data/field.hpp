@@ -215,14 +215,9 @@ private:
 
     void take_points(const field& other) {
         detail::synchronize(other.place());
-        const auto steps = [](const stencil::strides& s) {
-            return stencil::strides{s.i * element, s.j * element, s.k * element};
-        };
-        const index_t count = std::is_array_v<T> ? components() * detail::dimensions_of<T>.count(1) : 1;
-        for (index_t n = 0; n < count && bytes_ > 0; ++n)
-            detail::transfer({address(n * (bytes_ / count)), other.address(n * (other.bytes_ / count)),
-                              steps(strides()), steps(other.strides()), bounds().size, element},
-                             place(), other.place());
+        detail::for_each_copy(
+            detail::cursor_of(view_), detail::cursor_of(other.view_), detail::dimensions_of<T>, view_.memory_, element,
+            [&](const detail::strided_copy& work) { detail::transfer(work, place(), other.place()); });
     }
 
     std::uintptr_t address(index_t bytes = 0) const { return reinterpret_cast<std::uintptr_t>(start_ + bytes); }

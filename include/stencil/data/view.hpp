@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "stencil/data/layout.hpp"
+#include "stencil/data/cursor.hpp"
 #include "stencil/language/argument.hpp"
 #include "stencil/places/addresses.hpp"
 
@@ -234,5 +234,29 @@ struct detail::bindable<view<T, Axes>> {
         array.place_ = place;
     }
 };
+
+namespace detail {
+
+/// Along an axis that it lacks, an array has every point.
+template <class T, axes Axes>
+cursor cursor_of(const view<T, Axes>& array) {
+    constexpr index_t size = sizeof(element_in<T>);
+    const auto [first, count] = array.bounds();
+    const strides given = array.strides();
+    // The stride along an axis of one point is arbitrary, so it is made that of a contiguous row.
+    const strides steps{count.i == 1 && has_axis(Axes, 0) ? size : given.i * size, count.j == 1 ? 0 : given.j * size,
+                        count.k == 1 ? 0 : given.k * size};
+    const auto range = [](int axis, index_t from, index_t length) {
+        return has_axis(Axes, axis) ? span{from, from + length} : whole_axis();
+    };
+    component_layout components = bindable<view<T, Axes>>::components(array);
+    for (index_t& step : components.steps) step *= size;
+    return {.origin = reinterpret_cast<std::uintptr_t>(array.data()),
+            .steps = steps,
+            .memory = {range(0, first.i, count.i), range(1, first.j, count.j), range(2, first.k, count.k)},
+            .components = components};
+}
+
+}  // namespace detail
 
 }  // namespace stencil

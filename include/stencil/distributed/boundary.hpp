@@ -69,7 +69,7 @@ private:
     struct end_part {
         int block;
         memory_block memory{};
-        bound_slot borrowed{};  ///< It has the part's indices along the other axes, and along this one starts at 0.
+        bound_array borrowed{};  ///< It has the part's indices along the other axes, and along this one starts at 0.
         miss_counter misses{};
     };
 
@@ -102,7 +102,7 @@ private:
     void make_buffer(end_part& own) const {
         box points = points_of(own.block);
         along(points, axis_) = {0, borrowed()};
-        bound_slot& buffer = own.borrowed = field_.slots[place_.part_of(own.block)];
+        bound_array& buffer = own.borrowed = field_.arrays[place_.part_of(own.block)];
         const auto [i, j, k] = size_of(points);
         buffer.at.steps = {buffer.element, buffer.element * i, buffer.element * i * j};
         const index_t bytes = buffer.at.steps.k * k;
@@ -138,7 +138,7 @@ private:
     }
 
     halo_task task_for(const end_part& own) const {
-        halo_task task{field_.slots[place_.part_of(own.block)],
+        halo_task task{field_.arrays[place_.part_of(own.block)],
                        field_.dims,
                        {corner_of(field_.interior(own.block)), field_.size()},
                        points_of(own.block),

@@ -7,8 +7,6 @@
 
 namespace stencil::detail {
 
-using deliverer = decltype(bound_slot::deliver);
-
 /// What depends on the types of a call.
 struct distributed_job {
     const program& code;
@@ -52,9 +50,9 @@ public:
             find_needs();
         });
         for (const bound_slot& slot : slots_)
-            call.add(slot.name).add(slot.deliver != nullptr, slot.parts != nullptr ? slot.parts->serial : 0);
+            call.add(slot.name).add(slot.is_reduction(), slot.parts() != nullptr ? slot.parts()->serial : 0);
         call.add(all_).add(job_.accesses, stop_count());
-        reduces_ = std::ranges::any_of(slots_, [](const bound_slot& each) { return each.deliver != nullptr; });
+        reduces_ = std::ranges::any_of(slots_, [](const bound_slot& each) { return each.is_reduction(); });
         needs_.agree_on_plan(own, call, [this] { cut(); });
         return call;
     }
@@ -78,12 +76,12 @@ public:
         if (!reduces_) return;
         std::vector<partial> own;
         for (int n = 0; n < std::ssize(slots_); ++n) {
-            if (slot(n).deliver == nullptr) continue;
-            void* const total = start_partial(own.emplace_back(), slot(n));
+            if (!slot(n).is_reduction()) continue;
+            void* const total = start_partial(own.emplace_back(), slot(n).reduction());
             for (std::vector<piece>* pieces : {&interior_, &rest_})
                 for (piece& each : *pieces) {
                     job_.to_part[n % count_](total, each.partials.begin()[n].bits, 1, 0);
-                    start_partial(each.partials.begin()[n], slot(n));
+                    start_partial(each.partials.begin()[n], slot(n).reduction());
                 }
         }
         const auto bytes = static_cast<int>(own.size() * sizeof(partial));
@@ -91,8 +89,9 @@ public:
         place_.link->gather_all(own.data(), all.data(), bytes);
         const auto* parts = reinterpret_cast<const std::byte*>(all.data());
         for (const bound_slot& each : slots_)
-            if (each.deliver != nullptr)
-                each.deliver(each.variable, std::exchange(parts, parts + sizeof(partial)), place_.link->ranks, bytes);
+            if (const auto* const target = each.find<bound_reduction>())
+                target->deliver(target->variable, std::exchange(parts, parts + sizeof(partial)), place_.link->ranks,
+                                bytes);
     }
 
 private:
@@ -122,20 +121,19 @@ private:
         if (!repeats_) needs_.watch_for_writes();
         own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
         for (int n = 0; n < std::ssize(slots_); ++n)
-            if (slot(n).parts != nullptr && writes(n)) slot(n).parts->dirty = true;
+            if (slot(n).parts() != nullptr && writes(n)) slot(n).parts()->dirty = true;
     }
 
     /// Each part would find the faults of a whole array too, but tell them in its own indices.
     void check_whole_arrays() const {
-        const auto is_whole = [](const bound_slot& each) { return each.is_array && each.parts == nullptr; };
-        if (place_.own.empty() || std::ranges::none_of(slots_, is_whole)) return;
+        if (place_.own.empty() || std::ranges::none_of(slots_, &bound_slot::is_array)) return;
         piece trial{place_.own[0], {}, slots_};
-        for (bound_slot& each : trial.slots) each.is_array = is_whole(each);
+
         check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
     }
 
     reach wanted_of(int n) const {
-        const part_set* const field = slot(n).parts;
+        const part_set* const field = slot(n).parts();
         return field != nullptr && !all_.empty() ? field->within_halo(job_.reaches.begin()[n % count_]) : reach{};
     }
 
@@ -155,12 +153,12 @@ private:
             const reach wanted = wanted_of(n);
             if (wanted == reach{}) continue;
             offsets_ = hull(offsets_, wanted.bounds());
-            if (!stops_.refreshes_first(n % count_)) needs_.add(*slot(n).parts, wanted);
+            if (!stops_.refreshes_first(n % count_)) needs_.add(*slot(n).parts(), wanted);
         }
     }
 
     void plan_refresh(int n, span levels) const {
-        if (const part_set* const field = slot(n).parts; field != nullptr)
+        if (const part_set* const field = slot(n).parts(); field != nullptr)
             halo_planner(*field, place_.periodic).fetch(wanted_of(n), {}, levels);
     }
 
@@ -196,23 +194,23 @@ private:
         own.partials.resize(reduces_ ? slots_.size() : 0);
         for (std::size_t n = 0; n < slots_.size(); ++n) {
             bound_slot& each = own.slots[n];
-            if (const part_set* const field = each.parts; field != nullptr) {
-                each = field->slots[place_.part_of(block)];
-                each.name = slots_[n].name;
-            } else if (each.is_array) {
-                move_origin(each, origin);
-            } else if (each.deliver != nullptr) {
-                each.variable = start_partial(own.partials[n], each);
-                each.variable_bytes = sizeof(partial);
-                each.deliver = job_.to_part[static_cast<int>(n) % count_];
+            if (const part_set* const field = each.parts(); field != nullptr) {
+                each.value = field->arrays[place_.part_of(block)];
+            } else if (each.is_array()) {
+                move_origin(each.array(), origin);
+            } else if (each.is_reduction()) {
+                bound_reduction& target = each.reduction();
+                target.variable = start_partial(own.partials[n], target);
+                target.variable_bytes = sizeof(partial);
+                target.deliver = job_.to_part[static_cast<int>(n) % count_];
             }
         }
         const position from_domain = corner_of(moved(place_.layout.points(block), negated(corner_of(all_))));
         check(own, {corner_of(moved(points, negated(origin))), size_of(points)}, {from_domain, size_of(all_)});
     }
 
-    static void* start_partial(partial& own, const bound_slot& reduction) {
-        return std::memcpy(own.bits, &reduction.at.origin, sizeof own.bits);
+    static void* start_partial(partial& own, const bound_reduction& reduction) {
+        return std::memcpy(own.bits, &reduction.identity, sizeof own.bits);
     }
 
     /// A back end that maps arrays changes the slots.

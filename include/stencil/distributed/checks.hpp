@@ -27,11 +27,11 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
         return flow.slots[static_cast<int>(&slot - slots.data()) % code.slots.size];
     };
     for (const bound_slot& slot : slots) {
-        const part_set* const field = slot.parts;
+        const part_set* const field = slot.parts();
         if (field != nullptr && field->place.get() != &place)
             check_same_place(*field, place, std::string("'").append(slot.name).append("'").c_str());
-        if (slot.variable != nullptr) check_host_variable(slot.name, slot.variable);
-        if (!slot.is_array || flow_of(slot).written.empty()) continue;
+        if (slot.is_reduction()) check_host_variable(slot.name, slot.reduction().variable);
+        if ((!slot.is_array() && field == nullptr) || flow_of(slot).written.empty()) continue;
         if (field == nullptr)
             fail("'%s' is written, but is not distributed as other fields of the call are. Bind a distributed_field.",
                  slot.name);
@@ -40,7 +40,7 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
                  slot.name);
         // A thin part may write none of the points that it reads.
         for (const bound_slot& other : slots)
-            if (&other != &slot && other.parts == field && !flow_of(other).read.empty())
+            if (&other != &slot && other.parts() == field && !flow_of(other).read.empty())
                 fail("'%s' is written, and overlaps '%s'. Give it a field of its own.", slot.name, other.name);
     }
 }

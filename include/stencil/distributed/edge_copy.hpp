@@ -11,7 +11,7 @@ namespace stencil::detail {
 
 /// Some points of one part.
 struct part_points {
-    const bound_slot* part;
+    const bound_array* part;
     box points;
 };
 

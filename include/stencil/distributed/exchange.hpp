@@ -22,7 +22,7 @@ public:
     }
 
     /// Copies some points from their owners to an array at a block's place, whose (0, 0, 0) stands for `origin`.
-    void fetch_into(const bound_slot* array, position origin, int block, const box& wanted) const {
+    void fetch_into(const bound_array* array, position origin, int block, const box& wanted) const {
         if (wanted.empty()) return;
         for_sources(block, wanted, [&](int source, const box& points, position shift) {
             endpoint target = field_.end_at(block, {});

@@ -194,7 +194,7 @@ private:
         set_ = {place, {}, dimensions_of<T>, Axes, width, components, place->fields_made + 1};
         deferred_error made;
         made.attempt([&] {
-            set_.slots.reserve(place->own.size());
+            set_.arrays.reserve(place->own.size());
             parts_.resize(place->own.size());
         });
         made.attempt([&] { check_sizes("halo", width); });
@@ -209,7 +209,7 @@ private:
                                      std::is_integral_v<element_type>, static_cast<int>(Axes),
                                      dimensions_of<T>.count(1)));
         ++place->fields_made;  // Only now, as a rank that has left an observer takes part without making one.
-        for (field<T, Axes>& part : parts_) set_.slots.push_back(slot_for(view_of(part)));
+        for (field<T, Axes>& part : parts_) set_.arrays.push_back(array_of(view_of(part)));
     }
 
     bool is_like(const distributed_field& other) const {
@@ -227,7 +227,7 @@ private:
     void move_into_memory_of(distributed_field& earlier) {
         for (std::size_t n = 0; n < parts_.size(); ++n) earlier.parts_[n] = parts_[n];
         parts_.swap(earlier.parts_);
-        set_.slots.swap(earlier.set_.slots);
+        set_.arrays.swap(earlier.set_.arrays);
         set_.expose();
     }
 
@@ -257,7 +257,7 @@ private:
                                          .window({corner_of(moved(points, negated(origin))), size_of(points)});
         const bool direct = host_reaches(target.place());
         field<T, Axes> staged = part_like(direct ? shape{} : size_of(points), {}, data_place::host());
-        const cursor array = slot_for(direct ? target : staged.view()).at;
+        const cursor array = cursor_of(direct ? target : staged.view());
         for (index_t n = 0; n < components() * set_.dims.count(1); ++n)
             for_each_in(points, [&, own = component_of(array, set_.dims, n)](position at) {
                 auto& element = *reinterpret_cast<element_type*>(
@@ -271,10 +271,10 @@ private:
     }
 
     template <class Other, axes OtherAxes>
-    static detail::bound_slot checked(const view<Other, OtherAxes>& whole) {
+    static detail::bound_array checked(const view<Other, OtherAxes>& whole) {
         if constexpr (!std::is_same_v<const Other, const T> || OtherAxes != Axes)
             detail::refuse::unlike_arrays<view<Other, OtherAxes>, distributed_field>();
-        return detail::slot_for(whole);
+        return detail::array_of(whole);
     }
 
     template <class Self, class Action>

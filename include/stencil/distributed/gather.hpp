@@ -13,7 +13,7 @@ namespace detail {
 
 inline bool is_root(const transport& link, int root) { return root == every_rank || root == link.rank; }
 
-inline void check_whole(const part_set& field, const bound_slot& array, bool written) {
+inline void check_whole(const part_set& field, const bound_array& array, bool written) {
     const shape size = field.size();
     if (array.size != size)
         fail(
@@ -29,7 +29,7 @@ inline void check_whole(const part_set& field, const bound_slot& array, bool wri
 }
 
 /// Copies the points that the parts own, as far as `array` has them too. That is used on the root alone.
-inline void copy_whole(const part_set& field, const bound_slot& array, int root, bool to_array) {
+inline void copy_whole(const part_set& field, const bound_array& array, int root, bool to_array) {
     composite_state& place = field.home();
     const std::lock_guard lock(place.in_use);
     transport& link = *place.link;

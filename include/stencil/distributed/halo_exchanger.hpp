@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/distributed/partition.hpp"
 #include "stencil/distributed/transport.hpp"
 #include "stencil/places/transfer.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil {
 
@@ -25,7 +25,7 @@ namespace detail {
 struct endpoint {
     int id = 0, rank = 0;
     execution_place place{};
-    const bound_slot* array = nullptr;
+    const bound_array* array = nullptr;
     position corner{};  ///< In the array's own indices.
 };
 
@@ -48,7 +48,7 @@ public:
         message& own = messages_[{from.id, to.id}];
         own.from = from;
         own.to = to;
-        const bound_slot& array = *(is_here(from) ? from : to).array;
+        const bound_array& array = *(is_here(from) ? from : to).array;
         const strides dense{array.element, array.element * size.i, array.element * size.i * size.j};
         for (index_t n = 0; n < array.at.components.count * dims.count(1); ++n) {
             // The side that is elsewhere is never used.
@@ -76,8 +76,8 @@ public:
             if (on_device(own.from)) own.packed = buffer(own.from.place.affine_data_place());
             if (on_device(own.to)) own.landed = buffer(own.to.place.affine_data_place());
             if (goes_by_host(own))
-                own.staged =
-                    buffer(on_cuda(own.from) || on_cuda(own.to) ? data_place::pinned_host() : data_place::host());
+                own.staged = buffer(reaches_pinned(own.from) || reaches_pinned(own.to) ? data_place::pinned_host()
+                                                                                       : data_place::host());
             own.capacity = own.bytes;
         }
     }
@@ -141,20 +141,27 @@ private:
 
     bool is_here(const endpoint& end) const { return end.rank == link_.rank; }
     bool on_device(const endpoint& end) const { return is_here(end) && !end.place.is_host(); }
-    bool on_cuda(const endpoint& end) const { return on_device(end) && api_of(end.place) == device_api::cuda; }
+    bool reaches_pinned(const endpoint& end) const {
+        return on_device(end) && end.place.reaches(data_place::pinned_host());
+    }
+    /// Whether it goes between two devices that can copy to each other.
+    bool joins_peers(const message& own) const {
+        const device_api api = api_of(own.from.place);
+        return on_device(own.from) && on_device(own.to) && api == api_of(own.to.place) && !api.only_host_copies;
+    }
 
     bool is_direct(const message& own) const {
         return is_here(own.from) && is_here(own.to) &&
                (own.from.place == own.to.place || (own.from.place.is_host() && own.to.place.is_host()));
     }
     bool goes_by_host(const message& own) const {
-        if (is_here(own.from) && is_here(own.to)) return !on_cuda(own.from) || !on_cuda(own.to);
+        if (is_here(own.from) && is_here(own.to)) return !joins_peers(own);
         return !link_.reaches_devices || !(on_device(own.from) || on_device(own.to));
     }
 
     /// Without peer access, CUDA takes a copy between two devices through the host's memory.
     void connect(const message& own) const {
-        if (!on_cuda(own.from) || !on_cuda(own.to)) return;
+        if (!joins_peers(own)) return;
         const int source = device_of(own.from.place.affine_data_place());
         const int target = device_of(own.to.place.affine_data_place());
         if (source != target) runtime_for(own.from.place).enable_peer_access(source, target);

@@ -18,7 +18,7 @@ public:
         : loop_(loop), job_(job), place_(place), slots_(slots), count_(job.code.slots.size), call_(call) {
         const std::lock_guard lock(place.in_use);
         for (const bound_slot& slot : slots)
-            if (slot.parts != nullptr && slot.parts->place.get() == &place) kept_ = slot.parts->place;
+            if (slot.parts() != nullptr && slot.parts()->place.get() == &place) kept_ = slot.parts()->place;
         own.attempt([&] {
             loop.check(job.code, slots);
             for (int n = 0; n < std::ssize(slots); ++n) check_field(n);
@@ -33,10 +33,10 @@ public:
 
         forget_halos();
         for (index_t turn = 0; turn < loop.rotation_period(); ++turn) {
-            std::vector<bound_slot> transposed = slots;
+            std::vector<bound_slot> rotated = slots;
             for (int n = 0; n < std::ssize(slots); ++n)
-                transposed.begin()[n].parts = slots.begin()[source_of(loop.time_levels, count_, n, turn)].parts;
-            turns_.emplace_back(job, place, std::move(transposed), true).prepare({loop.where}, {}, call_);
+                rotated.begin()[n].value = slots.begin()[source_of(loop.time_levels, count_, n, turn)].value;
+            turns_.emplace_back(job, place, std::move(rotated), true).prepare({loop.where}, {}, call_);
         }
     }
 
@@ -81,15 +81,15 @@ public:
 
 private:
     const part_set& field_in(int slot, index_t turn) const {
-        return *slots_.begin()[source_of(loop_.time_levels, count_, slot, turn)].parts;
+        return *slots_.begin()[source_of(loop_.time_levels, count_, slot, turn)].parts();
     }
 
     void check_field(int n) const {
         const bound_slot& slot = slots_.begin()[n];
-        if (slot.parts == nullptr) return;
-        check_same_place(*slot.parts, place_, std::string("'").append(slot.name).append("'").c_str());
+        if (slot.parts() == nullptr) return;
+        check_same_place(*slot.parts(), place_, std::string("'").append(slot.name).append("'").c_str());
         for (const bound_slot& other : slots_)
-            if (loop_.changes(n % count_) && &other != &slot && other.parts == slot.parts)
+            if (loop_.changes(n % count_) && &other != &slot && other.parts() == slot.parts())
                 fail("'%s' changes between steps, and overlaps '%s'. Give it a field of its own.", slot.name,
                      other.name);
     }
@@ -106,7 +106,7 @@ private:
 
     void forget_halos() const {
         for (const bound_slot& slot : slots_)
-            if (slot.parts != nullptr) slot.parts->dirty = true;
+            if (slot.parts() != nullptr) slot.parts()->dirty = true;
     }
 
     void run_step(index_t step, index_t turn, deferred_error& own) {
@@ -129,9 +129,10 @@ private:
         for (int first = 0; first < std::ssize(slots_); first += count_)
             for (const std::vector<int>& set : loop_.time_levels.sets)
                 for (const int block : place_.own) {
-                    std::vector<bound_slot> arrays;
+                    std::vector<bound_array> arrays;
                     arrays.reserve(set.size());
-                    for (const int slot : set) arrays.push_back(field_in(first + slot, 0).slots[place_.part_of(block)]);
+                    for (const int slot : set)
+                        arrays.push_back(field_in(first + slot, 0).arrays[place_.part_of(block)]);
                     const set_swaps swaps(arrays, job_.code.slots[set[0]].dims, turns);
                     loop_.swap(place_.place_of(block), swaps.pairs, swaps.points);
                 }

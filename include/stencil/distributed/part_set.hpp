@@ -11,7 +11,7 @@ namespace stencil::detail {
 
 struct part_set {
     std::shared_ptr<composite_state> place{};
-    std::vector<bound_slot> slots{};  ///< One for each block of this process.
+    std::vector<bound_array> arrays{};  ///< One for each block of this process.
     dimensions dims{};
     axes own_axes = axes::ijk;
     halo width{};
@@ -49,7 +49,7 @@ struct part_set {
         const extent deepest = valid.bounds();
         for (const int block : place->own) {
             place->place_of(block).wait();
-            const bound_slot& part = slots[place->part_of(block)];
+            const bound_array& part = arrays[place->part_of(block)];
             const box global = place->layout.points(block);
             for (int axis = 0; axis < 3; ++axis) {
                 const index_t depth = greatest(-along(deepest, axis).lower, along(deepest, axis).upper);
@@ -123,7 +123,7 @@ struct part_set {
         if (end.rank != place->link->rank) return end;
         const position origin = corner_of(interior(block));
         end.place = place->place_of(block);
-        end.array = &slots[place->part_of(block)];
+        end.array = &arrays[place->part_of(block)];
         end.corner = {corner.i - origin.i, corner.j - origin.j, corner.k - origin.k};
         return end;
     }

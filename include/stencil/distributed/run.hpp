@@ -12,16 +12,10 @@ struct value_traits<bound_distributed<T, Axes>> : value_traits<view<T, Axes>> {
     static constexpr bool in_parts = true;
 
     template <class Precision>
-    static bound_slot bind(bound_distributed<T, Axes> given, index_t /*item*/) {
-        const shape size = given.set->place != nullptr ? given.set->size() : shape{};
-        // It has no memory, so its origin only tells it from a field that an observer may put in its place.
-        const std::uintptr_t identity =
-            hashed(reinterpret_cast<std::uintptr_t>(given.set->place.get()), given.set->serial);
-        return {.at = {.origin = identity, .components = {given.set->components}},
-                .is_array = true,
-                .along = Axes,
-                .size = size,
-                .parts = given.set};
+    static bound_parts bind(bound_distributed<T, Axes> given, index_t /*item*/) {
+        const part_set& field = *given.set;
+        return {&field, Axes, field.place != nullptr ? field.size() : shape{}, field.components,
+                hashed(reinterpret_cast<std::uintptr_t>(field.place.get()), field.serial)};
     }
 };
 
@@ -91,11 +85,11 @@ struct distributed_program {
 [[gnu::noinline]] inline composite_state* place_among(const std::vector<bound_slot>& slots,
                                                       const deferred_error& so_far) {
     for (const bound_slot& slot : slots)
-        if (slot.parts != nullptr && slot.parts->place != nullptr) return slot.parts->place.get();
+        if (slot.parts() != nullptr && slot.parts()->place != nullptr) return slot.parts()->place.get();
     transport alone;
     if (so_far.failed()) so_far.raise(alone);
     for (const bound_slot& slot : slots)
-        if (slot.parts != nullptr) slot.parts->home();
+        if (slot.parts() != nullptr) slot.parts()->home();
     return nullptr;
 }
 

@@ -32,7 +32,7 @@ public:
     void apply(const part_set& field, index_t step) const {
         std::size_t n = 0;
         for (const sparse_work& part : parts_) {
-            rule_.run(place_.place_of(place_.own[n]), part.task(field.slots[n], step));
+            rule_.run(place_.place_of(place_.own[n]), part.task(field.arrays[n], step));
             ++n;
         }
     }

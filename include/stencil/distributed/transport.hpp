@@ -54,33 +54,23 @@ std::vector<T> from_all_ranks(transport& link, const T& own) {
 }
 
 /// Holds back the first failure, so that a rank can go on taking part until all know of it.
-class deferred_error {
+class deferred_error : public first_exception {
 public:
-    deferred_error() = default;
-    explicit deferred_error(std::exception_ptr failure) : failure_(std::move(failure)) {}
+    using first_exception::first_exception;
 
     /// Does nothing once there is a failure.
     void attempt(auto action) noexcept {
-        try {
-            if (!failed()) allocating("the tables of this call", action);
-        } catch (...) {
-            failure_ = std::current_exception();
-        }
+        unless_failed([&] { allocating("the tables of this call", action); });
     }
-    void add(const deferred_error& other) {
-        if (!failed()) failure_ = other.failure_;
-    }
-
-    bool failed() const { return failure_ != nullptr; }
 
     /// All ranks call it, and some have failed. Each throws the message of the first of those.
     [[noreturn, gnu::cold]] void raise(transport& link) const {
-        if (link.ranks == 1) std::rethrow_exception(failure_);
+        if (link.ranks == 1) rethrow();
         int first = 0;
         for (const std::vector<int> all = from_all_ranks(link, int{failed()}); all.begin()[first] == 0;) ++first;
         char message[1024]{};
         try {
-            if (link.rank == first) std::rethrow_exception(failure_);
+            if (link.rank == first) rethrow();
         } catch (const std::exception& fault) {
             std::snprintf(message, sizeof message, "%s", fault.what());
         } catch (...) {
@@ -91,9 +81,6 @@ public:
         throw error(
             std::string(message).append(stop).append(" Found on rank ").append(std::to_string(first)).append("."));
     }
-
-private:
-    std::exception_ptr failure_;
 };
 
 /// A hash of what must be the same on all ranks in one call.

@@ -23,14 +23,15 @@ inline bound_slot checked_slot(const parameter& p, foreign_value& given, const e
     if (given.origin.count > axis_count(p.is_array() ? p.along : axes::none))
         fail("the origin of '%s' has %d numbers, but takes one for each axis of an array %s.", p.name,
              given.origin.count, dimensions_in_words(p).c_str());
-    if (p.kind == parameter_kind::reduction) return {.variable = &(given.bits = p.start)};
+    if (p.kind == parameter_kind::reduction) return {p.name, bound_reduction{&(given.bits = p.start)}};
     if (p.kind == parameter_kind::points) return {};
     if (given.rank == 0 && given.data == nullptr) fail("'%s' is missing. Give it a value.", p.name);
     if (p.kind == parameter_kind::number || (given.rank == 0 && p.may_be_number()))
-        return {.at = {bits_of_number(p, given)}, .element = p.type.bytes, .repeats = p.is_array()};
+        return {p.name,
+                bound_number{.bits = bits_of_number(p, given), .element = p.type.bytes, .broadcast = p.is_array()}};
 
     check_foreign_array(p, given, place);
-    return slot_of(p, given);
+    return {p.name, array_of(p, given)};
 }
 
 /// A plane among volumes might be meant for every level, or be a mistake.
@@ -51,13 +52,13 @@ inline void check_equal_ranks(const std::vector<parameter>& all, const foreign_v
 inline index_t cost_of_axis(const std::vector<parameter>& all, const checked_call& call, int axis) {
     index_t cost = 0;
     for (std::size_t n = 0; n < all.size(); ++n) {
-        const bound_slot& slot = call.slots[n];
-        if (!all[n].is_array() || !slot.is_array) continue;
-        const index_t step = has_axis(slot.along, axis) ? along(slot.at.steps, axis) / slot.element : 1;
-        const index_t own = along(call.size, axis) * slot.element < cache_line ? 16
-                            : step == 1                                        ? 0
-                                                                               : least<index_t>(2 + std::abs(step), 8);
-        cost += own << 2 * axis_count(slot.along);
+        if (!all[n].is_array() || !call.slots[n].is_array()) continue;
+        const bound_array& array = call.slots[n].array();
+        const index_t step = has_axis(array.along, axis) ? along(array.at.steps, axis) / array.element : 1;
+        const index_t own = along(call.size, axis) * array.element < cache_line ? 16
+                            : step == 1                                         ? 0
+                                                                                : least<index_t>(2 + std::abs(step), 8);
+        cost += own << 2 * axis_count(array.along);
     }
     return cost;
 }
@@ -75,7 +76,7 @@ constexpr axes transposed(axes all, int axis) {
     return has_axis(all, 0) == has_axis(all, axis) ? all : static_cast<axes>(static_cast<int>(all) ^ (1 | 1 << axis));
 }
 
-inline void transpose(bound_slot& array, int axis) {
+inline void transpose(bound_array& array, int axis) {
     array.at.steps = transposed(array.at.steps, axis);
     array.at.memory = transposed(array.at.memory, axis);
     array.size = transposed(array.size, axis);
@@ -85,7 +86,7 @@ inline void transpose(bound_slot& array, int axis) {
 }
 
 /// Locations count from the domain's first point, along the target's own axes.
-inline sparse_points points_of(const parameter& p, const foreign_value& given, const bound_slot& target, int axis) {
+inline sparse_points points_of(const parameter& p, const foreign_value& given, const bound_array& target, int axis) {
     if (given.rank == 1 && given.empty()) return {};
     if (given.rank != 2 || given.size[1] > axis_count(target.along) || !host_reaches(given.place))
         fail<type_mismatch>("the locations of '%s' must be an array (points, axes) on the host, with at most %d axes.",
@@ -126,10 +127,10 @@ inline void call_exported(const variant& code, const foreign_call& given) {
     for (std::size_t n = 0; n < all.size(); ++n) {
         if (all[n].kind != parameter_kind::points) continue;
         call.points.resize(all.size());
-        call.points[n] = points_of(all[n], given.values[n], call.slots.begin()[all[n].target], axis);
+        call.points[n] = points_of(all[n], given.values[n], call.slots.begin()[all[n].target].array(), axis);
     }
     for (std::size_t n = 0; n < all.size(); ++n)
-        if (call.slots[n].is_array) transpose(call.slots[n], all[n].is_array() ? axis : 0);
+        if (call.slots[n].is_array()) transpose(call.slots[n].array(), all[n].is_array() ? axis : 0);
     call.size = transposed(call.size, axis);
     code.run[axis](call);
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/data/sparse_points.hpp"
 #include "stencil/interop/number_type.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

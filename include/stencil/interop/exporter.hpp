@@ -256,7 +256,7 @@ auto export_function(const char* name, const Backend& backend, const Computation
     if constexpr ((refers<Given> || ...)) refuse::export_refers<Given...>();
     exported_function f{.name = name, .backend = executor<Backend>::name, .place = backend.place, .iterates = Iterates};
     if constexpr (executor<Backend>::on_device) {
-        f.has_streams = executor<Backend>::api == device_api::cuda;
+        f.has_streams = executor<Backend>::api() == cuda_api;
         f.waits = !backend.asynchronous;
     }
     [[maybe_unused]] const auto add_words = [&f]<class Each>(const Each& each) {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <utility>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/interop/exported.hpp"
 #include "stencil/places/host_memory.hpp"
-#include "stencil/run/place.hpp"
 
 namespace stencil::detail {
 
@@ -130,7 +130,7 @@ inline void check_layout(const parameter& p, const foreign_value& given) {
 
 inline std::string in_words(const execution_place& place) {
     if (place.is_host()) return "the host";
-    return api_of(place) == device_api::cuda && follows_fields(place) ? "a CUDA device" : place.name();
+    return api_of(place) == cuda_api && follows_fields(place) ? any_device_in_words(cuda_api) : place.name();
 }
 
 inline void check_foreign_array(const parameter& p, const foreign_value& given, const execution_place& place) {
@@ -149,23 +149,22 @@ inline void check_foreign_array(const parameter& p, const foreign_value& given, 
 }
 
 /// In the array's own indices, which `settle_domain` then moves.
-inline bound_slot slot_of(const parameter& p, const foreign_value& given) {
-    bound_slot slot{.name = p.name,
-                    .at = {reinterpret_cast<std::uintptr_t>(given.data)},
-                    .element = p.type.bytes,
-                    .is_array = true,
-                    .along = p.along,
-                    .place = given.place};
+inline bound_array array_of(const parameter& p, const foreign_value& given) {
+    bound_array array{.at = {reinterpret_cast<std::uintptr_t>(given.data)},
+                      .element = p.type.bytes,
+
+                      .along = p.along,
+                      .place = given.place};
     const int axes_given = given.rank - p.dims.rank;
     for (int n = 0; n < axis_count(p.along); ++n) {
         const int axis = nth_axis(p.along, n);
-        const index_t length = along(slot.size, axis) = n < axes_given ? given.size[n] : 1;
-        along(slot.at.memory, axis) = {0, length};
-        along(slot.at.steps, axis) = length > 1 ? given.steps[n] : 0;
+        const index_t length = along(array.size, axis) = n < axes_given ? given.size[n] : 1;
+        along(array.at.memory, axis) = {0, length};
+        along(array.at.steps, axis) = length > 1 ? given.steps[n] : 0;
     }
-    if (p.dims.rank > 0) slot.at.components.count = checked_count(given.size[axes_given]);
-    for (int d = 0; d < p.dims.rank; ++d) slot.at.components.steps[d] = given.steps[axes_given + d];
-    return slot;
+    if (p.dims.rank > 0) array.at.components.count = checked_count(given.size[axes_given]);
+    for (int d = 0; d < p.dims.rank; ++d) array.at.components.steps[d] = given.steps[axes_given + d];
+    return array;
 }
 
 }  // namespace stencil::detail

@@ -48,22 +48,22 @@ public:
     void place(index_t size) const {
         // No origin is applied before all are found, as the lengths decide them.
         for (int n = 0; n < count_; ++n)
-            if (has(n)) along(slots_[n].touched, axis_).lower = checked_origin(n, size);
+            if (has(n)) along(slots_[n].array().touched, axis_).lower = checked_origin(n, size);
         for (int n = 0; n < count_; ++n)
             if (has(n)) check_filled(n, size);
         for (int n = 0; n < count_; ++n) {
             if (!has(n)) continue;
             position first;
-            along(first, axis_) = std::exchange(along(slots_[n].touched, axis_).lower, 0);
-            move_origin(slots_[n], first);
-            along(slots_[n].size, axis_) = size;
+            along(first, axis_) = std::exchange(along(slots_[n].array().touched, axis_).lower, 0);
+            move_origin(slots_[n].array(), first);
+            along(slots_[n].array().size, axis_) = size;
         }
     }
 
 private:
-    bool has(int n) const { return parameters_[n].is_array() && has_axis(slots_[n].along, axis_); }
+    bool has(int n) const { return parameters_[n].is_array() && has_axis(slots_[n].along(), axis_); }
     bool counts(int n) const { return has(n) && (axis_ != 2 || !parameters_[n].any_length); }
-    index_t length(int n) const { return along(slots_[n].size, axis_); }
+    index_t length(int n) const { return slots_[n].length(axis_); }
     extent::range reach(int n) const { return along(parameters_[n].reach, axis_); }
     const char* name(int n) const { return parameters_[n].name; }
 
@@ -78,7 +78,7 @@ private:
     /// The number of this axis among an array's own.
     int own_axis(int n) const {
         int own = 0;
-        while (nth_axis(slots_[n].along, own) != axis_) ++own;
+        while (nth_axis(slots_[n].along(), own) != axis_) ++own;
         return own;
     }
 
@@ -116,7 +116,7 @@ private:
     /// A condition overwrites all that lies beyond its side, so the caller must have said that this is halo.
     void check_filled(int n, index_t size) const {
         const unsigned sides = parameters_[n].filled_sides >> 2 * axis_;
-        const index_t first = along(slots_[n].touched, axis_).lower;
+        const index_t first = along(slots_[n].array().touched, axis_).lower;
         const span kept{(sides & 1) != 0 ? first : 0, (sides & 2) != 0 ? first + size : length(n)};
         if (!counts(n) || kept.size() == length(n)) return;
         const std::optional<span> interior = interior_of(n);

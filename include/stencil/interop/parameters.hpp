@@ -15,8 +15,8 @@ struct prepared {
 template <class View>
 struct value_traits<prepared<View>> : value_traits<View> {
     template <class Precision>
-    static bound_slot bind(prepared<View> given, index_t /*item*/) {
-        return *given.slot;
+    static auto bind(prepared<View> given, index_t /*item*/) {
+        return given.slot->value;
     }
 };
 
@@ -72,7 +72,7 @@ struct declared_parameter<Computation, Real, Name, declared_number<T>> {
 
     template <int Axis>
     static auto bind(const bound_slot& slot) {
-        return Name{} = number_at<at_precision<T, Real>>(&slot.at.origin);
+        return Name{} = number_at<at_precision<T, Real>>(&slot.number().bits);
     }
 };
 
@@ -90,19 +90,19 @@ struct declared_parameter<Computation, Real, Name, declared_reduction<Op, T>> {
 
     template <int Axis>
     static auto bind(const bound_slot& slot) {
-        return binding<Name, target>{{static_cast<T*>(slot.variable)}};
+        return binding<Name, target>{{static_cast<T*>(slot.reduction().variable)}};
     }
 };
 
 /// A view of (points, steps), with the data dimensions of `T`.
 template <class T>
-view<T> series_view(const bound_slot& slot, int dimension = 0) {
+view<T> series_view(const bound_array& array, int dimension = 0) {
     if constexpr (std::is_array_v<T>) {
-        return series_view<std::remove_extent_t<T>>(slot, dimension + 1)
-            .template with_components<std::extent_v<T>>(slot.at.components.steps[dimension] / slot.element);
+        return series_view<std::remove_extent_t<T>>(array, dimension + 1)
+            .template with_components<std::extent_v<T>>(array.at.components.steps[dimension] / array.element);
     } else {
-        return {reinterpret_cast<T*>(slot.at.origin), slot.size,
-                strides{slot.at.steps.i / slot.element, slot.at.steps.j / slot.element}, slot.place};
+        return {reinterpret_cast<T*>(array.at.origin), array.size,
+                strides{array.at.steps.i / array.element, array.at.steps.j / array.element}, array.place};
     }
 }
 

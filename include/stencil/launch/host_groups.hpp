@@ -64,7 +64,7 @@ public:
 
     /// A thread's exception is kept before its barriers give way, so it comes before the errors that those throw.
     void run(index_t rank, const auto& work) noexcept {
-        failure_.attempt(work);
+        failure_.capture(work);
         for (int n = 0; n < all.count; ++n)
             if (all.tiers[n].barrier) barrier(n, rank).abandon();
     }

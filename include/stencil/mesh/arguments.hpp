@@ -109,9 +109,9 @@ struct constant_argument : argument {
     template <bool Extruded, class Real>
     using operand = constant_operand<Form, Real>;
 
-    mutable element_in<Form> numbers[std::size_t{component_count<Form>}]{};
+    element_in<Form> numbers[std::size_t{component_count<Form>}]{};
 
-    use describe() const { return {.slot = {.variable = numbers}}; }
+    use describe() const { return {.slot = {nullptr, bound_struct{numbers}}}; }
 };
 
 template <mode Mode, class Form>
@@ -124,10 +124,8 @@ struct total_argument : argument {
 
     use describe() const {
         return {.how = Mode,
-                .slot = {.element = sizeof(element_in<Form>),
-                         .variable = variable,
-                         .variable_bytes = sizeof(Form),
-                         .deliver = deliver},
+                .slot = {nullptr,
+                         bound_reduction{.variable = variable, .variable_bytes = sizeof(Form), .deliver = deliver}},
                 .dims = dimensions_of<Form>,
                 .numbers = combiner_for<Mode, typename target::type>};
     }

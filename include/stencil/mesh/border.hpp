@@ -79,19 +79,4 @@ private:
     sequence<std::byte> messages_;
 };
 
-/// Gives the ghosts of an array on the host their owners' values. All ranks call it.
-template <class T>
-void update_ghosts(transport& link, const border& shared, sequence<T>& values) {
-    side_values own(shared.own, sizeof(T)), ghost(shared.ghost, sizeof(T));
-    const auto row = [](side_values& side, index_t n) { return &side.rows[n * index_t{sizeof(T)}]; };
-    for (index_t n = 0; n < own.nodes().items.size(); ++n)
-        std::memcpy(row(own, n), &values[own.nodes().items[n]], sizeof(T));
-    ghost.expect(link);
-    own.send(link);
-    link.wait();
-    ghost.accept();
-    for (index_t n = 0; n < ghost.nodes().items.size(); ++n)
-        std::memcpy(&values[ghost.nodes().items[n]], row(ghost, n), sizeof(T));
-}
-
 }  // namespace stencil::mesh::detail

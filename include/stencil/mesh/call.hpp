@@ -1,9 +1,9 @@
 // A loop and its arguments, without their types.
 #pragma once
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/sparsity.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::mesh::detail {
 
@@ -15,7 +15,7 @@ using total_word = std::uint64_t;
 
 struct use {
     mode how = mode::read;
-    bound_slot slot{};  ///< Of data or a matrix. Of a global, just the `variable`.
+    bound_slot slot{};  ///< An array for data or a matrix, a reduction for a global result, or a struct for constants.
     dimensions dims{};
     combiner numbers{};  ///< For its elements, or for the words of a global result.
     bool is_atomic = false;
@@ -40,13 +40,15 @@ struct use {
     bool streams = false;
     unsigned char* marks = nullptr;  ///< As in `write_marks`, if the loop must keep any.
 
+    index_t element() const { return is_total() ? slot.reduction().variable_bytes / dims.count() : slot.element(); }
+    data_place place() const { return slot.is_array() ? slot.array().place : data_place::host(); }
     bool is_total() const { return on == nullptr && how != mode::read; }
-    index_t bytes() const { return slot.at.memory.i.size() * dims.count() * slot.element; }
+    index_t bytes() const { return slot.array().at.memory.i.size() * dims.count() * element(); }
     bool reaches_ghosts() const { return ghosts != nullptr && through != nullptr && through->reaches_ghosts; }
 
     node_array array() const {
-        return {slot.at.origin, slot.element, dims.count(), slot.at.steps.i,
-                dims.rank > 0 ? slot.at.components.steps[dims.rank - 1] : 0};
+        const cursor& at = slot.array().at;
+        return {at.origin, element(), dims.count(), at.steps.i, dims.rank > 0 ? at.components.steps[dims.rank - 1] : 0};
     }
 };
 

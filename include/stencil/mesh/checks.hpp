@@ -1,9 +1,10 @@
 // What a loop is refused for, before it writes anything.
 #pragma once
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/mesh/call.hpp"
 #include "stencil/places/addresses.hpp"
-#include "stencil/run/place.hpp"
+#include "stencil/runtime/slot_bytes.hpp"
 
 namespace stencil::mesh::detail {
 
@@ -69,7 +70,7 @@ inline void check_ranks(const loop_call& call, const use& argument) {
 
 inline void find_slots(const loop_call& call, use& matrix) {
     check_target(call, matrix, *matrix.kept->columns, matrix.columns);
-    if (matrix.slot.size.i != matrix.kept->indices.items.size() * matrix.block)
+    if (matrix.slot.size().i != matrix.kept->indices.items.size() * matrix.block)
         fail("%s has been moved from. Give it a new matrix first.", call.label(matrix).c_str());
     matrix.slots = matrix.kept->slots_for(call.over.whole, *matrix.through, *matrix.columns);
     if (matrix.slots->keeps_all) return;
@@ -90,11 +91,11 @@ inline void find_slots(const loop_call& call, use& matrix) {
 inline void check_overlap(const loop_call& call, int earlier, int later) {
     use &a = call.uses[earlier], &b = call.uses[later];
     const auto bytes = [](const use& each) {
-        const auto first = static_cast<index_t>(
-            each.on != nullptr ? each.slot.at.origin : reinterpret_cast<std::uintptr_t>(each.slot.variable));
-        return span{first, first + (each.on != nullptr ? each.bytes() : each.slot.variable_bytes)};
+        if (each.is_total()) return address_span(bytes_of(each.slot.reduction()));
+        return each.on != nullptr ? moved(span{0, each.bytes()}, static_cast<index_t>(each.slot.array().at.origin))
+                                  : span{};
     };
-    const bool apart = a.slot.place != b.slot.place && !(host_reaches(a.slot.place) && host_reaches(b.slot.place));
+    const bool apart = a.place() != b.place() && !(host_reaches(a.place()) && host_reaches(b.place()));
     // Data is its own twin also on a rank that has none of it.
     const bool one_data = a.ghosts != nullptr && a.ghosts == b.ghosts;
     if (!one_data && (apart || intersection(bytes(a), bytes(b)).size() <= 0)) return;
@@ -123,14 +124,14 @@ inline bool layers_meet(const loop_call& call, const use& argument) {
         argument.loop = &call.over.base();
         argument.first_total = totals;
         if (argument.is_total()) {
-            check_host_variable(argument.slot.name, argument.slot.variable);
+            check_host_variable(argument.slot.name, argument.slot.reduction().variable);
             totals += argument.dims.count();
         }
         for (int earlier = 0; earlier < n; ++earlier) check_overlap(call, earlier, n);
         if (argument.on == nullptr) continue;
         check_target(call, argument, *argument.on, argument.through);
         check_ranks(call, argument);
-        check_reach(argument.slot.name, argument.slot.place, call.place);
+        check_reach(argument.slot.name, argument.place(), call.place);
         if (argument.kept != nullptr) find_slots(call, argument);
     }
     for (const use& argument : call.uses) {

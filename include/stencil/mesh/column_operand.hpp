@@ -42,7 +42,7 @@ struct column_operand : operand_base {
     ghost_marker<Mode, Form, Arity> ghosts;
 
     column_operand(const use& given, data_place place)
-        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)),
+        : first(reinterpret_cast<stored_as<type>*>(given.slot.array().at.origin)),
           nodes(given.on->nodes),
           targets(given.on->at(place)),
           map(given, place),

@@ -1,6 +1,7 @@
 // Sets whose elements are extruded into columns.
 #pragma once
 
+#include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/set.hpp"
 
 namespace stencil::mesh {
@@ -85,7 +86,7 @@ inline std::shared_ptr<const layout> extrude(const layout& base, const std::vect
         for (const layer_range& layers : ranges) each.push_back(checked_column(base, layers));
         each.resize(static_cast<std::size_t>(base.nodes));
     });
-    if (base.shared) update_ghosts(*base.base->ranks->link, *base.shared, each);
+    if (base.shared) update_ghosts(*base.base->ranks->link, *base.shared, each.data(), sizeof(column));
     return extrude(base, {nullptr, 0, 0, kind == extrusion::periodic}, std::move(each));
 }
 

@@ -23,7 +23,7 @@ struct flat_operand : operand_base {
     ghost_marker<Mode, Form, Arity> ghosts;
 
     flat_operand(const use& given, data_place place)
-        : first(reinterpret_cast<stored_as<type>*>(given.slot.at.origin)),
+        : first(reinterpret_cast<stored_as<type>*>(given.slot.array().at.origin)),
           map(given, place),
           streams(given.streams),
           ghosts(given) {}

@@ -16,8 +16,7 @@ namespace detail {
 /// The back end at the place of the call. Only a loop whose results stay on the device may return before it is done.
 template <class Backend>
 Backend settled(const Backend& asked, loop_call& call) {
-    const auto on_device =
-        std::ranges::find_if(call.uses, [](const use& each) { return !host_reaches(each.slot.place); });
+    const auto on_device = std::ranges::find_if(call.uses, [](const use& each) { return !host_reaches(each.place()); });
     call.place = place_of(
         asked, on_device == call.uses.end() ? slice<const bound_slot>{} : slice<const bound_slot>{&on_device->slot, 1});
     return backend_at(asked, call.place, call.over.base().ranks || std::ranges::any_of(call.uses, &use::is_total));
@@ -34,8 +33,8 @@ inline std::vector<slot_use> arrays_in(loop_call& call) {
 inline void deliver_totals(const loop_call& call) {
     for (const use& each : call.uses)
         for (int n = 0; each.is_total() && n < each.dims.count(); ++n)
-            each.slot.deliver(static_cast<std::byte*>(each.slot.variable) + n * each.slot.element,
-                              reinterpret_cast<const std::byte*>(&call.totals[each.first_total + n]), 1, 0);
+            each.slot.reduction().deliver(static_cast<std::byte*>(each.slot.reduction().variable) + n * each.element(),
+                                          reinterpret_cast<const std::byte*>(&call.totals[each.first_total + n]), 1, 0);
 }
 
 /// All that does not depend on the functor.

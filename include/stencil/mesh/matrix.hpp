@@ -5,6 +5,7 @@
 
 #include "stencil/data/field.hpp"
 #include "stencil/mesh/access.hpp"
+#include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/sparsity.hpp"
 
 namespace stencil::mesh {
@@ -39,7 +40,7 @@ inline sequence<char> marks_of(const selection& chosen, const layout& set, const
         marks = sequence<char>(set.nodes);
         chosen.for_each_node([&](int element, int layer) { marks[set.find(element, layer)] = 1; });
     });
-    if (set.shared) update_ghosts(*set.base->ranks->link, *set.shared, marks);
+    if (set.shared) update_ghosts(*set.base->ranks->link, *set.shared, marks.data(), 1);
     return marks;
 }
 

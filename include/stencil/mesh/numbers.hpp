@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
+#include "stencil/codegen/forks.hpp"
 #include "stencil/codegen/one_lane.hpp"
-#include "stencil/codegen/value.hpp"
 #include "stencil/mesh/access.hpp"
 
 // The loops over entries and components must vanish, so that the gathered values stay in registers.
@@ -18,27 +18,13 @@
 
 namespace stencil::mesh::detail {
 
-/// As `needed_paths`, for a functor that has not been traced. The state belongs to the thread, so that a value is just
+/// Points to the `path_mask` of a functor that has not been traced. That belongs to the thread, so that a value is just
 /// its lanes. Where a functor has no branch, the compiler sees that `is_split` stays false.
 template <class Lanes>
 struct thread_fork {
-    using mask = typename Lanes::template of<bool>;
+    static inline thread_local path_mask<Lanes> own{};
 
-    struct state {
-        mask active;
-        bool is_split;
-
-        STENCIL_DETAIL_INLINE bool decide(mask condition) {
-            if (!Lanes::any(active & condition)) return false;
-            is_split = is_split || Lanes::any(active & ~condition);
-            active &= condition;
-            return true;
-        }
-    };
-
-    static inline thread_local state own{};
-
-    STENCIL_DETAIL_INLINE state* operator->() const { return &own; }
+    STENCIL_DETAIL_INLINE path_mask<Lanes>* operator->() const { return &own; }
     STENCIL_FN bool operator==(std::nullptr_t /*none*/) const { return false; }
 };
 

@@ -9,9 +9,8 @@ inline signature signature_of(const loop_call& call) {
     signature all("for_each");
     all.add(call.functor).add(call.over.whole->token);
     for (const use& each : call.uses)
-        all.add(static_cast<int>(each.how), each.on != nullptr ? each.on->token : -1, each.slot.element,
-                each.dims.count(), each.through != nullptr ? each.through->arity : 0,
-                each.ghosts != nullptr ? each.twin : -1);
+        all.add(static_cast<int>(each.how), each.on != nullptr ? each.on->token : -1, each.element(), each.dims.count(),
+                each.through != nullptr ? each.through->arity : 0, each.ghosts != nullptr ? each.twin : -1);
     return all;
 }
 
@@ -32,7 +31,7 @@ public:
             std::unique_ptr<exchange>& messages = each.ghosts->messages;
             if (!messages || messages->place != call.memory()) {
                 messages =
-                    std::make_unique<exchange>(*each.on->shared, each.dims.count() * each.slot.element, call.memory());
+                    std::make_unique<exchange>(*each.on->shared, each.dims.count() * each.element(), call.memory());
                 each.ghosts->are_current = false;
             }
             if (site_of(each).is_marked())
@@ -72,7 +71,7 @@ private:
     bool exchanges(int n) const { return (flags_ & reaches(n)) != 0 && (flags_ & is_stale(n)) != 0; }
 
     /// Whether its ghosts stay as an exchange leaves them. An OpenACC device works on a copy of the host's data.
-    bool keeps_ghosts(const use& each) const { return call_.place.reaches(each.slot.place); }
+    bool keeps_ghosts(const use& each) const { return call_.place.reaches(each.place()); }
 
     bool are_current(const use& each) {
         ghost_state& ghosts = *each.ghosts;

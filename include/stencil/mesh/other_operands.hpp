@@ -18,7 +18,7 @@ struct matrix_operand : operand_base {
     const int* slots;
 
     matrix_operand(const use& given, data_place place)
-        : values(reinterpret_cast<type*>(given.slot.at.origin)), slots(given.slots->positions.at(place)) {}
+        : values(reinterpret_cast<type*>(given.slot.array().at.origin)), slots(given.slots->positions.at(place)) {}
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
@@ -58,7 +58,8 @@ struct constant_operand : operand_base {
 
     constant_operand(const use& given, data_place /*place*/) {
         for (int n = 0; n < count; ++n)
-            numbers[n] = op::cast<type>::on(static_cast<const element_in<Given>*>(given.slot.variable)[n]);
+            numbers[n] =
+                op::cast<type>::on(static_cast<const element_in<Given>*>(given.slot.find<bound_struct>()->address)[n]);
     }
 
     template <class S, class Step>

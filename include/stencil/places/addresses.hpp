@@ -23,9 +23,7 @@ inline std::optional<bool> host_can_read(const void* address) {
 }
 
 /// Only a program with a device's back end pays for the question.
-inline bool is_beyond_host(const void* address) {
-    return (is_linked(device_api::cuda) || is_linked(device_api::openacc)) && host_can_read(address) == false;
-}
+inline bool is_beyond_host(const void* address) { return has_device_api() && host_can_read(address) == false; }
 
 /// Throws `error` if the memory is not at `place`. A place that does not exist is refused when it is used.
 [[gnu::noinline]] inline void check_address(const char* what, const void* address, data_place place) {

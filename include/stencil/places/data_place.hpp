@@ -6,7 +6,7 @@
 #include <iosfwd>
 #include <string>
 
-#include "stencil/language/error.hpp"
+#include "stencil/places/device_api.hpp"
 
 namespace stencil {
 
@@ -14,13 +14,13 @@ class data_place;
 
 namespace detail {
 
-enum class memory_kind { host, pinned, device, managed, affine, openacc };
-
-/// Each numbers its devices in its own way, and knows nothing of the other's memory.
-enum class device_api { cuda, openacc };
+enum class memory_kind { host, pinned, device, managed, affine };
 
 constexpr memory_kind kind_of(data_place place);
 constexpr int device_of(data_place place);
+
+constexpr device_api api_of(data_place place);
+constexpr data_place memory_of(device_api api, int device);
 
 constexpr int checked_device(int number) {
     if (number < 0) fail("there is no device %d. Devices are numbered from 0.", number);
@@ -44,7 +44,9 @@ public:
     static constexpr data_place device(int number) { return {kind::device, detail::checked_device(number)}; }
 
     /// The memory of an OpenACC device, of the type that is current. Throws `error` if `number` is negative.
-    static constexpr data_place openacc(int number) { return {kind::openacc, detail::checked_device(number)}; }
+    static constexpr data_place openacc(int number) {
+        return {kind::device, detail::checked_device(number), detail::openacc_api};
+    }
 
     /// Memory that moves by itself to the host or the device that uses it.
     static constexpr data_place managed() { return {kind::managed, 0}; }
@@ -54,10 +56,10 @@ public:
 
     /// "host", "pinned host", "device 0", "OpenACC device 0", "managed memory" or "affine".
     [[gnu::cold]] std::string name() const {
-        constexpr const char* names[] = {"host",           "pinned host", "device ",
-                                         "managed memory", "affine",      "OpenACC device "};
-        return names[static_cast<int>(kind_)] +
-               (detail::device_of(*this) >= 0 ? std::to_string(number_) : std::string());
+        constexpr const char* names[] = {"host", "pinned host", "device ", "managed memory", "affine"};
+        std::string words = api_ != detail::cuda_api ? std::string(detail::entry_of(api_).name).append(" ") : "";
+        words.append(names[static_cast<int>(kind_)]);
+        return kind_ == kind::device ? words.append(std::to_string(number_)) : words;
     }
 
     // nvcc does not define the == that a defaulted <=> implies.
@@ -73,30 +75,30 @@ private:
     using kind = detail::memory_kind;
     friend constexpr kind detail::kind_of(data_place place);
     friend constexpr int detail::device_of(data_place place);
+    friend constexpr detail::device_api detail::api_of(data_place place);
+    friend constexpr data_place detail::memory_of(detail::device_api api, int device);
 
-    constexpr data_place(kind what, int number) : kind_(what), number_(number) {}
+    constexpr data_place(kind what, int number, detail::device_api api = {})
+        : kind_(what), number_(number), api_(api) {}
 
     kind kind_ = kind::host;
     int number_ = 0;
+    detail::device_api api_{};
 };
 
 namespace detail {
 
 constexpr memory_kind kind_of(data_place place) { return place.kind_; }
 
-constexpr bool host_reaches(data_place place) {
-    return kind_of(place) != memory_kind::device && kind_of(place) != memory_kind::openacc;
-}
+constexpr bool host_reaches(data_place place) { return kind_of(place) != memory_kind::device; }
 
 /// The device that alone reaches the memory, or -1.
 constexpr int device_of(data_place place) { return host_reaches(place) ? -1 : place.number_; }
 
-constexpr device_api api_of(data_place place) {
-    return kind_of(place) == memory_kind::openacc ? device_api::openacc : device_api::cuda;
-}
+constexpr device_api api_of(data_place place) { return place.api_; }
 
 constexpr data_place memory_of(device_api api, int device) {
-    return api == device_api::openacc ? data_place::openacc(device) : data_place::device(device);
+    return {memory_kind::device, checked_device(device), api};
 }
 
 }  // namespace detail
@@ -106,6 +108,7 @@ template <>
 struct std::hash<stencil::data_place> {
     std::size_t operator()(stencil::data_place place) const noexcept {
         using namespace stencil::detail;
-        return static_cast<std::size_t>(kind_of(place)) + 8 * static_cast<std::size_t>(device_of(place) + 1);
+        return static_cast<std::size_t>(kind_of(place)) +
+               8 * (api_of(place).number + 16 * static_cast<std::size_t>(device_of(place) + 1));
     }
 };

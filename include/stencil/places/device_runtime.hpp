@@ -25,7 +25,7 @@ struct context_id {
     int device = 0;
     int multiprocessors = 0;  ///< Of each part; zero for the whole.
     int part = 0;
-    device_api api = device_api::cuda;
+    device_api api{};
 
     friend constexpr bool operator==(const context_id&, const context_id&) = default;
     friend constexpr auto operator<=>(const context_id&, const context_id&) = default;
@@ -41,8 +41,8 @@ inline constexpr int default_queue = -1;
 
 struct device_queue {
     context_id context;
-    native_stream stream = nullptr;  ///< For CUDA.
-    int number = default_queue;      ///< For OpenACC.
+    native_stream stream = nullptr;  ///< Unless the API has queues.
+    int number = default_queue;      ///< If it has.
 };
 
 /// The streams of each kind in a context's pool.
@@ -95,37 +95,26 @@ public:
     virtual void copy_all_by_kernel(const device_queue& queue, std::span<const strided_copy> all) {
         for (const strided_copy& work : all) copy_by_kernel(queue, work);
     }
-    /// Rows must be contiguous, at rising addresses, on both sides. Under CUDA those may be anywhere. Under
-    /// OpenACC one is the host's, and it is the target if `to_host`.
+    /// Rows must be contiguous, at rising addresses, on both sides. They may be anywhere, unless the API has
+    /// `only_host_copies`: then one is the host's, and it is the target if `to_host`.
     virtual void copy_rows(const device_queue& queue, const strided_copy& work, bool to_host) = 0;
 
 protected:
     ~device_runtime() = default;
 };
 
-// Their addresses are null unless some file of the program defines them. Unlike a registration, that holds before
-// `main` too.
-STENCIL_DETAIL_ONE_PER_PROGRAM device_runtime& linked_cuda();
-STENCIL_DETAIL_ONE_PER_PROGRAM device_runtime& linked_openacc();
-
-inline bool is_linked(device_api api) {
-    device_runtime& (*const volatile linked)() = api == device_api::cuda ? &linked_cuda : &linked_openacc;
-    return linked != nullptr;
-}
-
 inline device_runtime* runtime_if_any(device_api api) {
-    if (!is_linked(api)) return nullptr;
-    return api == device_api::cuda ? &linked_cuda() : &linked_openacc();
+    const device_api_entry entry = entry_of(api);
+    return entry.runtime != nullptr ? &entry.runtime() : nullptr;
 }
 
 /// Throws `error` if the program has none. `place` is what was asked for.
 inline device_runtime& runtime_for(device_api api, const auto& place) {
-    const bool cuda = api == device_api::cuda;
-    device_runtime* const runtime = runtime_if_any(api);
-    if (runtime == nullptr)
+    const device_api_entry entry = entry_of(api);
+    if (entry.runtime == nullptr)
         fail("%s needs %s, which this program lacks. Compile one file that includes stencil.hpp with %s.",
-             place.name().c_str(), cuda ? "CUDA" : "OpenACC", cuda ? "nvcc" : "the flags of stencil::openacc");
-    return *runtime;
+             place.name().c_str(), entry.name, entry.how_to_link);
+    return entry.runtime();
 }
 
 inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of(place), place); }

@@ -14,7 +14,7 @@ namespace stencil {
 
 /// The number of CUDA devices. It is zero without a driver, and in a program of which nvcc compiled no part.
 inline int device_count() {
-    detail::device_runtime* const runtime = detail::runtime_if_any(detail::device_api::cuda);
+    detail::device_runtime* const runtime = detail::runtime_if_any(detail::cuda_api);
     return runtime != nullptr ? runtime->count() : 0;
 }
 
@@ -31,6 +31,8 @@ constexpr bool follows_default_stream(const execution_place& place);
 constexpr core_range cores_of(const execution_place& place);
 inline device_runtime& runtime_for(const execution_place& place);
 inline execution_place settled_on(const execution_place& open, int device);
+constexpr execution_place owner_of(data_place memory);
+constexpr execution_place any_device_of(device_api api);
 
 }  // namespace detail
 
@@ -81,18 +83,18 @@ public:
     }
 
     /// The OpenACC device that has a call's fields, or else the one that is current.
-    static constexpr execution_place openacc() { return {kind::automatic, {.api = api::openacc}}; }
+    static constexpr execution_place openacc() { return {kind::automatic, {.api = detail::openacc_api}}; }
 
     /// An OpenACC device, of the type that is current. Throws `error` if `number` is negative.
     static constexpr execution_place openacc(int number) {
-        return {kind::pooled, {.device = detail::checked_device(number), .api = api::openacc}};
+        return {kind::pooled, {.device = detail::checked_device(number), .api = detail::openacc_api}};
     }
 
     /// This OpenACC place on the queue of `async(number)`. It starts on that of a plain `async`. The host gives itself.
     /// Throws `error` for a CUDA place, or if `number` is negative.
     constexpr execution_place queue(int number) const {
         if (kind_ == kind::host) return *this;
-        if (!is_openacc()) detail::fail("%s has streams and no queues. Use compute_stream.", name().c_str());
+        if (!has_queues()) detail::fail("%s has streams and no queues. Use compute_stream.", name().c_str());
         if (number < 0)
             detail::fail("there is no queue %d. Number it from 0, or leave it out for the default.", number);
         return {kind_, context_, static_cast<std::uintptr_t>(number) + 1};
@@ -110,7 +112,7 @@ public:
     constexpr bool reaches(data_place place) const {
         place = detail::resolved(place);
         if (kind_ == kind::host) return detail::host_reaches(place);
-        if (detail::host_reaches(place)) return !is_openacc() && place != data_place::host();
+        if (detail::host_reaches(place)) return place != data_place::host() && detail::api_of(place) == context_.api;
         if (detail::api_of(place) != context_.api) return false;
         return kind_ == kind::automatic || place == affine_data_place();
     }
@@ -125,7 +127,7 @@ public:
     /// The `cudaStream_t` on which this place's work is queued. Throws `error` if there is none, as on the host.
     CUstream_st* native_stream() const {
         const detail::device_queue own = detail::queue_of(*this);
-        return is_openacc() ? detail::runtime_for(*this).stream(own.context, own.number) : own.stream;
+        return has_queues() ? detail::runtime_for(*this).stream(own.context, own.number) : own.stream;
     }
 
     /// Returns when all the work on this place's stream is done. For `automatic()` and `openacc()` that is on every
@@ -152,18 +154,19 @@ public:
     /// "host", "device 0", "device 0, transfer stream 1", and so on.
     [[gnu::cold]] std::string name() const {
         if (kind_ == kind::host) return detail::name_of(detail::cores_of(*this));
-        if (is_openacc())
-            return (is_open() ? "an OpenACC device" : data_place::openacc(context_.device).name()) +
-                   (stream_ > 0 ? std::string(", queue ").append(std::to_string(stream_ - 1)) : std::string());
-        if (is_open()) return kind_ == kind::current ? "the current device" : "an automatic device";
-        std::string words = data_place::device(context_.device).name();
+        if (is_open() && context_.api == detail::cuda_api)
+            return kind_ == kind::current ? "the current device" : "an automatic device";
+        std::string words = is_open() ? detail::any_device_in_words(context_.api) : affine_data_place().name();
         const auto add = [&words](const char* text, auto number) { words.append(text).append(std::to_string(number)); };
         if (context_.multiprocessors > 0) {
             add(", green context ", context_.part);
             add(" of size ", context_.multiprocessors);
         }
         if (kind_ == kind::given) return words + ", the caller's stream";
-        if (stream_ > 0) add(stream_ < pool ? ", compute stream " : ", transfer stream ", stream_ % pool);
+        if (stream_ > 0 && has_queues())
+            add(", queue ", stream_ - 1);
+        else if (stream_ > 0)
+            add(stream_ < pool ? ", compute stream " : ", transfer stream ", stream_ % pool);
         return words;
     }
 
@@ -187,18 +190,20 @@ private:
     friend constexpr bool detail::follows_default_stream(const execution_place& place);
     friend constexpr detail::core_range detail::cores_of(const execution_place& place);
     friend execution_place detail::settled_on(const execution_place& open, int device);
+    friend constexpr execution_place detail::owner_of(data_place memory);
+    friend constexpr execution_place detail::any_device_of(detail::device_api api);
     friend struct std::hash<execution_place>;
 
     constexpr execution_place(kind what, detail::context_id context, std::uintptr_t stream = 0)
         : kind_(what), context_(context), stream_(stream) {}
 
     constexpr bool is_open() const { return kind_ == kind::current || kind_ == kind::automatic; }
-    constexpr bool is_openacc() const { return context_.api == api::openacc; }
+    constexpr bool has_queues() const { return context_.api.has_queues; }
 
     constexpr execution_place in_pool(int number, unsigned first) const {
         if (kind_ == kind::host) return *this;
         const unsigned index = first + static_cast<unsigned>(number) % pool;
-        return is_openacc() ? queue(static_cast<int>(index))
+        return has_queues() ? queue(static_cast<int>(index))
                             : execution_place(kind::pooled, resolved().context_, index);
     }
 
@@ -240,7 +245,7 @@ inline device_runtime& runtime_for(const execution_place& place) { return runtim
 inline device_queue queue_of(const execution_place& place) {
     if (place.is_host()) fail("the host has no stream. Use a place on a device.");
     const execution_place fixed = place.resolved();
-    if (fixed.is_openacc()) return {fixed.context_, nullptr, static_cast<int>(static_cast<index_t>(fixed.stream_) - 1)};
+    if (fixed.has_queues()) return {fixed.context_, nullptr, static_cast<int>(static_cast<index_t>(fixed.stream_) - 1)};
     if (fixed.kind_ == execution_place::kind::given)
         return {fixed.context_, reinterpret_cast<native_stream>(fixed.stream_)};
     return {fixed.context_, runtime_for(fixed).stream(fixed.context_, static_cast<int>(fixed.stream_))};
@@ -278,9 +283,11 @@ constexpr data_place resolved(data_place place) {
 
 /// The whole of the device that has this memory.
 constexpr execution_place owner_of(data_place memory) {
-    const int device = device_of(memory);
-    return api_of(memory) == device_api::openacc ? execution_place::openacc(device) : execution_place::device(device);
+    return {execution_place::kind::pooled, {.device = checked_device(device_of(memory)), .api = api_of(memory)}};
 }
+
+/// The device of this API that has a call's fields, or else its current one.
+constexpr execution_place any_device_of(device_api api) { return {execution_place::kind::automatic, {.api = api}}; }
 
 /// What an open place stands for on one device: the active place if that is on it, but for a queue that was named.
 inline execution_place settled_on(const execution_place& open, int device) {
@@ -301,7 +308,7 @@ struct std::hash<stencil::execution_place> {
     std::size_t operator()(const stencil::execution_place& place) const noexcept {
         std::size_t all = place.stream_;
         const auto [device, multiprocessors, part, api] = place.context_;
-        for (const int n : {static_cast<int>(place.kind_), device, multiprocessors, part, static_cast<int>(api)})
+        for (const int n : {static_cast<int>(place.kind_), device, multiprocessors, part, int{api.number}})
             all = all * 1021 + static_cast<std::size_t>(n);
         return all;
     }

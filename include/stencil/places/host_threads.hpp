@@ -109,30 +109,42 @@ void in_shares(index_t count, bool pays, const Action& action) {
             [&](int thread, int threads) { action(share_of(count, thread, threads)); });
 }
 
-/// Carries an exception from a team's threads to its caller.
+/// Holds back the first exception, so that threads or ranks can go on to their next barrier. Several threads may run
+/// actions at once.
 class first_exception {
 public:
+    first_exception() = default;
+    explicit first_exception(std::exception_ptr thrown) : failed_(thrown != nullptr), first_(std::move(thrown)) {}
+
     template <class Action>
-    void attempt(const Action& action) noexcept {
+    void capture(const Action& action) noexcept {
         try {
             action();
         } catch (...) {
-            if (!failed_.exchange(true)) first_ = std::current_exception();
+            if (!std::atomic_ref(failed_).exchange(true)) first_ = std::current_exception();
         }
     }
-    /// Skips the action once any thread has failed.
+
+    /// Skips the action once any has failed.
     template <class Action>
     void unless_failed(const Action& action) noexcept {
-        if (!failed_.load(std::memory_order_relaxed)) attempt(action);
+        if (!failed()) capture(action);
     }
 
-    /// When all the threads have ended.
+    bool failed() const { return std::atomic_ref(failed_).load(std::memory_order_relaxed); }
+
+    // These two are for when the other threads have ended.
+
+    void add(const first_exception& other) {
+        if (!failed_) *this = other;
+    }
+
     void rethrow() const {
-        if (first_ != nullptr) std::rethrow_exception(first_);
+        if (failed_) std::rethrow_exception(first_);
     }
 
 private:
-    std::atomic<bool> failed_ = false;
+    mutable bool failed_ = false;
     std::exception_ptr first_;
 };
 

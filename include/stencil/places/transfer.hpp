@@ -89,7 +89,7 @@ inline void copy_on_host(const strided_copy& work) {
 
 /// Whether a copy engine can do it in a few calls, each of rows that are long enough to be worth its while.
 inline bool suits_copy_engine(const strided_copy& work, device_api api) {
-    if (api == device_api::openacc) return has_rows(work) && work.size.j == 1 && work.size.k == 1;
+    if (api.only_host_copies) return has_rows(work) && work.size.j == 1 && work.size.k == 1;
     constexpr index_t longest_pitch = 0x7FFFFFFF;
     const index_t row = work.size.i * work.element;
     const auto fits = [&](index_t pitch) { return pitch >= row && pitch <= longest_pitch; };
@@ -102,7 +102,7 @@ inline void enqueue_copy(const device_queue& queue, const strided_copy& work, da
     const device_api api = queue.context.api;
     device_runtime& runtime = runtime_for(api, to);
     const bool one_run = work.size.j == 1 && work.size.k == 1;
-    if (suits_copy_engine(work, api) && (to != from || (one_run && api == device_api::cuda)))
+    if (suits_copy_engine(work, api) && (to != from || (one_run && !api.only_host_copies)))
         runtime.copy_rows(queue, work, host_reaches(to));
     else
         runtime.copy_by_kernel(queue, work);
@@ -122,9 +122,9 @@ inline void transfer(const strided_copy& given, data_place to, data_place from) 
     if (host_reaches(to) && host_reaches(from)) return copy_on_host(work);
 
     const execution_place mover = owner_of(host_reaches(to) ? from : to).transfer_stream();
-    // OpenACC copies only to and from the host.
+
     const bool by_host = to != from && !host_reaches(to) && !host_reaches(from) &&
-                         (api_of(to) == device_api::openacc || api_of(from) == device_api::openacc);
+                         (api_of(to) != api_of(from) || api_of(to).only_host_copies);
     if (to == from || (!by_host && suits_copy_engine(work, api_of(mover)))) {
         enqueue_copy(queue_of(mover), work, to, from);
         return mover.wait();
@@ -161,7 +161,7 @@ inline void clear_on_device(data_place place, std::byte* first, index_t bytes) {
 }
 
 inline void fill_on_device(data_place place, std::byte* first, index_t count, index_t element, std::uint64_t pattern) {
-    if (count == 0 || (pattern == 0 && api_of(place) == device_api::cuda))
+    if (count == 0 || (pattern == 0 && !api_of(place).only_host_copies))
         return clear_on_device(place, first, count * element);
     const execution_place mover = owner_of(place).transfer_stream();
     runtime_for(place).copy_by_kernel(

@@ -54,9 +54,7 @@ public:
     template <class Name>
     bound_slot slot(index_t item) const {
         using traits = value_traits<std::remove_cvref_t<decltype(value<Name>())>>;
-        bound_slot found = traits::template bind<precision>(value<Name>(), item);
-        found.name = argument_traits<Name>::text;
-        return found;
+        return {argument_traits<Name>::text, traits::template bind<precision>(value<Name>(), item)};
     }
 };
 

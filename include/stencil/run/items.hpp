@@ -41,7 +41,7 @@ struct item_calls : item_slots<Table, typename Computation::arguments> {
     /// As `check_call`.
     static shape check(slice<bound_slot> all, const request& asked, const placement& stages) {
         if constexpr (Table::has_lists)
-            return check_items<lowered::masked>(lowered::code, dataflow_of<lowered>, all, asked, stages);
+            return check_items(check_call<lowered::masked>, lowered::code, dataflow_of<lowered>, all, asked, stages);
         else
             return check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, all}, asked, stages);
     }

@@ -38,21 +38,22 @@ inline int common_length(std::initializer_list<list_length> lengths) {
 [[gnu::noinline]] inline void check_items_apart(const program& code, const dataflow& flow, slice<bound_slot> all,
                                                 const shape& size) {
     const int count = code.slots.size;
-    const auto bytes = [&](int n, const box& points) { return bytes_of(all[n], code.slots[n % count].dims, points); };
+    const auto bytes = [&](int n, const box& points) {
+        return bytes_of(all[n].array(), code.slots[n % count].dims, points);
+    };
     overlap_search arrays(all.size);
     for (int n = 0; n < all.size; ++n)
-        if (all[n].is_array) arrays.add(n, bytes(n, all[n].touched), !flow.slots[n % count].written.empty());
+        if (all[n].is_array()) arrays.add(n, bytes(n, all[n].array().touched), !flow.slots[n % count].written.empty());
     arrays.run([&](int output, int other) {
-        if (overlap(bytes(output, box_of(size)), bytes(other, all[other].touched)))
+        if (overlap(bytes(output, box_of(size)), bytes(other, all[other].array().touched)))
             fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", output / count,
                  all[output].name, other / count, all[other].name);
     });
 }
 
 /// `all` has the slots of one item after another. Returns the size of the domain, as `check_call` does.
-template <bool Masked>
-[[gnu::noinline]] shape check_items(const program& code, const dataflow& flow, slice<bound_slot> all,
-                                    const request& asked, const placement& stages) {
+inline shape check_items(call_checker check, const program& code, const dataflow& flow, slice<bound_slot> all,
+                         const request& asked, const placement& stages) {
     const int count = code.slots.size;
     const int items = all.size / count;
     const auto call_for = [&](int item) {
@@ -62,7 +63,7 @@ template <bool Masked>
     for (int item = 0; item < items; ++item) {
         shape own;
         try {
-            own = check_call<Masked>(call_for(item), asked, stages);
+            own = check(call_for(item), asked, stages);
         } catch (const error& fault) {
             throw error(std::string(fault.what()) + " That is in item " + std::to_string(item) + " of the lists.");
         }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "stencil/analysis/overwrites.hpp"
+#include "stencil/backend/executor.hpp"
 #include "stencil/runtime/slot_bytes.hpp"
 
 namespace stencil::detail {
@@ -15,10 +16,12 @@ concept maps_arrays = requires { typename executor<Backend>::mapping; };
 inline void add_use(std::vector<slot_use>& uses, const program& code, const dataflow& flow, int n, bound_slot& bound,
                     const shape& size) {
     const bool writes = !flow.slots[n].written.empty();
-    if ((!bound.is_array && bound.variable == nullptr) || (!writes && flow.slots[n].read.empty())) return;
-    const bool no_halo = own_points(bound, bound.at.memory) == own_points(bound, box_of(size));
-    uses.push_back(
-        {&bound, code.slots[n].dims, writes, bound.is_array && no_halo && overwrites(code, flow, n, size.k)});
+    if (!writes && flow.slots[n].read.empty()) return;
+    if (bound.is_reduction()) uses.push_back({&bound, code.slots[n].dims, writes});
+    if (!bound.is_array()) return;
+    const bound_array& array = bound.array();
+    const bool no_halo = own_points(array, array.at.memory) == own_points(array, box_of(size));
+    uses.push_back({&bound, code.slots[n].dims, writes, no_halo && overwrites(code, flow, n, size.k)});
 }
 
 /// `all` has the slots of one item after another.
@@ -37,7 +40,7 @@ void with_arrays_present([[maybe_unused]] const Backend& backend, [[maybe_unused
         const std::vector<slot_use> uses = find_uses();
         typename executor<Backend>::mapping held(place, uses, executor<Backend>::may_map(backend));
         for (const slot_use& use : uses)
-            if (use.slot->variable != nullptr) held.translate_variable(*use.slot, !backend.asynchronous);
+            if (use.slot->is_reduction()) held.translate_variable(*use.slot, !backend.asynchronous);
         held.translate();
         launches();
         held.commit();

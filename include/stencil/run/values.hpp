@@ -4,8 +4,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/data/collections.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 
@@ -18,13 +18,6 @@ struct value_defaults {
     static constexpr bool is_array = false, is_list = false, is_const = false, in_parts = false;
 };
 
-template <class T>
-bound_slot slot_with_bits(T number) {
-    bound_slot slot{.element = sizeof number};
-    std::memcpy(&slot.at.origin, &number, sizeof number);
-    return slot;
-}
-
 /// `item` chooses among the arrays of a list.
 template <class Number>
 struct value_traits : value_defaults {
@@ -32,40 +25,27 @@ struct value_traits : value_defaults {
     using entry = uniform<number_for<Precision, Number>>;
 
     template <class Precision>
-    static bound_slot bind(Number given, index_t /*item*/) {
-        bound_slot slot = slot_with_bits(static_cast<number_for<Precision, Number>>(given));
+    static bound_number bind(Number given, index_t /*item*/) {
+        using type = number_for<Precision, Number>;
+        bound_number bound{word_of(static_cast<type>(given)), sizeof(type)};
         if constexpr (std::is_signed_v<Number> && std::is_integral_v<Number>)
-            slot.integer = given;  // NOLINT(*-signed-char-misuse)
+            bound.integer = given;  // NOLINT(*-signed-char-misuse)
         else if constexpr (std::is_integral_v<Number>)
-            slot.integer = static_cast<index_t>(least<std::uint64_t>(given, max_index));
-        return slot;
+            bound.integer = static_cast<index_t>(least<std::uint64_t>(given, max_index));
+        return bound;
     }
 };
 
-/// Along an axis that it lacks, an array has every point.
+template <class T, axes Axes>
+bound_array array_of(const view<T, Axes>& array) {
+    return {cursor_of(array), sizeof(element_in<T>), Axes,
+            array.size(),     array.place(),         bindable<view<T, Axes>>::is_padded(array)};
+}
+
+/// For a call that takes an array without a name.
 template <class T, axes Axes>
 bound_slot slot_for(const view<T, Axes>& array) {
-    constexpr index_t size = sizeof(element_in<T>);
-    const auto [first, count] = array.bounds();
-    const strides given = array.strides();
-    // The stride along an axis of one point is arbitrary, so it is made that of a contiguous row.
-    const strides steps{count.i == 1 && has_axis(Axes, 0) ? size : given.i * size, count.j == 1 ? 0 : given.j * size,
-                        count.k == 1 ? 0 : given.k * size};
-    const auto range = [](int axis, index_t from, index_t length) {
-        return has_axis(Axes, axis) ? span{from, from + length} : whole_axis();
-    };
-    component_layout components = bindable<view<T, Axes>>::components(array);
-    for (index_t& step : components.steps) step *= size;
-    return {.at = {.origin = reinterpret_cast<std::uintptr_t>(array.data()),
-                   .steps = steps,
-                   .memory = {range(0, first.i, count.i), range(1, first.j, count.j), range(2, first.k, count.k)},
-                   .components = components},
-            .element = size,
-            .is_array = true,
-            .along = Axes,
-            .size = array.size(),
-            .place = array.place(),
-            .padded = bindable<view<T, Axes>>::is_padded(array)};
+    return {nullptr, array_of(array)};
 }
 
 template <class T, axes Axes>
@@ -79,16 +59,16 @@ struct value_traits<view<T, Axes>> : value_defaults {
     using entry = std::conditional_t<has_axis(Axes, 0), field_element, rowless<field_element>>;
 
     template <class Precision>
-    static bound_slot bind(const view<T, Axes>& array, index_t /*item*/) {
-        return slot_for(array);
+    static bound_array bind(const view<T, Axes>& array, index_t /*item*/) {
+        return array_of(array);
     }
 };
 
 template <class T, axes Axes>
 struct value_traits<bound_field<T, Axes>> : value_traits<view<T, Axes>> {
     template <class Precision>
-    static bound_slot bind(bound_field<T, Axes> array, index_t /*item*/) {
-        return slot_for(array.points());
+    static bound_array bind(bound_field<T, Axes> array, index_t /*item*/) {
+        return array_of(array.points());
     }
 };
 
@@ -97,7 +77,7 @@ struct value_traits<array_list<Array>> : value_traits<decltype(std::declval<arra
     static constexpr bool is_list = true;
 
     template <class Precision>
-    static bound_slot bind(const array_list<Array>& arrays, index_t item) {
+    static auto bind(const array_list<Array>& arrays, index_t item) {
         return value_traits<decltype(arrays[item])>::template bind<Precision>(arrays[item], 0);
     }
 };
@@ -108,8 +88,8 @@ struct value_traits<parameters<Struct>> : value_defaults {
     using entry = members<Struct, Precision>;
 
     template <class Precision>
-    static bound_slot bind(const parameters<Struct>& given, index_t /*item*/) {
-        return slot_with_bits(reinterpret_cast<std::uintptr_t>(&given.values));
+    static bound_struct bind(const parameters<Struct>& given, index_t /*item*/) {
+        return {&given.values};
     }
 };
 
@@ -122,12 +102,8 @@ struct value_traits<reduction<Op, T>> : value_defaults {
     using entry = target;
 
     template <class Precision>
-    static bound_slot bind(const target& given, index_t /*item*/) {
-        bound_slot slot = slot_with_bits(target::identity());
-        slot.variable = given.variable;
-        slot.variable_bytes = sizeof(T);
-        slot.deliver = deliver;
-        return slot;
+    static bound_reduction bind(const target& given, index_t /*item*/) {
+        return {given.variable, sizeof(T), word_of(target::identity()), deliver};
     }
 
     static void deliver(void* variable, const std::byte* parts, index_t count, index_t step) {
@@ -146,7 +122,7 @@ struct value_traits<reduction_list<Op, T>> : value_traits<reduction<Op, T>> {
     static constexpr bool is_list = true;
 
     template <class Precision>
-    static bound_slot bind(const reduction_list<Op, T>& given, index_t item) {
+    static bound_reduction bind(const reduction_list<Op, T>& given, index_t item) {
         return value_traits<reduction<Op, T>>::template bind<Precision>({given.items.data() + item}, 0);
     }
 };
@@ -168,10 +144,12 @@ struct value_traits<unbound<Name>> : value_defaults {
                            std::conditional_t<is_built_in(kind), uniform<int>,
                                               std::conditional_t<std::is_same_v<named, precision>, Precision, named>>>;
 
-    /// A position or size holds the number of its axis, until the domain is known.
     template <class Precision>
-    static bound_slot bind(unbound<Name> /*nothing*/, index_t /*item*/) {
-        return {.element = sizeof(element_of<entry<Precision>>), .integer = nth_axis(along, 0)};
+    static auto bind(unbound<Name> /*nothing*/, index_t /*item*/) {
+        if constexpr (is_built_in(kind))
+            return bound_built_in{nth_axis(along, 0)};
+        else
+            return bound_temporary{sizeof(element_of<entry<Precision>>)};
     }
 };
 

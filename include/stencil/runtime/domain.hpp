@@ -22,7 +22,7 @@ struct pending_call {
     const dataflow& flow;
     slice<bound_slot> slots;
 
-    bool writes_array(int n) const { return slots[n].is_array && !flow.slots[n].written.empty(); }
+    bool writes_array(int n) const { return slots[n].is_array() && !flow.slots[n].written.empty(); }
 
     /// The array to name when the domain itself is at fault.
     const char* main_name() const {
@@ -35,7 +35,7 @@ struct pending_call {
 /// The priority of an array in setting the domain's length along an axis; 0 if it has no say.
 inline int size_priority(const pending_call& call, int n, int axis) {
     const slot_flow& flow = call.flow.slots[n];
-    if (!has_axis(call.slots[n].along, axis)) return 0;
+    if (!has_axis(call.slots[n].along(), axis)) return 0;
     if (!flow.written.empty()) return 3;
     if (flow.read.empty()) return 0;
     return axis == 2 && !flow.at_levels ? 1 : 2;
@@ -46,11 +46,11 @@ inline int size_priority(const pending_call& call, int n, int axis) {
         fail(
             "the written fields '%s' (%td x %td x %td) and '%s' (%td x %td x %td) have different shapes. Give them one "
             "shape, or pass a stencil::domain.",
-            a.name, a.size.i, a.size.j, a.size.k, b.name, b.size.i, b.size.j, b.size.k);
+            a.name, a.size().i, a.size().j, a.size().k, b.name, b.size().i, b.size().j, b.size().k);
     fail(
         "no written field gives the domain's size in %c, and the inputs differ: '%s' has %td and '%s' has %td. Pass a "
         "stencil::domain.",
-        axis_names[axis], a.name, along(a.size, axis), b.name, along(b.size, axis));
+        axis_names[axis], a.name, a.length(axis), b.name, b.length(axis));
 }
 
 /// The interior of the written fields. Along an axis that none of them has, that of the inputs.
@@ -66,8 +66,8 @@ inline shape common_interior(const pending_call& call) {
                 strongest = say;
                 first = n;
                 conflicting = -1;
-                along(size, axis) = along(call.slots[n].size, axis);
-            } else if (say == strongest && say > 0 && along(call.slots[n].size, axis) != along(size, axis)) {
+                along(size, axis) = call.slots[n].length(axis);
+            } else if (say == strongest && say > 0 && call.slots[n].length(axis) != along(size, axis)) {
                 conflicting = n;
             }
         }
@@ -105,20 +105,12 @@ inline void check_within(const part& whole, const shape& size) {
 }
 
 [[gnu::noinline]] inline void set_built_in(bound_slot& slot, slot_kind kind, const part& whole) {
-    const auto axis = static_cast<int>(slot.integer);
+    const auto axis = slot.built_in().axis;
     const index_t length = along(whole.global_size, axis);
     if (length > std::numeric_limits<int>::max())
         fail("'%s' is an int, which cannot count %td points. Bind a field of indices in its place.", slot.name, length);
-    const auto size = static_cast<int>(length);
-    if (kind == slot_kind::size)
-        std::memcpy(&slot.at.origin, &size, sizeof size);
-    else
-        slot.at.origin = static_cast<std::uintptr_t>(along(whole.origin, axis));
-}
-
-inline void set_step_number(bound_slot& slot, index_t step) {
-    const auto number = static_cast<int>(step);
-    std::memcpy(&slot.at.origin, &number, sizeof number);
+    slot.built_in().bits =
+        kind == slot_kind::size ? word_of(static_cast<int>(length)) : word_of(along(whole.origin, axis));
 }
 
 /// Where a domain that is not empty lies in the global one.
@@ -138,11 +130,11 @@ inline part locate(const pending_call& call, const domain& where, const part* gi
 }
 
 inline index_t level_of(const pending_call& call, given_bound given, index_t nk) {
-    const bound_slot& slot = call.slots[given.slot];
-    if (slot.integer < -nk || slot.integer > nk)
-        fail("'%s' is %td, which is no bound in a column of %td levels. Give it a value from %td to %td.", slot.name,
-             slot.integer, nk, -nk, nk);
-    return clamped<index_t>(slot.integer + (slot.integer < 0 ? nk : 0) + given.shift, 0, nk);
+    const index_t level = call.slots[given.slot].number().integer;
+    if (level < -nk || level > nk)
+        fail("'%s' is %td, which is no bound in a column of %td levels. Give it a value from %td to %td.",
+             call.slots[given.slot].name, level, nk, -nk, nk);
+    return clamped<index_t>(level + (level < 0 ? nk : 0) + given.shift, 0, nk);
 }
 
 /// For a masked program. Finds too which points of each slot are read.
@@ -155,7 +147,7 @@ inline index_t level_of(const pending_call& call, given_bound given, index_t nk)
         if (stage.to.slot >= 0) limits.k.upper = level_of(call, stage.to, size.k);
         if (!stage.varies() || limits.k.size() <= 0) continue;
         for (const access& a : stage.accesses)
-            if (a.written && call.slots[a.slot].is_array &&
+            if (a.written && call.slots[a.slot].is_array() &&
                 (limits.k.lower + a.at.k < 0 || limits.k.upper + a.at.k > size.k))
                 fail(
                     "'%s' is written at an offset of %d in k from the levels %td to %td, which leaves a column of %td. "
@@ -164,7 +156,7 @@ inline index_t level_of(const pending_call& call, given_bound given, index_t nk)
     }
     stages.solve(call.code, call.flow, size);
     for (int n = 0; n < call.slots.size; ++n)
-        if (call.slots[n].is_array) call.slots[n].touched = stages.read_from(call.code, n, size);
+        if (call.slots[n].is_array()) call.slots[n].array().touched = stages.read_from(call.code, n, size);
 }
 
 }  // namespace stencil::detail

@@ -64,20 +64,20 @@ inline scratch_array with_components(scratch_array array, const dimensions& dims
 /// As `array_for`, for the temporary in slot `n`, with all its components.
 inline scratch_array array_for(const plan& p, int n, const coverage& cover, const shape& tile, const invocation& call,
                                index_t line = cache_line) {
-    scratch_array array = array_for(cover, tile, call.size, call.slots[n].element, p.slots[n].depth, line);
+    scratch_array array = array_for(cover, tile, call.size, call.slots[n].element(), p.slots[n].depth, line);
     array.layout.memory.k = {0, call.size.k};
     return with_components(array, p.code.slots[n].dims, line);
 }
 
-/// The row of a number that `repeats`, for tiles of at most `width` points in i.
+/// The row of a number that is `broadcast`, for tiles of at most `width` points in i.
 inline scratch_array row_for(const plan& p, int n, index_t width, const invocation& call, index_t line = cache_line) {
     coverage cover;
     for (const phase_use& u : p.uses)
         if (u.what.slot == n) cover = hull(cover, u.touched);
     if (cover.area.empty()) return {};
-    scratch_array row = array_for(cover, {width}, call.size, call.slots[n].element, 0, line);
+    scratch_array row = array_for(cover, {width}, call.size, call.slots[n].element(), 0, line);
     row.bytes = row.layout.steps.j;
-    row.layout.steps = {call.slots[n].element};
+    row.layout.steps = {call.slots[n].element()};
     return row;
 }
 
@@ -87,19 +87,20 @@ inline constexpr index_t part_bytes = sizeof(std::uintptr_t);
 
 inline void start_parts(const invocation& call, std::byte* parts) {
     for (int n = 0; n < call.slots.size; ++n)
-        if (call.slots[n].deliver != nullptr) std::memcpy(parts + n * part_bytes, &call.slots[n].at.origin, part_bytes);
+        if (call.slots[n].is_reduction())
+            std::memcpy(parts + n * part_bytes, &call.slots[n].reduction().identity, part_bytes);
 }
 
 inline cursor cursor_for(const invocation& call, int n, const std::byte* parts) {
-    if (call.slots[n].repeats) return {reinterpret_cast<std::uintptr_t>(&call.slots[n].at.origin)};
-    if (call.slots[n].deliver == nullptr) return call.slots[n].at;
+    if (call.slots[n].is_broadcast()) return {reinterpret_cast<std::uintptr_t>(&call.slots[n].number().bits)};
+    if (!call.slots[n].is_reduction()) return call.slots[n].to_cursor();
     return {reinterpret_cast<std::uintptr_t>(parts + n * part_bytes)};
 }
 
 inline void deliver_parts(const invocation& call, const std::byte* parts, index_t threads, index_t step) {
     for (int n = 0; n < call.slots.size; ++n)
-        if (const bound_slot& slot = call.slots[n]; slot.deliver != nullptr)
-            slot.deliver(slot.variable, parts + n * part_bytes, threads, step);
+        if (const auto* const target = call.slots[n].find<bound_reduction>())
+            target->deliver(target->variable, parts + n * part_bytes, threads, step);
 }
 
 struct scratch_sizes {
@@ -107,23 +108,25 @@ struct scratch_sizes {
     index_t per_thread = 0;
 };
 
-/// Gives the arrays that share a buffer one start. `arrays` has an entry for each slot.
-inline scratch_sizes place_arrays(const plan& p, slice<scratch_array> arrays) {
-    scratch_sizes sizes;
-    for (int buffer = 0; buffer < p.slots.size; ++buffer) {
-        index_t* part = nullptr;
+/// Calls `place(slot, reserve(slot, bytes))` for each temporary that has a buffer and is `wanted(slot)`. Those of one
+/// buffer and one `kind_of(slot)` share a single reservation, of the most `bytes_of(slot)` among them.
+void place_temporaries(const plan& p, auto wanted, auto kind_of, auto bytes_of, auto reserve, auto place) {
+    const auto shares = [&](int a, int b) {
+        return p.slots[a].buffer == p.slots[b].buffer && kind_of(a) == kind_of(b) && wanted(b);
+    };
+    for (int n = 0; n < p.slots.size; ++n) {
+        if (p.slots[n].buffer < 0 || !wanted(n)) continue;
+        int first = 0;
+        while (!shares(n, first)) ++first;
+        if (first < n) continue;
+
         index_t bytes = 0;
-        for (int n = 0; n < p.slots.size; ++n) {
-            if (p.slots[n].buffer != buffer) continue;
-            part = p.slots[n].shared() ? &sizes.shared : &sizes.per_thread;
-            arrays[n].start = *part;
-            bytes = greatest(bytes, arrays[n].bytes);
-        }
-        if (part == nullptr) break;
-        // The extra lines keep equal arrays out of each other's cache sets.
-        *part = least(*part + rounded_up(bytes, cache_line) + 3 * cache_line, too_many_bytes);
+        for (int m = n; m < p.slots.size; ++m)
+            if (shares(n, m)) bytes = greatest(bytes, bytes_of(m));
+        const auto memory = reserve(n, bytes);
+        for (int m = n; m < p.slots.size; ++m)
+            if (shares(n, m)) place(m, memory);
     }
-    return sizes;
 }
 
 /// The calling thread's scratch, with at least this many bytes. Throws `error` if they cannot be had.

@@ -6,7 +6,7 @@
 
 namespace stencil::detail {
 
-inline byte_array bytes_of(const bound_slot& array, const dimensions& dims, box points) {
+inline byte_array bytes_of(const bound_array& array, const dimensions& dims, box points) {
     if (!has_axis(array.along, 2)) points.k = {0, least<index_t>(points.k.size(), 1)};
     byte_array bytes{array.at.origin, array.at.steps, array.element, points};
     for (int d = 0; d < dims.rank; ++d)
@@ -14,8 +14,12 @@ inline byte_array bytes_of(const bound_slot& array, const dimensions& dims, box 
     return bytes;
 }
 
+inline byte_array bytes_of(const bound_reduction& target) {
+    return {reinterpret_cast<std::uintptr_t>(target.variable), {}, target.variable_bytes, box_of(shape{})};
+}
+
 /// With just one of `points` along each axis that the array lacks.
-inline box own_points(const bound_slot& array, box points) {
+inline box own_points(const bound_array& array, box points) {
     for (int axis = 0; axis < 3; ++axis)
         if (!has_axis(array.along, axis)) along(points, axis) = {0, 1};
     return points;

@@ -3,10 +3,10 @@
 
 #include <limits>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/codegen/one_lane.hpp"
 #include "stencil/language/boundary.hpp"
 #include "stencil/places/transfer.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

@@ -51,7 +51,7 @@ constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, co
 
 /// An array that has been checked, and its place in the global domain.
 struct halo_task {
-    bound_slot array;
+    bound_array array;
     dimensions dims;
     part whole;
     box points;  ///< The halo included.
@@ -133,7 +133,7 @@ struct halo_task {
         "use a distributed_field, which fetches such points.");
 }
 
-[[gnu::noinline]] inline halo_task check_halo(const bound_slot& array, const dimensions& dims, const part* given,
+[[gnu::noinline]] inline halo_task check_halo(const bound_array& array, const dimensions& dims, const part* given,
                                               const side_kinds& sides, execution_place place) {
     halo_task task{array, dims, given != nullptr ? *given : part{{}, array.size}, array.at.memory, place};
     check_reach("the array", array.place, place);

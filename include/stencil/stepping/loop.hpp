@@ -116,10 +116,7 @@ struct time_loop {
         check_series(sparse, steps());
         for (const sparse_rule& rule : sparse)
             for (const bound_slot& slot : slots)
-                if (slot.variable != nullptr)
-                    rule.check_apart(
-                        {reinterpret_cast<std::uintptr_t>(slot.variable), {}, slot.variable_bytes, box_of(shape{})},
-                        true, slot.name);
+                if (slot.is_reduction()) rule.check_apart(bytes_of(slot.reduction()), true, slot.name);
         for (index_t item = 0; item < std::ssize(slots); item += code.slots.size)
             for (const std::vector<int>& set : time_levels.sets)
                 for (const int slot : set) check_alike(slots.begin()[item + set[0]], slots.begin()[item + slot]);
@@ -127,14 +124,14 @@ struct time_loop {
 
 private:
     static void check_alike(const bound_slot& a, const bound_slot& b) {
-        if (a.size != b.size)
+        if (a.size() != b.size())
             fail(
                 "'%s' (%td x %td x %td) and '%s' (%td x %td x %td) rotate, but have different shapes. Give them one "
                 "shape.",
-                a.name, a.size.i, a.size.j, a.size.k, b.name, b.size.i, b.size.j, b.size.k);
-        if (a.at.components.count != b.at.components.count)
+                a.name, a.size().i, a.size().j, a.size().k, b.name, b.size().i, b.size().j, b.size().k);
+        if (a.components() != b.components())
             fail("'%s' and '%s' rotate, but have %td and %td components. Give them the same number.", a.name, b.name,
-                 a.at.components.count, b.at.components.count);
+                 a.components(), b.components());
     }
 };
 
@@ -149,8 +146,8 @@ struct set_swaps {
     std::vector<array_pair> pairs{};
     box points{whole_axis(), whole_axis(), whole_axis()};
 
-    set_swaps(const std::vector<bound_slot>& arrays, const dimensions& dims, index_t turns) {
-        for (const bound_slot& array : arrays) points = intersection(points, own_points(array, array.at.memory));
+    set_swaps(const std::vector<bound_array>& arrays, const dimensions& dims, index_t turns) {
+        for (const bound_array& array : arrays) points = intersection(points, own_points(array, array.at.memory));
         const index_t size = std::ssize(arrays);
         std::vector<index_t> held(arrays.size());  // Whose contents each array has.
         for (index_t n = 0; n < size; ++n) held.begin()[n] = n;
@@ -158,7 +155,7 @@ struct set_swaps {
             auto wanted = held.begin() + n;
             while (*wanted != (n + size - turns % size) % size) ++wanted;
             if (wanted == held.begin() + n) continue;
-            const bound_slot &a = arrays.begin()[n], &b = arrays.begin()[wanted - held.begin()];
+            const bound_array &a = arrays.begin()[n], &b = arrays.begin()[wanted - held.begin()];
             for (index_t component = 0; component < a.at.components.count * dims.count(1); ++component)
                 pairs.push_back({component_of(a.at, dims, component), component_of(b.at, dims, component), a.element});
             std::swap(*wanted, held.begin()[n]);

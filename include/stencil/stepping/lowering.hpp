@@ -25,7 +25,7 @@ auto sparse_rules_for(const Backend& backend, sparse_target target, const sparse
     target.dims = dimensions_of<typename Traits::form>;
     std::vector<sparse_rule> rules;
     for (; target.component < target.dims.count(); ++target.component) {
-        bound_slot values = slot_for(series);
+        bound_array values = array_of(series);
         values.at = component_of(values.at, target.dims, target.component);
         rules.push_back(
             {target, Injects, &points, values, [backend](const execution_place& place, const sparse_task& task) {
@@ -203,9 +203,8 @@ private:
                  backend_, {slot<Name>, argument_traits<Name>::text}, points, series_of<1>(series)))
             loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(), rule);
         series_.emplace_back([&series] {
-            bound_slot now = slot_for(series_of<1>(series));
-            now.name = Injects ? "the series of the sources" : "the series of the receivers";
-            return now;
+            return bound_slot{Injects ? "the series of the sources" : "the series of the receivers",
+                              array_of(series_of<1>(series))};
         });
     }
 

@@ -35,6 +35,17 @@ private:
     index_t turns_ = 0;
 };
 
+/// For two slots of one kind.
+inline bool has_same_memory(const bound_slot& a, const bound_slot& b) {
+    if (a.is_reduction()) return a.reduction().variable == b.reduction().variable;
+    if (const auto* const parts = a.find<bound_parts>())
+        return parts->field == b.parts() && parts->identity == b.find<bound_parts>()->identity;
+    if (!a.is_array()) return true;
+    const bound_array &first = a.array(), &second = b.array();
+    return first.at.origin == second.at.origin && first.at.steps == second.at.steps &&
+           first.at.memory == second.at.memory && first.place == second.place;
+}
+
 /// Whether an observer has given something other memory. Throws `error` if it has changed a shape.
 inline bool has_other_memory(const std::vector<bound_slot>& before, const std::vector<bound_slot>& now) {
     if (now.size() != before.size())
@@ -42,13 +53,12 @@ inline bool has_other_memory(const std::vector<bound_slot>& before, const std::v
     bool moved = false;
     for (std::size_t n = 0; n < now.size(); ++n) {
         const bound_slot &a = before[n], &b = now[n];
-        if (a.size != b.size || a.at.components.count != b.at.components.count)
+        if (a.size() != b.size() || a.components() != b.components())
             fail(
                 "an observer has changed the shape of '%s' from %td x %td x %td to %td x %td x %td, or its components. "
                 "End the call, and start another with the new array.",
-                a.name, a.size.i, a.size.j, a.size.k, b.size.i, b.size.j, b.size.k);
-        moved = moved || a.at.origin != b.at.origin || a.at.steps != b.at.steps || a.at.memory != b.at.memory ||
-                a.place != b.place || a.parts != b.parts || a.variable != b.variable;
+                a.name, a.size().i, a.size().j, a.size().k, b.size().i, b.size().j, b.size().k);
+        moved = moved || !has_same_memory(a, b);
     }
     return moved;
 }

@@ -22,7 +22,7 @@ struct sparse_target {
 struct sparse_rule : sparse_target {
     bool injects;
     const sparse_points* points;
-    bound_slot series;  ///< Of that component.
+    bound_array series;  ///< Of that component.
     std::function<void(const execution_place&, const sparse_task&)> run;
 
     const char* noun() const { return injects ? "source" : "receiver"; }

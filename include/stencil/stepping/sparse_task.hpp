@@ -1,9 +1,9 @@
 // Adds sources to an array, and reads receivers from it, for one step.
 #pragma once
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/codegen/one_lane.hpp"
 #include "stencil/places/host_memory.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 
@@ -35,7 +35,7 @@ struct real_array {
     }
 };
 
-inline real_array reals_in(const bound_slot& array) { return {array.at.origin, array.at.steps, array.element}; }
+inline real_array reals_in(const bound_array& array) { return {array.at.origin, array.at.steps, array.element}; }
 
 /// All its memory is within reach of the place that does it.
 struct sparse_task {

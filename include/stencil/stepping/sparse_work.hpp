@@ -63,7 +63,7 @@ public:
     }
 
     /// For a step since `begin`.
-    sparse_task task(const bound_slot& array, index_t step) const {
+    sparse_task task(const bound_array& array, index_t step) const {
         sparse_task own = task_;
         own.field = reals_in(array);
         own.field.origin = component_of(array.at, target_.dims, target_.component).origin;
@@ -159,7 +159,7 @@ private:
 
     const sparse_target& target_;
     execution_place place_;
-    bound_slot series_;
+    bound_array series_;
     std::vector<double> weights_;  ///< Those of the points, and then a 1.
     std::vector<support> supports_;
     sparse_task task_;

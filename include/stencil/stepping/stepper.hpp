@@ -42,7 +42,7 @@ public:
         for (const sparse_rule& rule : loop.sparse) add_sparse(rule);
         if (idle()) return;
         for (const bound_slot& slot : slots)
-            if (slot.deliver != nullptr && !place.is_host() && !job.asynchronous && totals_.data() == nullptr)
+            if (slot.is_reduction() && !place.is_host() && !job.asynchronous && totals_.data() == nullptr)
                 totals_ = memory_block(place.affine_data_place(), std::ssize(slots) * part_bytes, "the reductions");
         if (job.host == nullptr) return;
         const invocation first = call_with(time_levels_.turns.data());
@@ -133,8 +133,9 @@ private:
     void run_step(index_t step, span steps) {
         const bool carries = totals_.data() != nullptr, is_last = step + 1 == steps.upper;
         for (index_t n = 0; carries && n < std::ssize(slots_); ++n)
-            slots_.begin()[n].carry = {reinterpret_cast<std::uintptr_t>(totals_.data() + n * part_bytes),
-                                       step > steps.lower, !is_last};
+            if (slots_.begin()[n].is_reduction())
+                slots_.begin()[n].reduction().carry = {
+                    reinterpret_cast<std::uintptr_t>(totals_.data() + n * part_bytes), step > steps.lower, !is_last};
         for (const step_task& work : each_.before) work.run(slots_.data(), step, nullptr);
         if (!idle())
             job_.launch({slots_.data(), static_cast<int>(slots_.size())}, call_with(slots_.data()), carries && is_last);
@@ -164,7 +165,7 @@ private:
         const int lower = 2 * axis, upper = lower + 1;
         index_t width = 0;
         for (index_t turn = 0; turn < loop_.time_levels.period_of(rule.slot); ++turn) {
-            const bound_slot& array = time_levels_.array_in(slot, turn);
+            const bound_array& array = time_levels_.array_in(slot, turn);
             const box points = own_points(array, array.at.memory);
             const span all = along(points, axis);
             width = greatest(width, greatest(-all.lower, all.upper - along(array.size, axis)));
@@ -183,7 +184,7 @@ private:
         if (sides.wraps(axis) || sides.custom[lower] || sides.custom[upper] || depth == 1 << 20)
             fill.whole = static_cast<axes>(1 << axis);
         fill.run = [this, &rule, slot, lower](const bound_slot* slots, index_t /*step*/, const box* tile) {
-            const bound_slot array = time_levels_.whole_array(slots[slot]);
+            const bound_array array = time_levels_.whole_array(slots[slot]);
             const box points = intersection(own_points(array, array.at.memory), points_of(tile));
             for (const int side : {lower, lower + 1})
                 rule.fill(side, {array, time_levels_.dims_of(slot), {{}, array.size}, points, place_}, tile == nullptr);
@@ -211,7 +212,7 @@ private:
         for (index_t first = 0; first < std::ssize(slots_); first += job_.code.slots.size)
             for (const std::vector<int>& set : loop_.time_levels.sets) {
                 if (turns % std::ssize(set) == 0) continue;
-                std::vector<bound_slot> arrays;
+                std::vector<bound_array> arrays;
                 arrays.reserve(set.size());
                 for (const int slot : set) arrays.push_back(time_levels_.whole_array(slots.begin()[first + slot]));
                 own.slots.insert(own.slots.end(), set.begin(), set.end());

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/places/host_memory.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 

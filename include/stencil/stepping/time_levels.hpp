@@ -43,9 +43,11 @@ public:
                         check_halo(array_in(n, turn), dims_of(n), nullptr, rule.sides, place);
     }
 
-    const bound_slot& array_in(int slot, index_t turn) const {
+    /// What the caller bound to the argument whose contents a slot has after some turns.
+    const bound_slot& slot_after(int slot, index_t turn) const {
         return given_.begin()[source_of(loop_.time_levels, code_.slots.size, slot, turn)];
     }
+    const bound_array& array_in(int slot, index_t turn) const { return slot_after(slot, turn).array(); }
     const dimensions& dims_of(int slot) const { return code_.slots[slot % code_.slots.size].dims; }
 
     /// Takes a step's slots from `from`, which is `turns` or a copy of it.
@@ -57,15 +59,16 @@ public:
     }
 
     /// A checked slot in its array's own indices.
-    bound_slot whole_array(bound_slot slot) const {
-        move_origin(slot, negated(origin));
-        return slot;
+    bound_array whole_array(const bound_slot& slot) const {
+        bound_array array = slot.array();
+        move_origin(array, negated(origin));
+        return array;
     }
 
 private:
     void check_turn(index_t turn, const request& asked, const call_check& check) {
         for (int n = 0; n < total_; ++n) {
-            turns.push_back(array_in(n, turn));
+            turns.push_back(slot_after(n, turn));
             turns.back().name = given_.begin()[n].name;
         }
         const int stages = code_.stages.size;
@@ -81,7 +84,7 @@ private:
     std::string with_rotation(std::string words, index_t turn) const {
         words.append(" That is once the arrays have rotated:");
         for (int n = 0; n < code_.slots.size; ++n)
-            if (const bound_slot& array = array_in(n, turn); array.name != given_.begin()[n].name)
+            if (const bound_slot& array = slot_after(n, turn); array.name != given_.begin()[n].name)
                 words.append(" '")
                     .append(given_.begin()[n].name)
                     .append("' has that of '")
@@ -93,9 +96,9 @@ private:
 
     /// All that a call may touch of an array, in its own indices.
     byte_array bytes_used(int n) const {
-        const bound_slot& array = given_.begin()[n];
+        const bound_array& array = given_.begin()[n].array();
         const int slot = n % code_.slots.size;
-        box points = moved(turns.begin()[n].touched, origin);
+        box points = moved(turns.begin()[n].array().touched, origin);
         if (loop_.has_points(slot)) points = hull(points, box_of(array.size));
         bool with_halo = periods_.begin()[n] > 1;
         for (const halo_rule& rule : loop_.halos) with_halo = with_halo || rule.slot == slot;
@@ -106,27 +109,27 @@ private:
 
     /// The runs have been checked against each other, but not against what happens between them.
     void check_alone(int n, const execution_place& place) const {
-        const bound_slot& array = given_.begin()[n];
-        if (!array.is_array) return;
+        const bound_slot& bound = given_.begin()[n];
+        if (!bound.is_array()) return;
         const bool changed = loop_.changes(n % code_.slots.size);
         const byte_array own = bytes_used(n);
-        if (!own.empty()) check_reach(array.name, array.place, place);
-        for (const sparse_rule& rule : loop_.sparse) rule.check_apart(own, changed || is_written(n), array.name);
+        if (!own.empty()) check_reach(bound.name, bound.array().place, place);
+        for (const sparse_rule& rule : loop_.sparse) rule.check_apart(own, changed || is_written(n), bound.name);
         for (int other = 0; other < total_ && loop_.has_points(n); ++other)
-            if (other != n && given_.begin()[other].is_array && is_written(other) && overlap(own, bytes_used(other)))
+            if (other != n && given_.begin()[other].is_array() && is_written(other) && overlap(own, bytes_used(other)))
                 fail("'%s' has sparse points, and overlaps '%s', which is written. Give it memory of its own.",
-                     array.name, given_.begin()[other].name);
+                     bound.name, given_.begin()[other].name);
         if (changed && overlaps_itself(own))
             fail(
                 "'%s' changes between steps, but its strides make different points overlap. Give each point its own "
                 "element.",
-                array.name);
+                bound.name);
     }
 
     void check_changed_apart() const {
         overlap_search arrays(total_);
         for (int n = 0; n < total_; ++n)
-            if (given_.begin()[n].is_array) arrays.add(n, bytes_used(n), loop_.changes(n % code_.slots.size));
+            if (given_.begin()[n].is_array()) arrays.add(n, bytes_used(n), loop_.changes(n % code_.slots.size));
         arrays.run([this](int changed, int other) {
             if (overlap(bytes_used(changed), bytes_used(other)))
                 fail("'%s' changes between steps, and overlaps '%s', perhaps in a halo. Give it memory of its own.",

@@ -58,14 +58,14 @@ public:
         return context_.resident_blocks(function, threads, shared_bytes);
     }
 
-    std::uintptr_t reachable(const bound_slot& reduction) override {
+    std::uintptr_t reachable(const char* name, const bound_reduction& reduction) override {
         cudaPointerAttributes found{};
         check(cudaPointerGetAttributes(&found, reduction.variable), "find where a reduction's variable is");
         if (found.type == cudaMemoryTypeDevice && found.device != queue_.context.device)
-            refuse_place(reduction.name, data_place::device(found.device), place_);
+            refuse_place(name, data_place::device(found.device), place_);
         if (found.type != cudaMemoryTypeUnregistered && found.devicePointer != nullptr)
             return reinterpret_cast<std::uintptr_t>(found.devicePointer);
-        if (!waits_) refuse_host_variable(reduction.name, "Use an element of a field on data_place::pinned_host()");
+        if (!waits_) refuse_host_variable(name, "Use an element of a field on data_place::pinned_host()");
         return 0;
     }
 

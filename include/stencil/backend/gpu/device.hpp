@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "stencil/runtime/invocation.hpp"
+#include "stencil/backend/executor.hpp"
 
 namespace stencil {
 
@@ -46,7 +46,7 @@ public:
     virtual int resident_blocks(const void* function, int threads, index_t shared_bytes) = 0;
 
     /// A reduction's variable as the device sees it, or null if only the host can reach it.
-    virtual std::uintptr_t reachable(const bound_slot& reduction) = 0;
+    virtual std::uintptr_t reachable(const char* name, const bound_reduction& reduction) = 0;
     /// Scratch that lasts until the call's work is done. It is asked for once.
     virtual std::uintptr_t reserve(index_t bytes) = 0;
     /// Sets consecutive elements to the bits of `pattern`.

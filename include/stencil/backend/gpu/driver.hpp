@@ -42,9 +42,10 @@ public:
     /// All that can be refused is, before the first launch.
     void run() {
         for (int n = 0; n < p_.slots.size; ++n) {
-            job_.arrays[n] = {call_.slots[n].at, call_.slots[n].touched};
-            if (job_.folds[n] != nullptr && !call_.slots[n].carry.to_later)
-                job_.reductions[n].variable = device_.reachable(call_.slots[n]);
+            job_.arrays[n] = {call_.slots[n].to_cursor(),
+                              call_.slots[n].is_array() ? call_.slots[n].array().touched : box{}};
+            if (job_.folds[n] != nullptr && !call_.slots[n].reduction().carry.to_later)
+                job_.reductions[n].variable = device_.reachable(call_.slots[n].name, call_.slots[n].reduction());
         }
         for (int n = 0; n < job_.units.size; ++n)
             job_.geometries[n] = geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n].function,
@@ -53,7 +54,7 @@ public:
 
         lay_out(device_.reserve(lay_out(0)));
         for (int n = 0; n < p_.slots.size; ++n)
-            if (call_.slots[n].repeats) fill(n, call_.slots[n].at.origin);
+            if (call_.slots[n].is_broadcast()) fill(n, call_.slots[n].number().bits);
         for (int first = 0, last = 0; first < job_.units.size; first = last) {
             while (last < job_.units.size && job_.units[last].kernel == job_.units[first].kernel) ++last;
             run_kernel(first, last);
@@ -62,13 +63,14 @@ public:
         device_.finish();
         for (int n = 0; n < p_.slots.size; ++n)
             if (goes_to_host(n))
-                call_.slots[n].deliver(call_.slots[n].variable, reinterpret_cast<const std::byte*>(job_.totals + n), 1,
-                                       0);
+                call_.slots[n].reduction().deliver(call_.slots[n].reduction().variable,
+                                                   reinterpret_cast<const std::byte*>(job_.totals + n), 1, 0);
     }
 
 private:
     bool goes_to_host(int n) const {
-        return job_.reductions[n].started && job_.reductions[n].variable == 0 && !call_.slots[n].carry.to_later;
+        return job_.reductions[n].started && job_.reductions[n].variable == 0 &&
+               !call_.slots[n].reduction().carry.to_later;
     }
 
     /// Gives out the scratch, as if it started at `base`, and returns its size.
@@ -78,7 +80,7 @@ private:
             return base + static_cast<std::uintptr_t>(
                               std::exchange(used, least(used + rounded_up(bytes, 2 * device_line), too_many_bytes)));
         };
-        place_temporaries(
+        place_on_device(
             p_, call_, job_.arrays, [this](int n) { return p_.slots[n].shared(); },
             [this](int n) { return array_for(p_, n, p_.slots[n].cover, call_.size, call_, device_line); },
             [&](index_t bytes) { return std::pair{static_cast<index_t>(take(bytes)), false}; });
@@ -94,16 +96,16 @@ private:
         spill_ = take(spill);
         totals_ = take(parts > 0 ? p_.slots.size * part_bytes : 0);
         for (int n = 0; n < p_.slots.size; ++n) {
-            if (call_.slots[n].repeats) {
+            if (call_.slots[n].is_broadcast()) {
                 const scratch_array row = row_for(p_, n, call_.size.i, call_, device_line);
                 const std::uintptr_t start = take(row.bytes);
                 job_.arrays[n] = {row.at(start, {}), box_of(p_.flow.slots[n].read, call_.size),
-                                  static_cast<index_t>(start), row.bytes / call_.slots[n].element};
+                                  static_cast<index_t>(start), row.bytes / call_.slots[n].element()};
             }
             job_.cursors[n] = job_.arrays[n].at;
             if (job_.folds[n] == nullptr) continue;
             job_.cursors[n].origin = take(parts * part_bytes);
-            const std::uintptr_t carried = call_.slots[n].carry.address;
+            const std::uintptr_t carried = call_.slots[n].reduction().carry.address;
             job_.reductions[n].total = carried != 0 ? carried : totals_ + static_cast<std::uintptr_t>(n * part_bytes);
         }
         return used;
@@ -112,7 +114,7 @@ private:
     void fill(int n, std::uint64_t pattern) const {
         const array_argument& array = job_.arrays[n];
         if (array.elements > 0)
-            device_.fill(static_cast<std::uintptr_t>(array.start), array.elements, call_.slots[n].element, pattern);
+            device_.fill(static_cast<std::uintptr_t>(array.start), array.elements, call_.slots[n].element(), pattern);
     }
 
     /// Its units are those from `first` to before `last`.
@@ -140,8 +142,9 @@ private:
         for (int n = 0; unit.reduces && n < p_.slots.size; ++n) {
             if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
             reduction_state& state = job_.reductions[n];
-            job_.folds[n](device_, {job_.cursors[n].origin, own.parts(device_.facts), state.total,
-                                    !std::exchange(state.started, true) && !call_.slots[n].carry.from_earlier});
+            job_.folds[n](device_,
+                          {job_.cursors[n].origin, own.parts(device_.facts), state.total,
+                           !std::exchange(state.started, true) && !call_.slots[n].reduction().carry.from_earlier});
         }
     }
 
@@ -149,7 +152,8 @@ private:
         for (const phase_use& u : p_.uses_of(unit)) {
             const bound_slot& slot = call_.slots[u.what.slot];
             const auto [i, j, k] = job_.arrays[u.what.slot].at.steps;
-            if ((has_axis(slot.along, 0) && i != slot.element) || j != static_cast<int>(j) || k != static_cast<int>(k))
+            if ((has_axis(slot.along(), 0) && i != slot.element()) || j != static_cast<int>(j) ||
+                k != static_cast<int>(k))
                 return false;
         }
         return true;
@@ -161,7 +165,7 @@ private:
             const reduction_state& state = job_.reductions[n];
             if (state.started && state.variable != 0)
                 job_.folds[n](device_, {0, 0, state.total, false, state.variable});
-            if (goes_to_host(n) && call_.slots[n].carry.address != 0)
+            if (goes_to_host(n) && call_.slots[n].reduction().carry.address != 0)
                 device_.fetch(job_.totals + n, state.total, part_bytes);
             else
                 for_host = for_host || goes_to_host(n);
@@ -189,7 +193,8 @@ void check_struct(members<Struct, Precision> /*entry*/, const plan& p, const inv
     for (const stage_info& stage : p.code.stages)
         for (const access& a : stage.accesses) is_whole = is_whole || (stage.by_lane && a.slot == slot);
     const bound_slot& bound = call.slots[slot];
-    if (is_whole) check_pointers(bound.name, *reinterpret_cast<const Struct*>(bound.at.origin), call.place);
+    if (is_whole)
+        check_pointers(bound.name, *static_cast<const Struct*>(bound.find<bound_struct>()->address), call.place);
 }
 
 template <class... Entries>

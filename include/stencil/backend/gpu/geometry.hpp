@@ -23,28 +23,17 @@ struct geometry {
 
 /// Lays out the temporaries that `wanted(slot)` picks, as `array_of(slot)` shapes them. Those of one buffer and one
 /// element size get the same memory, from `reserve(bytes)`, which returns its start and whether it is on the chip.
-void place_temporaries(const plan& p, const invocation& call, array_argument* arrays, auto wanted, auto array_of,
-                       auto reserve) {
-    const auto alike = [&](int a, int b) {
-        return p.slots[a].buffer == p.slots[b].buffer && call.slots[a].element == call.slots[b].element && wanted(b);
-    };
-    for (int n = 0; n < p.slots.size; ++n) {
-        if (p.slots[n].buffer < 0 || !wanted(n)) continue;
-        int first = 0;
-        while (!alike(n, first)) ++first;
-        if (first < n) continue;
-        index_t bytes = 0;
-        for (int m = n; m < p.slots.size; ++m)
-            if (alike(n, m)) bytes = greatest(bytes, array_of(m).bytes);
-        const auto [start, on_chip] = reserve(bytes);
-        for (int m = n; m < p.slots.size; ++m) {
-            if (!alike(n, m)) continue;
-            scratch_array array = array_of(m);
-            array.start = start;
-            arrays[m] = {array.at(0, {}), box_of(p.slots[m].cover.area, call.size), start,
-                         array.bytes / call.slots[m].element, on_chip};
-        }
-    }
+void place_on_device(const plan& p, const invocation& call, array_argument* arrays, auto wanted, auto array_of,
+                     auto reserve) {
+    place_temporaries(
+        p, wanted, [&](int n) { return call.slots[n].element(); }, [&](int n) { return array_of(n).bytes; },
+        [&](int /*n*/, index_t bytes) { return reserve(bytes); },
+        [&](int n, std::pair<index_t, bool> memory) {
+            scratch_array array = array_of(n);
+            array.start = memory.first;
+            arrays[n] = {array.at(0, {}), box_of(p.slots[n].cover.area, call.size), array.start,
+                         array.bytes / call.slots[n].element(), memory.second};
+        });
 }
 
 class geometry_chooser {
@@ -190,7 +179,7 @@ private:
             return array_for(p_, n, {{}, {{}, p_.slots[n].cover.area.levels}}, {result.threads(), 1, call_.size.k},
                              call_, 1);
         };
-        place_temporaries(p_, call_, arrays_, wanted, array_of, [&](index_t bytes) {
+        place_on_device(p_, call_, arrays_, wanted, array_of, [&](index_t bytes) {
             const bool on_chip = result.launch.shared_bytes + rounded_up(bytes, 8) <= budget;
             index_t& used = on_chip ? result.launch.shared_bytes : result.grid.spill_bytes;
             const index_t end = least(used + rounded_up(bytes, on_chip ? 8 : device_line), too_many_bytes);

@@ -88,7 +88,7 @@ public:
     }
 
     /// The variable has been looked up with the arrays.
-    std::uintptr_t reachable(const bound_slot& reduction) override {
+    std::uintptr_t reachable(const char* /*name*/, const bound_reduction& reduction) override {
         return host_reaches(reduction.place) ? 0 : reinterpret_cast<std::uintptr_t>(reduction.variable);
     }
 

@@ -61,7 +61,7 @@ public:
     void update(const execution_place& place, bool to_host, bool waits) const {
         const data_place device = place.affine_data_place();
         for_each_part(to_host, [&](const strided_copy& work) {
-            if (suits_copy_engine(work, device_api::openacc))
+            if (suits_copy_engine(work, openacc_api))
                 return openacc_runtime::instance().copy_rows(queue_of(place), work, to_host);
             place.wait();
             transfer(work, to_host ? data_place::host() : device, to_host ? device : data_place::host());

@@ -14,10 +14,10 @@ public:
     [[gnu::noinline]] openacc_mapping(const execution_place& place, const std::vector<slot_use>& uses, bool may_map)
         : openacc_mapping(place) {
         for (const slot_use& use : uses) {
-            const bound_slot& slot = *use.slot;
-            if (!slot.is_array || !host_reaches(slot.place)) continue;
-            const byte_array bytes = bytes_of(slot, use.dims, own_points(slot, slot.at.memory));
-            if (!bytes.empty()) arrays_.push_back({{bytes, slot.padded}, use});
+            const auto* const array = use.slot->find<bound_array>();
+            if (array == nullptr || !host_reaches(array->place)) continue;
+            const byte_array bytes = bytes_of(*array, use.dims, own_points(*array, array->at.memory));
+            if (!bytes.empty()) arrays_.push_back({{bytes, array->padded}, use});
         }
         const access guard(*this);
         std::vector<const held_array*> missing;
@@ -56,22 +56,21 @@ public:
     [[gnu::noinline]] void translate() {
         prepare();
         const context_scope scope(openacc_runtime::instance(), {device_});
-        for (const held_array& each : arrays_) each.use.slot->at.origin += each.array.range().shift();
+        for (const held_array& each : arrays_) each.use.slot->array().at.origin += each.array.range().shift();
     }
 
     /// Likewise for a reduction's variable, if the device has it. Throws `error` if the call needs it to.
     [[gnu::noinline]] void translate_variable(bound_slot& slot, bool waits) {
+        bound_reduction& target = slot.reduction();
         const access guard(*this);
-        slot.place = openacc_runtime::instance().place_of(slot.variable);
-        if (acc_hostptr(slot.variable) != nullptr || (host_reaches(slot.place) && is_beyond_host(slot.variable)))
-            slot.place = place_.affine_data_place();
-        if (!host_reaches(slot.place)) {
-            if (!place_.reaches(slot.place)) refuse_place(slot.name, slot.place, place_);
+        target.place = openacc_runtime::instance().place_of(target.variable);
+        if (acc_hostptr(target.variable) != nullptr || (host_reaches(target.place) && is_beyond_host(target.variable)))
+            target.place = place_.affine_data_place();
+        if (!host_reaches(target.place)) {
+            if (!place_.reaches(target.place)) refuse_place(slot.name, target.place, place_);
             return;
         }
-        const byte_array bytes{
-            reinterpret_cast<std::uintptr_t>(slot.variable), {}, slot.variable_bytes, box_of(shape{})};
-        held_array variable{{bytes, false}, {&slot}};
+        held_array variable{{bytes_of(target), false}, {&slot}};
         if (!variable.array.range().is_present() || is_in_gaps(variable)) {
             if (!waits) refuse_host_variable(slot.name, "Make it present on the device");
             return;
@@ -81,8 +80,8 @@ public:
             variable.range->define();
             variable.range->note_written(variable.array);
         }
-        slot.variable = acc_deviceptr(slot.variable);
-        slot.place = place_.affine_data_place();
+        target.variable = acc_deviceptr(target.variable);
+        target.place = place_.affine_data_place();
     }
 
     /// After the call has queued its work. Had it failed, what it was to fill would stay undefined, and not go back.

@@ -25,7 +25,7 @@ public:
             const bool stored = p_.slots[n].buffer >= 0 && p_.slots[n].shared();
             new (cursors_ + n)
                 cursor(stored ? s_.arrays[n].for_tile(s_.scratch, {}) : cursor_for(s_.call, n, own_ + run.parts_start));
-            if (s_.call.slots[n].repeats) fill_row(n);
+            if (s_.call.slots[n].is_broadcast()) fill_row(n);
         }
     }
 
@@ -46,7 +46,7 @@ public:
     void run_points(int kernel, const bound_slot* slots, const box& points, bool in_cache) {
         in_cache_ = in_cache;
         for (int n = 0; n < p_.slots.size; ++n)
-            if (slots[n].is_array || p_.code.slots[n].kind == slot_kind::step) cursors_[n] = slots[n].at;
+            if (slots[n].is_array() || p_.code.slots[n].kind == slot_kind::step) cursors_[n] = slots[n].to_cursor();
         const shape all = size_of(points);
         tiling parts;
         for (int axis = 0; axis < 3; ++axis) {
@@ -59,10 +59,10 @@ public:
 
 private:
     [[gnu::noinline]] void fill_row(int n) const {
-        const bound_slot& number = s_.call.slots[n];
+        const bound_number& number = s_.call.slots[n].number();
         std::byte* const row = own_ + s_.arrays[n].start;
         const index_t bytes = s_.arrays[n].bytes;
-        if (bytes > 0) std::memcpy(row, &number.at.origin, static_cast<std::size_t>(number.element));
+        if (bytes > 0) std::memcpy(row, &number.bits, static_cast<std::size_t>(number.element));
         for (index_t done = number.element; done < bytes; done *= 2)
             std::memcpy(row + done, row, static_cast<std::size_t>(least(done, bytes - done)));
     }
@@ -177,7 +177,7 @@ private:
     void prepare(const phase_use& u, int phase, const box& tile, const prefetch_policy& policy) {
         const int n = u.what.slot;
         const slot_plan& slot = p_.slots[n];
-        if (s_.call.slots[n].repeats) {
+        if (s_.call.slots[n].is_broadcast()) {
             cursors_[n] = s_.arrays[n].for_tile(own_, tile);
         } else if (slot.shared()) {
             cursors_[n].ahead = policy.ahead(cursors_[n].steps, u.what.reads);
@@ -195,7 +195,7 @@ private:
     }
 
     void copy_components(int n, const box& points, bool inwards) const {
-        const bound_slot& array = s_.call.slots[n];
+        const bound_array& array = s_.call.slots[n].array();
         const dimensions& dims = p_.code.slots[n].dims;
         for (int each = 0; each < dims.count(); ++each)
             s_.code->copy_staged(component_of(array.at, dims, each), component_of(cursors_[n], dims, each),
@@ -205,8 +205,8 @@ private:
     void stage_in(int kernel, const phase_plan& phase, const box& tile) {
         index_t start = s_.staging_start;
         for (const phase_use& u : p_.uses_of(phase)) {
-            const bound_slot& array = s_.call.slots[u.what.slot];
-            if (!is_transposed(array)) continue;
+            if (!is_transposed(s_.call.slots[u.what.slot])) continue;
+            const bound_array& array = s_.call.slots[u.what.slot].array();
             scratch_array copy = s_.staging_array(u, kernel);
             copy.start = start;
             start += copy.bytes;
@@ -222,8 +222,8 @@ private:
 
     void stage_out(const phase_plan& phase, const box& tile) {
         for (const phase_use& u : p_.uses_of(phase)) {
-            const bound_slot& array = s_.call.slots[u.what.slot];
-            if (!is_transposed(array)) continue;
+            if (!is_transposed(s_.call.slots[u.what.slot])) continue;
+            const bound_array& array = s_.call.slots[u.what.slot].array();
             copy_components(u.what.slot, written_part(u, tile), false);
             cursors_[u.what.slot] = array.at;
         }
@@ -246,7 +246,7 @@ private:
 void in_team(const backend::openmp& options, int threads, const auto& action) {
     first_exception failure;
     on_team(threads, [&](int thread, int team) __attribute__((noinline)) {
-        failure.attempt([&] {
+        failure.capture([&] {
             const core_scope pinned(cores_of(options.place));
             const isa::flush_scope flushed(options.denormals == denormals::flush);
             action(thread, team, failure);

@@ -1,7 +1,7 @@
 // Short rows that follow one another in memory are run as one long row, which has only two ragged ends.
 #pragma once
 
-#include "stencil/runtime/invocation.hpp"
+#include "stencil/backend/executor.hpp"
 
 namespace stencil::detail {
 
@@ -21,7 +21,8 @@ inline bool rows_adjoin(const plan& p, const phase_plan& phase, const invocation
                         index_t length) {
     for (const phase_use& u : p.uses_of(phase)) {
         const bound_slot& slot = call.slots[u.what.slot];
-        if (slot.is_array && cursors[u.what.slot].steps.j != (has_axis(slot.along, 0) ? length * slot.element : 0))
+        if (slot.is_array() &&
+            cursors[u.what.slot].steps.j != (has_axis(slot.along(), 0) ? length * slot.element() : 0))
             return false;
     }
     return true;

@@ -45,7 +45,7 @@ struct schedule {
     }
 
     scratch_array staging_array(const phase_use& u, int kernel) const {
-        scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element);
+        scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element());
         array = with_components(array, p.code.slots[u.what.slot].dims);
         array.bytes = rounded_up(array.bytes, cache_line) + cache_line;
         return array;
@@ -89,7 +89,7 @@ inline bool should_stream(const backend::openmp& options, double bytes, int thre
 inline bool should_stream(const backend::openmp& options, const schedule& s) {
     double bytes = 0;
     for (int n = 0; n < s.call.slots.size; ++n)
-        if (s.call.slots[n].along == axes::ijk) bytes += bytes_per_point(s.p, s.call, n);
+        if (s.call.slots[n].along() == axes::ijk) bytes += bytes_per_point(s.p, s.call, n);
     bytes *=
         static_cast<double>(s.call.size.i) * static_cast<double>(s.call.size.j) * static_cast<double>(s.call.size.k);
     return should_stream(options, bytes + static_cast<double>(s.sizes.shared), s.threads);
@@ -134,9 +134,16 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
         const shape tile = slot.shared() ? s.call.size : s.tilings[p.stages[slot.first_root].kernel].tile;
         s.arrays[n] = array_for(p, n, cover_of(s, slot), tile, s.call);
     }
-    s.sizes = place_arrays(p, s.arrays);
+    const auto reserve = [&](int n, index_t bytes) {
+        index_t& used = p.slots[n].shared() ? s.sizes.shared : s.sizes.per_thread;
+        // The extra lines keep equal arrays out of each other's cache sets.
+        return std::exchange(used, least(used + rounded_up(bytes, cache_line) + 3 * cache_line, too_many_bytes));
+    };
+    place_temporaries(
+        p, [](int /*n*/) { return true; }, [&](int n) { return p.slots[n].shared(); },
+        [&](int n) { return s.arrays[n].bytes; }, reserve, [&](int n, index_t start) { s.arrays[n].start = start; });
     for (int n = 0; n < p.slots.size; ++n) {
-        if (!s.call.slots[n].repeats) continue;
+        if (!s.call.slots[n].is_broadcast()) continue;
         index_t width = 0;
         for (const auto& [tile, count] : s.tilings)
             width = greatest(width, tile.i * (has_short_rows(tile, s.lanes) ? tile.j : 1));

@@ -5,12 +5,15 @@
 #include <cstdint>
 #include <cstring>
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
-#include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {
 
-inline bool is_transposed(const bound_slot& slot) { return has_axis(slot.along, 0) && slot.at.steps.i != slot.element; }
+inline bool is_transposed(const bound_slot& slot) {
+    const auto* const array = slot.find<bound_array>();
+    return array != nullptr && has_axis(array->along, 0) && array->at.steps.i != array->element;
+}
 
 /// The axis with the shortest stride, of those that have one.
 inline int fastest_axis(const strides& steps) {

@@ -1,17 +1,17 @@
 // Cuts the domain into tiles that fit the cache and divide among the threads.
 #pragma once
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
 #include "stencil/places/host_memory.hpp"
-#include "stencil/runtime/invocation.hpp"
 #include "stencil/runtime/tiles.hpp"
 
 namespace stencil::detail {
 
 inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
-    return static_cast<double>(call.slots[slot].element * greatest(p.code.slots[slot].dims.count(), 1));
+    return static_cast<double>(call.slots[slot].element() * greatest(p.code.slots[slot].dims.count(), 1));
 }
 
 /// What a thread can count on keeping in its core's cache.
@@ -90,10 +90,11 @@ private:
             for (const phase_use& u : p_.uses_of(p_.phases[phase])) {
                 const slot_plan& slot = p_.slots[u.what.slot];
                 const bound_slot& bound = call_.slots[u.what.slot];
-                if (bound.repeats) per_row_point_ += static_cast<double>(bound.element);
-                if (!has_axis(bound.along, 0) && slot.buffer < 0) continue;
+                if (bound.is_broadcast()) per_row_point_ += static_cast<double>(bound.element());
+                if (!has_axis(bound.along(), 0) && slot.buffer < 0) continue;
                 reach_ = hull(reach_, u.touched.overlap);
-                if (slot.shared()) streams_along_[is_transposed(bound) ? fastest_axis(bound.at.steps) : 0] = true;
+                if (slot.shared())
+                    streams_along_[is_transposed(bound) ? fastest_axis(bound.array().at.steps) : 0] = true;
 
                 const double element = bytes_per_point(p_, call_, u.what.slot);
                 const extent offsets = u.what.offsets();
@@ -102,7 +103,7 @@ private:
                     if ((buffers_seen & buffer) == 0)
                         (slot.depth != 0 ? per_column_ : per_point_) += element * greatest(slot.depth, 1);
                     buffers_seen |= buffer;
-                } else if (bound.is_array && !has_axis(bound.along, 2) && !is_transposed(bound)) {
+                } else if (bound.is_array() && !has_axis(bound.along(), 2) && !is_transposed(bound)) {
                     per_column_ += size_.k > 1 ? element : 0;
                 } else if (is_transposed(bound) || returns_to(slot, phase) || u.what.spans_column) {
                     per_point_ += element;

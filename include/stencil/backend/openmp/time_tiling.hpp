@@ -132,7 +132,7 @@ private:
     }
 
     bool laid_out_alike(int a, int b) const {
-        return call_.slots[a].element == call_.slots[b].element && p_.slots[a].depth == p_.slots[b].depth &&
+        return call_.slots[a].element() == call_.slots[b].element() && p_.slots[a].depth == p_.slots[b].depth &&
                p_.code.slots[a].dims.rank == 0 && p_.code.slots[b].dims.rank == 0;
     }
 
@@ -141,8 +141,8 @@ private:
         if (p_.code.slots[n].temporary)
             return p_.slots[n].shared() && p_.slots[n].buffer >= 0 && !p_.code.slots[n].flat;
         for (int axis = 0; axis < 3; ++axis)
-            if (along(call_.size, axis) > 1 && !has_axis(call_.slots[n].along, axis)) return false;
-        return call_.slots[n].is_array;
+            if (along(call_.size, axis) > 1 && !has_axis(call_.slots[n].along(), axis)) return false;
+        return call_.slots[n].is_array();
     }
 
     bool is_written(int n) const { return written_.begin()[n]; }
@@ -150,7 +150,7 @@ private:
     /// All the points along an axis that it lacks are one.
     void note_written(int n) {
         written_.begin()[n] = true;
-        if (call_.slots[n].is_array) close(static_cast<axes>(7 & ~static_cast<int>(call_.slots[n].along)));
+        if (call_.slots[n].is_array()) close(static_cast<axes>(7 & ~static_cast<int>(call_.slots[n].along())));
     }
 
     void close(axes some) {

@@ -1,0 +1,35 @@
+// Where the evaluator finds its arrays, in plain memory.
+#pragma once
+
+#include "stencil/codegen/job.hpp"
+#include "stencil/runtime/invocation.hpp"
+
+namespace stencil::detail {
+
+/// What the evaluator needs to know of one tile of a run. A back end that keeps arrays elsewhere than in plain memory
+/// has a type of its own with these members, but for `cursors`.
+struct site {
+    const cursor* cursors;  ///< One for each slot.
+    const box* runs;
+    shape size;
+    box tile;
+
+    /// Something that points to the slot's cursor, and that `address_of` takes.
+    template <int Slot>
+    STENCIL_FN const cursor* array() const {
+        return cursors + Slot;
+    }
+    /// The origin of a slot that is no array.
+    template <int Slot>
+    STENCIL_FN const std::uintptr_t& bits() const {
+        return cursors[Slot].origin;
+    }
+    /// Combines a value into the thread's part of a reduction.
+    template <int Slot, class Reduction, class T>
+    STENCIL_DETAIL_INLINE void contribute(T value) const {
+        T& part = *reinterpret_cast<T*>(cursors[Slot].origin);
+        part = Reduction::combine(part, value);
+    }
+};
+
+}  // namespace stencil::detail
