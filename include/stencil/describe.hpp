@@ -25,13 +25,9 @@ std::string describe_plan(const Backend& backend, types<Stages...> /*stages*/, t
     const char* const functors[] = {signature_with<typename Stages::functor>()...};
     const char* const slots[] = {argument_traits<Names>::text...};
     const int bytes[] = {bytes_of_slot<Table, Names>()...};
-    std::string text =
-        plan_writer(planned<Lowered, executor<Backend>>::value, {functors, slots, bytes}, executor<Backend>::limits)
-            .write(executor<Backend>::name + (" on " + backend.place.name()));
-    if (const int most = group_size(executor<Backend>::limits, int{sizeof...(Stages)}); Table::has_lists && most > 1)
-        text += "That is for one item of the lists. Up to " + std::to_string(most) +
-                " share each load of the other arguments.\n";
-    return text;
+    using own = executor<Backend>;
+    return plan_in_words(planned<Lowered, own>::value, {functors, slots, bytes}, own::limits, own::name, backend.place,
+                         Table::has_lists ? group_size(own::limits, int{sizeof...(Stages)}) : 1);
 }
 
 }  // namespace detail

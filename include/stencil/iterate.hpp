@@ -18,8 +18,7 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, cons
         if constexpr (Table::in_parts)
             return iterate_in_parts<Computation>(backend, loop, values);  // It comes with the distributed fields.
         else
-            return detail::with_stepper<Computation>(
-                backend, loop, values, [&loop](detail::stepper& all) { return detail::run_loop(loop, all); });
+            return detail::with_step_job<Computation>(backend, loop, values, detail::run_steps);
     };
     if constexpr (std::is_integral_v<Steps>) {
         for (detail::progress last{0, true}; last.goes_on; done += last.steps)
@@ -48,22 +47,22 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
     const auto write = [&]<class Table>([[maybe_unused]] const detail::time_loop& loop,
                                         [[maybe_unused]] const Table& values) {
         using lowered = typename detail::bound_program<Computation, Table>::lowered;
-        // NOLINTNEXTLINE(misc-const-correctness): changed for some calls.
-        detail::time_tiling blocks{"only the openmp back end blocks in time"};
+        std::string blocks = "step by step, as ";
         if constexpr (Table::in_parts)
-            blocks.why_not = "the parts exchange their halos after each";
+            blocks += "the parts exchange their halos after each";
         else if (loop.exposes_contents())
-            blocks.why_not =
+            blocks +=
                 "a boundary condition may read a rotating array by its address, so each step swaps the contents back; "
                 "see boundary::local";
         else if constexpr (Table::has_lists)
-            blocks.why_not = "the items of lists take each step together";
+            blocks += "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)
-            blocks = detail::with_stepper<Computation>(backend, loop, values,
-                                                       [](const detail::stepper& all) { return all.blocks(); });
+            blocks = detail::with_step_job<Computation>(backend, loop, values, detail::describe_steps);
+        else
+            blocks += "only the openmp back end blocks in time";
         return detail::describe_plan<lowered, Backend, Table>(backend, typename lowered::stages{},
                                                               typename Computation::arguments{})
-            .append(detail::words_for(blocks))
+            .append(blocks)
             .append("\n");
     };
     return detail::with_loop<Computation, std::string>(backend, static_cast<index_t>(steps), write, given...);

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "stencil/stepping/lowering.hpp"
+#include "stencil/stepping/sparse_once.hpp"
 
 namespace stencil {
 namespace detail {
@@ -11,32 +12,12 @@ namespace detail {
 /// There is a rule for each component.
 template <class Backend, class T, axes Axes>
 void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std::vector<sparse_rule>& rules) {
-    const bool injects = rules[0].injects;
-    bound_slot slot = slot_for(target);
-    const bound_array& array = slot.array();
+    const bound_slot slot = slot_for(target);
     const execution_place place = place_of(backend, {&slot, 1});
-    check_reach("the array", array.place, place);
-    check_series(rules, {0, 1});
-    const byte_array bytes = bytes_of(array, dimensions_of<T>, box_of(array.size));
-    if (injects && overlaps_itself(bytes))
-        fail(
-            "the array's strides make different points overlap, so nothing can be injected. Give each point its own "
-            "element.");
-    std::list<sparse_work> all;
-    for (const sparse_rule& rule : rules) {
-        rule.check_apart(bytes, injects, "the array");
-        allocating("sparse points", [&] { all.emplace_back(rule, array.size, box_of(array.size), place, 1); });
-    }
-    with_arrays_present(
-        backend, place, [&] { return std::vector<slot_use>{{&slot, dimensions_of<T>, injects}}; },
-        [&] {
-            for (sparse_work& work : all) {
-                work.begin({0, 1});
-                rules[0].run(place, work.task(array, 0));
-                place.wait();
-                work.end(1);
-            }
-        });
+    apply_rules_once(slot, dimensions_of<T>, place, rules,
+                     [&](const std::vector<slot_use>& uses, function_ref<void()> work) {
+                         with_arrays_present(backend, place, [&uses] { return uses; }, work);
+                     });
 }
 
 template <class Backend, class T, axes Axes>

@@ -25,33 +25,20 @@ struct executor<backend::openmp> {
         constexpr const plan& p = Job::planned::value;
         tiling tilings[static_cast<std::size_t>(p.kernels.size)];
         scratch_array arrays[std::size_t{Job::slot_count}];
-        drive(options, {p,
-                        call,
-                        phase_table<Job>::code,
-                        simd_for<Job>::count,
-                        {tilings, p.kernels.size},
-                        {arrays, Job::slot_count}});
+        run_plan(options, code_for<Job>(), call, tilings, arrays);
     }
 
     template <class Action>
     static void for_points(const backend::openmp& options, execution_place /*place*/, const box& points,
                            const Action& action) {
-        const index_t rows = points.j.size() * points.k.size();
         // NOLINTNEXTLINE(misc-const-correctness): changed for some actions.
         double work = 4 * static_cast<double>(points.i.size() + 8);
         if constexpr (requires { action.cost; }) work = action.cost * static_cast<double>(points.i.size());
-        in_team(options, threads_for(options, work * static_cast<double>(rows)),
-                [&](index_t thread, index_t threads, first_exception& /*failure*/) {
-                    const index_t share = divided_up(rows, threads);
-                    const span mine{thread * share, least(rows, (thread + 1) * share)};
-                    for (index_t k = points.k.lower, first = 0; k < points.k.upper; ++k, first += points.j.size())
-                        for_each_in({points.i, intersection(points.j, moved(mine, points.j.lower - first)), {k, k + 1}},
-                                    action);
-                });
+        for_rows(options, points, work, [&action](const box& rows) { for_each_in(rows, action); });
     }
 
     template <class Job>
-    static constexpr step_code code_for() {
+    static constexpr host_code code_for() {
         return {Job::planned::value, phase_table<Job>::code, simd_for<Job>::count};
     }
 };

@@ -1,6 +1,7 @@
 // The reference back end: the meaning of a computation, as plain loops.
 #pragma once
 
+#include "stencil/backend/executor.hpp"
 #include "stencil/codegen/evaluator.hpp"
 #include "stencil/runtime/scratch.hpp"
 
@@ -27,21 +28,15 @@ struct checked_lane : one_lane {
 };
 #endif
 
-[[noreturn, gnu::cold]] inline void refuse_stray(const stray_access& found, const std::string& functor,
-                                                 const char* name) {
-    const auto [lowest, beyond] = found.allowed;
-    if (found.what == stray::write)
-        fail(
-            "%s writes '%s' at an offset of %td in k, which it does not declare. Add that to the declaration's writes.",
-            functor.c_str(), name, found.index);
-    if (found.what == stray::level || found.what == stray::component)
-        fail(
-            "%s asks for %s %td of '%s', which has %td to %td. Keep the index in range with a branch, or with "
-            "stencil::min and max.",
-            functor.c_str(), found.what == stray::level ? "level" : "component", found.index, name, lowest, beyond - 1);
-    fail("%s reaches '%s' at an offset of %td in %c, but declares %td to %td. Widen the declaration's extent.",
-         functor.c_str(), name, found.index, axis_names[static_cast<int>(found.what)], lowest, beyond - 1);
-}
+/// Computes one level of one stage.
+struct level_function {
+    void (*run)(const site&, span, span, index_t);
+    const char* functor;
+};
+
+/// `cursors` and `arrays` have room for each slot.
+void run_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays,
+                const level_function* loops);
 
 template <>
 struct executor<backend::reference> {
@@ -54,7 +49,7 @@ struct executor<backend::reference> {
     static void run(const backend::reference& /*backend*/, const invocation& call) {
         cursor cursors[std::size_t{Job::slot_count}];
         scratch_array arrays[std::size_t{Job::slot_count}];
-        const core_scope pinned(cores_of(call.place));
+
         run_stages(Job::planned::value, call, cursors, arrays,
                    level_functions<Job>(indices<Job::planned::value.loops.size>{}));
     }
@@ -66,11 +61,6 @@ struct executor<backend::reference> {
     }
 
 private:
-    struct level_function {
-        void (*run)(const site&, span, span, index_t);
-        const char* functor;
-    };
-
     template <class Job, int Loop, int Stage = Job::planned::value.loops[Loop].first>
     static void run_level(const site& where, span points, span rows, index_t k) {
         using body = body_of<typename Job::planned, Loop, Job::planned::value.code.stages[Stage].lower, 1, Job::masked>;
@@ -85,51 +75,11 @@ private:
              signature_with<typename stages::template at<Job::planned::value.loops[Loops].first>::functor>()}...};
         return table;
     }
-
-    /// Returns the start of the reductions' parts, of which each slot has one.
-    static std::byte* lay_out(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays) {
-        index_t bytes = rounded_up(p.slots.size * part_bytes, cache_line);
-        for (int n = 0; n < p.slots.size; ++n) {
-            if (p.slots[n].buffer < 0) continue;
-            arrays[n] = array_for(p, n, p.slots[n].cover, call.size, call);
-            arrays[n].start = bytes;
-            bytes = least(bytes + rounded_up(arrays[n].bytes, cache_line), too_many_bytes);
-        }
-        std::byte* const scratch = reserve_scratch(bytes);
-        std::memset(scratch, 0, static_cast<std::size_t>(bytes));
-        start_parts(call, scratch);
-        for (int n = 0; n < p.slots.size; ++n)
-            cursors[n] = p.slots[n].buffer < 0 ? cursor_for(call, n, scratch) : arrays[n].for_tile(scratch, {});
-        return scratch;
-    }
-
-    static void run_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays,
-                           const level_function* loops) {
-        const std::byte* const parts = lay_out(p, call, cursors, arrays);
-        const site where{cursors, call.runs, call.size, box_of(call.size)};
-        const auto points_of = [&](int loop) {
-            return p.code.masked ? call.runs[p.loops[loop].first] : box_of(p.loops[loop].cover.area, call.size);
-        };
-        for (const kernel_plan& kernel : p.kernels) {
-            const phase_plan& first = p.phases[kernel.first_phase];
-            const span levels = first.direction == order::parallel ? points_of(first.first_loop).k : where.tile.k;
-            for (index_t n = 0; n < levels.size(); ++n) {
-                const index_t k = first.direction == order::backward ? levels.upper - 1 - n : levels.lower + n;
-                for (int loop = first.first_loop; loop < p.phases[kernel.last_phase - 1].last_loop; ++loop) {
-                    const box points = points_of(loop);
-                    try {
-                        if (points.k.holds(k)) loops[loop].run(where, points.i, points.j, k);
-                    } catch (const stray_access& found) {
-                        refuse_stray(found, functor_in(loops[loop].functor), call.slots[found.slot].name);
-                    }
-                    if (kernel.lockstep) call.pause_after(p.loops[loop].phase);
-                }
-            }
-            if (!kernel.lockstep) call.pause_after(kernel.last_phase - 1);
-        }
-        deliver_parts(call, parts, 1, 0);
-    }
 };
 
 }  // namespace detail
 }  // namespace stencil
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/backend/reference.ipp"
+#endif

@@ -68,6 +68,10 @@ struct job {
     template <int Slot>
     using element = element_of<entry<Slot>>;
 
+    /// A bit for each size, in bytes, that the elements of an array have.
+    static constexpr unsigned array_sizes =
+        (0U | ... | (is_array_entry<Entries> ? unsigned{sizeof(element_of<Entries>)} : 0U));
+
     /// The size of the widest type that arithmetic is done in.
     static constexpr int widest =
         greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(element_of<Entries>)}...});

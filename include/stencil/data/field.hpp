@@ -6,48 +6,19 @@
 #include <memory>
 #include <utility>
 
+#include "stencil/data/field_memory.hpp"
 #include "stencil/data/view.hpp"
-#include "stencil/places/transfer.hpp"
 
 namespace stencil {
 namespace detail {
 
-/// Calls `action(first, count)` for all the parts of a field's bytes. Like a kernel on tiles, it gives each thread one
-/// run of the memory, so that pages are first touched where they will be used.
-template <class Action>
-void in_thread_shares(index_t bytes, Action action) {
-    in_shares(divided_up(bytes, huge_page), bytes > huge_page, [&](span pages) {
-        for (index_t first = pages.lower * huge_page; first < pages.upper * huge_page; first += huge_page)
-            action(first, static_cast<std::size_t>(least(huge_page, bytes - first)));
-    });
-}
-
 /// Sets consecutive numbers at any place, after its earlier work.
 template <class T>
 void fill_numbers(data_place place, void* start, index_t count, T value) {
-    auto* const to = static_cast<std::byte*>(start);
-    synchronize(place);
-    if (!host_reaches(place)) {
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, &value, sizeof value);
-        return fill_on_device(place, to, count, sizeof value, bits);
-    }
-    in_thread_shares(count * index_t{sizeof value}, [to, value](index_t first, std::size_t bytes) {
-        for (std::size_t n = 0; n < bytes; n += sizeof value) std::memcpy(to + first + n, &value, sizeof value);
-    });
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof value);
+    fill_elements(place, static_cast<std::byte*>(start), count, sizeof value, bits);
 }
-
-/// Large blocks all start on a huge page, so each field is moved on by a different number of cache lines.
-inline index_t next_stagger() {
-    static std::atomic<unsigned> made{0};
-    return index_t{made.fetch_add(1, std::memory_order_relaxed) % 16} * 9 * cache_line;
-}
-
-struct field_storage {
-    memory_block block;
-    /// The caller has its address, and so may reach it other than through the field.
-    std::atomic<bool> is_exposed = false;
-};
 
 template <class T, axes Axes>
 class bound_field;
@@ -171,26 +142,13 @@ private:
     static constexpr index_t element = sizeof(element_type);
 
     field(untouched /*tag*/, index_t components, shape size, halo width, data_place place) : halo_(width) {
-        using namespace detail;
-        check_sizes("size", size);
-        check_sizes("halo", width);
-        place = resolved(place);
-        const index_t line = place == data_place::host() ? cache_line : device_line;
-
-        const shape all{size.i + 2 * width.i, size.j + 2 * width.j, size.k + 2 * width.k};
-        const index_t row = row_pitch(capped_product(all.i, element), line);
-        const index_t plane = row_pitch(capped_product(row, all.j), line);
-        const index_t one = capped_product(plane, all.k);
-        const index_t component = std::is_array_v<T> ? row_pitch(one, line) : one;
-        bytes_ = capped_product(component, std::is_array_v<T> ? components * dimensions_of<T>.count(1) : 1);
-        const index_t lead =
-            (line == cache_line && bytes_ >= huge_page ? next_stagger() : 0) + -(width.i * element) % line + line;
-        storage_ = allocating("a field", [] { return std::make_shared<field_storage>(); });
-        storage_->block = memory_block(place, lead + bytes_, "a field");
-        start_ = storage_->block.data() + lead;
-        view_ =
-            stencil::view<T, Axes>(reinterpret_cast<element_type*>(start_), all, {1, row / element, plane / element},
-                                   place, stacked<T>(component / element, components));
+        detail::field_memory memory =
+            detail::allocate_field(size, width, element, detail::dimensions_of<T>, components, place);
+        storage_ = std::move(memory.storage);
+        start_ = memory.start;
+        bytes_ = memory.bytes;
+        view_ = stencil::view<T, Axes>(reinterpret_cast<element_type*>(start_), memory.size, memory.steps, memory.place,
+                                       detail::stacked<T>(memory.component_step, components));
         view_.padded_ = true;
         if (width != halo{}) view_ = view_.with_halo(width);
     }
@@ -220,13 +178,9 @@ private:
             [&](const detail::strided_copy& work) { detail::transfer(work, place(), other.place()); });
     }
 
-    std::uintptr_t address(index_t bytes = 0) const { return reinterpret_cast<std::uintptr_t>(start_ + bytes); }
+    std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(start_); }
 
-    void clear() {
-        if (!detail::host_reaches(place())) return detail::clear_on_device(place(), start_, bytes_);
-        detail::in_thread_shares(
-            bytes_, [to = start_](index_t first, std::size_t count) { std::memset(to + first, 0, count); });
-    }
+    void clear() { detail::clear_bytes(place(), start_, bytes_); }
 
     std::shared_ptr<detail::field_storage> storage_;  ///< A mapping may keep it for longer.
     std::byte* start_ = nullptr;

@@ -1,7 +1,6 @@
 // What a call keeps of distributed fields, and the explicit exchange of their halos.
 #pragma once
 
-#include "stencil/distributed/exchange.hpp"
 #include "stencil/distributed/field.hpp"
 
 namespace stencil {
@@ -38,6 +37,8 @@ concept distributed_range = requires(T& range) {
     requires is_distributed<std::remove_cvref_t<decltype(*std::data(range))>>;
 };
 
+void exchange_sets(const std::vector<const part_set*>& fields);
+
 template <class Given>
 void add_sets(std::vector<const part_set*>& all, const Given& given) {
     if constexpr (distributed_range<const Given>)
@@ -59,3 +60,7 @@ void exchange_halos(const Fields&... fields) {
 }
 
 }  // namespace stencil
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/distributed/bound_field.ipp"
+#endif

@@ -8,9 +8,6 @@
 
 namespace stencil::detail {
 
-/// `fill(side, task)` applies a condition.
-using side_action = std::function<void(int, const halo_task&)>;
-
 /// One side of the domain. How far a condition of the caller's reads is not known, so it runs on the points at hand,
 /// and runs again with more of them for as long as it misses any.
 class boundary_side {
@@ -40,7 +37,7 @@ public:
         reserve();
     }
 
-    void fill(deferred_error& own, const side_action& action) {
+    void fill(deferred_error& own, side_action action) {
         for (;;) {
             if (fetches()) {
                 plan();
@@ -185,7 +182,7 @@ public:
     }
 
     /// All ranks call it. One that has failed still takes part.
-    void fill(deferred_error& own, const side_action& action) {
+    void fill(deferred_error& own, side_action action) {
         field_.dirty = true;
         for (boundary_side& side : sides_) side.fill(own, action);
     }

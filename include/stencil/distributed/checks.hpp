@@ -6,16 +6,6 @@
 
 namespace stencil::detail {
 
-/// All ranks must agree on it, as it decides their messages.
-inline std::uint64_t hash_of_accesses(const program& code) {
-    signature all("program");
-    for (const stage_info& stage : code.stages) {
-        all.add(stage.pass, static_cast<int>(stage.direction), stage.lower, stage.upper, stage.by_lane);
-        for (const access& a : stage.accesses) all.add(a.slot, a.at.i, a.at.j, a.at.k, a.read, a.written, a.any_level);
-    }
-    return all.bits;
-}
-
 /// `slots` has those of one item after another.
 inline void check_distributed(const program& code, const dataflow& flow, const std::vector<bound_slot>& slots,
                               const composite_state& place) {

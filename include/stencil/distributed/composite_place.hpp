@@ -60,31 +60,9 @@ struct composite_state {
     /// Whether some halo along an axis is a copy of other points.
     bool is_split(int axis) const { return along(layout.counts(), axis) > 1 || has_axis(periodic, axis); }
 
-    void arrange(const shape& domain_size, const decomposition& how) {
-        size = domain_size;
-        periodic = how.periodic;
-        mode = how.mode;
-        if (!all_within(size, 1))
-            fail("a composite place cannot have %td x %td x %td points. Give it at least one.", size.i, size.j, size.k);
-        if (!how.partitioner) fail("the decomposition has no partitioner. Use partitioners::blocked().");
-        for (execution_place& place : places) {
-            place = place.resolved();
-            if (!place.is_host()) runtime_for(place).require(device_of(place.affine_data_place()));
-            if (!cores_of(place).is_whole()) count_of(cores_of(place));
-        }
-        arrangement = places_for(size, how.places, link->ranks * std::ssize(places));
-        layout = block_layout(size, arrangement, how.partitioner(size, arrangement));
-        for (int block = 0; block < layout.size(); ++block)
-            if (rank_of(block) == link->rank) own.push_back(block);
-        threads.reserve(places.size());
-    }
+    void arrange(const shape& domain_size, const decomposition& how);
 
-    signature summary() const {
-        signature all("composite_place");
-        all.add(static_cast<int>(periodic), static_cast<int>(mode));
-        for (int block = 0; block < layout.size(); ++block) all.add(layout.points(block)).add(layout.owner(block));
-        return all;
-    }
+    signature summary() const;
 };
 
 inline const std::shared_ptr<composite_state>& state_of(const composite_place& place);
@@ -161,3 +139,7 @@ inline const std::shared_ptr<detail::composite_state>& detail::state_of(const co
 }
 
 }  // namespace stencil
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/distributed/composite_place.ipp"
+#endif

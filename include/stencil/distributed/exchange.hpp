@@ -202,27 +202,4 @@ inline void check_same_place(const part_set& field, const composite_state& place
         fail("%s is on another composite place than the rest. Make all the fields of a call from one place.", name);
 }
 
-inline void exchange_sets(const std::vector<const part_set*>& fields) {
-    if (fields.empty()) return;
-    composite_state& place = fields[0]->home();
-    const std::lock_guard lock(place.in_use);
-    halo_needs needs(place);
-    deferred_error own;
-    own.attempt([&] {
-        for (const part_set* field : fields) {
-            check_same_place(*field, place, "a field to exchange");
-            needs.add(*field, field->whole_halo());
-        }
-    });
-    const signature call("exchange");
-    needs.agree_on_plan(own, call, [] {});
-    place.halos.deliver(own);
-    own.attempt([&] {
-        for (const execution_place& each : place.places) each.wait();
-    });
-    needs.commit(own);
-    needs.watch_for_writes();
-    agree(*place.link, own, call);
-}
-
 }  // namespace stencil::detail

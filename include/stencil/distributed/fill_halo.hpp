@@ -3,32 +3,23 @@
 
 #include <memory>
 
-#include "stencil/distributed/boundary.hpp"
 #include "stencil/distributed/run.hpp"
 #include "stencil/fill_halo.hpp"
 
 namespace stencil {
 namespace detail {
 
+void fill_distributed(const part_set& field, const side_kinds& sides, place_check check, side_action fill);
+
 template <class T, class Backend, class... Rules>
 void fill_parts(const Backend& backend, const part_set& field, const Rules&... rules) {
     if constexpr (sizeof...(Rules) == 0 || !(is_side_rule<Rules> && ...)) {
         refuse::not_a_side_rule<Rules...>();
     } else {
-        const side_kinds sides = kinds_of(indices<6>{}, rules...);
-        const composite_state& place = field.home();
-        const std::lock_guard lock(place.in_use);
-        signature call("fill_halo");
-        std::unique_ptr<distributed_boundary> boundary;
-        together(*place.link, add_sides(call.add(field.serial), sides), [&] {
-            for (const execution_place& each : place.places) place_of(backend_at(backend, each), {});
-            boundary = std::make_unique<distributed_boundary>(field, sides);
-        });
-        deferred_error own;
-        boundary->fill(own, [&](int side, const halo_task& task) {
-            fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
-        });
-        agree(*place.link, own, call);
+        fill_distributed(field, kinds_of(indices<6>{}, rules...), place_check_for(backend),
+                         [&](int side, const halo_task& task) {
+                             fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
+                         });
     }
 }
 
@@ -49,3 +40,7 @@ void fill_halo(const Backend& backend, List&& fields, const Rules&... rules) {
 }
 
 }  // namespace stencil
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/distributed/fill_halo.ipp"
+#endif

@@ -108,24 +108,10 @@ constexpr bool minds_stale_values(const stage_info& stage) {
 }
 
 /// For each slot.
-[[gnu::noinline]] inline std::vector<reach> reaches_in(const program& code, const dataflow& flow) {
-    buffer<reach> stages(code.stages.size);
-    for (int n = 0; n < code.stages.size; ++n)
-        if (minds_stale_values(code.stages[n])) stages[n].add(beyond_part(code, flow.regions[n]));
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (const dependence& edge : flow.dependences) {
-            const reach before = stages[edge.writer];
-            stages[edge.writer].add(reach(stages[edge.reader]), edge.at, beyond_part(code, flow.regions[edge.writer]));
-            changed = changed || stages[edge.writer] != before;
-        }
-    }
-    std::vector<reach> slots(static_cast<std::size_t>(code.slots.size));
-    for (int n = 0; n < code.stages.size; ++n)
-        for (const access& a : code.stages[n].accesses)
-            if (a.read && !flow.regions[n].empty())
-                slots.begin()[a.slot].add(stages[n], a.at, beyond_part(code, flow.slots[a.slot].read));
-    return slots;
-}
+std::vector<reach> reaches_in(const program& code, const dataflow& flow);
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/distributed/reach.ipp"
+#endif

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stencil/distributed/bound_field.hpp"
-#include "stencil/distributed/call.hpp"
+#include "stencil/distributed/job.hpp"
 #include "stencil/run.hpp"
 
 namespace stencil::detail {
@@ -32,6 +32,14 @@ template <class... Entries>
 const deliverer* deliverers_to_parts(types<Entries...> /*entries*/) {
     static constexpr deliverer all[] = {deliverer_to_part<Entries>...};
     return all;
+}
+
+/// Throws `error` unless a back end can run at a place.
+using place_check = function_ref<void(const execution_place&)>;
+
+template <class Backend>
+auto place_check_for(const Backend& backend) {
+    return [&backend](const execution_place& place) { place_of(backend_at(backend, place), {}); };
 }
 
 template <class Backend>
@@ -81,26 +89,20 @@ struct distributed_program {
     }
 };
 
-/// With empty lists there may be no field, and then it is null, as no rank has anything to do.
-[[gnu::noinline]] inline composite_state* place_among(const std::vector<bound_slot>& slots,
-                                                      const deferred_error& so_far) {
-    for (const bound_slot& slot : slots)
-        if (slot.parts() != nullptr && slot.parts()->place != nullptr) return slot.parts()->place.get();
-    transport alone;
-    if (so_far.failed()) so_far.raise(alone);
-    for (const bound_slot& slot : slots)
-        if (slot.parts() != nullptr) slot.parts()->home();
-    return nullptr;
-}
+/// `slots` has those of one item after another, and `own` what has failed on this rank so far.
+void run_distributed(const distributed_job& job, std::vector<bound_slot> slots, const request& asked,
+                     const deferred_error& own, const char* backend);
 
 template <class Computation, class Backend, class Table>
 void run_in_parts(const Backend& backend, const request& asked, const Table& values) {
     using program = distributed_program<Computation, Table, Backend>;
     deferred_error own;
     std::vector<bound_slot> slots = program::slots_of(values, own);
-    if (composite_state* const place = place_among(slots, own))
-        distributed_call(program::job(backend), *place, std::move(slots))
-            .run(asked, own, signature(executor<Backend>::name));
+    run_distributed(program::job(backend), std::move(slots), asked, own, executor<Backend>::name);
 }
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/distributed/run.ipp"
+#endif

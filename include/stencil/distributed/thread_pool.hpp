@@ -41,58 +41,16 @@ public:
     }
 
     /// Throws `error` if the threads cannot be had.
-    void reserve(std::size_t members) try {
-        while (threads_.size() + 1 < members)
-            threads_.emplace_back([this, own = threads_.size() + 1, seen = round_] { serve(own, seen); });
-    } catch (const std::system_error& fault) {
-        fail("%zu threads cannot be started: %s. Use fewer places or blocks.", members, fault.what());
-    }
+    void reserve(std::size_t members);
 
     /// Calls `job(n)` for all `places` at once, each on a thread that is set up for it. They have been reserved.
-    deferred_error run(const std::vector<execution_place>& places, const std::function<void(int)>& job) {
-        deferred_error all;
-        if (places.empty()) return all;
-        const auto sharers = static_cast<int>(std::ranges::count(places, execution_place::host()));
-        const int share = greatest(host_threads().default_threads() / greatest(sharers, 1), 1);
-        std::vector<deferred_error> errors(places.size());
-        const std::function<void(std::size_t)> member = [&](std::size_t n) {
-            errors[n].attempt([&] {
-                const core_range cores = cores_of(places[n]);
-                const host_share scope(places[n], cores.is_whole() ? share : count_of(cores));
-                job(static_cast<int>(n));
-            });
-        };
-        if (places.size() > 1) announce(&member, places.size());
-        member(0);
-        std::unique_lock lock(mutex_);
-        done_.wait(lock, [this] { return busy_ == 0; });
-        for (const deferred_error& own : errors) all.add(own);
-        return all;
-    }
+    deferred_error run(const std::vector<execution_place>& places, const std::function<void(int)>& job);
 
 private:
     /// A null job shuts the pool down.
-    void announce(const std::function<void(std::size_t)>* job, std::size_t members) {
-        const std::lock_guard lock(mutex_);
-        job_ = job;
-        members_ = members;
-        busy_ = job != nullptr ? members - 1 : 0;
-        ++round_;
-        wake_.notify_all();
-    }
+    void announce(const std::function<void(std::size_t)>* job, std::size_t members);
 
-    void serve(std::size_t own, long seen) {
-        for (std::unique_lock lock(mutex_);;) {
-            wake_.wait(lock, [&] { return round_ != seen; });
-            seen = round_;
-            if (job_ == nullptr) return;
-            if (own >= members_) continue;
-            lock.unlock();
-            (*job_)(own);
-            lock.lock();
-            if (--busy_ == 0) done_.notify_one();
-        }
-    }
+    void serve(std::size_t own, long seen);
 
     std::mutex mutex_;
     std::condition_variable wake_, done_;
@@ -130,3 +88,7 @@ private:
 };
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/distributed/thread_pool.ipp"
+#endif

@@ -36,3 +36,14 @@
 /// For a function of which the program and its shared libraries use one definition, and so one set of static
 /// variables, also under -fvisibility=hidden. If no file defines it, its address is null.
 #define STENCIL_DETAIL_ONE_PER_PROGRAM [[gnu::weak, gnu::visibility("default")]]
+
+// A function that does not depend on a computation's type is declared in a header, and defined in the .ipp file beside
+// it. By default the header includes that file. The CMake target stencil::precompiled compiles it once instead, which a
+// file cannot use if its standard containers have another layout.
+#if !defined(STENCIL_DETAIL_BUILDS_RUNTIME) && (!defined(STENCIL_DETAIL_PRECOMPILED) || defined(_GLIBCXX_DEBUG) || \
+                                                (defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI))
+#define STENCIL_DETAIL_INLINE_RUNTIME
+#define STENCIL_DETAIL_RUNTIME [[gnu::noinline]] inline
+#else
+#define STENCIL_DETAIL_RUNTIME
+#endif

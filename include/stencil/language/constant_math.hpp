@@ -2,7 +2,10 @@
 // trace it, and may call stencil::sqrt(2.0) on the way. Arguments are finite and within the function's domain.
 #pragma once
 
+#include <bit>
 #include <numbers>
+
+#include "stencil/language/math_functions.hpp"
 
 namespace stencil::detail::constant {
 
@@ -17,6 +20,7 @@ inline constexpr wide pi = std::numbers::pi_v<wide>;
 inline constexpr wide ln2 = std::numbers::ln2_v<wide>;
 
 constexpr wide abs(wide x) { return x < 0 ? -x : x; }
+constexpr bool has_sign_bit(wide x) { return std::bit_cast<long long>(static_cast<double>(x)) < 0; }
 constexpr wide trunc(wide x) { return abs(x) < 0x1p52 ? static_cast<wide>(static_cast<long long>(x)) : x; }
 constexpr wide floor(wide x) { return trunc(x) > x ? trunc(x) - 1 : trunc(x); }
 constexpr wide ceil(wide x) { return -floor(-x); }
@@ -84,6 +88,17 @@ constexpr wide root(wide x, int degree) {
 constexpr wide sqrt(wide x) { return root(x, 2); }
 constexpr wide cbrt(wide x) { return x < 0 ? -root(-x, 3) : root(x, 3); }
 constexpr wide log10(wide x) { return log(x) / std::numbers::ln10_v<wide>; }
+/// Exact for a power of two.
+constexpr wide log2(wide x) {
+    const wide twos = round(log(x) / ln2);
+    return twos + log(x / whole_power(2, twos)) / ln2;
+}
+
+constexpr wide hypot(wide x, wide y) {
+    if (abs(x) < abs(y)) return hypot(y, x);
+    return x == 0 ? 0 : abs(x) * sqrt(1 + y / x * (y / x));
+}
+
 constexpr wide pow(wide x, wide y) {
     if (y == trunc(y)) return whole_power(x, y);
     if (y == 0.5) return sqrt(x);
@@ -132,7 +147,13 @@ constexpr wide erfc(wide x) {
 }
 constexpr wide erf(wide x) { return abs(x) < 2 ? small_erf(x) : 1 - erfc(x); }
 
-/// By Stirling's series, once the recurrence has raised the argument far enough.
+/// Stirling's series for the logarithm of the gamma function, from 60 on.
+constexpr wide stirling(wide x) {
+    const wide small = 1 / (x * x);
+    const wide series = (1 - small * (wide{1} / 30 - small * (wide{1} / 105 - small / 140))) / (12 * x);
+    return x * (log(x) - 1) + series + log(2 * pi / x) / 2;
+}
+
 constexpr wide tgamma(wide x) {
     wide product = 1;
     if (x > 0 && x == trunc(x)) {
@@ -140,9 +161,16 @@ constexpr wide tgamma(wide x) {
         return product;
     }
     for (; x < 60; ++x) product *= x;
-    const wide small = 1 / (x * x);
-    const wide series = (1 - small * (wide{1} / 30 - small * (wide{1} / 105 - small / 140))) / (12 * x);
-    return sqrt(2 * pi / x) * exp(x * (log(x) - 1) + series) / product;
+    return exp(stirling(x)) / product;
 }
+
+constexpr wide lgamma(wide x) { return x < 60 ? log(abs(tgamma(x))) : stirling(x); }
+
+#define STENCIL_DETAIL_LIBM(name, arity, kind, cost, vector, formula)                                    \
+    constexpr wide formula_of_##name(wide x, [[maybe_unused]] wide y = 0, [[maybe_unused]] wide z = 0) { \
+        return formula;                                                                                  \
+    }
+STENCIL_DETAIL_MATH_FUNCTIONS(STENCIL_DETAIL_LIBM, STENCIL_DETAIL_DROP)
+#undef STENCIL_DETAIL_LIBM
 
 }  // namespace stencil::detail::constant

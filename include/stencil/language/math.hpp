@@ -42,13 +42,31 @@ STENCIL_FN auto power(const A& base, const B& exponent) {
     return perform(op::pow{}, base, exponent);
 }
 
+template <class Op, class... A>
+STENCIL_FN auto apply_function(Op operation, const A&... a) {
+    if constexpr (std::is_same_v<Op, op::pow>)
+        return power(a...);
+    else
+        return perform(operation, a...);
+}
+
+}  // namespace detail
+
+using detail::cast;
+
 #define STENCIL_DETAIL_FUNCTION(name, fewest, most, result)          \
+    namespace detail {                                               \
     template <operand... A>                                          \
         requires(sizeof...(A) >= (fewest) && sizeof...(A) <= (most)) \
     STENCIL_FN auto name(A... a) {                                   \
         return result;                                               \
-    }
-#define STENCIL_DETAIL_AS_IN_CMATH(name) STENCIL_DETAIL_FUNCTION(name, 1, 1, perform(op::name{}, a...))
+    }                                                                \
+    }                                                                \
+    using detail::name;
+#define STENCIL_DETAIL_FROM_TABLE(name, arity, ...) \
+    STENCIL_DETAIL_FUNCTION(name, arity, arity, detail::apply_function(op::name{}, a...))
+
+STENCIL_DETAIL_MATH_FUNCTIONS(STENCIL_DETAIL_FROM_TABLE, STENCIL_DETAIL_FROM_TABLE)
 
 /// `select(condition, a, b)` is `a` where the condition holds, and `b` elsewhere. Both are evaluated.
 STENCIL_DETAIL_FUNCTION(select, 3, 3, perform(op::select{}, a...))
@@ -60,27 +78,8 @@ STENCIL_DETAIL_FUNCTION(isfinite, 1, 1, perform(op::is_finite{}, a...))
 STENCIL_DETAIL_FUNCTION(isinf, 1, 1, perform(op::equal{}, a..., a...) && !perform(op::is_finite{}, a...))
 STENCIL_DETAIL_FUNCTION(fmod, 2, 2, perform(op::remainder{}, a...))
 STENCIL_DETAIL_FUNCTION(mod, 2, 2, perform(op::modulo{}, a...))
-STENCIL_DETAIL_FUNCTION(atan2, 2, 2, perform(op::atan2{}, a...))
-STENCIL_DETAIL_FUNCTION(pow, 2, 2, detail::power(a...))
-STENCIL_DETAIL_AS_IN_CMATH(sqrt)
-STENCIL_DETAIL_AS_IN_CMATH(floor)
-STENCIL_DETAIL_AS_IN_CMATH(ceil)
-STENCIL_DETAIL_AS_IN_CMATH(trunc)
-STENCIL_DETAIL_AS_IN_CMATH(round)
-STENCIL_DETAIL_AS_IN_CMATH(nearbyint)
-STENCIL_DETAIL_AS_IN_CMATH(tgamma)
-STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_AS_IN_CMATH)
 
 #undef STENCIL_DETAIL_FUNCTION
-#undef STENCIL_DETAIL_AS_IN_CMATH
-
-}  // namespace detail
-
-using detail::abs, detail::cast, detail::max, detail::min, detail::select;
-using detail::acos, detail::asin, detail::atan, detail::atan2, detail::cos, detail::sin, detail::tan;
-using detail::acosh, detail::asinh, detail::atanh, detail::cosh, detail::sinh, detail::tanh;
-using detail::cbrt, detail::exp, detail::log, detail::log10, detail::pow, detail::sqrt;
-using detail::ceil, detail::floor, detail::fmod, detail::mod, detail::nearbyint, detail::round, detail::trunc;
-using detail::erf, detail::erfc, detail::isfinite, detail::isinf, detail::isnan, detail::tgamma;
+#undef STENCIL_DETAIL_FROM_TABLE
 
 }  // namespace stencil

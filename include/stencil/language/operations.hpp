@@ -151,38 +151,44 @@ struct shift : operation<family::shifting, 1, false> {
     }
 };
 
-#define STENCIL_DETAIL_LIBM(name, kind, cost)                                                    \
-    struct name : operation<family::kind, cost, false> {                                         \
-        template <class T, class... More>                                                        \
-        STENCIL_FN static T on(T a, More... more) {                                              \
-            if (std::is_constant_evaluated()) return static_cast<T>(constant::name(a, more...)); \
-            return std::name(a, more...);                                                        \
-        }                                                                                        \
-    };
-
+/// Operations from this cost on are slow outside their domains.
 inline constexpr int transcendental_cost = 60;
 
-// Calls `X(name)` for each transcendental function of one argument.
-// clang-format off
-#define STENCIL_DETAIL_TRANSCENDENTALS(X) \
-    X(cbrt) X(exp) X(log) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) \
-    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc)
-// clang-format on
+/// The functions of <cmath> that the table's lines call at run time.
+namespace libm {
+using namespace std;
 
-#define STENCIL_DETAIL_COSTLY(name) STENCIL_DETAIL_LIBM(name, floating, transcendental_cost)
-STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_COSTLY)
-STENCIL_DETAIL_COSTLY(pow)
-STENCIL_DETAIL_COSTLY(atan2)
-STENCIL_DETAIL_COSTLY(tgamma)
-STENCIL_DETAIL_LIBM(sqrt, floating, 12)
-STENCIL_DETAIL_LIBM(floor, rounding, 1)
-STENCIL_DETAIL_LIBM(ceil, rounding, 1)
-STENCIL_DETAIL_LIBM(trunc, rounding, 1)
-STENCIL_DETAIL_LIBM(round, rounding, 16)
-STENCIL_DETAIL_LIBM(nearbyint, rounding, 1)
+#if !defined(__CUDA_ARCH__)
+/// The standard one sets the global `signgam`, on which threads would race.
+template <class T>
+T lgamma(T a) {
+    int sign = 0;
+    if constexpr (std::is_same_v<T, float>)
+        return ::lgammaf_r(a, &sign);
+    else
+        return static_cast<T>(::lgamma_r(static_cast<double>(a), &sign));
+}
+#endif
+}  // namespace libm
 
-#undef STENCIL_DETAIL_COSTLY
+#define STENCIL_DETAIL_LIBM(name, arity, kind, cost, vector, formula)                                         \
+    struct name : operation<family::kind, cost, false> {                                                      \
+        template <class T, class... More>                                                                     \
+        STENCIL_FN static T on(T a, More... more) {                                                           \
+            if (std::is_constant_evaluated()) return static_cast<T>(constant::formula_of_##name(a, more...)); \
+            return libm::name(a, more...);                                                                    \
+        }                                                                                                     \
+    };
+#define STENCIL_DETAIL_FORMULA(name, arity, kind, cost, formula)                            \
+    struct name : operation<family::kind, cost> {                                           \
+        template <class T>                                                                  \
+        STENCIL_FN static T on(T x, [[maybe_unused]] T y = {}, [[maybe_unused]] T z = {}) { \
+            return formula;                                                                 \
+        }                                                                                   \
+    };
+STENCIL_DETAIL_MATH_FUNCTIONS(STENCIL_DETAIL_LIBM, STENCIL_DETAIL_FORMULA)
 #undef STENCIL_DETAIL_LIBM
+#undef STENCIL_DETAIL_FORMULA
 
 /// Takes a condition and two values.
 struct select : operation<family::arithmetic> {

@@ -164,19 +164,7 @@ private:
 };
 
 /// Gives the ghosts of a table on the host their owners' values. All ranks call it.
-inline void update_ghosts(transport& link, const border& shared, void* values, index_t node_bytes) {
-    deferred_error result;
-    const std::function<void(const node_mover&)> move = [](const node_mover& nodes) {
-        for_each_in(nodes.points(), nodes);
-    };
-    const exchange_site site{
-        link, result, move, {reinterpret_cast<std::uintptr_t>(values), 1, node_bytes, node_bytes, 1}, mode::read, {}};
-    exchange messages(shared, node_bytes, data_place::host());
-    messages.start_update(site);
-    link.wait();
-    messages.finish_update(site);
-    result.rethrow();
-}
+void update_ghosts(transport& link, const border& shared, void* values, index_t node_bytes);
 
 /// What an array on a divided set knows of its ghosts.
 struct ghost_state {
@@ -193,3 +181,7 @@ struct ghost_state {
 };
 
 }  // namespace stencil::mesh::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/mesh/exchange.ipp"
+#endif

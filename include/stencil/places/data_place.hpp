@@ -55,12 +55,7 @@ public:
     static constexpr data_place affine() { return {kind::affine, 0}; }
 
     /// "host", "pinned host", "device 0", "OpenACC device 0", "managed memory" or "affine".
-    [[gnu::cold]] std::string name() const {
-        constexpr const char* names[] = {"host", "pinned host", "device ", "managed memory", "affine"};
-        std::string words = api_ != detail::cuda_api ? std::string(detail::entry_of(api_).name).append(" ") : "";
-        words.append(names[static_cast<int>(kind_)]);
-        return kind_ == kind::device ? words.append(std::to_string(number_)) : words;
-    }
+    std::string name() const;
 
     // nvcc does not define the == that a defaulted <=> implies.
     friend constexpr bool operator==(data_place, data_place) = default;
@@ -112,3 +107,7 @@ struct std::hash<stencil::data_place> {
                8 * (api_of(place).number + 16 * static_cast<std::size_t>(device_of(place) + 1));
     }
 };
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/places/data_place.ipp"
+#endif

@@ -23,14 +23,15 @@ class execution_place;
 namespace detail {
 
 class activation;
-inline device_queue queue_of(const execution_place& place);
+device_queue queue_of(const execution_place& place);
 constexpr data_place resolved(data_place place);
 constexpr device_api api_of(const execution_place& place);
 constexpr bool follows_fields(const execution_place& place);
 constexpr bool follows_default_stream(const execution_place& place);
 constexpr core_range cores_of(const execution_place& place);
-inline device_runtime& runtime_for(const execution_place& place);
-inline execution_place settled_on(const execution_place& open, int device);
+device_runtime& runtime_for(const execution_place& place);
+/// What an open place stands for on one device: the active place if that is on it, but for a queue that was named.
+execution_place settled_on(const execution_place& open, int device);
 constexpr execution_place owner_of(data_place memory);
 constexpr execution_place any_device_of(device_api api);
 
@@ -132,43 +133,17 @@ public:
 
     /// Returns when all the work on this place's stream is done. For `automatic()` and `openacc()` that is on every
     /// device in use. Throws `error` if some of it failed.
-    void wait() const {
-        if (kind_ != kind::host)
-            for_queues([this](const detail::device_queue& own) { detail::runtime_for(*this).wait(own); });
-    }
+    void wait() const;
 
     /// Holds this place's later work until the work that `other` has now is done. The host blocks for that only if this
     /// is the host, or an OpenACC place on another device than `other`.
-    void wait_for(const execution_place& other) const {
-        if (kind_ == kind::host || other.kind_ == kind::host || context_.api != other.context_.api) return other.wait();
-        // Later work may go to the current device, so that must be in use by now.
-        if (kind_ == kind::automatic) detail::queue_of(*this);
-        other.for_queues([this](const detail::device_queue& earlier) {
-            for_queues([&](const detail::device_queue& own) { detail::runtime_for(*this).order(earlier, own); });
-        });
-    }
+    void wait_for(const execution_place& other) const;
 
     /// Makes this the calling thread's active place, and its device current, until the result is destroyed.
     [[nodiscard("the place is active only while the result lives")]] detail::activation activate() const;
 
     /// "host", "device 0", "device 0, transfer stream 1", and so on.
-    [[gnu::cold]] std::string name() const {
-        if (kind_ == kind::host) return detail::name_of(detail::cores_of(*this));
-        if (is_open() && context_.api == detail::cuda_api)
-            return kind_ == kind::current ? "the current device" : "an automatic device";
-        std::string words = is_open() ? detail::any_device_in_words(context_.api) : affine_data_place().name();
-        const auto add = [&words](const char* text, auto number) { words.append(text).append(std::to_string(number)); };
-        if (context_.multiprocessors > 0) {
-            add(", green context ", context_.part);
-            add(" of size ", context_.multiprocessors);
-        }
-        if (kind_ == kind::given) return words + ", the caller's stream";
-        if (stream_ > 0 && has_queues())
-            add(", queue ", stream_ - 1);
-        else if (stream_ > 0)
-            add(stream_ < pool ? ", compute stream " : ", transfer stream ", stream_ % pool);
-        return words;
-    }
+    std::string name() const;
 
     friend constexpr bool operator==(execution_place, execution_place) = default;
     friend constexpr auto operator<=>(execution_place, execution_place) = default;
@@ -240,16 +215,6 @@ constexpr core_range cores_of(const execution_place& place) {
     if (!place.is_host()) return {};
     return {place.context_.device, place.context_.multiprocessors, static_cast<int>(place.stream_ - 1)};
 }
-inline device_runtime& runtime_for(const execution_place& place) { return runtime_for(api_of(place), place); }
-
-inline device_queue queue_of(const execution_place& place) {
-    if (place.is_host()) fail("the host has no stream. Use a place on a device.");
-    const execution_place fixed = place.resolved();
-    if (fixed.has_queues()) return {fixed.context_, nullptr, static_cast<int>(static_cast<index_t>(fixed.stream_) - 1)};
-    if (fixed.kind_ == execution_place::kind::given)
-        return {fixed.context_, reinterpret_cast<native_stream>(fixed.stream_)};
-    return {fixed.context_, runtime_for(fixed).stream(fixed.context_, static_cast<int>(fixed.stream_))};
-}
 
 class activation {
 public:
@@ -270,11 +235,7 @@ private:
     execution_place earlier_;
 };
 
-[[noreturn, gnu::cold]] inline void refuse_place(const char* name, data_place memory, execution_place place) {
-    fail(
-        "'%s' is on %s, which a back end on %s%s cannot reach. Bind a field that is there, such as one from copied_to.",
-        name, memory.name().c_str(), place.is_host() ? "the " : "", place.name().c_str());
-}
+[[noreturn, gnu::cold]] void refuse_place(const char* name, data_place memory, execution_place place);
 
 /// With `affine()` replaced by what it stands for now.
 constexpr data_place resolved(data_place place) {
@@ -288,14 +249,6 @@ constexpr execution_place owner_of(data_place memory) {
 
 /// The device of this API that has a call's fields, or else its current one.
 constexpr execution_place any_device_of(device_api api) { return {execution_place::kind::automatic, {.api = api}}; }
-
-/// What an open place stands for on one device: the active place if that is on it, but for a queue that was named.
-inline execution_place settled_on(const execution_place& open, int device) {
-    const data_place memory = memory_of(api_of(open), device);
-    execution_place place = active_place().affine_data_place() == memory ? active_place() : owner_of(memory);
-    if (open.stream_ > 0) place.stream_ = open.stream_;
-    return place;
-}
 
 }  // namespace detail
 
@@ -313,3 +266,7 @@ struct std::hash<stencil::execution_place> {
         return all;
     }
 };
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/places/execution_place.ipp"
+#endif

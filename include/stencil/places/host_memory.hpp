@@ -92,31 +92,10 @@ struct cache_sizes {
     index_t sharers = 1;  ///< The hardware threads that use the same shared cache.
 };
 
-/// Asks Linux. sysconf would give the last level of a whole AMD socket, most of which a core cannot use.
-inline index_t cache_size(const char* file, index_t usual_kilobytes) {
-    index_t kilobytes = usual_kilobytes;
-    if (std::FILE* const text = std::fopen(file, "r")) {
-        if (std::fscanf(text, "%td", &kilobytes) != 1) kilobytes = usual_kilobytes;
-        std::fclose(text);
-    }
-    return kilobytes << 10;
-}
-
-/// The file has a bit for each processor, in words of hexadecimal digits.
-inline index_t count_processors(const char* file) {
-    index_t count = 0;
-    if (std::FILE* const text = std::fopen(file, "r")) {
-        for (unsigned word = 0; std::fscanf(text, "%x,", &word) == 1;) count += __builtin_popcount(word);
-        std::fclose(text);
-    }
-    return count > 0 ? count : 8;
-}
-
-inline const cache_sizes& host_caches() {
-    static const cache_sizes sizes{cache_size("/sys/devices/system/cpu/cpu0/cache/index2/size", 512),
-                                   cache_size("/sys/devices/system/cpu/cpu0/cache/index3/size", 16384),
-                                   count_processors("/sys/devices/system/cpu/cpu0/cache/index3/shared_cpu_map")};
-    return sizes;
-}
+const cache_sizes& host_caches();
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/places/host_memory.ipp"
+#endif

@@ -105,12 +105,7 @@ public:
     std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(block_.data()); }
 
     /// Waits for the place, and gives `missed_near` and `missed_far`.
-    unsigned missed() {
-        if (block_.data() == nullptr) return 0;
-        place_.wait();
-        move_bytes(counts_, data_place::host(), block_.data(), place_.affine_data_place(), sizeof counts_);
-        return (counts_[0] != 0 ? missed_near : 0) | (counts_[1] != 0 ? missed_far : 0);
-    }
+    unsigned missed();
 
 private:
     execution_place place_;
@@ -138,3 +133,7 @@ struct side_filler {
 };
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/stepping/boundary_fill.ipp"
+#endif

@@ -6,7 +6,7 @@
 #include "stencil/backend/openmp.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/stepping/lowering.hpp"
-#include "stencil/stepping/stepper.hpp"
+#include "stencil/stepping/steps.hpp"
 
 namespace stencil::detail {
 
@@ -18,9 +18,9 @@ struct repeated_on_host {
     }();
 };
 
-/// Calls `action(stepper)` for a call on one place.
+/// Calls `action`, which is `run_steps` or `describe_steps`, for a call on one place.
 template <class Computation, class Backend, class Table>
-auto with_stepper(const Backend& backend, const time_loop& loop, const Table& values, auto action) {
+auto with_step_job(const Backend& backend, const time_loop& loop, const Table& values, auto action) {
     constexpr bool may_block = std::is_same_v<Backend, backend::openmp> && !Table::has_lists;
     using items = item_calls<Computation, Table, std::conditional_t<may_block, repeated_on_host, executor<Backend>>>;
     using lowered = typename items::lowered;
@@ -29,35 +29,21 @@ auto with_stepper(const Backend& backend, const time_loop& loop, const Table& va
     const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
     // A step fills halos before it comes to the kernels.
     if constexpr (verifies_code<Backend>) executor<Backend>::template verify<typename items::job_type>(place);
+    const auto launch = [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
+        items::launch(waits ? backend : queued(backend), all, call);
+    };
+    const auto present = [&](const std::vector<slot_use>& uses, function_ref<void()> work) {
+        with_arrays_present(backend, place, [&uses] { return uses; }, work);
+    };
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
-    step_job job{lowered::code,
-                 dataflow_of<lowered>,
-                 items::job_type::planned::value,
-                 items::check,
-                 [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
-                     items::launch(waits ? backend : queued(backend), all, call);
-                 },
-                 [&](const std::vector<slot_use>& uses, const std::function<void()>& work) {
-                     with_arrays_present(backend, place, [&uses] { return uses; }, work);
-                 }};
+    step_job job{lowered::code, dataflow_of<lowered>, items::job_type::planned::value, items::check, launch, present};
     if constexpr (requires { backend.asynchronous; }) job.asynchronous = backend.asynchronous;
     if constexpr (may_block) {
-        static constexpr step_code compiled = executor<Backend>::template code_for<typename items::job_type>();
+        static constexpr host_code compiled = executor<Backend>::template code_for<typename items::job_type>();
         job.host = &backend;
         job.compiled = &compiled;
     }
-    stepper steps(loop, job, slots, place);  // NOLINT(misc-const-correctness): changed by some actions.
-    return action(steps);
-}
-
-inline std::string words_for(const time_tiling& blocks) {
-    if (blocks.why_not != nullptr) return std::string("step by step, as ").append(blocks.why_not);
-    const auto [i, j, k] = blocks.tile;
-    char words[256];
-    std::snprintf(words, sizeof words,
-                  "blocked in time: %d steps at once, on skewed tiles of %td x %td x %td, in waves along %c",
-                  blocks.steps, i, j, k, axis_names[blocks.wave]);
-    return words;
+    return action(loop, job, slots, place);
 }
 
 inline namespace STENCIL_DETAIL_TARGET {

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <limits>
-#include <numeric>
 
 #include "stencil/fill_halo.hpp"
 #include "stencil/runtime/time_steps.hpp"
-#include "stencil/stepping/sparse_work.hpp"
+#include "stencil/stepping/sparse_rule.hpp"
 #include "stencil/stepping/swap.hpp"
 
 namespace stencil::detail {
@@ -51,20 +50,13 @@ struct time_loop {
     /// If there is one, it is asked now and then, with the number of the next step, whether to end the call.
     std::function<bool(index_t)> interrupts{};
 
-    bool has_open_conditions() const { return std::ranges::any_of(halos, &halo_rule::is_open); }
+    bool has_open_conditions() const;
 
     /// Whether the contents must be back in the caller's arrays after each step, as a condition may read them there.
-    bool exposes_contents() const {
-        return has_open_conditions() &&
-               std::ranges::any_of(owners, [this](const rotating_owners& set) { return set.is_exposed(members); });
-    }
+    bool exposes_contents() const;
 
     /// After how many steps all the contents are back in their arrays.
-    index_t rotation_period() const {
-        index_t period = 1;
-        for (const std::vector<int>& set : time_levels.sets) period = std::lcm(period, std::ssize(set));
-        return period;
-    }
+    index_t rotation_period() const;
 
     /// Once `check` has passed.
     span steps() const { return {first, first + count}; }
@@ -98,69 +90,20 @@ struct time_loop {
     }
 
     /// What holds on any place. `slots` has those of one item after another.
-    void check(const program& code, const std::vector<bound_slot>& slots) const {
-        if (count < 0 || count >= max_index)
-            fail("iterate cannot do %td steps. Give it a number from 0 to 2^56 - 1.", count);
-        if (first < 0 || first >= max_index)
-            fail("the first step cannot be %td. Give it a number from 0 to 2^56 - 1.", first);
-        for (const observer_rule& each : observers)
-            if (each.period < 1) fail("stencil::every cannot have a period of %td steps. Use 1 or more.", each.period);
-        if (blocks.steps < 0 || !all_within(blocks.tile, 0))
-            fail(
-                "the steps and tile sizes of stencil::hint::time_blocks cannot be negative, or 2^56 or more. Use 0 for "
-                "the default.");
-        for (const slot_info& slot : code.slots)
-            if (slot.kind == slot_kind::step && steps().upper - 1 > std::numeric_limits<int>::max())
-                fail("'stencil::step_number' is an int, which cannot count to %td. Use fewer steps.",
-                     steps().upper - 1);
-        check_series(sparse, steps());
-        for (const sparse_rule& rule : sparse)
-            for (const bound_slot& slot : slots)
-                if (slot.is_reduction()) rule.check_apart(bytes_of(slot.reduction()), true, slot.name);
-        for (index_t item = 0; item < std::ssize(slots); item += code.slots.size)
-            for (const std::vector<int>& set : time_levels.sets)
-                for (const int slot : set) check_alike(slots.begin()[item + set[0]], slots.begin()[item + slot]);
-    }
+    void check(const program& code, const std::vector<bound_slot>& slots) const;
 
 private:
-    static void check_alike(const bound_slot& a, const bound_slot& b) {
-        if (a.size() != b.size())
-            fail(
-                "'%s' (%td x %td x %td) and '%s' (%td x %td x %td) rotate, but have different shapes. Give them one "
-                "shape.",
-                a.name, a.size().i, a.size().j, a.size().k, b.name, b.size().i, b.size().j, b.size().k);
-        if (a.components() != b.components())
-            fail("'%s' and '%s' rotate, but have %td and %td components. Give them the same number.", a.name, b.name,
-                 a.components(), b.components());
-    }
+    static void check_alike(const bound_slot& a, const bound_slot& b);
 };
 
-/// The slot of a program's item that has the array of `slot` after some turns.
-inline int source_of(const rotations& time_levels, int count, int slot, index_t turns) {
-    return slot - slot % count + time_levels.source(slot % count, turns);
-}
-
-/// The swaps that leave each array of a set with what its slot has after some turns. They take the points that all
-/// the arrays have.
-struct set_swaps {
-    std::vector<array_pair> pairs{};
-    box points{whole_axis(), whole_axis(), whole_axis()};
-
-    set_swaps(const std::vector<bound_array>& arrays, const dimensions& dims, index_t turns) {
-        for (const bound_array& array : arrays) points = intersection(points, own_points(array, array.at.memory));
-        const index_t size = std::ssize(arrays);
-        std::vector<index_t> held(arrays.size());  // Whose contents each array has.
-        for (index_t n = 0; n < size; ++n) held.begin()[n] = n;
-        for (index_t n = 0; n < size; ++n) {
-            auto wanted = held.begin() + n;
-            while (*wanted != (n + size - turns % size) % size) ++wanted;
-            if (wanted == held.begin() + n) continue;
-            const bound_array &a = arrays.begin()[n], &b = arrays.begin()[wanted - held.begin()];
-            for (index_t component = 0; component < a.at.components.count * dims.count(1); ++component)
-                pairs.push_back({component_of(a.at, dims, component), component_of(b.at, dims, component), a.element});
-            std::swap(*wanted, held.begin()[n]);
-        }
-    }
+/// The steps that were done, and whether the rest must follow with the bindings taken anew.
+struct progress {
+    index_t steps = 0;
+    bool goes_on = false;
 };
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/stepping/loop.ipp"
+#endif

@@ -63,12 +63,6 @@ inline bool has_other_memory(const std::vector<bound_slot>& before, const std::v
     return moved;
 }
 
-/// The steps that were done, and whether the rest must follow with the bindings taken anew.
-struct progress {
-    index_t steps = 0;
-    bool goes_on = false;
-};
-
 /// `stepper.advance(steps)` does some steps, leaves all as the caller expects it, and returns the step that it has
 /// come to. `stepper.agree(flags, failure)` joins the flags of all who take part, or throws on all.
 progress run_loop(const time_loop& loop, auto& stepper) {

@@ -5,25 +5,10 @@
 
 #include "stencil/backend/openmp/wavefront.hpp"
 #include "stencil/stepping/observers.hpp"
+#include "stencil/stepping/sparse_work.hpp"
 #include "stencil/stepping/time_levels.hpp"
 
 namespace stencil::detail {
-
-/// What depends on the types of a call.
-struct step_job {
-    const program& code;
-    const dataflow& flow;
-    const plan& p;
-    call_check check;
-    /// On a device it only queues the work, unless it `waits`.
-    std::function<void(slice<bound_slot>, const invocation&, bool waits)> launch;
-    /// As `with_arrays_present`.
-    std::function<void(const std::vector<slot_use>&, const std::function<void()>&)> present;
-    bool asynchronous = false;
-    /// Null unless the back end can block this call in time.
-    const backend::openmp* host = nullptr;
-    const step_code* compiled = nullptr;
-};
 
 class stepper {
 public:
@@ -69,7 +54,7 @@ public:
             const index_t stride = loop_.interrupts && waits ? steps_between_questions() : steps.size();
             do {
                 part = {part.upper, least(part.upper + stride, steps.upper)};
-                run_steps(turns, part, steps);
+                run_part(turns, part, steps);
                 if (waits) place_.wait();
             } while (part.upper < steps.upper && !loop_.interrupts(part.upper));
             for (const sparse_work& work : sparse_) work.end(part.upper);
@@ -101,7 +86,7 @@ private:
     }
 
     /// Does a `part` of some steps. It starts with the contents in the caller's arrays, and leaves them there.
-    void run_steps(const std::vector<bound_slot>& turns, span part, span steps) {
+    void run_part(const std::vector<bound_slot>& turns, span part, span steps) {
         const auto arrange = [&](index_t step, bound_slot* slots) {
             time_levels_.arrange(turns, step - part.lower, step, slots);
         };
@@ -110,8 +95,8 @@ private:
         };
         if (blocks_.why_not == nullptr && part.size() > 1) {
             const step_task last = rotation(turns, part.size());
-            return drive_blocks(*job_.host, *job_.compiled, call_with(turns.data()), each_, blocks_, part,
-                                last.run ? &last : nullptr, arrange);
+            return run_time_blocks(*job_.host, *job_.compiled, call_with(turns.data()), each_, blocks_, part,
+                                   last.run ? &last : nullptr, arrange);
         }
         index_t step = part.lower;
         try {

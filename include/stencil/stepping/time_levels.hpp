@@ -3,10 +3,10 @@
 
 #include "stencil/data/overlap_search.hpp"
 #include "stencil/stepping/loop.hpp"
+#include "stencil/stepping/set_swaps.hpp"
+#include "stencil/stepping/step_job.hpp"
 
 namespace stencil::detail {
-
-using call_check = std::function<shape(slice<bound_slot>, const request&, const placement&)>;
 
 class checked_time_levels {
 public:
@@ -18,7 +18,7 @@ public:
 
     /// `given` has the slots of one item after another. Throws `error` if any step would be refused.
     checked_time_levels(const time_loop& loop, const program& code, const dataflow& flow,
-                        const std::vector<bound_slot>& given, const execution_place& place, const call_check& check)
+                        const std::vector<bound_slot>& given, const execution_place& place, call_check check)
         : origin(loop.where != nullptr ? loop.where->origin : position{}),
           runs(2 * static_cast<std::size_t>(code.stages.size)),
           loop_(loop),
@@ -66,7 +66,7 @@ public:
     }
 
 private:
-    void check_turn(index_t turn, const request& asked, const call_check& check) {
+    void check_turn(index_t turn, const request& asked, call_check check) {
         for (int n = 0; n < total_; ++n) {
             turns.push_back(slot_after(n, turn));
             turns.back().name = given_.begin()[n].name;

@@ -1,188 +1,12 @@
-// Queues the kernels of one call, with their scratch. It is the same code for every computation.
+// Runs a job on a device: the one function that a back end for a GPU calls.
 #pragma once
 
-#include "stencil/backend/gpu/code.hpp"
-#include "stencil/backend/gpu/geometry.hpp"
+#include "stencil/backend/gpu/device_job.hpp"
 #include "stencil/places/addresses.hpp"
 
 namespace stencil::detail {
 
-/// What the driver knows of one reduction.
-struct reduction_state {
-    std::uintptr_t variable = 0;  ///< As the device sees it; null if only the host can reach it.
-    std::uintptr_t total = 0;
-    bool started = false;
-};
-
-[[noreturn, gnu::cold]] inline void refuse_host_variable(const char* name, const char* cure) {
-    fail(
-        "'%s' goes to a variable in the host's own memory, which an asynchronous call cannot reach. %s, or let the "
-        "call wait.",
-        name, cure);
-}
-
-/// The lists are the caller's, so that a run need not allocate.
-struct device_job {
-    const plan& p;
-    slice<const unit_plan> units;
-    const unit_code* launches;  ///< For each unit, as is the next.
-    geometry* geometries;
-    const fold_code* folds;  ///< For each slot, as are the rest.
-    array_argument* arrays;
-    cursor* cursors;
-    reduction_state* reductions;
-    std::uint64_t* totals;
-};
-
-class device_run {
-public:
-    device_run(gpu_device& device, const invocation& call, const device_job& job)
-        : device_(device), call_(call), job_(job), p_(job.p) {}
-
-    /// All that can be refused is, before the first launch.
-    void run() {
-        for (int n = 0; n < p_.slots.size; ++n) {
-            job_.arrays[n] = {call_.slots[n].to_cursor(),
-                              call_.slots[n].is_array() ? call_.slots[n].array().touched : box{}};
-            if (job_.folds[n] != nullptr && !call_.slots[n].reduction().carry.to_later)
-                job_.reductions[n].variable = device_.reachable(call_.slots[n].name, call_.slots[n].reduction());
-        }
-        for (int n = 0; n < job_.units.size; ++n)
-            job_.geometries[n] = geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n].function,
-                                                  job_.launches[n].in_registers)
-                                     .choose(job_.arrays);
-
-        lay_out(device_.reserve(lay_out(0)));
-        for (int n = 0; n < p_.slots.size; ++n)
-            if (call_.slots[n].is_broadcast()) fill(n, call_.slots[n].number().bits);
-        for (int first = 0, last = 0; first < job_.units.size; first = last) {
-            while (last < job_.units.size && job_.units[last].kernel == job_.units[first].kernel) ++last;
-            run_kernel(first, last);
-        }
-        finish_reductions();
-        device_.finish();
-        for (int n = 0; n < p_.slots.size; ++n)
-            if (goes_to_host(n))
-                call_.slots[n].reduction().deliver(call_.slots[n].reduction().variable,
-                                                   reinterpret_cast<const std::byte*>(job_.totals + n), 1, 0);
-    }
-
-private:
-    bool goes_to_host(int n) const {
-        return job_.reductions[n].started && job_.reductions[n].variable == 0 &&
-               !call_.slots[n].reduction().carry.to_later;
-    }
-
-    /// Gives out the scratch, as if it started at `base`, and returns its size.
-    index_t lay_out(std::uintptr_t base) {
-        index_t used = 0;
-        const auto take = [&](index_t bytes) {
-            return base + static_cast<std::uintptr_t>(
-                              std::exchange(used, least(used + rounded_up(bytes, 2 * device_line), too_many_bytes)));
-        };
-        place_on_device(
-            p_, call_, job_.arrays, [this](int n) { return p_.slots[n].shared(); },
-            [this](int n) { return array_for(p_, n, p_.slots[n].cover, call_.size, call_, device_line); },
-            [&](index_t bytes) { return std::pair{static_cast<index_t>(take(bytes)), false}; });
-
-        // Kernels run one after another, so they share the blocks' memory and the reductions' parts.
-        index_t spill = 0;
-        index_t parts = 0;
-        for (int n = 0; n < job_.units.size; ++n) {
-            const geometry& own = job_.geometries[n];
-            spill = greatest(spill, capped_product(own.grid.spill_bytes, own.launch.blocks));
-            if (job_.units[n].reduces) parts = greatest(parts, own.parts(device_.facts));
-        }
-        spill_ = take(spill);
-        totals_ = take(parts > 0 ? p_.slots.size * part_bytes : 0);
-        for (int n = 0; n < p_.slots.size; ++n) {
-            if (call_.slots[n].is_broadcast()) {
-                const scratch_array row = row_for(p_, n, call_.size.i, call_, device_line);
-                const std::uintptr_t start = take(row.bytes);
-                job_.arrays[n] = {row.at(start, {}), box_of(p_.flow.slots[n].read, call_.size),
-                                  static_cast<index_t>(start), row.bytes / call_.slots[n].element()};
-            }
-            job_.cursors[n] = job_.arrays[n].at;
-            if (job_.folds[n] == nullptr) continue;
-            job_.cursors[n].origin = take(parts * part_bytes);
-            const std::uintptr_t carried = call_.slots[n].reduction().carry.address;
-            job_.reductions[n].total = carried != 0 ? carried : totals_ + static_cast<std::uintptr_t>(n * part_bytes);
-        }
-        return used;
-    }
-
-    void fill(int n, std::uint64_t pattern) const {
-        const array_argument& array = job_.arrays[n];
-        if (array.elements > 0)
-            device_.fill(static_cast<std::uintptr_t>(array.start), array.elements, call_.slots[n].element(), pattern);
-    }
-
-    /// Its units are those from `first` to before `last`.
-    void run_kernel(int first, int last) {
-        const unit_plan& unit = job_.units[first];
-        for (int n = 0; n < p_.slots.size; ++n)
-            if (p_.zeroed_for_kernel(n, unit.kernel)) fill(n, 0);
-        const bool falling = p_.phases[unit.first_phase].direction == order::backward;
-        for (index_t level = 0; level < (unit.lockstep ? call_.size.k : 1); ++level)
-            for (int n = first; n < last; ++n) {
-                run_unit(n, falling ? call_.size.k - 1 - level : level);
-                call_.pause_after(job_.units[n].last_phase - 1);
-            }
-    }
-
-    void run_unit(int number, index_t level) {
-        const unit_plan& unit = job_.units[number];
-        geometry own = job_.geometries[number];
-        own.grid.spill = spill_;
-        own.grid.first.k = level;
-        const bool narrow = own.grid.spill_bytes == 0 && has_narrow_steps(unit);
-        const unit_code& code = job_.launches[number];
-        if (!code.launch({call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow}))
-            return;
-        for (int n = 0; unit.reduces && n < p_.slots.size; ++n) {
-            if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
-            reduction_state& state = job_.reductions[n];
-            job_.folds[n](device_,
-                          {job_.cursors[n].origin, own.parts(device_.facts), state.total,
-                           !std::exchange(state.started, true) && !call_.slots[n].reduction().carry.from_earlier});
-        }
-    }
-
-    bool has_narrow_steps(const unit_plan& unit) const {
-        for (const phase_use& u : p_.uses_of(unit)) {
-            const bound_slot& slot = call_.slots[u.what.slot];
-            const auto [i, j, k] = job_.arrays[u.what.slot].at.steps;
-            if ((has_axis(slot.along(), 0) && i != slot.element()) || j != static_cast<int>(j) ||
-                k != static_cast<int>(k))
-                return false;
-        }
-        return true;
-    }
-
-    void finish_reductions() const {
-        bool for_host = false;
-        for (int n = 0; n < p_.slots.size; ++n) {
-            const reduction_state& state = job_.reductions[n];
-            if (state.started && state.variable != 0)
-                job_.folds[n](device_, {0, 0, state.total, false, state.variable});
-            if (goes_to_host(n) && call_.slots[n].reduction().carry.address != 0)
-                device_.fetch(job_.totals + n, state.total, part_bytes);
-            else
-                for_host = for_host || goes_to_host(n);
-        }
-        if (for_host) device_.fetch(job_.totals, totals_, p_.slots.size * part_bytes);
-    }
-
-    gpu_device& device_;
-    const invocation& call_;
-    const device_job& job_;
-    const plan& p_;
-    std::uintptr_t spill_ = 0, totals_ = 0;
-};
-
-[[gnu::noinline]] inline void drive(gpu_device& device, const invocation& call, const device_job& job) {
-    device_run(device, call, job).run();
-}
+void run_plan(gpu_device& device, const invocation& call, const device_job& job);
 
 void check_struct(auto /*entry*/, const plan& /*p*/, const invocation& /*call*/, int /*slot*/) {}
 
@@ -214,9 +38,13 @@ void run_job(Device& device, const invocation& call) {
     cursor cursors[slots];
     reduction_state reductions[slots];
     std::uint64_t totals[slots];
-    drive(
+    run_plan(
         device, call,
         {Job::planned::value, all_of(all), code.launches, geometries, code.folds, arrays, cursors, reductions, totals});
 }
 
 }  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/backend/gpu/driver.ipp"
+#endif

@@ -4,22 +4,10 @@
 #include <bit>
 #include <utility>
 
-#include "stencil/backend/gpu/device.hpp"
-#include "stencil/codegen/gpu/arguments.hpp"
-#include "stencil/codegen/gpu/thread.hpp"
+#include "stencil/backend/gpu/device_job.hpp"
 #include "stencil/runtime/scratch.hpp"
 
 namespace stencil::detail {
-
-struct geometry {
-    launch_shape launch{};
-    grid_layout grid{};
-    index_t resident = 0;  ///< The blocks that a multiprocessor holds at once.
-
-    index_t threads() const { return launch.threads(); }
-    /// That a launch leaves of a reduction.
-    index_t parts(const device_facts& device) const { return launch.blocks * (device.cooperates ? 1 : threads()); }
-};
 
 /// Lays out the temporaries that `wanted(slot)` picks, as `array_of(slot)` shapes them. Those of one buffer and one
 /// element size get the same memory, from `reserve(bytes)`, which returns its start and whether it is on the chip.

@@ -16,7 +16,15 @@ struct phase_code {
     bool joins_rows;  ///< Its short rows may be run as one long row, at no loss.
     bool may_slide;   ///< Of its kernel.
     access_pattern pattern;
-    decltype(&detail::copy_staged) copy_staged = nullptr;  ///< For the same target as the loops.
+    void (*copy_staged)(const cursor&, const cursor&, index_t, const box&,
+                        bool) = nullptr;  ///< For the same target as the loops.
+};
+
+/// What is compiled for one computation.
+struct host_code {
+    const plan& p;
+    const phase_code* phases;
+    index_t lanes;
 };
 
 /// Whether a phase reads a wide stencil on more than two levels.
@@ -180,7 +188,7 @@ constexpr phase_code code_of_phase() {
     phase_code code = facts_of(Job::planned::value, Phase, Job::planned::limits.repeated);
     code.vector = &phase_loops<Job, Phase, simd_for<Job>>::run;
     code.scalar = &phase_loops<Job, Phase, one_lane>::run;
-    code.copy_staged = &copy_staged;
+    code.copy_staged = &copy_staged<Job::array_sizes>;
     return code;
 }
 

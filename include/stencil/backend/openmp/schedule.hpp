@@ -1,19 +1,12 @@
 // What is decided for one run before its threads start: their number, the tiles, and the layout of the scratch.
 #pragma once
 
-#include "stencil/backend/openmp/options.hpp"
 #include "stencil/backend/openmp/phase.hpp"
+#include "stencil/backend/openmp/team.hpp"
 #include "stencil/backend/openmp/tiling.hpp"
 #include "stencil/runtime/scratch.hpp"
 
 namespace stencil::detail {
-
-/// What is compiled for one computation.
-struct step_code {
-    const plan& p;
-    const phase_code* phases;
-    index_t lanes;
-};
 
 /// The slices are the caller's, so that a run need not allocate.
 struct schedule {
@@ -57,33 +50,6 @@ inline double work_in(const plan& p, const shape& size) {
     double work = 0;
     for (const kernel_plan& kernel : p.kernels) work += kernel.cost + 4;
     return work * static_cast<double>(size.i + 8) * static_cast<double>(size.j) * static_cast<double>(size.k);
-}
-
-/// OpenMP ends the program if it cannot start a team.
-inline constexpr index_t most_host_threads = 4096;
-
-/// All of the team or one thread, as OpenMP may end and restart threads when the size of a team changes.
-inline int threads_for(const backend::openmp& options, double work) {
-    if (options.threads < 0 || !all_within(options.tile, 0))
-        fail("the back end's threads and tile sizes cannot be negative. Use 0 for the default.");
-    if (options.threads > most_host_threads)
-        fail("the back end cannot have %d threads. Use at most %td, or 0 for the default.", options.threads,
-             most_host_threads);
-    if (!host_threads().can_start_team()) return 1;
-    if (options.threads != 0) return options.threads;
-    const core_range cores = cores_of(options.place);
-    const int team = cores.is_whole() ? host_threads().default_threads() : count_of(cores);
-
-    // Waking a team takes microseconds.
-    return work < 50'000.0 * least(team, 8) ? 1 : team;
-}
-
-/// For a call that touches so many bytes.
-inline bool should_stream(const backend::openmp& options, double bytes, int threads) {
-    if (options.streaming != streaming::automatic) return options.streaming == streaming::on;
-    const double room = 0.75 * static_cast<double>(host_caches().shared);
-    // A slow last-level cache is worth filling only when many cores read it.
-    return bytes > (isa::last_cache_is_slow() ? least(room, threads * 4e6) : room);
 }
 
 inline bool should_stream(const backend::openmp& options, const schedule& s) {

@@ -81,16 +81,26 @@ private:
     }
 };
 
-/// Copies `points` from an array into scratch, or back.
-[[gnu::noinline]] inline void copy_staged(const cursor& array, const cursor& scratch, index_t element,
-                                          const box& points, bool inwards) {
+/// Null unless `Sizes` has the bit of that size.
+template <unsigned Sizes, class T>
+constexpr auto copier_for() -> void (*)(cursor, cursor, shape, bool) {
+    if constexpr ((Sizes & sizeof(T)) != 0)
+        return box_copier<T>::copy;
+    else
+        return nullptr;
+}
+
+/// Copies `points` from an array into scratch, or back. `Sizes` has a bit for each size that an element may have.
+template <unsigned Sizes>
+[[gnu::noinline]] void copy_staged(const cursor& array, const cursor& scratch, index_t element, const box& points,
+                                   bool inwards) {
     if (points.empty()) return;
     const int fast = fastest_axis(array.steps) == 2 ? 2 : 1;
     const int slow = 3 - fast;
-    const auto copy = element == 8   ? box_copier<std::uint64_t>::copy
-                      : element == 4 ? box_copier<std::uint32_t>::copy
-                      : element == 2 ? box_copier<std::uint16_t>::copy
-                                     : box_copier<std::uint8_t>::copy;
+    const auto copy = element == 8   ? copier_for<Sizes, std::uint64_t>()
+                      : element == 4 ? copier_for<Sizes, std::uint32_t>()
+                      : element == 2 ? copier_for<Sizes, std::uint16_t>()
+                                     : copier_for<Sizes, std::uint8_t>();
     const auto transposed = [&](const cursor& whole) {
         return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower),
                       {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};

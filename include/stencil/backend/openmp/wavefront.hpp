@@ -5,8 +5,8 @@
 
 #include <atomic>
 
-#include "stencil/backend/openmp/driver.hpp"
 #include "stencil/backend/openmp/time_tiling.hpp"
+#include "stencil/backend/openmp/worker.hpp"
 
 namespace stencil::detail {
 
@@ -85,10 +85,9 @@ private:
 };
 
 /// Does the steps of `range`, and then `last` unless that is null. `arrange(step, slots)` gives a step's slots.
-[[gnu::noinline]] inline void drive_blocks(backend::openmp options, const step_code& code, const invocation& call,
-                                           const time_steps& each, const time_tiling& how, span range,
-                                           const step_task* last,
-                                           const std::function<void(index_t, bound_slot*)>& arrange) {
+inline void run_time_blocks(backend::openmp options, const host_code& code, const invocation& call,
+                            const time_steps& each, const time_tiling& how, span range, const step_task* last,
+                            function_ref<void(index_t, bound_slot*)> arrange) {
     const int count = code.p.slots.size;
     std::vector<tiling> tilings(static_cast<std::size_t>(code.p.kernels.size));
     std::vector<scratch_array> arrays(static_cast<std::size_t>(count));

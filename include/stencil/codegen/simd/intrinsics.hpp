@@ -1,8 +1,12 @@
 // All that depends on the instruction set. Everything else is written with the compilers' generic vectors.
 #pragma once
 
-#if defined(__AVX__) || defined(__SSE4_1__)
+// <immintrin.h> adds a tenth to the time of a file, so g++ is given the built-in functions behind the few that are
+// used.
+#if defined(__AVX__) && (defined(__clang__) || defined(__NVCOMPILER))
 #include <immintrin.h>
+#elif defined(__SSE4_1__)
+#include <smmintrin.h>
 #elif defined(__SSE2__)
 #include <emmintrin.h>
 #elif defined(__aarch64__)
@@ -13,6 +17,12 @@
 #include <type_traits>
 
 #include "stencil/language/operations.hpp"
+
+#if defined(__clang__) || defined(__NVCOMPILER)
+#define STENCIL_DETAIL_AVX(intrinsic, built_in) intrinsic
+#else
+#define STENCIL_DETAIL_AVX(intrinsic, built_in) built_in
+#endif
 
 // What handles vectors is for the host alone, also under nvcc.
 #if defined(STENCIL_DETAIL_NO_FORCED_INLINING)
@@ -93,6 +103,10 @@ struct vector_of {
 template <class T, int Bytes = vector_bytes>
 using vector = typename vector_of<T, Bytes>::type;
 
+/// As `__m256i` and `__m512i`.
+template <int Bytes>
+using quads = vector<long long, Bytes>;
+
 // An overload of `native` says that the target does an operation on a whole vector. The rest go lane by lane.
 
 #define STENCIL_DETAIL_NATIVE(operation, T, bytes, result) \
@@ -112,20 +126,30 @@ STENCIL_DETAIL_ROUNDING(double, 16, _mm_round_pd)
 STENCIL_DETAIL_ROUNDING(float, 16, _mm_round_ps)
 #endif
 #if defined(__AVX__)
-STENCIL_DETAIL_NATIVE(sqrt, double, 32, _mm256_sqrt_pd(a))
-STENCIL_DETAIL_NATIVE(sqrt, float, 32, _mm256_sqrt_ps(a))
-STENCIL_DETAIL_ROUNDING(double, 32, _mm256_round_pd)
-STENCIL_DETAIL_ROUNDING(float, 32, _mm256_round_ps)
+#define STENCIL_DETAIL_ROUND_PD(a, mode) \
+    STENCIL_DETAIL_AVX(_mm256_round_pd(a, mode), __builtin_ia32_roundpd256(a, mode))
+#define STENCIL_DETAIL_ROUND_PS(a, mode) \
+    STENCIL_DETAIL_AVX(_mm256_round_ps(a, mode), __builtin_ia32_roundps256(a, mode))
+STENCIL_DETAIL_NATIVE(sqrt, double, 32, STENCIL_DETAIL_AVX(_mm256_sqrt_pd, __builtin_ia32_sqrtpd256)(a))
+STENCIL_DETAIL_NATIVE(sqrt, float, 32, STENCIL_DETAIL_AVX(_mm256_sqrt_ps, __builtin_ia32_sqrtps256)(a))
+STENCIL_DETAIL_ROUNDING(double, 32, STENCIL_DETAIL_ROUND_PD)
+STENCIL_DETAIL_ROUNDING(float, 32, STENCIL_DETAIL_ROUND_PS)
+#undef STENCIL_DETAIL_ROUND_PD
+#undef STENCIL_DETAIL_ROUND_PS
 #endif
 #if defined(__AVX512F__)
-// The forms without a mask draw a false warning from g++ 12 about an uninitialised variable.
-#define STENCIL_DETAIL_ROUND_PD(a, mode) _mm512_maskz_roundscale_pd(0xFF, a, mode)
-#define STENCIL_DETAIL_ROUND_PS(a, mode) _mm512_maskz_roundscale_ps(0xFFFF, a, mode)
-STENCIL_DETAIL_NATIVE(sqrt, double, 64, _mm512_maskz_sqrt_pd(0xFF, a))
-STENCIL_DETAIL_NATIVE(sqrt, float, 64, _mm512_maskz_sqrt_ps(0xFFFF, a))
-// Without optimisation these are macros, which convert the mask's sign.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-conversion"
+// A mask of -1 has all lanes. A mode of 4 rounds as the thread does.
+#define STENCIL_DETAIL_ROUND_PD(a, mode) \
+    STENCIL_DETAIL_AVX(_mm512_roundscale_pd(a, mode), __builtin_ia32_rndscalepd_mask(a, mode, a, -1, 4))
+#define STENCIL_DETAIL_ROUND_PS(a, mode) \
+    STENCIL_DETAIL_AVX(_mm512_roundscale_ps(a, mode), __builtin_ia32_rndscaleps_mask(a, mode, a, -1, 4))
+STENCIL_DETAIL_NATIVE(sqrt, double, 64,
+                      STENCIL_DETAIL_AVX(_mm512_sqrt_pd(a), __builtin_ia32_sqrtpd512_mask(a, a, -1, 4)))
+STENCIL_DETAIL_NATIVE(sqrt, float, 64,
+                      STENCIL_DETAIL_AVX(_mm512_sqrt_ps(a), __builtin_ia32_sqrtps512_mask(a, a, -1, 4)))
+
 STENCIL_DETAIL_ROUNDING(double, 64, STENCIL_DETAIL_ROUND_PD)
 STENCIL_DETAIL_ROUNDING(float, 64, STENCIL_DETAIL_ROUND_PS)
 #pragma GCC diagnostic pop
@@ -154,7 +178,7 @@ STENCIL_DETAIL_NATIVE(trunc, float, 16, vrndq_f32(a))
         return libmvec_##name(a two(, b));                                                                         \
     }
 #define STENCIL_DETAIL_KEEP(...) __VA_ARGS__
-#define STENCIL_DETAIL_DROP(...)
+
 #if defined(__AVX512F__)
 #define STENCIL_DETAIL_WIDTHS(name, v, two)                                  \
     STENCIL_DETAIL_LIBMVEC(name, double, 64, "_ZGVeN8" v "_" #name, two)     \
@@ -170,13 +194,20 @@ STENCIL_DETAIL_NATIVE(trunc, float, 16, vrndq_f32(a))
     STENCIL_DETAIL_LIBMVEC(name, double, 16, "_ZGVbN2" v "_" #name, two) \
     STENCIL_DETAIL_LIBMVEC(name, float, 16, "_ZGVbN4" v "_" #name "f", two)
 #endif
-#define STENCIL_DETAIL_ONE_ARGUMENT(name) STENCIL_DETAIL_WIDTHS(name, "v", STENCIL_DETAIL_DROP)
-STENCIL_DETAIL_TRANSCENDENTALS(STENCIL_DETAIL_ONE_ARGUMENT)
-STENCIL_DETAIL_WIDTHS(pow, "vv", STENCIL_DETAIL_KEEP)
-STENCIL_DETAIL_WIDTHS(atan2, "vv", STENCIL_DETAIL_KEEP)
-#undef STENCIL_DETAIL_ONE_ARGUMENT
+#define STENCIL_DETAIL_VECTOR_1(name) STENCIL_DETAIL_WIDTHS(name, "v", STENCIL_DETAIL_DROP)
+#define STENCIL_DETAIL_VECTOR_2(name) STENCIL_DETAIL_WIDTHS(name, "vv", STENCIL_DETAIL_KEEP)
+#define STENCIL_DETAIL_VECTOR(name, arity) STENCIL_DETAIL_VECTOR_##arity(name)
+#define STENCIL_DETAIL_SCALAR(name, arity)
+#define STENCIL_DETAIL_LIBM(name, arity, kind, cost, vector, formula) STENCIL_DETAIL_##vector(name, arity)
+
+STENCIL_DETAIL_MATH_FUNCTIONS(STENCIL_DETAIL_LIBM, STENCIL_DETAIL_DROP)
+
+#undef STENCIL_DETAIL_VECTOR_1
 #undef STENCIL_DETAIL_WIDTHS
-#undef STENCIL_DETAIL_DROP
+#undef STENCIL_DETAIL_VECTOR_2
+#undef STENCIL_DETAIL_SCALAR
+#undef STENCIL_DETAIL_VECTOR
+#undef STENCIL_DETAIL_LIBM
 #undef STENCIL_DETAIL_KEEP
 #undef STENCIL_DETAIL_LIBMVEC
 #endif
@@ -188,10 +219,14 @@ void native();
 template <class Vector>
 STENCIL_DETAIL_SIMD void stream(std::uintptr_t address, Vector data) {
 #if defined(__AVX512F__)
-    if constexpr (sizeof data == 64) return _mm512_stream_si512(reinterpret_cast<__m512i*>(address), (__m512i)data);
+    if constexpr (sizeof data == 64)
+        return STENCIL_DETAIL_AVX(_mm512_stream_si512, __builtin_ia32_movntdq512)(reinterpret_cast<quads<64>*>(address),
+                                                                                  (quads<64>)data);
 #endif
 #if defined(__AVX__)
-    if constexpr (sizeof data == 32) return _mm256_stream_si256(reinterpret_cast<__m256i*>(address), (__m256i)data);
+    if constexpr (sizeof data == 32)
+        return STENCIL_DETAIL_AVX(_mm256_stream_si256, __builtin_ia32_movntdq256)(reinterpret_cast<quads<32>*>(address),
+                                                                                  (quads<32>)data);
 #endif
 #if defined(__SSE2__)
     if constexpr (sizeof data == 16) return _mm_stream_si128(reinterpret_cast<__m128i*>(address), (__m128i)data);
@@ -205,9 +240,13 @@ STENCIL_DETAIL_SIMD bool store_masked([[maybe_unused]] void* address, [[maybe_un
                                       [[maybe_unused]] unsigned lanes) {
 #if defined(__AVX512F__)
     if constexpr (sizeof data == 64 && sizeof data[0] == 8)
-        _mm512_mask_storeu_epi64(address, static_cast<__mmask8>(lanes), (__m512i)data);
+        STENCIL_DETAIL_AVX(_mm512_mask_storeu_epi64(address, static_cast<std::uint8_t>(lanes), (quads<64>)data),
+                           __builtin_ia32_storedqudi512_mask(static_cast<long long*>(address), (quads<64>)data,
+                                                             static_cast<std::uint8_t>(lanes)));
     if constexpr (sizeof data == 64 && sizeof data[0] == 4)
-        _mm512_mask_storeu_epi32(address, static_cast<__mmask16>(lanes), (__m512i)data);
+        STENCIL_DETAIL_AVX(_mm512_mask_storeu_epi32(address, static_cast<std::uint16_t>(lanes), (quads<64>)data),
+                           __builtin_ia32_storedqusi512_mask(static_cast<int*>(address), (vector<int>)data,
+                                                             static_cast<std::uint16_t>(lanes)));
     return sizeof data == 64 && sizeof data[0] >= 4;
 #else
     return false;
@@ -220,17 +259,25 @@ STENCIL_DETAIL_SIMD bool load_masked([[maybe_unused]] const void* address, [[may
                                      [[maybe_unused]] unsigned lanes) {
 #if defined(__AVX512F__)
     if constexpr (sizeof data == 64 && sizeof data[0] == 8)
-        data = (Vector)_mm512_maskz_loadu_epi64(static_cast<__mmask8>(lanes), address);
+        data =
+            (Vector)STENCIL_DETAIL_AVX(_mm512_maskz_loadu_epi64(static_cast<std::uint8_t>(lanes), address),
+                                       __builtin_ia32_loaddqudi512_mask(static_cast<const long long*>(address),
+                                                                        quads<64>{}, static_cast<std::uint8_t>(lanes)));
     if constexpr (sizeof data == 64 && sizeof data[0] == 4)
-        data = (Vector)_mm512_maskz_loadu_epi32(static_cast<__mmask16>(lanes), address);
+        data =
+            (Vector)STENCIL_DETAIL_AVX(_mm512_maskz_loadu_epi32(static_cast<std::uint16_t>(lanes), address),
+                                       __builtin_ia32_loaddqusi512_mask(static_cast<const int*>(address), vector<int>{},
+                                                                        static_cast<std::uint16_t>(lanes)));
     return sizeof data == 64 && sizeof data[0] >= 4;
 #elif defined(__AVX2__)
     if constexpr (sizeof data == 32 && sizeof data[0] >= 4) {
         // Each lane's bit goes to the sign of its words.
         const auto shifts = sizeof data[0] == 8 ? vector<unsigned>{31, 31, 30, 30, 29, 29, 28, 28}
                                                 : vector<unsigned>{31, 30, 29, 28, 27, 26, 25, 24};
-        data = (Vector)_mm256_maskload_epi32(static_cast<const int*>(address),
-                                             (__m256i)((vector<unsigned>{} + lanes) << shifts));
+        const auto signs = (vector<unsigned>{} + lanes) << shifts;
+        data = (Vector)STENCIL_DETAIL_AVX(
+            _mm256_maskload_epi32(static_cast<const int*>(address), (quads<32>)signs),
+            __builtin_ia32_maskloadd256(static_cast<const vector<int>*>(address), (vector<int>)signs));
     }
     return sizeof data == 32 && sizeof data[0] >= 4;
 #else
@@ -252,9 +299,10 @@ STENCIL_DETAIL_SIMD Vector opaque(Vector a) {
 template <class Mask>
 STENCIL_DETAIL_SIMD bool any(Mask mask) {
 #if defined(__AVX512F__)
-    return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask) != 0;
+    return STENCIL_DETAIL_AVX(_mm512_test_epi32_mask((quads<64>)mask, (quads<64>)mask),
+                              __builtin_ia32_ptestmd512((vector<int>)mask, (vector<int>)mask, 0xFFFF)) != 0;
 #elif defined(__AVX__)
-    return _mm256_testz_si256((__m256i)mask, (__m256i)mask) == 0;
+    return STENCIL_DETAIL_AVX(_mm256_testz_si256, __builtin_ia32_ptestz256)((quads<32>)mask, (quads<32>)mask) == 0;
 #else
     const auto halves = (vector<std::uint64_t>)mask;
     return (halves[0] | halves[1]) != 0;

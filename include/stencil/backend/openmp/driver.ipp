@@ -1,0 +1,19 @@
+// The part of driver.hpp that is compiled once.
+#pragma once
+
+#include "stencil/backend/openmp/driver.hpp"
+#include "stencil/backend/openmp/worker.hpp"
+
+namespace stencil::detail {
+
+STENCIL_DETAIL_RUNTIME void run_plan(const backend::openmp& options, const host_code& code, const invocation& call,
+                                     tiling* tilings, scratch_array* arrays) {
+    schedule s{code.p, call, code.phases, code.lanes, {tilings, code.p.kernels.size}, {arrays, code.p.slots.size}};
+    s.threads = threads_for(options, work_in(s.p, s.call.size));
+    start(options, s);
+    in_team(options, s.threads,
+            [&s](int thread, int threads, first_exception& failure) { worker(s, thread, threads, failure).run(); });
+    deliver_parts(s.call, s.parts(), s.threads, s.sizes.per_thread);
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,24 @@
+// The part of fill_halo.hpp that is compiled once.
+#pragma once
+
+#include "stencil/distributed/boundary.hpp"
+#include "stencil/distributed/fill_halo.hpp"
+
+namespace stencil::detail {
+
+STENCIL_DETAIL_RUNTIME void fill_distributed(const part_set& field, const side_kinds& sides, place_check check,
+                                             side_action fill) {
+    const composite_state& place = field.home();
+    const std::lock_guard lock(place.in_use);
+    signature call("fill_halo");
+    std::unique_ptr<distributed_boundary> boundary;
+    together(*place.link, add_sides(call.add(field.serial), sides), [&] {
+        for (const execution_place& each : place.places) check(each);
+        boundary = std::make_unique<distributed_boundary>(field, sides);
+    });
+    deferred_error own;
+    boundary->fill(own, fill);
+    agree(*place.link, own, call);
+}
+
+}  // namespace stencil::detail

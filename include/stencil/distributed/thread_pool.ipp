@@ -1,0 +1,59 @@
+// The part of thread_pool.hpp that is compiled once.
+#pragma once
+
+#include "stencil/distributed/thread_pool.hpp"
+
+namespace stencil::detail {
+
+STENCIL_DETAIL_RUNTIME void thread_pool::reserve(std::size_t members) try {
+    while (threads_.size() + 1 < members)
+        threads_.emplace_back([this, own = threads_.size() + 1, seen = round_] { serve(own, seen); });
+} catch (const std::system_error& fault) {
+    fail("%zu threads cannot be started: %s. Use fewer places or blocks.", members, fault.what());
+}
+
+STENCIL_DETAIL_RUNTIME deferred_error thread_pool::run(const std::vector<execution_place>& places,
+                                                       const std::function<void(int)>& job) {
+    deferred_error all;
+    if (places.empty()) return all;
+    const auto sharers = static_cast<int>(std::ranges::count(places, execution_place::host()));
+    const int share = greatest(host_threads().default_threads() / greatest(sharers, 1), 1);
+    std::vector<deferred_error> errors(places.size());
+    const std::function<void(std::size_t)> member = [&](std::size_t n) {
+        errors[n].attempt([&] {
+            const core_range cores = cores_of(places[n]);
+            const host_share scope(places[n], cores.is_whole() ? share : count_of(cores));
+            job(static_cast<int>(n));
+        });
+    };
+    if (places.size() > 1) announce(&member, places.size());
+    member(0);
+    std::unique_lock lock(mutex_);
+    done_.wait(lock, [this] { return busy_ == 0; });
+    for (const deferred_error& own : errors) all.add(own);
+    return all;
+}
+
+STENCIL_DETAIL_RUNTIME void thread_pool::announce(const std::function<void(std::size_t)>* job, std::size_t members) {
+    const std::lock_guard lock(mutex_);
+    job_ = job;
+    members_ = members;
+    busy_ = job != nullptr ? members - 1 : 0;
+    ++round_;
+    wake_.notify_all();
+}
+
+STENCIL_DETAIL_RUNTIME void thread_pool::serve(std::size_t own, long seen) {
+    for (std::unique_lock lock(mutex_);;) {
+        wake_.wait(lock, [&] { return round_ != seen; });
+        seen = round_;
+        if (job_ == nullptr) return;
+        if (own >= members_) continue;
+        lock.unlock();
+        (*job_)(own);
+        lock.lock();
+        if (--busy_ == 0) done_.notify_one();
+    }
+}
+
+}  // namespace stencil::detail

@@ -1,0 +1,28 @@
+// What the stepper needs of a computation and its back end.
+#pragma once
+
+#include "stencil/backend/openmp/options.hpp"
+#include "stencil/backend/openmp/phase.hpp"
+#include "stencil/runtime/checks.hpp"
+#include "stencil/runtime/uses.hpp"
+
+namespace stencil::detail {
+
+using call_check = shape (*)(slice<bound_slot>, const request&, const placement&);
+
+/// What depends on the types of a call.
+struct step_job {
+    const program& code;
+    const dataflow& flow;
+    const plan& p;
+    call_check check;
+    /// On a device it only queues the work, unless it `waits`.
+    function_ref<void(slice<bound_slot>, const invocation&, bool waits)> launch;
+    with_present present;
+    bool asynchronous = false;
+    /// Null unless the back end can block this call in time.
+    const backend::openmp* host = nullptr;
+    const host_code* compiled = nullptr;
+};
+
+}  // namespace stencil::detail

@@ -1,0 +1,24 @@
+// Does, or describes, the steps of a call on one place. It is the same code for every computation and back end.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stencil/stepping/loop.hpp"
+#include "stencil/stepping/step_job.hpp"
+
+namespace stencil::detail {
+
+/// `slots` has those of one item after another. Throws `error`, with nothing written, if the call is refused.
+progress run_steps(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
+                   const execution_place& place);
+
+/// Says whether that call would be blocked in time, or why not. It throws likewise.
+std::string describe_steps(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
+                           const execution_place& place);
+
+}  // namespace stencil::detail
+
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME)
+#include "stencil/stepping/steps.ipp"
+#endif

@@ -1,0 +1,27 @@
+// The part of steps.hpp that is compiled once.
+#pragma once
+
+#include "stencil/stepping/stepper.hpp"
+#include "stencil/stepping/steps.hpp"
+
+namespace stencil::detail {
+
+STENCIL_DETAIL_RUNTIME progress run_steps(const time_loop& loop, const step_job& job,
+                                          const std::vector<bound_slot>& slots, const execution_place& place) {
+    stepper steps(loop, job, slots, place);
+    return run_loop(loop, steps);
+}
+
+STENCIL_DETAIL_RUNTIME std::string describe_steps(const time_loop& loop, const step_job& job,
+                                                  const std::vector<bound_slot>& slots, const execution_place& place) {
+    const time_tiling blocks = stepper(loop, job, slots, place).blocks();
+    if (blocks.why_not != nullptr) return std::string("step by step, as ").append(blocks.why_not);
+    const auto [i, j, k] = blocks.tile;
+    char words[256];
+    std::snprintf(words, sizeof words,
+                  "blocked in time: %d steps at once, on skewed tiles of %td x %td x %td, in waves along %c",
+                  blocks.steps, i, j, k, axis_names[blocks.wave]);
+    return words;
+}
+
+}  // namespace stencil::detail
