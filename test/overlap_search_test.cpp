@@ -34,7 +34,7 @@ TEST_CASE("every written array that shares an element with another is compared w
         const auto below = [&random](unsigned n) { return static_cast<index_t>(random() % n); };
         const st::strides layouts[] = {{1, 24, 480}, {12, 1, 240}, {-24, 480, 1}, {40, 3, 0}};
         std::vector<byte_array> arrays;
-        overlap_search search(24);
+        overlap_search<> search(24);
         for (int n = 0; n < 24; ++n) {
             const st::strides steps = layouts[below(8) == 0 ? below(4) : seed % 4];
             arrays.push_back(doubles_at(100 + below(2000), {1 + below(4), 1 + below(3), 1 + below(3)}, steps));
@@ -62,7 +62,7 @@ TEST_CASE("interleaved views, tiles and columns take a few comparisons each") {
         [](index_t n) { return doubles_at(n % side * 4 + n / side * 4 * 256, {4, 4, 3}, {1, 256, 65536}); },
         [](index_t n) { return doubles_at(n % side + n / side * 6 * side, {6}, {side}); }};
     for (const auto& kind : kinds) {
-        overlap_search search(2 * count);
+        overlap_search<> search(2 * count);
         for (int n = 0; n < count; ++n) {
             search.add(2 * n, kind(n), n % 3 != 0);
             search.add(2 * n + 1, doubles_at(1 << 28, {100}, {1}), false);

@@ -18,7 +18,7 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, cons
         if constexpr (Table::in_parts)
             return iterate_in_parts<Computation>(backend, loop, values);  // It comes with the distributed fields.
         else
-            return detail::with_step_job<Computation>(backend, loop, values, detail::run_steps);
+            return detail::with_step_job<Computation, detail::progress>(backend, loop, values, detail::run_steps);
     };
     if constexpr (std::is_integral_v<Steps>) {
         for (detail::progress last{0, true}; last.goes_on; done += last.steps)
@@ -57,7 +57,7 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
         else if constexpr (Table::has_lists)
             blocks += "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)
-            blocks = detail::with_step_job<Computation>(backend, loop, values, detail::describe_steps);
+            blocks = detail::with_step_job<Computation, std::string>(backend, loop, values, detail::describe_steps);
         else
             blocks += "only the openmp back end blocks in time";
         return detail::describe_plan<lowered, Backend, Table>(backend, typename lowered::stages{},

@@ -147,10 +147,13 @@ private:
         storage_ = std::move(memory.storage);
         start_ = memory.start;
         bytes_ = memory.bytes;
-        view_ = stencil::view<T, Axes>(reinterpret_cast<element_type*>(start_), memory.size, memory.steps, memory.place,
-                                       detail::stacked<T>(memory.component_step, components));
+        view_.data_ = reinterpret_cast<element_type*>(memory.origin);
+        view_.size_ = size;
+        view_.strides_ = detail::only_along(Axes, memory.steps);
+        view_.memory_ = view_.target_ = memory.points;
+        view_.place_ = memory.place;
         view_.padded_ = true;
-        if (width != halo{}) view_ = view_.with_halo(width);
+        view_.components_ = detail::stacked<T>(memory.component_step, components);
     }
 
     bool is_like(const field& other) const {

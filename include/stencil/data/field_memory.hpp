@@ -17,9 +17,9 @@ struct field_storage {
 
 struct field_memory {
     std::shared_ptr<field_storage> storage;
-    std::byte* start;  ///< The first element of the halo.
+    std::byte *start, *origin;  ///< The first element of the halo, and of the interior.
     index_t bytes;
-    shape size;     ///< With the halo.
+    box points;     ///< With the halo.
     strides steps;  ///< In elements, as is the next.
     index_t component_step;
     data_place place;

@@ -29,7 +29,10 @@ STENCIL_DETAIL_RUNTIME field_memory allocate_field(const shape& size, const halo
     auto storage = allocating("a field", [] { return std::make_shared<field_storage>(); });
     storage->block = memory_block(place, lead + bytes, "a field");
     std::byte* const start = storage->block.data() + lead;
-    return {std::move(storage), start, bytes, all, {1, row / element, plane / element}, component / element, place};
+    const box points = moved(box_of(all), {-width.i, -width.j, -width.k});
+    std::byte* const origin = points.empty() ? start : start + width.i * element + width.j * row + width.k * plane;
+    return {std::move(storage),  start, origin, bytes, points, {1, row / element, plane / element},
+            component / element, place};
 }
 
 /// Calls `action(first, count)` for all the parts of a field's bytes. Like a kernel on tiles, it gives each thread one

@@ -1,7 +1,6 @@
 // Whether two strided arrays share a byte.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <utility>
@@ -42,7 +41,10 @@ struct byte_array {
     }
 
     bool operator==(const byte_array& other) const {
-        return origin == other.origin && element == other.element && std::ranges::equal(*this, other);
+        if (origin != other.origin || element != other.element || rank != other.rank) return false;
+        for (int n = 0; n < rank; ++n)
+            if (dimensions[n] != other.dimensions[n]) return false;
+        return true;
     }
 };
 
@@ -94,7 +96,7 @@ private:
 };
 
 /// The bytes from an array's lowest to its highest, counted from its origin.
-inline span byte_span(const byte_array& a) {
+[[gnu::noinline]] inline span byte_span(const byte_array& a) {
     span bytes{0, a.element};
     for (const auto& [step, range] : a) {
         const index_t first = step * range.lower;
@@ -107,17 +109,22 @@ inline span byte_span(const byte_array& a) {
 /// The addresses from an array's lowest byte to its highest.
 inline span address_span(const byte_array& a) { return moved(byte_span(a), static_cast<index_t>(a.origin)); }
 
-inline bool overlap(const byte_array& a, const byte_array& b) {
+/// For arrays whose spans meet. The origin of `b` is `distance` bytes after that of `a`.
+[[gnu::cold]] inline bool interleaved_overlap(const byte_array& a, const byte_array& b, index_t distance) {
+    step_sum difference;
+    for (const auto& [step, range] : a) difference.add(step, range);
+    for (const auto& [step, range] : b) difference.add(-step, range);
+    return difference.can_fall_in(distance - a.element + 1, distance + b.element - 1);
+}
+
+[[gnu::noinline]] inline bool overlap(const byte_array& a, const byte_array& b) {
     if (a.empty() || b.empty()) return false;
     const auto distance = static_cast<index_t>(b.origin - a.origin);
     const span first = byte_span(a);
     const span second = byte_span(b);
     if (first.upper <= second.lower + distance || second.upper + distance <= first.lower) return false;
 
-    step_sum difference;
-    for (const auto& [step, range] : a) difference.add(step, range);
-    for (const auto& [step, range] : b) difference.add(-step, range);
-    return difference.can_fall_in(distance - a.element + 1, distance + b.element - 1);
+    return interleaved_overlap(a, b, distance);
 }
 
 /// Whether two different points of an array share a byte.

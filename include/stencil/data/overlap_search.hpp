@@ -12,6 +12,7 @@ namespace stencil::detail {
 
 /// It cuts the arrays into groups that are apart in their addresses, or in those modulo a stride, as interleaved views
 /// and the tiles of one array are. Only the groups that are left are compared pair by pair.
+template <class = void>
 class overlap_search {
 public:
     explicit overlap_search(int most) { arrays_.reserve(static_cast<std::size_t>(most)); }

@@ -26,12 +26,12 @@ public:
 
     void begin(span steps) {
         steps_ = steps;
-        for (sparse_work& part : parts_) part.begin(steps);
+        for (sparse_work<>& part : parts_) part.begin(steps);
     }
 
     void apply(const part_set& field, index_t step) const {
         std::size_t n = 0;
-        for (const sparse_work& part : parts_) {
+        for (const sparse_work<>& part : parts_) {
             rule_.run(place_.place_of(place_.own[n]), part.task(field.arrays[n], step));
             ++n;
         }
@@ -40,7 +40,7 @@ public:
     /// The places have done their work.
     void end() {
         std::ranges::fill(sums_, 0);
-        for (const sparse_work& part : parts_) {
+        for (const sparse_work<>& part : parts_) {
             part.end(steps_.upper);
             if (!rule_.injects) part.add_samples_to(sums_.data(), rule_.points->size());
         }
@@ -59,7 +59,7 @@ public:
 private:
     const sparse_rule& rule_;
     composite_state& place_;
-    std::list<sparse_work> parts_;
+    std::list<sparse_work<>> parts_;
     span steps_{};
     std::vector<double> sums_;
 };

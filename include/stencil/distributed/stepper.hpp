@@ -135,7 +135,7 @@ private:
                     arrays.reserve(set.size());
                     for (const int slot : set)
                         arrays.push_back(field_in(first + slot, 0).arrays[place_.part_of(block)]);
-                    const set_swaps swaps(arrays, job_.code.slots[set[0]].dims, turns);
+                    const set_swaps<> swaps(arrays, job_.code.slots[set[0]].dims, turns);
                     loop_.swap(place_.place_of(block), swaps.pairs, swaps.points);
                 }
     }

@@ -40,10 +40,19 @@
 // A function that does not depend on a computation's type is declared in a header, and defined in the .ipp file beside
 // it. By default the header includes that file. The CMake target stencil::precompiled compiles it once instead, which a
 // file cannot use if its standard containers have another layout.
+//
+// A compiler instantiates the containers and algorithms of an inline function even if nothing calls it. So a large
+// one that few files call is declared LAZY, and the classes behind it are templates with `<class = void>`.
 #if !defined(STENCIL_DETAIL_BUILDS_RUNTIME) && (!defined(STENCIL_DETAIL_PRECOMPILED) || defined(_GLIBCXX_DEBUG) || \
                                                 (defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI))
 #define STENCIL_DETAIL_INLINE_RUNTIME
 #define STENCIL_DETAIL_RUNTIME [[gnu::noinline]] inline
+#define STENCIL_DETAIL_LAZY template <class = void>
+#define STENCIL_DETAIL_LAZY_RUNTIME \
+    template <class>                \
+    [[gnu::noinline]]
 #else
 #define STENCIL_DETAIL_RUNTIME
+#define STENCIL_DETAIL_LAZY
+#define STENCIL_DETAIL_LAZY_RUNTIME
 #endif

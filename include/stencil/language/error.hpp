@@ -21,12 +21,23 @@ namespace detail {
 
 template <class Error = error>
 [[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void fail(const char* format, ...) {
-    char fault[768];
+    char fault[776] = "stencil: ";
+    constexpr std::size_t prefix = 9;
     va_list values;
     va_start(values, format);
-    std::vsnprintf(fault, sizeof fault, format, values);
+    std::vsnprintf(fault + prefix, sizeof fault - prefix, format, values);
     va_end(values);
-    throw Error(std::string("stencil: ") + fault);
+    throw Error(fault);
+}
+
+/// As `printf`, for a short name.
+[[gnu::noinline, gnu::format(printf, 1, 2)]] inline std::string formatted(const char* format, ...) {
+    char text[256];
+    va_list values;
+    va_start(values, format);
+    std::vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    return text;
 }
 
 /// Does `action`, in which a container that cannot grow throws `error` too.

@@ -6,11 +6,9 @@
 namespace stencil::detail {
 
 [[gnu::cold]] STENCIL_DETAIL_RUNTIME std::string name_of(const core_range& range) {
-    std::string words = "host";
-    if (range.node >= 0) words.append(" NUMA node ").append(std::to_string(range.node));
-    if (range.count > 0) words.append(range.count > 1 ? " cores " : " core ").append(std::to_string(range.first));
-    if (range.count > 1) words.append(" to ").append(std::to_string(long{range.first} + range.count - 1));
-    return words;
+    if (range.node >= 0) return formatted("host NUMA node %d", range.node);
+    if (range.count > 1) return formatted("host cores %d to %ld", range.first, long{range.first} + range.count - 1);
+    return formatted(range.count == 1 ? "host core %d" : "host", range.first);
 }
 
 inline cpu_set_t allowed_cores() {

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <compare>
+#include <cstring>
 #include <string>
 
 #include "stencil/language/error.hpp"
@@ -80,8 +81,8 @@ inline bool has_device_api() {
 
 /// "a CUDA device" or "an OpenACC device".
 inline std::string any_device_in_words(device_api api) {
-    const std::string name = entry_of(api).name;
-    return std::string(name.find_first_of("AEIOU") == 0 ? "an " : "a ").append(name).append(" device");
+    const char* const name = entry_of(api).name;
+    return formatted("%s %s device", std::strspn(name, "AEIOU") > 0 ? "an" : "a", name);
 }
 
 }  // namespace stencil::detail

@@ -117,7 +117,7 @@ inline device_runtime& runtime_for(device_api api, const auto& place) {
     return entry.runtime();
 }
 
-inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of(place), place); }
+[[gnu::noinline]] inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of(place), place); }
 
 /// Calls `action(device)` for each device in use. To wait for another would start it.
 void for_devices_in_use(device_runtime& runtime, auto action) {

@@ -20,21 +20,21 @@ STENCIL_DETAIL_RUNTIME void execution_place::wait_for(const execution_place& oth
 }
 
 [[gnu::cold]] STENCIL_DETAIL_RUNTIME std::string execution_place::name() const {
+    using detail::formatted;
     if (kind_ == kind::host) return detail::name_of(detail::cores_of(*this));
     if (is_open() && context_.api == detail::cuda_api)
-        return kind_ == kind::current ? "the current device" : "an automatic device";
-    std::string words = is_open() ? detail::any_device_in_words(context_.api) : affine_data_place().name();
-    const auto add = [&words](const char* text, auto number) { words.append(text).append(std::to_string(number)); };
-    if (context_.multiprocessors > 0) {
-        add(", green context ", context_.part);
-        add(" of size ", context_.multiprocessors);
-    }
-    if (kind_ == kind::given) return words + ", the caller's stream";
-    if (stream_ > 0 && has_queues())
-        add(", queue ", stream_ - 1);
-    else if (stream_ > 0)
-        add(stream_ < pool ? ", compute stream " : ", transfer stream ", stream_ % pool);
-    return words;
+        return formatted("%s", kind_ == kind::current ? "the current device" : "an automatic device");
+
+    const std::string device =
+        is_open() ? detail::any_device_in_words(context_.api) : detail::memory_of(context_.api, context_.device).name();
+    const std::string part = formatted(context_.multiprocessors > 0 ? "%s, green context %d of size %d" : "%s",
+                                       device.c_str(), context_.part, context_.multiprocessors);
+    const char* const format = kind_ == kind::given ? "%s, the caller's stream"
+                               : stream_ == 0       ? "%s"
+                               : has_queues()       ? "%s, queue %zu"
+                               : stream_ < pool     ? "%s, compute stream %zu"
+                                                    : "%s, transfer stream %zu";
+    return formatted(format, part.c_str(), has_queues() ? stream_ - 1 : stream_ % pool);
 }
 
 STENCIL_DETAIL_RUNTIME detail::device_runtime& detail::runtime_for(const execution_place& place) {

@@ -31,7 +31,7 @@ constexpr index_t capped_product(index_t a, index_t b) {
 
 /// The bytes from one row to the next. Rows shorter than a line are not padded. On the host, long rows take an odd
 /// number of lines, so that those above and below one another do not compete for the same cache sets.
-constexpr index_t row_pitch(index_t bytes, index_t line = cache_line) {
+[[gnu::noinline]] constexpr index_t row_pitch(index_t bytes, index_t line = cache_line) {
     if (bytes < line) return bytes;
     const index_t lines = divided_up(bytes, line);
     return (lines < 8 || line != cache_line ? lines : lines | 1) * line;
@@ -47,7 +47,7 @@ public:
     host_block() = default;
 
     /// Throws `error`, saying what the memory was for, if there is not enough.
-    host_block(index_t bytes, const char* purpose) {
+    [[gnu::noinline]] host_block(index_t bytes, const char* purpose) {
         const index_t alignment = bytes >= huge_page ? huge_page : cache_line;
         size_ = rounded_up(greatest<index_t>(bytes, 1), alignment);
         check_bytes(bytes, purpose);

@@ -145,9 +145,10 @@ STENCIL_DETAIL_RUNTIME void move_bytes(void* to, data_place to_place, const void
 
 STENCIL_DETAIL_RUNTIME void clear_on_device(data_place place, std::byte* first, index_t bytes) {
     if (bytes == 0) return;
-    const execution_place mover = owner_of(place).transfer_stream();
-    runtime_for(place).clear(queue_of(mover), first, bytes);
-    mover.wait();
+    const device_queue queue = queue_of(owner_of(place).transfer_stream());
+    device_runtime& runtime = runtime_for(place);
+    runtime.clear(queue, first, bytes);
+    runtime.wait(queue);
 }
 
 STENCIL_DETAIL_RUNTIME void fill_on_device(data_place place, std::byte* first, index_t count, index_t element,

@@ -37,7 +37,7 @@ struct value_traits : value_defaults {
 };
 
 template <class T, axes Axes>
-bound_array array_of(const view<T, Axes>& array) {
+[[gnu::noinline]] bound_array array_of(const view<T, Axes>& array) {
     return {cursor_of(array), sizeof(element_in<T>), Axes,
             array.size(),     array.place(),         bindable<view<T, Axes>>::is_padded(array)};
 }

@@ -17,8 +17,8 @@ struct plan_labels {
 };
 
 /// `group` is the most items of lists that are taken at once.
-std::string plan_in_words(const plan& p, const plan_labels& labels, const costs& limits, const char* backend,
-                          const execution_place& place, int group);
+STENCIL_DETAIL_LAZY std::string plan_in_words(const plan& p, const plan_labels& labels, const costs& limits,
+                                              const char* backend, const execution_place& place, int group);
 
 }  // namespace stencil::detail
 

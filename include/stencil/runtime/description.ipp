@@ -15,6 +15,7 @@ namespace stencil::detail {
 #pragma GCC diagnostic ignored "-Wrestrict"
 #endif
 
+template <class = void>
 class plan_writer {
 public:
     plan_writer(const plan& p, const plan_labels& labels, const costs& limits)
@@ -186,9 +187,9 @@ private:
 
 #pragma GCC diagnostic pop
 
-STENCIL_DETAIL_RUNTIME std::string plan_in_words(const plan& p, const plan_labels& labels, const costs& limits,
-                                                 const char* backend, const execution_place& place, int group) {
-    std::string text = plan_writer(p, labels, limits).write(std::string(backend).append(" on ").append(place.name()));
+STENCIL_DETAIL_LAZY_RUNTIME std::string plan_in_words(const plan& p, const plan_labels& labels, const costs& limits,
+                                                      const char* backend, const execution_place& place, int group) {
+    std::string text = plan_writer<>(p, labels, limits).write(std::string(backend).append(" on ").append(place.name()));
     if (group > 1)
         text.append("That is for one item of the lists. Up to ")
             .append(std::to_string(group))

@@ -16,8 +16,8 @@ struct list_length {
 int common_length(std::initializer_list<list_length> lengths);
 
 /// `all` has the slots of one item after another. Returns the size of the domain, as `check_call` does.
-shape check_items(call_checker check, const program& code, const dataflow& flow, slice<bound_slot> all,
-                  const request& asked, const placement& stages);
+STENCIL_DETAIL_LAZY shape check_items(call_checker check, const program& code, const dataflow& flow,
+                                      slice<bound_slot> all, const request& asked, const placement& stages);
 
 }  // namespace stencil::detail
 

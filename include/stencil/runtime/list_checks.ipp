@@ -19,13 +19,14 @@ STENCIL_DETAIL_RUNTIME int common_length(std::initializer_list<list_length> leng
     return static_cast<int>(first.items);
 }
 
-[[gnu::noinline]] inline void check_items_apart(const program& code, const dataflow& flow, slice<bound_slot> all,
-                                                const shape& size) {
+template <class = void>
+[[gnu::noinline]] void check_items_apart(const program& code, const dataflow& flow, slice<bound_slot> all,
+                                         const shape& size) {
     const int count = code.slots.size;
     const auto bytes = [&](int n, const box& points) {
         return bytes_of(all[n].array(), code.slots[n % count].dims, points);
     };
-    overlap_search arrays(all.size);
+    overlap_search<> arrays(all.size);
     for (int n = 0; n < all.size; ++n)
         if (all[n].is_array()) arrays.add(n, bytes(n, all[n].array().touched), !flow.slots[n % count].written.empty());
     arrays.run([&](int output, int other) {
@@ -35,8 +36,8 @@ STENCIL_DETAIL_RUNTIME int common_length(std::initializer_list<list_length> leng
     });
 }
 
-STENCIL_DETAIL_RUNTIME shape check_items(call_checker check, const program& code, const dataflow& flow,
-                                         slice<bound_slot> all, const request& asked, const placement& stages) {
+STENCIL_DETAIL_LAZY_RUNTIME shape check_items(call_checker check, const program& code, const dataflow& flow,
+                                              slice<bound_slot> all, const request& asked, const placement& stages) {
     const int count = code.slots.size;
     const int items = all.size / count;
     const auto call_for = [&](int item) {

@@ -53,7 +53,8 @@ struct scratch_array {
 }
 
 /// Repeats an array for each component.
-inline scratch_array with_components(scratch_array array, const dimensions& dims, index_t line = cache_line) {
+[[gnu::noinline]] inline scratch_array with_components(scratch_array array, const dimensions& dims,
+                                                       index_t line = cache_line) {
     if (dims.rank == 0) return array;
     const index_t step = row_pitch(array.bytes, line);
     for (int d = 0; d < dims.rank; ++d) array.layout.components.steps[d] = capped_product(step, dims.count(d + 1));
@@ -70,7 +71,8 @@ inline scratch_array array_for(const plan& p, int n, const coverage& cover, cons
 }
 
 /// The row of a number that is `broadcast`, for tiles of at most `width` points in i.
-inline scratch_array row_for(const plan& p, int n, index_t width, const invocation& call, index_t line = cache_line) {
+[[gnu::cold]] inline scratch_array row_for(const plan& p, int n, index_t width, const invocation& call,
+                                           index_t line = cache_line) {
     coverage cover;
     for (const phase_use& u : p.uses)
         if (u.what.slot == n) cover = hull(cover, u.touched);

@@ -6,7 +6,7 @@
 
 namespace stencil::detail {
 
-inline byte_array bytes_of(const bound_array& array, const dimensions& dims, box points) {
+[[gnu::noinline]] inline byte_array bytes_of(const bound_array& array, const dimensions& dims, box points) {
     if (!has_axis(array.along, 2)) points.k = {0, least<index_t>(points.k.size(), 1)};
     byte_array bytes{array.at.origin, array.at.steps, array.element, points};
     for (int d = 0; d < dims.rank; ++d)

@@ -12,11 +12,12 @@ namespace stencil::detail {
 using with_present = function_ref<void(const std::vector<slot_use>& uses, function_ref<void()> launches)>;
 
 /// Adds what is bound to slot `n`, if the program uses its memory on a domain of this size.
-void add_use(std::vector<slot_use>& uses, const program& code, const dataflow& flow, int n, bound_slot& bound,
-             const shape& size);
+STENCIL_DETAIL_LAZY void add_use(std::vector<slot_use>& uses, const program& code, const dataflow& flow, int n,
+                                 bound_slot& bound, const shape& size);
 
 /// `all` has the slots of one item after another.
-std::vector<slot_use> uses_in(const program& code, const dataflow& flow, slice<bound_slot> all, const shape& size);
+STENCIL_DETAIL_LAZY std::vector<slot_use> uses_in(const program& code, const dataflow& flow, slice<bound_slot> all,
+                                                  const shape& size);
 
 }  // namespace stencil::detail
 

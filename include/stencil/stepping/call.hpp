@@ -19,8 +19,10 @@ struct repeated_on_host {
 };
 
 /// Calls `action`, which is `run_steps` or `describe_steps`, for a call on one place.
-template <class Computation, class Backend, class Table>
-auto with_step_job(const Backend& backend, const time_loop& loop, const Table& values, auto action) {
+template <class Computation, class Result, class Backend, class Table>
+Result with_step_job(const Backend& backend, const time_loop& loop, const Table& values,
+                     Result (*action)(const time_loop&, const step_job&, const std::vector<bound_slot>&,
+                                      const execution_place&)) {
     constexpr bool may_block = std::is_same_v<Backend, backend::openmp> && !Table::has_lists;
     using items = item_calls<Computation, Table, std::conditional_t<may_block, repeated_on_host, executor<Backend>>>;
     using lowered = typename items::lowered;

@@ -8,12 +8,16 @@
 namespace stencil::detail {
 
 STENCIL_DETAIL_RUNTIME bool time_loop::has_open_conditions() const {
-    return std::ranges::any_of(halos, &halo_rule::is_open);
+    for (const halo_rule& rule : halos)
+        if (rule.is_open) return true;
+    return false;
 }
 
 STENCIL_DETAIL_RUNTIME bool time_loop::exposes_contents() const {
-    return has_open_conditions() &&
-           std::ranges::any_of(owners, [this](const rotating_owners& set) { return set.is_exposed(members); });
+    if (!has_open_conditions()) return false;
+    for (const rotating_owners& set : owners)
+        if (set.is_exposed(members)) return true;
+    return false;
 }
 
 STENCIL_DETAIL_RUNTIME index_t time_loop::rotation_period() const {

@@ -16,6 +16,7 @@ inline int source_of(const rotations& time_levels, int count, int slot, index_t 
 
 /// The swaps that leave each array of a set with what its slot has after some turns. They take the points that all
 /// the arrays have.
+template <class = void>
 struct set_swaps {
     std::vector<array_pair> pairs{};
     box points{whole_axis(), whole_axis(), whole_axis()};

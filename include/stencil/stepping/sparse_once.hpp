@@ -7,8 +7,8 @@
 namespace stencil::detail {
 
 /// Injects into an array, or samples it, with a rule for each component. It returns when it is done.
-void apply_rules_once(bound_slot slot, const dimensions& dims, const execution_place& place,
-                      const std::vector<sparse_rule>& rules, with_present present);
+STENCIL_DETAIL_LAZY void apply_rules_once(bound_slot slot, const dimensions& dims, const execution_place& place,
+                                          const std::vector<sparse_rule>& rules, with_present present);
 
 }  // namespace stencil::detail
 

@@ -9,8 +9,8 @@
 
 namespace stencil::detail {
 
-STENCIL_DETAIL_RUNTIME void apply_rules_once(bound_slot slot, const dimensions& dims, const execution_place& place,
-                                             const std::vector<sparse_rule>& rules, with_present present) {
+STENCIL_DETAIL_LAZY_RUNTIME void apply_rules_once(bound_slot slot, const dimensions& dims, const execution_place& place,
+                                                  const std::vector<sparse_rule>& rules, with_present present) {
     const bool injects = rules[0].injects;
     const bound_array& array = slot.array();
     check_reach("the array", array.place, place);
@@ -20,13 +20,13 @@ STENCIL_DETAIL_RUNTIME void apply_rules_once(bound_slot slot, const dimensions& 
         fail(
             "the array's strides make different points overlap, so nothing can be injected. Give each point its own "
             "element.");
-    std::list<sparse_work> all;
+    std::list<sparse_work<>> all;
     for (const sparse_rule& rule : rules) {
         rule.check_apart(bytes, injects, "the array");
         allocating("sparse points", [&] { all.emplace_back(rule, array.size, box_of(array.size), place, 1); });
     }
     present({{&slot, dims, injects}}, [&] {
-        for (sparse_work& work : all) {
+        for (sparse_work<>& work : all) {
             work.begin({0, 1});
             rules[0].run(place, work.task(array, 0));
             place.wait();

@@ -31,6 +31,7 @@ private:
     memory_block block_;
 };
 
+template <class = void>
 class sparse_work {
 public:
     /// The array holds the points `own` of a domain of this size. A call does at most `longest` steps between `begin`

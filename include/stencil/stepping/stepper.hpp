@@ -10,6 +10,7 @@
 
 namespace stencil::detail {
 
+template <class = void>
 class stepper {
 public:
     /// `slots` has those of one item after another. Throws `error`, with nothing written, if the call is refused.
@@ -31,7 +32,7 @@ public:
                 totals_ = memory_block(place.affine_data_place(), std::ssize(slots) * part_bytes, "the reductions");
         if (job.host == nullptr) return;
         const invocation first = call_with(time_levels_.turns.data());
-        blocks_ = time_tiler(*job.host, job.compiled->p, first, each_, job.compiled->lanes)
+        blocks_ = time_tiler<>(*job.host, job.compiled->p, first, each_, job.compiled->lanes)
                       .choose(longest_block(), loop.blocks);
     }
     stepper(const stepper&) = delete;
@@ -50,14 +51,14 @@ public:
         const bool waits = !job_.asynchronous || !loop_.observers.empty() || !sparse_.empty();
         span part{steps.lower, steps.lower};
         job_.present(uses_in(turns), [&] {
-            for (sparse_work& work : sparse_) work.begin(steps);
+            for (sparse_work<>& work : sparse_) work.begin(steps);
             const index_t stride = loop_.interrupts && waits ? steps_between_questions() : steps.size();
             do {
                 part = {part.upper, least(part.upper + stride, steps.upper)};
                 run_part(turns, part, steps);
                 if (waits) place_.wait();
             } while (part.upper < steps.upper && !loop_.interrupts(part.upper));
-            for (const sparse_work& work : sparse_) work.end(part.upper);
+            for (const sparse_work<>& work : sparse_) work.end(part.upper);
         });
         return part.upper;
     }
@@ -179,7 +180,7 @@ private:
 
     void add_sparse(const sparse_rule& rule) {
         const shape size = time_levels_.array_in(rule.slot, 0).size;
-        const sparse_work& work = sparse_.emplace_back(rule, size, box_of(size), place_, loop_.longest());
+        const sparse_work<>& work = sparse_.emplace_back(rule, size, box_of(size), place_, loop_.longest());
         step_task own{{rule.slot}, rule.injects};
         for (int axis = 0; axis < 3 && !rule.injects; ++axis)
             along(own.reads, axis).lower = 1 - static_cast<int>(along(work.widest(), axis));
@@ -193,7 +194,7 @@ private:
     /// What brings the contents back to the caller's arrays after so many turns. It is empty if they are there.
     step_task rotation(const std::vector<bound_slot>& slots, index_t turns) const {
         step_task own;
-        std::vector<set_swaps> all;
+        std::vector<set_swaps<>> all;
         for (index_t first = 0; first < std::ssize(slots_); first += job_.code.slots.size)
             for (const std::vector<int>& set : loop_.time_levels.sets) {
                 if (turns % std::ssize(set) == 0) continue;
@@ -217,10 +218,10 @@ private:
     const time_loop& loop_;
     const step_job& job_;
     execution_place place_;
-    checked_time_levels time_levels_;
+    checked_time_levels<> time_levels_;
     std::vector<bound_slot> slots_;  ///< Of the current step.
     time_steps each_;
-    std::list<sparse_work> sparse_;
+    std::list<sparse_work<>> sparse_;
     memory_block totals_;  ///< Where a device carries its reductions from step to step.
     time_tiling blocks_{"the domain is empty"};
 };

@@ -10,12 +10,12 @@
 namespace stencil::detail {
 
 /// `slots` has those of one item after another. Throws `error`, with nothing written, if the call is refused.
-progress run_steps(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
-                   const execution_place& place);
+STENCIL_DETAIL_LAZY progress run_steps(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
+                                       const execution_place& place);
 
 /// Says whether that call would be blocked in time, or why not. It throws likewise.
-std::string describe_steps(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
-                           const execution_place& place);
+STENCIL_DETAIL_LAZY std::string describe_steps(const time_loop& loop, const step_job& job,
+                                               const std::vector<bound_slot>& slots, const execution_place& place);
 
 }  // namespace stencil::detail
 

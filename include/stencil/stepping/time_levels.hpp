@@ -8,6 +8,7 @@
 
 namespace stencil::detail {
 
+template <class = void>
 class checked_time_levels {
 public:
     shape size{};       ///< All zeros if the runs have nothing to do.
@@ -127,7 +128,7 @@ private:
     }
 
     void check_changed_apart() const {
-        overlap_search arrays(total_);
+        overlap_search<> arrays(total_);
         for (int n = 0; n < total_; ++n)
             if (given_.begin()[n].is_array()) arrays.add(n, bytes_used(n), loop_.changes(n % code_.slots.size));
         arrays.run([this](int changed, int other) {

@@ -37,7 +37,7 @@ struct schedule {
         return code[kernel.first_phase].may_slide && !transposed && time_tile == nullptr;
     }
 
-    scratch_array staging_array(const phase_use& u, int kernel) const {
+    [[gnu::noinline]] scratch_array staging_array(const phase_use& u, int kernel) const {
         scratch_array array = array_for(u.touched, tilings[kernel].tile, call.size, call.slots[u.what.slot].element());
         array = with_components(array, p.code.slots[u.what.slot].dims);
         array.bytes = rounded_up(array.bytes, cache_line) + cache_line;

@@ -17,6 +17,7 @@ struct skewed_pass {
     bool in_cache = true;  ///< Earlier passes have touched all that it reads.
 };
 
+template <class = void>
 class skewed_block {
 public:
     std::vector<skewed_pass> passes;

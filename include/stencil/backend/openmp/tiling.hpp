@@ -121,7 +121,7 @@ private:
                phase > greatest(p_.stages[slot.first_root].phase, kernel_.first_phase);
     }
 
-    double working_set(const shape& tile) const {
+    [[gnu::noinline]] double working_set(const shape& tile) const {
         const auto length = [&](int axis) {
             return static_cast<double>(along(tile, axis) + width(along(reach_, axis)) - 1);
         };

@@ -39,6 +39,7 @@ struct time_tiling {
     }
 };
 
+template <class = void>
 class time_tiler {
 public:
     time_tiler(const backend::openmp& options, const plan& p, const invocation& call, const time_steps& each,
@@ -182,7 +183,7 @@ private:
 
     /// Tries columns of all sizes.
     candidate best_for(int steps, const shape& asked) const {
-        const position lag = skewed_block(p_, each_, steps, nullptr, lanes_).lag;
+        const position lag = skewed_block<>(p_, each_, steps, nullptr, lanes_).lag;
         time_tiling tiles{.steps = steps,
                           .count = {1, 1, 1},
                           .wave = open_[2]   ? 2

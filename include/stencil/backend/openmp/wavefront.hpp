@@ -11,10 +11,11 @@
 namespace stencil::detail {
 
 /// Columns are dealt to the threads in turn. Each follows a wave behind those below it, so no barrier is needed.
+template <class = void>
 class wavefront {
 public:
     /// `slots` has those of one step after another.
-    wavefront(const time_tiling& how, const skewed_block& block, const schedule& s, const bound_slot* slots,
+    wavefront(const time_tiling& how, const skewed_block<>& block, const schedule& s, const bound_slot* slots,
               index_t first_step)
         : how_(how),
           block_(block),
@@ -73,7 +74,7 @@ private:
     }
 
     const time_tiling& how_;
-    const skewed_block& block_;
+    const skewed_block<>& block_;
     shape size_;
     int slot_count_;
     const bound_slot* slots_;
@@ -85,9 +86,10 @@ private:
 };
 
 /// Does the steps of `range`, and then `last` unless that is null. `arrange(step, slots)` gives a step's slots.
-inline void run_time_blocks(backend::openmp options, const host_code& code, const invocation& call,
-                            const time_steps& each, const time_tiling& how, span range, const step_task* last,
-                            function_ref<void(index_t, bound_slot*)> arrange) {
+template <class = void>
+void run_time_blocks(backend::openmp options, const host_code& code, const invocation& call, const time_steps& each,
+                     const time_tiling& how, span range, const step_task* last,
+                     function_ref<void(index_t, bound_slot*)> arrange) {
     const int count = code.p.slots.size;
     std::vector<tiling> tilings(static_cast<std::size_t>(code.p.kernels.size));
     std::vector<scratch_array> arrays(static_cast<std::size_t>(count));
@@ -100,8 +102,8 @@ inline void run_time_blocks(backend::openmp options, const host_code& code, cons
     for (index_t blocks = divided_up(range.size(), how.steps); blocks > 0; --blocks) {
         const auto steps = static_cast<int>(divided_up(range.size(), blocks));
         for (index_t n = 0; n < steps; ++n) arrange(range.lower + n, slots.data() + n * count);
-        const skewed_block block(code.p, each, steps, blocks == 1 ? last : nullptr, code.lanes);
-        wavefront front(how, block, s, slots.data(), range.lower);
+        const skewed_block<> block(code.p, each, steps, blocks == 1 ? last : nullptr, code.lanes);
+        wavefront<> front(how, block, s, slots.data(), range.lower);
         in_team(options, s.threads, [&](int thread, int threads, first_exception& failure) {
             worker own(s, thread, threads, failure);
             front.run(own, thread, threads, failure);

@@ -69,7 +69,7 @@ private:
 
     void wait_for_all() const { wait_for_team(threads_); }
 
-    void pause_after(int phase) const {
+    [[gnu::noinline]] void pause_after(int phase) const {
         if (!s_.call.pauses_after(phase)) return;
         if (s_.may_stream) isa::finish_streaming();
         wait_for_all();
@@ -77,6 +77,7 @@ private:
         wait_for_all();
     }
 
+    [[gnu::noinline]] box points_of(const coverage& cover, const box& tile) const { return box_of(cover, tile, size_); }
     span share_of(index_t count) const { return detail::share_of(count, thread_, threads_); }
 
     void zero_stored(int kernel) const {
@@ -108,12 +109,12 @@ private:
         carried_ = 0;
     }
 
-    void run_tile(int kernel, const box& tile) {
+    [[gnu::noinline]] void run_tile(int kernel, const box& tile) {
         for (int phase = p_.kernels[kernel].first_phase; phase < p_.kernels[kernel].last_phase; ++phase)
             run_phase(kernel, phase, tile);
     }
 
-    void run_in_lockstep(int kernel) {
+    [[gnu::noinline]] void run_in_lockstep(int kernel) {
         const kernel_plan& all = p_.kernels[kernel];
         const span mine = share_of(s_.tilings[kernel].total());
         for (index_t level = 0; level < size_.k; ++level) {
@@ -129,7 +130,7 @@ private:
         }
     }
 
-    void run_phase(int kernel, int number, const box& tile) {
+    [[gnu::noinline]] void run_phase(int kernel, int number, const box& tile) {
         failure_.unless_failed([&] { compute_phase(kernel, number, tile); });
     }
 
@@ -138,7 +139,7 @@ private:
         const bool staged = s_.stages(p_.kernels[kernel]);
         bool vector = staged || !s_.transposed;
         for (int loop = phase.first_loop; loop < phase.last_loop; ++loop)
-            vector = vector && box_of(p_.loops[loop].cover, tile, size_).i.size() >= s_.lanes;
+            vector = vector && points_of(p_.loops[loop].cover, tile).i.size() >= s_.lanes;
 
         const bool streams = s_.may_stream && !staged;
         const prefetch_policy policy(s_.code[number], phase.direction, tile, s_.lanes, streams);
@@ -191,10 +192,10 @@ private:
 
     /// The part of a field that a tile writes.
     box written_part(const phase_use& u, const box& tile) const {
-        return u.what.writes ? intersection(box_of(u.written, tile, size_), tile) : box{};
+        return u.what.writes ? intersection(points_of(u.written, tile), tile) : box{};
     }
 
-    void copy_components(int n, const box& points, bool inwards) const {
+    [[gnu::noinline]] void copy_components(int n, const box& points, bool inwards) const {
         const bound_array& array = s_.call.slots[n].array();
         const dimensions& dims = p_.code.slots[n].dims;
         for (int each = 0; each < dims.count(); ++each)
@@ -214,7 +215,7 @@ private:
             cursors_[u.what.slot] = copy.for_tile(own_, tile);
             if (u.overwrites && p_.code.slots[u.what.slot].dims.rank == 0) continue;
             // A guarded loop passes over points of other tiles, which must not be read while those write them.
-            box needed = intersection(box_of(u.touched, tile, size_), array.at.memory);
+            box needed = intersection(points_of(u.touched, tile), array.at.memory);
             if (u.what.writes) needed = intersection(needed, widened(tile, {}, size_));
             copy_components(u.what.slot, needed, true);
         }
