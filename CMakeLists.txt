@@ -17,7 +17,7 @@ include(cmake/stencil-backends.cmake)
 include(cmake/stencil-bindings.cmake)
 include(cmake/install.cmake)
 
-# The rest is for work on the library itself.
+# For work on the library itself.
 if(PROJECT_IS_TOP_LEVEL)
     option(BUILD_TESTING "Build the tests" ON)
     option(STENCIL_BUILD_EXAMPLES "Build the examples" ${BUILD_TESTING})
@@ -26,6 +26,13 @@ if(PROJECT_IS_TOP_LEVEL)
     if(BUILD_TESTING OR STENCIL_BUILD_EXAMPLES OR STENCIL_BUILD_BENCHMARKS OR STENCIL_BUILD_GPU_BENCHMARK)
         include(cmake/development.cmake)
     endif()
+endif()
+
+# It comes after the project's own flags, so that its library has them.
+set(stencil_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include)
+include(cmake/stencil-precompiled.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
     if(BUILD_TESTING)
         enable_testing()
         add_subdirectory(test)

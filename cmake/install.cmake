@@ -1,7 +1,8 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/stencil)
-configure_package_config_file(cmake/stencil-config.cmake.in stencil-config.cmake INSTALL_DESTINATION ${package_dir})
+configure_package_config_file(cmake/stencil-config.cmake.in stencil-config.cmake INSTALL_DESTINATION ${package_dir}
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(stencil-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/stencil TYPE INCLUDE)
@@ -9,7 +10,8 @@ install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(TARGETS stencil EXPORT stencil-targets)
 install(EXPORT stencil-targets NAMESPACE stencil:: DESTINATION ${package_dir})
-install(FILES cmake/stencil-backends.cmake cmake/stencil-bindings.cmake ${PROJECT_BINARY_DIR}/stencil-config.cmake
+install(FILES cmake/stencil-backends.cmake cmake/stencil-bindings.cmake cmake/stencil-precompiled.cmake
+              ${PROJECT_BINARY_DIR}/stencil-config.cmake
               ${PROJECT_BINARY_DIR}/stencil-config-version.cmake
         DESTINATION ${package_dir})
 

@@ -1,6 +1,6 @@
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
-if(STENCIL_LIGHT)
+if(STENCIL_SUITE STREQUAL light)
     add_compile_options(-O1)
 endif()
 
@@ -8,7 +8,7 @@ endif()
 foreach(name acoustic column_physics demo finite_elements poisson remapping shallow_water sphere_transport tridiagonal)
     add_executable(${name} ${name}.cpp)
     target_include_directories(${name} SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-    target_link_libraries(${name} PRIVATE stencil::openmp)
+    target_link_libraries(${name} PRIVATE stencil::openmp stencil_detail_runtime)
     if(BUILD_TESTING)
         add_test(NAME example.${name} COMMAND ${name})
         set_tests_properties(example.${name} PROPERTIES PROCESSORS 2)

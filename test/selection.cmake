@@ -1,13 +1,16 @@
-# Which tests each configuration takes. A light run is one of a pair, with and without the sanitizers, that between
-# them run every unit test on the CPU, and nearly all on the simulated GPU. The slower compilers get a sample.
-
-option(STENCIL_LIGHT "Leave out tests that the other light run, or another configuration, has" OFF)
+# Which tests each suite takes. A name without a folder is in conformance/.
+#   all    everything that this machine has the tools for
+#   quick  the unit and conformance tests on the host, mostly unoptimised, and what must not compile
+#   light  for CI, what `quick` leaves out: optimised code, and a sample for nvcc, OpenACC, MPI and the exports. With the
+#          sanitizers, it is the unit and conformance tests on the host and on the simulated GPU
 
 # All back ends share these.
 set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
                  sweep types weather)
-set(host_tests blocking data exceptions inference iterate observer overlap_search seismic streaming threads hierarchy
-               ${shared_tests})
+set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads data/data
+               data/overlap_search launch/hierarchy stepping/iterate stepping/observer stepping/seismic)
+list(TRANSFORM unit_tests PREPEND unit/)
+set(host_tests ${unit_tests} ${shared_tests})
 # These are for the CUDA back end alone.
 set(device_tests copy launch places)
 
@@ -18,22 +21,33 @@ set(tests_for_devices ${shared_tests})
 set(mesh_tests columns flat known)
 set(mesh_tests_for_devices ${mesh_tests})
 set(mesh_host_test ON)
-set(vector_tests functor math streaming types)
-set(race_tests blocking exceptions threads distributed/grid distributed/sequence mesh/known)
+set(vector_tests functor math unit/backend/streaming types)
+set(race_tests unit/backend/blocking unit/backend/exceptions unit/backend/threads unit/distributed/grid
+               unit/distributed/sequence unit/mesh/known)
 set(reported_architectures 80 90)
 set(reported_types float double)
 
-if(NOT STENCIL_SANITIZE)
-    # These cannot run with the sanitizers, or would take minutes to compile.
-    list(APPEND host_tests exhaustion many_stages memory)
+if(STENCIL_SUITE STREQUAL quick)
+    list(REMOVE_ITEM host_tests large)
+    set(simulated_tests weather)
+    set(simulator_tests "")
+    set(tests_in_parts weather)
+    set(mesh_tests known)
+    set(optimised_targets weather_test)
+    return()
 endif()
 
-if(STENCIL_LIGHT AND STENCIL_SANITIZE)
+if(NOT STENCIL_SANITIZE)
+    # These cannot run with the sanitizers, or would take minutes to compile.
+    list(APPEND host_tests integration/exhaustion integration/memory unit/plan/many_stages)
+endif()
+
+if(STENCIL_SUITE STREQUAL light AND STENCIL_SANITIZE)
     set(tests_in_parts declared dimensions levels)
     list(REMOVE_ITEM simulated_tests plan)
-elseif(STENCIL_LIGHT)
-    list(REMOVE_ITEM host_tests blocking boundary composition data declared dimensions exceptions inference iterate levels
-                     observer overlap_search plan run seismic threads types)
+elseif(STENCIL_SUITE STREQUAL light)
+    list(REMOVE_ITEM unit_tests unit/backend/streaming unit/launch/hierarchy)
+    list(REMOVE_ITEM host_tests ${unit_tests} boundary composition declared dimensions levels plan run types)
     set(simulated_tests cases hierarchy)
     set(simulator_tests "")
     set(tests_in_parts functor reduction regions sweep weather)
@@ -41,7 +55,7 @@ elseif(STENCIL_LIGHT)
     set(device_tests launch places)
     set(mesh_tests_for_devices known)
     set(mesh_host_test OFF)
-    set(vector_tests functor math streaming)
+    set(vector_tests functor math unit/backend/streaming)
     set(reported_architectures 90)
     set(reported_types double)
 endif()

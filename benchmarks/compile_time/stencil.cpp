@@ -1,5 +1,5 @@
-// One diffusion run. The header's advection is analysed too, which counts against stencil.
-#include "weather.hpp"
+// One diffusion run.
+#include "diffusion.hpp"
 
 double diffuse_with_stencil() {
     using namespace weather;

@@ -1,4 +1,5 @@
-# Programs that use every public name, with the label compatibility. A release must not need a change to one: add to
+# The check that documented programs still work: they use every public name, and have the label compatibility.
+# A release must not need a change to one: add to
 # them, and never edit what they already use. scripts/lint finds a name that they lack.
 
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:CXX>:-DSTENCIL_DETAIL_NO_FORCED_INLINING>)
@@ -6,7 +7,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:CXX>:-DS
 function(add_program source)
     get_filename_component(name ${source} NAME_WE)
     add_executable(compatible_${name} ${source})
-    target_link_libraries(compatible_${name} PRIVATE ${ARGN})
+    target_link_libraries(compatible_${name} PRIVATE ${ARGN} stencil_detail_runtime)
     add_test(NAME compatibility.${name} COMMAND compatible_${name})
     set_tests_properties(compatibility.${name} PROPERTIES ENVIRONMENT "${STENCIL_MPI_SETTINGS}")
 endfunction()

@@ -75,6 +75,10 @@ void computations() {
 
 void math(double zero, double one) {
     expect(st::select(one > zero, st::min(zero, one), st::max(zero, one)) == st::abs(zero));
+    expect(st::expm1(zero) + st::log1p(zero) + st::log2(one) + st::lgamma(one) +
+               st::exp2(zero) * st::hypot(zero, one) ==
+           1);
+    expect(st::copysign(one, -2) + st::fma(one, 2, one) + st::clamp(one, 2, 3) == 4);
     expect(st::sqrt(one) * st::cbrt(one) * st::exp(zero) * st::pow(one, 2) * st::tgamma(one) * st::erfc(zero) == 1);
     expect(st::log(one) + st::log10(one) + st::erf(zero) + st::fmod(one, one) == 0);
     expect(st::mod(zero - one, one + one) == 1);

@@ -1,4 +1,4 @@
-# Builds and runs test/package, or the example of another language, against the library, got in the way that HOW names.
+# Builds and runs test/integration/package, or the example of another language, against the library, got in the way that HOW names.
 # Those that use find_package get it from CPack's archive.
 set(work ${WORK}/${HOW})
 file(REMOVE_RECURSE ${work})
@@ -9,7 +9,7 @@ endfunction()
 
 if(HOW STREQUAL no_cmake)
     file(MAKE_DIRECTORY ${work})
-    run(${COMPILER} -std=c++20 ${INCLUDES} -fopenmp ${ROOT}/test/package/main.cpp ${ROOT}/test/package/solver.cpp
+    run(${COMPILER} -std=c++20 ${INCLUDES} -fopenmp ${ROOT}/test/integration/package/main.cpp ${ROOT}/test/integration/package/solver.cpp
         -o ${work}/threaded)
     run(${work}/threaded)
     return()
@@ -26,7 +26,7 @@ if(HOW MATCHES "find_package|cuda|openacc|mpi|python|fortran")
     file(REMOVE_RECURSE ${work}/library ${work}/_CPack_Packages)
 endif()
 if(HOW MATCHES "openacc|mpi")
-    run(${CMAKE_COMMAND} -S ${ROOT}/test/package/${HOW} -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
+    run(${CMAKE_COMMAND} -S ${ROOT}/test/integration/package/${HOW} -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
         -DCMAKE_PREFIX_PATH=${work}/prefix)
     run(${CMAKE_COMMAND} --build ${work}/user)
     run(${work}/user/user)
@@ -47,7 +47,7 @@ if(HOW STREQUAL fortran)
     return()
 endif()
 if(HOW STREQUAL cuda)
-    run(${CMAKE_COMMAND} -S ${ROOT}/test/package/cuda -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
+    run(${CMAKE_COMMAND} -S ${ROOT}/test/integration/package/cuda -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER}
         -DCMAKE_CUDA_COMPILER=${NVCC} -DCMAKE_PREFIX_PATH=${work}/prefix)
     run(${CMAKE_COMMAND} --build ${work}/user)
     run(${CMAKE_COMMAND} -E env CUDA_VISIBLE_DEVICES=-1 ${work}/user/user)
@@ -62,8 +62,9 @@ if(HOW STREQUAL fetch_content)
     run(git -C ${library} add --all)
     run(git -C ${library} -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message=Snapshot)
 endif()
-run(${CMAKE_COMMAND} -S ${ROOT}/test/package -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER} -DHOW=${HOW}
+run(${CMAKE_COMMAND} -S ${ROOT}/test/integration/package -B ${work}/user -DCMAKE_CXX_COMPILER=${COMPILER} -DHOW=${HOW}
     -DLIBRARY=${library} -DCMAKE_PREFIX_PATH=${work}/prefix)
 run(${CMAKE_COMMAND} --build ${work}/user)
-run(${work}/user/threaded)
-run(${work}/user/serial)
+foreach(program threaded serial precompiled debug_containers)
+    run(${work}/user/${program})
+endforeach()

@@ -10,7 +10,7 @@
 #include "oracle.hpp"
 
 #if defined(STENCIL_TEST_IN_PARTS)
-#include "distributed/trial_in_parts.hpp"
+#include "unit/distributed/trial_in_parts.hpp"
 #endif
 
 namespace trial {

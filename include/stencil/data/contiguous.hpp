@@ -1,7 +1,6 @@
 // What a binding or a clause keeps of the caller's range.
 #pragma once
 
-#include <iterator>
 #include <span>
 #include <type_traits>
 

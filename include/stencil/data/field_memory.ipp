@@ -11,8 +11,9 @@ inline index_t next_stagger() {
     return index_t{made.fetch_add(1, std::memory_order_relaxed) % 16} * 9 * cache_line;
 }
 
-STENCIL_DETAIL_RUNTIME field_memory allocate_field(const shape& size, const halo& width, index_t element,
-                                                   const dimensions& dims, index_t components, data_place place) {
+/// It is `cold` so as to be compiled for size, which takes less time.
+[[gnu::cold]] inline field_memory lay_out_field(const shape& size, const halo& width, index_t element,
+                                                const dimensions& dims, index_t components, data_place place) {
     check_sizes("size", size);
     check_sizes("halo", width);
     place = resolved(place);
@@ -33,6 +34,12 @@ STENCIL_DETAIL_RUNTIME field_memory allocate_field(const shape& size, const halo
     std::byte* const origin = points.empty() ? start : start + width.i * element + width.j * row + width.k * plane;
     return {std::move(storage),  start, origin, bytes, points, {1, row / element, plane / element},
             component / element, place};
+}
+
+// A caller of a cold function would be compiled for size too.
+STENCIL_DETAIL_RUNTIME field_memory allocate_field(const shape& size, const halo& width, index_t element,
+                                                   const dimensions& dims, index_t components, data_place place) {
+    return lay_out_field(size, width, element, dims, components, place);
 }
 
 /// Calls `action(first, count)` for all the parts of a field's bytes. Like a kernel on tiles, it gives each thread one

@@ -1,8 +1,8 @@
 // Arguments whose values at all the points are combined into one variable.
 #pragma once
 
-#include <iterator>
 #include <limits>
+#include <span>
 #include <type_traits>
 
 #include "stencil/data/contiguous.hpp"

@@ -1,7 +1,7 @@
 // Stands in for the trace of a functor that declares its accessors.
 #pragma once
 
-#include <iterator>
+#include <span>
 
 #include "stencil/ir/access.hpp"
 #include "stencil/language/accessor.hpp"

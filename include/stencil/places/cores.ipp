@@ -11,7 +11,7 @@ namespace stencil::detail {
     return formatted(range.count == 1 ? "host core %d" : "host", range.first);
 }
 
-inline cpu_set_t allowed_cores() {
+[[gnu::cold]] inline cpu_set_t allowed_cores() {
     cpu_set_t all{};
     sched_getaffinity(getpid(), sizeof all, &all);
     // With OMP_PROC_BIND, the runtime has already kept the first thread to one of its places.
@@ -19,7 +19,7 @@ inline cpu_set_t allowed_cores() {
     return all;
 }
 
-inline int node_of_core(int number) {
+[[gnu::cold]] inline int node_of_core(int number) {
     for (int node = 0; node < CPU_SETSIZE; ++node) {
         char path[64];
         std::snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/node%d", number, node);
@@ -43,7 +43,7 @@ STENCIL_DETAIL_ONE_PER_PROGRAM const std::vector<host_core>& cores_at_first_use(
 // A weak declaration in the header would not take the definition out of a static library.
 STENCIL_DETAIL_RUNTIME const std::vector<host_core>& host_cores() { return cores_at_first_use(); }
 
-inline cpu_set_t set_of(const core_range& range) {
+[[gnu::noinline]] inline cpu_set_t set_of(const core_range& range) {
     cpu_set_t set{};
     int n = 0;
     for (const host_core& core : host_cores()) {

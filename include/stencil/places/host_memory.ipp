@@ -6,7 +6,7 @@
 namespace stencil::detail {
 
 /// Asks Linux. sysconf would give the last level of a whole AMD socket, most of which a core cannot use.
-inline index_t cache_size(const char* file, index_t usual_kilobytes) {
+[[gnu::cold]] inline index_t cache_size(const char* file, index_t usual_kilobytes) {
     index_t kilobytes = usual_kilobytes;
     if (std::FILE* const text = std::fopen(file, "r")) {
         if (std::fscanf(text, "%td", &kilobytes) != 1) kilobytes = usual_kilobytes;
@@ -16,7 +16,7 @@ inline index_t cache_size(const char* file, index_t usual_kilobytes) {
 }
 
 /// The file has a bit for each processor, in words of hexadecimal digits.
-inline index_t count_processors(const char* file) {
+[[gnu::cold]] inline index_t count_processors(const char* file) {
     index_t count = 0;
     if (std::FILE* const text = std::fopen(file, "r")) {
         for (unsigned word = 0; std::fscanf(text, "%x,", &word) == 1;) count += __builtin_popcount(word);

@@ -55,7 +55,7 @@ public:
 #pragma omp barrier
     }
     void end_threads() const override { omp_pause_resource_all(omp_pause_soft); }
-    void add_bound_cores(cpu_set_t& cores) const override {
+    [[gnu::cold]] void add_bound_cores(cpu_set_t& cores) const override {
         for (int place = 0; place < omp_get_num_places(); ++place) {
             std::vector<int> numbers(static_cast<std::size_t>(omp_get_place_num_procs(place)));
             omp_get_place_proc_ids(place, numbers.data());

@@ -29,7 +29,7 @@ namespace stencil::detail {
 }
 
 /// For an array whose first data dimension is known only now.
-[[gnu::noinline]] inline void check_components(const pending_call& call, int n) {
+[[gnu::cold]] inline void check_components(const pending_call& call, int n) {
     int needed = 1;
     for (const stage_info& stage : call.code.stages)
         for (const access& a : stage.accesses)
@@ -87,7 +87,9 @@ inline int overlapping_slot(const pending_call& call, int n, const shape& size) 
             check_host_variable(call.slots[n].name, call.slots[n].reduction().variable);
     for (int n = 0; n < call.slots.size; ++n) {
         if (!call.writes_array(n)) continue;
-        if (overlaps_itself(bytes_of(call.slots[n].array(), call.code.slots[n].dims, box_of(where.size))))
+        // A field lays out its own points apart.
+        if (!call.slots[n].array().padded &&
+            overlaps_itself(bytes_of(call.slots[n].array(), call.code.slots[n].dims, box_of(where.size))))
             fail("'%s' is written, but its strides make different points overlap. Give each point its own element.",
                  call.slots[n].name);
         if (const int other = overlapping_slot(call, n, where.size); other >= 0)

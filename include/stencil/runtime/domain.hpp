@@ -90,7 +90,7 @@ inline void check_within(const part& whole, const shape& size) {
 }
 
 /// Where a domain lies in the global one, given where its arrays do.
-[[gnu::noinline]] inline part part_for(const pending_call& call, const domain& where, part whole) {
+[[gnu::cold]] inline part part_for(const pending_call& call, const domain& where, part whole) {
     const shape& size = where.size;
     for (int axis = 0; axis < 3; ++axis)
         along(whole.origin, axis) =

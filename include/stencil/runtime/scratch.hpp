@@ -71,8 +71,7 @@ inline scratch_array array_for(const plan& p, int n, const coverage& cover, cons
 }
 
 /// The row of a number that is `broadcast`, for tiles of at most `width` points in i.
-[[gnu::cold]] inline scratch_array row_for(const plan& p, int n, index_t width, const invocation& call,
-                                           index_t line = cache_line) {
+inline scratch_array row_for(const plan& p, int n, index_t width, const invocation& call, index_t line = cache_line) {
     coverage cover;
     for (const phase_use& u : p.uses)
         if (u.what.slot == n) cover = hull(cover, u.touched);

@@ -70,6 +70,16 @@ inline coverage cover_of(const schedule& s, const slot_plan& slot) {
     return all;
 }
 
+/// Each thread has a row for the number in slot `n`.
+[[gnu::cold]] inline void add_broadcast_row(schedule& s, int n) {
+    index_t width = 0;
+    for (const auto& [tile, count] : s.tilings)
+        width = greatest(width, tile.i * (has_short_rows(tile, s.lanes) ? tile.j : 1));
+    s.arrays[n] = row_for(s.p, n, width, s.call);
+    s.arrays[n].start = s.sizes.per_thread;
+    s.sizes.per_thread += rounded_up(s.arrays[n].bytes, cache_line);
+}
+
 /// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
 inline void lay_out(const backend::openmp& options, schedule& s) {
     const plan& p = s.p;
@@ -108,15 +118,8 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     place_temporaries(
         p, [](int /*n*/) { return true; }, [&](int n) { return p.slots[n].shared(); },
         [&](int n) { return s.arrays[n].bytes; }, reserve, [&](int n, index_t start) { s.arrays[n].start = start; });
-    for (int n = 0; n < p.slots.size; ++n) {
-        if (!s.call.slots[n].is_broadcast()) continue;
-        index_t width = 0;
-        for (const auto& [tile, count] : s.tilings)
-            width = greatest(width, tile.i * (has_short_rows(tile, s.lanes) ? tile.j : 1));
-        s.arrays[n] = row_for(p, n, width, s.call);
-        s.arrays[n].start = s.sizes.per_thread;
-        s.sizes.per_thread += rounded_up(s.arrays[n].bytes, cache_line);
-    }
+    for (int n = 0; n < p.slots.size; ++n)
+        if (s.call.slots[n].is_broadcast()) add_broadcast_row(s, n);
     s.staging_start = s.sizes.per_thread;
     s.cursors_start = s.staging_start + staging;
     s.parts_start = s.cursors_start + p.slots.size * index_t{sizeof(cursor)};

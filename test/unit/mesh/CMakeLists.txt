@@ -1,0 +1,63 @@
+# The tests of meshes, with the label mesh. The shared ones run on every back end, on a whole mesh and on ranks.
+
+list(TRANSFORM mesh_tests APPEND _test.cpp OUTPUT_VARIABLE shared)
+list(TRANSFORM mesh_tests_for_devices APPEND _test.cpp OUTPUT_VARIABLE for_devices)
+
+function(add_mesh_part name)
+    add_library(${name} OBJECT ${ARGN})
+    target_link_libraries(${name} PUBLIC support)
+endfunction()
+
+add_mesh_part(mesh_shared ${shared})
+target_link_libraries(mesh_shared PUBLIC simulator)
+if(STENCIL_SUITE STREQUAL light)
+    # The examples have their kernels optimised.
+    compile_quickly(mesh_shared)
+endif()
+
+add_executable(mesh_test)
+if(mesh_host_test)
+    add_mesh_part(mesh_host host_test.cpp)
+    compile_quickly(mesh_host)
+    target_link_libraries(mesh_test PRIVATE mesh_host)
+endif()
+target_link_libraries(mesh_test PRIVATE mesh_shared)
+add_test(NAME mesh.host COMMAND mesh_test)
+set_tests_properties(mesh.host PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive LABELS cuda-host)
+
+if(NOT STENCIL_SANITIZE)
+    add_openacc_test(mesh "${for_devices}")
+endif()
+
+if(STENCIL_TEST_RANKS)
+    add_mesh_part(mesh_on_ranks ranks_test.cpp)
+    target_link_libraries(mesh_on_ranks PUBLIC stencil::mpi)
+    compile_quickly(mesh_on_ranks)
+    add_executable(mesh_ranks_test)
+    target_link_libraries(mesh_ranks_test PRIVATE mesh_on_ranks mesh_shared)
+    add_mpi_test(mesh 3 ${CMAKE_COMMAND} -E env OMP_WAIT_POLICY=passive $<TARGET_FILE:mesh_ranks_test>)
+    if(TARGET openacc_mesh AND TARGET openacc_model)
+        add_executable(openacc_mesh_ranks $<TARGET_OBJECTS:openacc_mesh> $<TARGET_OBJECTS:mesh_on_ranks>)
+        target_link_libraries(openacc_mesh_ranks PRIVATE openacc_support stencil::mpi)
+        add_mpi_test(openacc_mesh 3 ${CMAKE_COMMAND} -E env ACC_DEVICE_TYPE=nvidia LD_PRELOAD=$<TARGET_FILE:openacc_model>
+                     $<TARGET_FILE:openacc_mesh_ranks>)
+    endif()
+
+    find_package(PkgConfig QUIET)
+    if(PkgConfig_FOUND)
+        pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc>=3.18)
+    endif()
+else()
+    skip_test(mpi.mesh "needs MPI, and is left out of the quick suite and under the sanitizers")
+endif()
+if(PETSC_FOUND)
+    add_executable(petsc_test petsc_test.cpp)
+    compile_quickly(petsc_test)
+    target_link_libraries(petsc_test PRIVATE support stencil::mpi PkgConfig::PETSC)
+    add_mpi_test(petsc 3 $<TARGET_FILE:petsc_test>)
+else()
+    skip_test(mpi.petsc "needs MPI and PETSc, and is left out of the quick suite and under the sanitizers")
+endif()
+
+get_property(all DIRECTORY PROPERTY TESTS)
+set_property(TEST ${all} APPEND PROPERTY LABELS mesh)
