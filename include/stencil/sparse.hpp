@@ -1,8 +1,6 @@
 // Injects into an array, or samples it, once.
 #pragma once
 
-#include <list>
-
 #include "stencil/stepping/lowering.hpp"
 #include "stencil/stepping/sparse_once.hpp"
 

@@ -1,6 +1,7 @@
 // Applies boundary conditions to the outermost parts of a field, and fetches the points of other parts that they read.
 #pragma once
 
+#include <algorithm>
 #include <list>
 
 #include "stencil/distributed/exchange.hpp"

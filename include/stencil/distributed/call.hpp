@@ -1,6 +1,8 @@
 // One run on a composite place. It is the same code for every computation and back end.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/distributed/checks.hpp"
 #include "stencil/distributed/job.hpp"
 #include "stencil/distributed/pieces.hpp"

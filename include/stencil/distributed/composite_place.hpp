@@ -1,6 +1,7 @@
 // A domain that is spread over several places.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 #include <utility>

@@ -1,6 +1,8 @@
 // Plans the moves that bring halos up to date. The plan is the same for places in one process and for ranks.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/distributed/part_set.hpp"
 
 namespace stencil::detail {

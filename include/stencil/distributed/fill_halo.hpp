@@ -1,8 +1,6 @@
 // Boundary conditions for a distributed field.
 #pragma once
 
-#include <memory>
-
 #include "stencil/distributed/run.hpp"
 #include "stencil/fill_halo.hpp"
 

@@ -1,8 +1,6 @@
 // Cuts a block into an interior, which needs no halo from elsewhere, and a boundary region.
 #pragma once
 
-#include <vector>
-
 #include "stencil/distributed/composite_place.hpp"
 
 namespace stencil::detail {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <list>
 
 #include "stencil/distributed/run.hpp"
 #include "stencil/sparse.hpp"

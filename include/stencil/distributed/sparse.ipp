@@ -1,6 +1,8 @@
 // The part of sparse.hpp that is compiled once.
 #pragma once
 
+#include <list>
+
 #include "stencil/distributed/sparse.hpp"
 #include "stencil/distributed/sparse_work.hpp"
 

@@ -1,6 +1,7 @@
 // Sparse points on a distributed field. Each part takes the grid points that it owns.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <list>
 

@@ -1,6 +1,7 @@
 // Takes a composite place through some steps. The ranks agree once before all of them, and once at each stop.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "stencil/distributed/boundary.hpp"

@@ -1,7 +1,6 @@
 // An exported function without its types: what callers pass, and the code that is compiled for it.
 #pragma once
 
-#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>

@@ -1,6 +1,8 @@
 // Compiles a computation, with its declarations and clauses, into an `exported_function`.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <tuple>
 
 #include "stencil/interop/parameters.hpp"

@@ -1,6 +1,7 @@
 // An array or a number from another language, and what is refused of it by itself.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>

@@ -1,7 +1,9 @@
 // Launches on CUDA devices: their memory, their kernels and the wait.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
+#include <functional>
 #include <vector>
 
 #include "stencil/backend/cuda.hpp"

@@ -1,6 +1,8 @@
 // The nodes of a divided set that other ranks have too, and the messages that carry their values.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/distributed/transport.hpp"
 #include "stencil/mesh/table.hpp"
 

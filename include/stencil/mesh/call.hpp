@@ -1,6 +1,8 @@
 // A loop and its arguments, without their types.
 #pragma once
 
+#include <functional>
+
 #include "stencil/backend/executor.hpp"
 #include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/sparsity.hpp"

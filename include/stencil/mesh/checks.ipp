@@ -1,6 +1,8 @@
 // The part of checks.hpp that is compiled once.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/mesh/checks.hpp"
 
 namespace stencil::mesh::detail {

@@ -1,6 +1,8 @@
 // Data on an extruded set. Each entry's column is looked up once, and its layers are then consecutive lanes.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/mesh/operand.hpp"
 
 namespace stencil::mesh::detail {

@@ -1,18 +1,11 @@
 // The part of division.hpp that is compiled once.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/mesh/division.hpp"
 
 namespace stencil::mesh::detail {
-
-inline void set_bit(sequence<std::uint64_t>& words, index_t bit) { words[bit / 64] |= std::uint64_t{1} << bit % 64; }
-
-/// Sets each bit that any rank has set.
-inline void unite(transport& link, sequence<std::uint64_t>& words) {
-    constexpr index_t most = 1 << 24;
-    for (index_t first = 0; first < words.size(); first += most)
-        link.unite_bits(&words[first], static_cast<int>(least(most, words.size() - first)));
-}
 
 /// Sends each list to its rank, and gives those that were sent to this one.
 inline lists_by_rank deliver_lists(transport& link, const lists_by_rank& outgoing) {

@@ -1,6 +1,7 @@
 // Brings the ghosts of one array up to date before a loop, and takes what the loop gave them to their owners.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 

@@ -1,6 +1,7 @@
 // Checks a loop, and hands it to a back end.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "stencil/mesh/arguments.hpp"

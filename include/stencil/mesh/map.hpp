@@ -1,6 +1,8 @@
 // Maps from each element of one set to a fixed number of elements of another.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/mesh/set.hpp"
 
 namespace stencil::mesh {

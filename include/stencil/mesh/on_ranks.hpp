@@ -1,6 +1,8 @@
 // Runs a loop on a divided set, with the exchanges of its ghosts.
 #pragma once
 
+#include <functional>
+
 #include "stencil/mesh/call.hpp"
 
 namespace stencil::mesh::detail {

@@ -1,6 +1,7 @@
 // Divides a mesh among ranks. A program includes it beside mesh.hpp and mpi.hpp.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "stencil/mesh/data.hpp"

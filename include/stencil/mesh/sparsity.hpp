@@ -1,7 +1,7 @@
 // Which entries of a matrix are kept, and where each element's matrix goes.
 #pragma once
 
-#include <numeric>
+#include <algorithm>
 #include <span>
 
 #include "stencil/mesh/extruded_set.hpp"

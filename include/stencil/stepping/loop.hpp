@@ -1,6 +1,7 @@
 // A call of `iterate` without its types.
 #pragma once
 
+#include <functional>
 #include <limits>
 
 #include "stencil/fill_halo.hpp"

@@ -1,6 +1,9 @@
 // Checks the clauses of a call against its bindings, at compile time, and turns them into a `time_loop`.
 #pragma once
 
+#include <algorithm>
+#include <functional>
+
 #include <boost/hana/unpack.hpp>
 
 #include "stencil/backend/reference.hpp"

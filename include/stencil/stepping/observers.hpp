@@ -1,6 +1,7 @@
 // The loop from one observer to the next, and what it does when an observer has changed what is bound.
 #pragma once
 
+#include <algorithm>
 #include <exception>
 
 #include "stencil/stepping/loop.hpp"

@@ -1,6 +1,7 @@
 // Sharing out the work, and calls from the caller's own threads.
 #include <omp.h>
 
+#include <stencil/backend/openmp/tiling.hpp>
 #include <thread>
 #include <vector>
 

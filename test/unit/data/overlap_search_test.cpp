@@ -1,6 +1,7 @@
 // The search for overlaps among the items of long lists.
 #include <random>
 #include <set>
+#include <stencil/data/overlap_search.hpp>
 
 #include "support/helpers.hpp"
 #include "support/vocabulary.hpp"

@@ -1,6 +1,8 @@
 // Keeps host arrays present on a device: for a caller's scope, or for one call.
 #pragma once
 
+#include <algorithm>
+
 #include "stencil/backend/gpu/driver.hpp"
 #include "stencil/backend/openacc/options.hpp"
 #include "stencil/backend/openacc/present.hpp"

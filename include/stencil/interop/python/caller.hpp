@@ -1,6 +1,7 @@
 // One call from Python.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 #include "stencil/interop/call.hpp"
