@@ -17,6 +17,15 @@ struct ghost {
 
 namespace detail {
 
+inline void set_bit(sequence<std::uint64_t>& words, index_t bit) { words[bit / 64] |= std::uint64_t{1} << bit % 64; }
+
+/// Sets each bit that any rank has set.
+inline void unite(transport& link, sequence<std::uint64_t>& words) {
+    constexpr index_t most = 1 << 24;
+    for (index_t first = 0; first < words.size(); first += most)
+        link.unite_bits(&words[first], static_cast<int>(least(most, words.size() - first)));
+}
+
 using lists_by_rank = std::map<int, sequence<index_t>>;
 
 std::shared_ptr<const layout> divided_set(const std::shared_ptr<group>& ranks, std::string name,

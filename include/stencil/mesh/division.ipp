@@ -1,8 +1,6 @@
 // The part of division.hpp that is compiled once.
 #pragma once
 
-#include <algorithm>
-
 #include "stencil/mesh/division.hpp"
 
 namespace stencil::mesh::detail {
