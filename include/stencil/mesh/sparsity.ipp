@@ -1,6 +1,8 @@
 // The part of sparsity.hpp that is compiled once.
 #pragma once
 
+#include <numeric>
+
 #include "stencil/mesh/sparsity.hpp"
 
 namespace stencil::mesh::detail {

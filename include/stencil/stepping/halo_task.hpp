@@ -3,6 +3,9 @@
 
 #include <type_traits>
 
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/fold_left.hpp>
+
 #include "stencil/language/function_ref.hpp"
 #include "stencil/runtime/checks.hpp"
 #include "stencil/stepping/boundary_fill.hpp"
@@ -19,17 +22,22 @@ constexpr unsigned sides_named(const side_rule<Sides, Conditions>&... /*rules*/)
     return (0U | ... | Sides);
 }
 
-/// The condition of the last rule that names a side, or null.
 template <int Side>
-constexpr std::nullptr_t condition_for() {
-    return nullptr;
-}
-template <int Side, unsigned Sides, class Condition, class... Later>
-constexpr auto condition_for(const side_rule<Sides, Condition>& rule, const Later&... later) {
-    if constexpr ((Sides >> Side & 1U) != 0 && std::is_null_pointer_v<decltype(condition_for<Side>(later...))>)
-        return rule.condition;
-    else
-        return condition_for<Side>(later...);
+struct later_condition {
+    template <class Earlier, unsigned Sides, class Condition>
+    constexpr auto operator()([[maybe_unused]] const Earlier& earlier,
+                              [[maybe_unused]] const side_rule<Sides, Condition>* rule) const {
+        if constexpr ((Sides >> Side & 1U) != 0)
+            return rule->condition;
+        else
+            return earlier;
+    }
+};
+
+/// The condition of the last rule that names a side, or null.
+template <int Side, class... Rules>
+constexpr auto condition_for(const Rules&... rules) {
+    return hana::fold_left(hana::make_basic_tuple(&rules...), nullptr, later_condition<Side>{});
 }
 
 /// What each side has: a condition that looks inwards, or the periodic one.

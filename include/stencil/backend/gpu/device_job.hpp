@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/backend/gpu/code.hpp"
+#include "stencil/runtime/scratch.hpp"
 
 namespace stencil::detail {
 
