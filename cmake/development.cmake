@@ -6,7 +6,7 @@ option(STENCIL_RACES "Build only the tests of threads, with ThreadSanitizer; nee
 option(STENCIL_NVCC "Build the programs that need nvcc, if it is there" ON)
 option(STENCIL_ONLY_GPU_TESTS "Of the tests, configure only those that nvcc compiles" OFF)
 option(STENCIL_OPENACC_ON_GPU "Offload the OpenACC tests and benchmark to a GPU, in place of the host" OFF)
-set(STENCIL_SUITE all CACHE STRING "Which tests to build: all, quick or light, as test/selection.cmake says")
+set(STENCIL_SUITE all CACHE STRING "Which tests to build: all, quick, light or optimised, as test/selection.cmake says")
 set(STENCIL_ARCHITECTURE native CACHE STRING "The value of -march")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -40,6 +40,12 @@ function(extract_code page language file)
     file(CONFIGURE OUTPUT ${file} CONTENT "@code@" @ONLY)
 endfunction()
 
+function(add_user_project how)
+    add_test(NAME package.${how} COMMAND ${CMAKE_COMMAND} -DHOW=${how} -DROOT=${PROJECT_SOURCE_DIR} -DINCLUDES=${includes}
+        -DCOMPILER=${CMAKE_CXX_COMPILER} -DNVCC=${CMAKE_CUDA_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
+        -P ${scripts}/use_package.cmake)
+endfunction()
+
 # The unit tests.
 
 add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.cpp support/trial.cpp)
@@ -109,7 +115,10 @@ endforeach()
 if(TEST cuda.simulator)
     set_tests_properties(cuda.simulator PROPERTIES COST 100)  # The longest starts first.
 endif()
-if(STENCIL_SUITE STREQUAL quick)
+if(STENCIL_SUITE STREQUAL optimised)
+    add_user_project(find_package)
+    return()
+elseif(STENCIL_SUITE STREQUAL quick)
     function(add_openacc_test)
     endfunction()
 else()
@@ -248,9 +257,7 @@ else()
     skip_test(package.mpi "needs MPI")
 endif()
 foreach(how IN LISTS ways)
-    add_test(NAME package.${how} COMMAND ${CMAKE_COMMAND} -DHOW=${how} -DROOT=${PROJECT_SOURCE_DIR} -DINCLUDES=${includes}
-        -DCOMPILER=${CMAKE_CXX_COMPILER} -DNVCC=${CMAKE_CUDA_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
-        -P ${scripts}/use_package.cmake)
+    add_user_project(${how})
 endforeach()
 
 set_tests_properties(package.mpi PROPERTIES LABELS mpi ENVIRONMENT "${STENCIL_MPI_SETTINGS}" FIXTURES_SETUP mpi_user)

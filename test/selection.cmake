@@ -1,8 +1,9 @@
 # Which tests each suite takes. A name without a folder is in conformance/.
-#   all    everything that this machine has the tools for
-#   quick  the unit and conformance tests on the host, mostly unoptimised, and what must not compile
-#   light  for CI, what `quick` leaves out: optimised code, and a sample for nvcc, OpenACC, MPI and the exports. With the
-#          sanitizers, it is the unit and conformance tests on the host and on the simulated GPU
+#   all        everything that this machine has the tools for
+#   quick      the unit and conformance tests on the host, mostly unoptimised, and what must not compile
+#   light      for CI, what `quick` leaves out: optimised code, and a sample for nvcc, OpenACC, MPI and the exports. With the
+#              sanitizers, it is the unit and conformance tests on the host and on the simulated GPU
+#   optimised  for CI, the kernels that lean most on the optimiser, and the package
 
 # All back ends share these.
 set(shared_tests boundary cases composition declared dimensions functor large levels math plan reduction regions run
@@ -10,7 +11,7 @@ set(shared_tests boundary cases composition declared dimensions functor large le
 set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads data/data
                data/overlap_search launch/hierarchy stepping/iterate stepping/observer stepping/seismic)
 list(TRANSFORM unit_tests PREPEND unit/)
-set(host_tests ${unit_tests} ${shared_tests})
+set(host_tests ${unit_tests} ${shared_tests} integration/new_backend/toy)
 # These are for the CUDA back end alone.
 set(device_tests copy launch places)
 
@@ -26,6 +27,13 @@ set(race_tests unit/backend/blocking unit/backend/exceptions unit/backend/thread
                unit/distributed/sequence unit/mesh/known)
 set(reported_architectures 80 90)
 set(reported_types float double)
+
+if(STENCIL_SUITE STREQUAL optimised)
+    set(host_tests functor math reduction regions weather unit/backend/streaming unit/stepping/seismic)
+    set(simulated_tests "")
+    set(simulator_tests "")
+    return()
+endif()
 
 if(STENCIL_SUITE STREQUAL quick)
     list(REMOVE_ITEM host_tests large)
@@ -46,7 +54,7 @@ if(STENCIL_SUITE STREQUAL light AND STENCIL_SANITIZE)
     list(REMOVE_ITEM simulated_tests plan)
 elseif(STENCIL_SUITE STREQUAL light)
     list(REMOVE_ITEM unit_tests unit/backend/streaming unit/launch/hierarchy)
-    list(REMOVE_ITEM host_tests ${unit_tests} boundary composition declared dimensions levels plan run types)
+    list(REMOVE_ITEM host_tests ${unit_tests} integration/new_backend/toy boundary composition declared dimensions levels plan run types)
     set(simulated_tests cases hierarchy)
     set(simulator_tests "")
     set(tests_in_parts functor reduction regions sweep weather)
