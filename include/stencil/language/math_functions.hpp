@@ -4,8 +4,11 @@
 //                                                                constant expressions, and may use constant_math.hpp.
 //   FORMULA(name, arity, family, cost, formula)                  is the formula everywhere. It must suit a SIMD vector.
 //
-// A formula's arguments are x, y and z. `family` is an `op::family`, and the cost is in additions. VECTOR says that
-// glibc 2.35 has the function in libmvec. Any other goes lane by lane, unless codegen/simd/intrinsics.hpp has it.
+// A formula's arguments are x, y and z. `family`, from operations.hpp, gives the result's type, and the cost is in
+// additions. VECTOR says that glibc 2.35 has the function in libmvec. Any other goes lane by lane, unless
+// codegen/simd/native_math.hpp has it. A function that the standard lacks also needs a definition in `namespace libm`
+// of operations.hpp, as `lgamma` has. A FORMULA has only operators: one that calls other functions is a line of
+// math.hpp, as `isinf` is.
 #pragma once
 
 // clang-format off

@@ -55,7 +55,7 @@ STENCIL_DETAIL_ONE_PER_PROGRAM added_apis& added_device_apis() {
     return all;
 }
 
-/// Returns `traits` with its number. A back end calls it once, before it makes its first place.
+/// Returns `traits` with its number. A back end calls it once, and keeps the result in a static variable.
 inline device_api add_device_api(const device_api_entry& entry, device_api traits) {
     const int index = added_device_apis().count++;
     if (index >= added_apis::capacity) fail("%s is one device API too many. Add each only once.", entry.name);

@@ -57,7 +57,8 @@ struct strided_copy {
     std::uint64_t pattern = 0;
 };
 
-/// All but `count`, `leave` and `release` throw `error` on a failure.
+/// All but `count`, `leave` and `release` throw `error` on a failure. Several threads may call it at once. A
+/// synchronous device has nothing to do in `wait`, `wait_for_device` and `order`, and its streams may be null.
 class device_runtime {
 public:
     virtual int count() = 0;
@@ -69,6 +70,7 @@ public:
     virtual int current_device() = 0;
     virtual int device_of(native_stream stream) = 0;
 
+    /// Makes a device the calling thread's current one, until `leave`.
     virtual saved_context enter(const context_id& context) = 0;
     virtual void leave(const saved_context& earlier) noexcept = 0;
     /// Lets copies from one device to another go directly, if the hardware allows.
@@ -84,10 +86,11 @@ public:
     /// Whether the devices that use `place`, which exists, can use this address.
     virtual bool reaches(data_place place, const void* address) = 0;
 
+    /// The memory must be aligned to `device_line`.
     virtual std::byte* allocate(data_place place, index_t bytes, const char* purpose) = 0;
     virtual void release(data_place place, std::byte* data) noexcept = 0;
 
-    /// It runs no kernel.
+    /// Sets bytes to zero without a kernel, as a static field may be made before kernels are registered.
     virtual void clear(const device_queue& queue, std::byte* first, index_t bytes) = 0;
     /// The queue's device must reach both sides.
     virtual void copy_by_kernel(const device_queue& queue, const strided_copy& work) = 0;

@@ -15,10 +15,7 @@ class call_device final : public detail::gpu_device {
 public:
     using thread = toy::thread;
 
-    explicit call_device(const stencil::execution_place& place) : memory_(place.affine_data_place()) {
-        // The driver sizes its launches and the parts of a reduction by these, so neither may keep its default.
-        facts = {.multiprocessors = 1, .cooperates = thread::cooperates};
-    }
+    explicit call_device(const stencil::execution_place& place) : memory_(place.affine_data_place()) {}
     call_device(const call_device&) = delete;
     call_device& operator=(const call_device&) = delete;
     ~call_device() {
@@ -37,10 +34,9 @@ public:
     void launch(const detail::launch_shape& size, const Body& body, void* /*function*/) const {
         toy::launch(size, body);
     }
-    /// Threads that do not cooperate cannot share this work.
     template <class Reduction>
     void fold(const detail::fold_task& task) const {
-        toy::launch({1, {1}}, detail::fold<Reduction>{task});
+        toy::launch({1, {32}}, detail::fold<Reduction>{task});
     }
 
     /// The library does not know where a reduction's variable is, so it has not checked that.

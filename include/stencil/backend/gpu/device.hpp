@@ -16,12 +16,12 @@ namespace detail {
 
 /// Sizes are in bytes.
 struct device_facts {
-    int multiprocessors = 0;
+    int multiprocessors = 1;
     int shared_per_multiprocessor = 0;
     int shared_per_block = 0;
     int shared_reserved = 0;  ///< What the driver adds to each block's.
     index_t most_blocks = 0x7FFFFFFF;
-    bool cooperates = true;  ///< As in `gpu_thread`.
+    bool cooperates = true;  ///< `run_job` takes it from the back end's thread.
 };
 
 /// What the back end's options ask of every launch. Zero leaves a thing open.
@@ -33,21 +33,26 @@ struct launch_options {
     stencil::shared_memory shared_memory = stencil::shared_memory::automatic;
 };
 
-/// A back end's own class also has a `thread`, and for each type of body `function<Body>()`, which names its kernel,
-/// `launch(size, body, function)` and `fold<Reduction>(task)`. Work goes to the queue of the call's place.
+/// Launches the kernels of one call, on the queue of its place. A back end's own class sets `facts`, and also has:
+/// - `thread`, its `gpu_thread`.
+/// - `static void* function<Body>()`, a handle for that kernel, which may be null. It comes back as `function` below.
+/// - `launch(launch_shape, body, function)`, which calls `body(thread)` on each thread of each block.
+/// - `fold<Reduction>(fold_task)`, which launches `detail::fold<Reduction>{task}` on one block, with `part_bytes` of
+///   shared memory for each thread that cooperates.
 class gpu_device {
 public:
     device_facts facts;
-    launch_options asked;
+    launch_options asked;  ///< By the back end's options.
 
     /// The most threads that a block of this kernel can have.
     virtual int most_threads(const void* function) = 0;
     /// How many such blocks a multiprocessor holds at once.
     virtual int resident_blocks(const void* function, int threads, index_t shared_bytes) = 0;
 
-    /// A reduction's variable as the device sees it, or null if only the host can reach it.
+    /// The address of a reduction's variable on the device, or 0 if it is the host's. It calls `refuse_place` for one
+    /// on another device.
     virtual std::uintptr_t reachable(const char* name, const bound_reduction& reduction) = 0;
-    /// Scratch that lasts until the call's work is done. It is asked for once.
+    /// Scratch that lasts until the call's work is done. It is asked for once, perhaps with 0 bytes.
     virtual std::uintptr_t reserve(index_t bytes) = 0;
     /// Sets consecutive elements to the bits of `pattern`.
     virtual void fill(std::uintptr_t first, index_t count, index_t element, std::uint64_t pattern) = 0;

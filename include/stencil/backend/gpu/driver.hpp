@@ -29,6 +29,9 @@ void check_structs(types<Entries...> /*entries*/, const plan& p, const invocatio
 
 template <class Job, class Device>
 void run_job(Device& device, const invocation& call) {
+    static_assert(Device::thread::cooperates || Job::planned::limits.no_barriers,
+                  "stencil: a back end whose threads do not cooperate needs gpu_tuning::limits_without_barriers.");
+    device.facts.cooperates = Device::thread::cooperates;
     check_structs(typename Job::entries{}, Job::planned::value, call);
     constexpr const auto& all = units<typename Job::planned, typename Device::thread>;
     constexpr std::size_t slots = Job::slot_count;

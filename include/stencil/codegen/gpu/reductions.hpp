@@ -57,7 +57,7 @@ private:
     }
 };
 
-/// What one block does after a kernel with a reduction. If threads do not cooperate, it has just one.
+/// What one block does after a kernel with a reduction. If threads do not cooperate, the first does it all.
 struct fold_task {
     std::uintptr_t parts = 0;
     index_t count = 0;
@@ -76,8 +76,9 @@ struct fold<reduction<Op, T>> : fold_task {
 
     template <class Thread>
     STENCIL_DETAIL_DEVICE void operator()(const Thread& self) const {
+        if (!Thread::cooperates && self.in_block() != 0) return;
         type all = target::identity();
-        for (index_t n = self.in_block(); n < count; n += self.block_size())
+        for (index_t n = self.in_block(); n < count; n += Thread::cooperates ? self.block_size() : 1)
             all = target::combine(all, Thread::template in_global<type>(parts)[n]);
         if constexpr (Thread::cooperates) all = combined_in_block<target>(self, all);
         if (self.in_block() != 0) return;

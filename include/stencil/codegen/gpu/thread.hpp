@@ -19,10 +19,10 @@
 
 namespace stencil::detail {
 
-/// `Own` has the thread's place in its block, `i()`, `j()` and `k()`; the block's size, `width()`, `height()` and
-/// `layers()`; its place in a grid of one axis, `block()` and `blocks()`; and `in_global<T>(address)`,
-/// `load_unchanging(element)` and `add_atomically(element, amount)`. If it `cooperates`, it has `barrier()` and
-/// `shared_memory()` too.
+/// `Own` has the thread's place in its block, `int i()`, `j()` and `k()`; the block's size along those, `unsigned
+/// width()`, `height()` and `int layers()`; its place in a grid of one axis, `index_t block()` and `blocks()`; and
+/// `in_global<T>(address)`, `load_unchanging(element)` and `add_atomically(element, amount)`. If it `cooperates`, it
+/// has `barrier()` and `shared_memory()` too.
 template <class Own>
 struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
     /// Among the threads of the same k.
@@ -35,7 +35,8 @@ struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
     }
     STENCIL_DETAIL_DEVICE unsigned block_size() const { return layer_size() * static_cast<unsigned>(own().layers()); }
 
-    /// Comes before each large part of a body. A thread whose arguments are in memory hides it with one of its own.
+    /// Is called before each large part of a body. A thread whose kernel arguments are in global memory overrides it
+    /// with a compiler barrier, so that they are not all kept in registers.
     STENCIL_DETAIL_DEVICE static void drop_arguments() {}
 
 private:

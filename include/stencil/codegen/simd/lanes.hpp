@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "stencil/codegen/one_lane.hpp"
-#include "stencil/codegen/simd/intrinsics.hpp"
+#include "stencil/codegen/simd/native_math.hpp"
 #include "stencil/ir/containers.hpp"
 
 namespace stencil::detail {
