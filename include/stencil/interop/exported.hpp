@@ -55,6 +55,17 @@ struct checked_call {
     call_options options{};
 };
 
+/// Has slots of the right kinds, and no values. It serves to describe a plan.
+inline checked_call empty_call(const std::vector<parameter>& all) {
+    checked_call call;
+    for (const parameter& p : all) {
+        bound_slot& slot = call.slots.emplace_back();
+        if (p.kind == parameter_kind::number) slot.value = bound_number{};
+        if (p.kind == parameter_kind::reduction) slot.value = bound_reduction{};
+    }
+    return call;
+}
+
 /// A function at one precision.
 struct variant {
     number_type precision;

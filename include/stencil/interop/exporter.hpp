@@ -90,8 +90,7 @@ public:
         result.run[0] = code_for<0>(backend, given...);
         result.run[1] = code_for<1>(backend, given...);
         result.run[2] = code_for<2>(backend, given...);
-        result.plan = [backend, given..., count = all.size()] {
-            const checked_call nothing{.slots = std::vector<bound_slot>(count)};
+        result.plan = [backend, given..., nothing = empty_call(all)] {
             return with_arguments<0, false>(
                 nothing, [&](const auto&... bindings) { return describe(backend, Computation{}, bindings...); },
                 given...);
@@ -225,7 +224,7 @@ private:
         } else if constexpr (kind == given_kind::points && Clauses) {
             using points = decltype(Each::value);
             const auto series = series_view<at_precision<typename declaration_of<typename points::target>::type, Real>>(
-                call.slots[next - 1]);
+                call.slots[next - 1].array());
             return std::make_tuple(
                 sparse_clause_for<typename points::target, points::injects>(call.points[next - 2], series));
         } else {

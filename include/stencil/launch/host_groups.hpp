@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stencil/launch/hierarchy.hpp"
+#include "stencil/places/host_threads.hpp"
 
 namespace stencil::detail {
 

@@ -3,8 +3,10 @@
 
 #include <petscmat.h>
 
+#include <numeric>
 #include <optional>
 
+#include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/matrix.hpp"
 
 namespace stencil::mesh {
@@ -48,7 +50,7 @@ inline sequence<PetscInt> petsc_numbers(const layout& set, int block) {
     sequence<PetscInt> numbers(set.nodes);
     std::iota(numbers.begin(), numbers.begin() + set.own_nodes,
               static_cast<PetscInt>(std::reduce(sizes.begin(), sizes.begin() + link.rank)));
-    if (set.shared) update_ghosts(link, *set.shared, numbers);
+    if (set.shared) update_ghosts(link, *set.shared, numbers.data(), sizeof(PetscInt));
     return numbers;
 }
 

@@ -56,7 +56,7 @@ TEST_CASE("wrong places and options are refused, with nothing written") {
     const auto run = [&](const st::backend::openacc& backend) { st::run(backend, test::incrementing, out = u); };
     CHECK_REFUSED(run({place::openacc(9)}), "there is no OpenACC device 9");
     CHECK_REFUSED(run({place::host()}), "the openacc back end runs on a device, but its place is host");
-    CHECK_REFUSED(run({place::device(0)}), "runs on execution_place::openacc(), but its place is device 0");
+    CHECK_REFUSED(run({place::device(0)}), "runs on an OpenACC device, but its place is device 0");
     for (const int lanes : {-32, 33, 512}) CHECK_REFUSED(run({.vector_length = lanes}), "a multiple of 32 up to 256");
     CHECK_REFUSED(run({.tile = {-1}}), "tile cannot be negative");
     CHECK_REFUSED(run({.tile = {64, 64}}), "a tile of 64 x 64 columns is too large");

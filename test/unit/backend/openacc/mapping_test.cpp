@@ -153,7 +153,10 @@ TEST_CASE("a mapping keeps the memory of a field that is given other") {
     {
         const st::mapping scope(acc, u);
         st::run(acc, incrementing, out = u);
-        u = filled(size, 5);
+        {
+            auto other = filled(size, 5);
+            swap(u, other);
+        }
         st::update_host(acc, earlier);
         CHECK(is_all(earlier, 2));
     }
