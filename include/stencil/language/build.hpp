@@ -48,9 +48,7 @@
 #define STENCIL_DETAIL_INLINE_RUNTIME
 #define STENCIL_DETAIL_RUNTIME [[gnu::noinline]] inline
 #define STENCIL_DETAIL_LAZY template <class = void>
-#define STENCIL_DETAIL_LAZY_RUNTIME \
-    template <class>                \
-    [[gnu::noinline]]
+#define STENCIL_DETAIL_LAZY_RUNTIME template <class>
 #else
 #define STENCIL_DETAIL_RUNTIME
 #define STENCIL_DETAIL_LAZY

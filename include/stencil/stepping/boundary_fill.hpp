@@ -47,7 +47,7 @@ public:
         const auto& [length, own, near, far] = side_->visible;
         if (!MayMiss || (n >= 0 && n < own)) [[likely]]
             return in_array(n);
-        const index_t at = clamped<index_t>(n, 0, length - 1);
+        const auto at = clamped<index_t>(n, 0, length - 1);
         if (at < own) return in_array(at);
         if (*has_missed_ && n >= length) return end_of_search(n);
         if (at < near || at >= length - far) return borrowed((at < near ? at : near + at - (length - far)) - own);

@@ -59,6 +59,6 @@ int main() try {
     double total = 0;
     st::run(backend, st::computation(st::parallel(st::stage(squared{}, out, in))), out = st::sum_into(total), in = b);
     return total == 4 * 40 * 30 * 20 && a.copied_to(st::data_place::host())(5, 5, 5) == 2 && transports() ? 0 : 1;
-} catch (const st::error&) {
+} catch (const std::exception&) {
     return 2;
 }
