@@ -8,6 +8,7 @@
 #include "stencil/language/element.hpp"
 #include "stencil/language/shape.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 /// Some elements of an array: a range along each of its axes and data dimensions.
@@ -144,3 +145,4 @@ inline bool overlaps_itself(byte_array a) {
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

@@ -73,9 +73,12 @@ public:
     sparse_points() = default;
 
     /// With linear weights. Throws `error` if a location is not finite.
+    template <class = void>
     sparse_points(std::vector<location> locations)
         : sparse_points(std::move(locations), 1, [](double distance) { return 1 - std::abs(distance); }) {}
-    sparse_points(std::initializer_list<location> locations) : sparse_points(std::vector(locations)) {}
+    template <class Location = location>
+    sparse_points(std::initializer_list<std::type_identity_t<Location>> locations)
+        : sparse_points(std::vector<Location>(locations)) {}
 
     /// Along each axis, the `radius` grid points on either side get `weight(distance)`, where the distance is the grid
     /// point's index less the location. It may instead be `weight(distance, point, axis)`, with the location's number

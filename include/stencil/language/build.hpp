@@ -54,3 +54,16 @@
 #define STENCIL_DETAIL_LAZY
 #define STENCIL_DETAIL_LAZY_RUNTIME
 #endif
+
+// Around the run time that every file with a run compiles. It has no loops over points, so g++'s slower passes would
+// add a tenth to the file's compile time, to save some 20 ns a call.
+#if defined(STENCIL_DETAIL_INLINE_RUNTIME) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && \
+    !defined(__clang__) && !defined(__CUDACC__) && !defined(__NVCOMPILER) && !defined(_OPENACC)
+#define STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE \
+    _Pragma("GCC push_options") _Pragma(      \
+        "GCC optimize \"O2,no-tree-vectorize,no-schedule-insns2,no-tree-pre,no-thread-jumps,no-tree-vrp,no-gcse\"")
+#define STENCIL_DETAIL_END_QUICK_TO_COMPILE _Pragma("GCC pop_options")
+#else
+#define STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
+#define STENCIL_DETAIL_END_QUICK_TO_COMPILE
+#endif

@@ -3,6 +3,7 @@
 
 #include "stencil/places/cores.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 [[gnu::cold]] STENCIL_DETAIL_RUNTIME std::string name_of(const core_range& range) {
@@ -72,3 +73,4 @@ STENCIL_DETAIL_RUNTIME void core_scope::enter(const core_range& range) {
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

@@ -3,6 +3,7 @@
 
 #include "stencil/places/execution_place.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil {
 
 STENCIL_DETAIL_RUNTIME void execution_place::wait() const {
@@ -65,3 +66,4 @@ STENCIL_DETAIL_RUNTIME execution_place detail::settled_on(const execution_place&
 }
 
 }  // namespace stencil
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

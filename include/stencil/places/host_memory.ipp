@@ -3,6 +3,7 @@
 
 #include "stencil/places/host_memory.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 /// Asks Linux. sysconf would give the last level of a whole AMD socket, most of which a core cannot use.
@@ -33,3 +34,4 @@ STENCIL_DETAIL_RUNTIME const cache_sizes& host_caches() {
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

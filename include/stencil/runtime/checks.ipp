@@ -3,6 +3,7 @@
 
 #include "stencil/runtime/checks.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 [[noreturn, gnu::cold]] inline void refuse_size(const char* name, const bound_array& array, int axis, span wanted,
@@ -121,3 +122,4 @@ STENCIL_DETAIL_RUNTIME shape check_masked_call(const pending_call& call, const r
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

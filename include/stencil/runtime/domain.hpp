@@ -7,6 +7,7 @@
 #include "stencil/analysis/placement.hpp"
 #include "stencil/runtime/invocation.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 /// What the caller has said. Either pointer may be null.
@@ -160,3 +161,4 @@ inline index_t level_of(const pending_call& call, given_bound given, index_t nk)
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

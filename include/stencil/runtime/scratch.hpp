@@ -6,6 +6,7 @@
 #include "stencil/places/host_memory.hpp"
 #include "stencil/runtime/invocation.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 /// An array in the scratch that serves one tile after another, or the whole domain.
@@ -141,3 +142,4 @@ inline std::byte* reserve_scratch(index_t bytes) {
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

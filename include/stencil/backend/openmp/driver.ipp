@@ -4,6 +4,7 @@
 #include "stencil/backend/openmp/driver.hpp"
 #include "stencil/backend/openmp/worker.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 STENCIL_DETAIL_RUNTIME void run_plan(const backend::openmp& options, const host_code& code, const invocation& call,
@@ -17,3 +18,4 @@ STENCIL_DETAIL_RUNTIME void run_plan(const backend::openmp& options, const host_
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

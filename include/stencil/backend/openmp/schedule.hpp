@@ -6,6 +6,7 @@
 #include "stencil/backend/openmp/tiling.hpp"
 #include "stencil/runtime/scratch.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 /// The slices are the caller's, so that a run need not allocate.
@@ -127,3 +128,4 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

@@ -3,6 +3,7 @@
 
 #include "stencil/backend/openmp/team.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 STENCIL_DETAIL_RUNTIME int threads_for(const backend::openmp& options, double work) {
@@ -53,3 +54,4 @@ STENCIL_DETAIL_RUNTIME void for_rows(const backend::openmp& options, const box& 
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

@@ -8,6 +8,7 @@
 #include "stencil/places/host_memory.hpp"
 #include "stencil/runtime/tiles.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
@@ -183,3 +184,4 @@ private:
 };
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE

@@ -7,6 +7,7 @@
 #include "stencil/backend/openmp/prefetch_policy.hpp"
 #include "stencil/backend/openmp/schedule.hpp"
 
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
 
 /// One thread's share of a run. After a functor has thrown, all skip their work, but still meet at the barriers.
@@ -251,3 +252,4 @@ inline void start(const backend::openmp& options, schedule& s) {
 }
 
 }  // namespace stencil::detail
+STENCIL_DETAIL_END_QUICK_TO_COMPILE
