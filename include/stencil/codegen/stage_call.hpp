@@ -87,7 +87,7 @@ public:
         span own{0, lanes::count};  // NOLINT(misc-const-correctness): changed for some stages.
         if constexpr (masked) {
             const box& runs = frame.where.runs[Number];
-            // Most stages of a boundary region belong to another edge, which one comparison shows.
+            // Most stages of a boundary region are for another edge, and one comparison skips them.
             const index_t first = frame.point.i + centre.i;
             if (first >= runs.i.upper || first + lanes::count <= runs.i.lower) return;
             own = lanes_in(runs, frame.point, centre, lanes::count);
@@ -120,7 +120,7 @@ private:
         ((take_path<(Paths == 0)>(frame, centre, before, results, fork), fork.next()), ...);
     }
 
-    /// The first of all paths may set every lane, as the others then replace theirs.
+    /// The first path may write every lane, as later paths overwrite their own lanes.
     template <bool AllLanes>
     STENCIL_DETAIL_INLINE static void take_path(Frame& frame, offset centre, outputs& before, outputs& results,
                                                 fork_type& fork) {

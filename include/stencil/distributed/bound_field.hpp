@@ -11,7 +11,7 @@ struct bound_distributed {
     const part_set* set;
     std::vector<field<std::remove_const_t<T>, Axes>>* parts = nullptr;  ///< Null if it is const.
 
-    /// Only access to its elements sees that.
+    /// Swaps the typed parts alone, which only element access uses.
     friend void swap_memory(bound_distributed a, bound_distributed b) noexcept { a.parts->swap(*b.parts); }
     friend bool is_exposed(bound_distributed a, const std::vector<std::uintptr_t>& members) {
         for (const auto& part : *a.parts)

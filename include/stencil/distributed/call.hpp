@@ -113,7 +113,8 @@ private:
             if (slot(n).parts() != nullptr && writes(n)) slot(n).parts()->dirty = true;
     }
 
-    /// Each part would find the faults of a whole array too, but tell them in its own indices.
+    /// Checks the arrays that are not distributed. Each part would find their faults too, but report them in its own
+    /// indices.
     void check_whole_arrays() const {
         if (place_.own.empty() || std::ranges::none_of(slots_, &bound_slot::is_array)) return;
         piece trial{place_.own[0], {}, slots_};

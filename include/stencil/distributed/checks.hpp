@@ -28,7 +28,7 @@ inline void check_distributed(const program& code, const dataflow& flow, const s
         if (field->has_replicas())
             fail("'%s' is written, and has no axis k, along which its place is cut. Divide that in i and j only.",
                  slot.name);
-        // A thin part may write none of the points that it reads.
+        // A part's own check could miss this overlap: a thin one may write none of the points that it reads.
         for (const bound_slot& other : slots)
             if (&other != &slot && other.parts() == field && !flow_of(other).read.empty())
                 fail("'%s' is written, and overlaps '%s'. Give it a field of its own.", slot.name, other.name);

@@ -223,7 +223,7 @@ private:
         return false;
     }
 
-    /// All that the ranks must agree on stays as it is, as the others may not do this.
+    /// Changes no state that the ranks must agree on, as the others may not make this call.
     void move_into_memory_of(distributed_field& earlier) {
         for (std::size_t n = 0; n < parts_.size(); ++n) earlier.parts_[n] = parts_[n];
         parts_.swap(earlier.parts_);

@@ -33,7 +33,7 @@ inline bound_slot checked_slot(const parameter& p, foreign_value& given, const e
     return {p.name, array_of(p, given)};
 }
 
-/// A plane among volumes might be meant for every level, or be a mistake.
+/// Refuses a 2D array among 3D ones: it might be meant for every level, or be a mistake.
 inline void check_equal_ranks(const std::vector<parameter>& all, const foreign_value* values) {
     const auto rank = [&](std::size_t n) { return all[n].has_open_rank() ? values[n].rank - all[n].dims.rank : 0; };
     std::size_t first = 0;

@@ -197,7 +197,7 @@ private:
     template <int Axis, bool Clauses>
     static auto with_arguments(const checked_call& call, auto action, const Given&... given) {
         std::size_t next = 0;
-        // The first two keep a lone part from being copied, in place of wrapped.
+        // The two empty tuples keep deduction from copying a single part, where it must wrap it.
         const std::tuple parts{std::tuple<>{}, std::tuple<>{},
                                bind_if<is_undeclared<Names>, Names, Axis>(call, next)...,
                                pass_on<Axis, Clauses>(call, next, given)...};

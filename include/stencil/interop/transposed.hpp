@@ -95,7 +95,7 @@ constexpr bool can_turn(types<Stages...> /*stages*/, int axis) {
     return !(declared<typename Stages::functor> || ...) && can_turn(Lowered::code, axis);
 }
 
-// What comes with a computation must turn too. Most of it need not change.
+// The clauses of a computation are transposed with it. Most need no change.
 
 template <class Given>
 inline constexpr bool turns = true;

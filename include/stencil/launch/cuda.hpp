@@ -87,7 +87,7 @@ private:
         }
     }
 
-    /// Nothing makes two kernels on one device run at once.
+    /// CUDA does not guarantee that two kernels on one device run at once.
     void refuse_repeats() const {
         for (std::size_t n = 0; n < queues_.size(); ++n)
             for (std::size_t earlier = 0; earlier < n; ++earlier)

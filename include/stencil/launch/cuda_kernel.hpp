@@ -54,7 +54,7 @@ STENCIL_DETAIL_DEVICE void meet_devices(const device_share& own, unsigned phase)
     own.phases[own.place] = phase + 1;
     for (index_t other = 0; other < own.all.places; ++other)
         while (own.phases[other] == phase) {
-            // To go on with half of the data could loop for ever.
+            // A thread that went on with incomplete data could loop for ever.
             if (*own.gate == launch_gate::broken) __trap();
             pause_thread();
         }

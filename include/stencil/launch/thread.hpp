@@ -5,7 +5,7 @@
 
 namespace stencil::detail {
 
-/// Hears of the loops of a thread over its shares. This one ignores them.
+/// Is told of each loop of a thread over its share, for a dry run. This one ignores them.
 struct no_witness {
     STENCIL_FN static void expect_item(bool /*any*/) {}
     STENCIL_FN static void see_item() {}

@@ -23,7 +23,7 @@ using operation_for = std::conditional_t<Mode == mode::increment, op::add, stric
 template <mode Mode, class T>
 using reduction_for = reduction<operation_for<Mode>, T>;
 
-/// What changes nothing when it is combined with a `T`.
+/// The identity of the operation, as a `T`.
 template <mode Mode, class T>
 STENCIL_FN T identity() {
     T result{};

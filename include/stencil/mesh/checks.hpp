@@ -8,7 +8,7 @@
 
 namespace stencil::mesh::detail {
 
-/// Also completes the call.
+/// Also fills in the members of the call that are found as the loop starts.
 void check(loop_call& call);
 
 }  // namespace stencil::mesh::detail

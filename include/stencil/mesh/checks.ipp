@@ -95,7 +95,7 @@ inline void check_overlap(const loop_call& call, int earlier, int later) {
                                   : span{};
     };
     const bool apart = a.place() != b.place() && !(host_reaches(a.place()) && host_reaches(b.place()));
-    // Data is its own twin also on a rank that has none of it.
+    // Two arguments with the same data must be paired also on a rank that has no elements of it.
     const bool one_data = a.ghosts != nullptr && a.ghosts == b.ghosts;
     if (!one_data && (apart || intersection(bytes(a), bytes(b)).size() <= 0)) return;
     const bool same = a.ghosts == b.ghosts && bytes(a) == bytes(b) && a.on == b.on;

@@ -81,7 +81,7 @@ struct column_operand : operand_base {
     STENCIL_DETAIL_INLINE void prefetch([[maybe_unused]] const state<S>& kept, [[maybe_unused]] int layer) const {
 #if !defined(__CUDA_ARCH__)
         if (Mode == mode::write && streams) return;
-        // To the second cache, which can wait for more lines at once than the first.
+        // Prefetches into L2, which can have more misses in flight than L1.
         STENCIL_DETAIL_EACH
         for (int n = 0; n < components * entries; ++n)
             __builtin_prefetch(
@@ -171,7 +171,7 @@ private:
 
     template <class S>
     STENCIL_DETAIL_INLINE void find(column* found, int element) const {
-        // With the test outside the loop, alike columns cost a multiplication each.
+        // The test is hoisted, so that columns of one height are found by a multiplication.
         if (targets.each == nullptr)
             find_in<S>({nullptr, targets.first, targets.last}, found, element);
         else

@@ -36,7 +36,7 @@ std::shared_ptr<const layout> extrude(const layout& base, const std::vector<laye
 /// Some layers of some columns of an extruded set.
 class extruded_subset {
 public:
-    // With no move, none is ever left empty.
+    // A move copies the handle, so that none is left empty.
     extruded_subset(const extruded_subset&) = default;
     extruded_subset& operator=(const extruded_subset&) = default;
 

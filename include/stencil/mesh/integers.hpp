@@ -26,7 +26,7 @@ struct integers {
 
     integers(std::initializer_list<index_t> list) { add(list); }
 
-    /// As a template, it gives way to the other where both fit.
+    /// It is a template so that the other constructor wins where both match.
     template <std::same_as<index_t> Index = index_t>
     integers(std::initializer_list<std::initializer_list<std::type_identity_t<Index>>> rows) {
         add_rows(rows);

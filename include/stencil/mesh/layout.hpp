@@ -7,7 +7,7 @@
 
 namespace stencil::mesh::detail {
 
-/// Far enough from overflow that layers and offsets can be added in an int.
+/// Small enough that a layer plus an offset fits an int.
 inline constexpr int most_layers = 1 << 28;
 
 struct column {
@@ -70,7 +70,7 @@ struct layout {
     int tallest = 1;
     index_t own_nodes = base->own, nodes = base->held;
     std::unique_ptr<const border> shared{};  ///< If it is divided.
-    int token = 0;                           ///< Tells it from the others of its group, alike on all ranks.
+    int token = 0;  ///< Identifies it among the sets of its group of ranks. It is the same on all of them.
 
     const table_id& id() const { return each.id; }
     const char* name() const { return base->name.c_str(); }
@@ -143,7 +143,7 @@ struct selection {
     }
 };
 
-/// The library's way into the public classes.
+/// Gives the library access to the private state of the public classes.
 struct inside {
     static const auto& of(const auto& object) { return object.state_; }
 

@@ -107,7 +107,7 @@ public:
         requires(Partial && !Other)
     map(const map<Arity, Other>& whole) : state_(changed(whole, [](detail::links& own) { own.partial = true; })) {}
 
-    // With no move, none is ever left empty.
+    // A move copies the handle, so that none is left empty.
     map(const map&) = default;
     map& operator=(const map&) = default;
 

@@ -1,4 +1,4 @@
-// Calls a loop's functor on sample_data data, for a dry run.
+// Calls a loop's functor on sample data, for a dry run.
 #pragma once
 
 #include "stencil/codegen/gpu/dry_run.hpp"

@@ -14,7 +14,7 @@ public:
     /// `elements` is a range of integers in any order; repeats count once. Throws `error` if one is not in the set.
     subset(const set& whole, const detail::integers& elements);
 
-    // With no move, none is ever left empty.
+    // A move copies the handle, so that none is left empty.
     subset(const subset&) = default;
     subset& operator=(const subset&) = default;
 

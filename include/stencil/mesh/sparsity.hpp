@@ -119,7 +119,7 @@ public:
         });
     }
 
-    // With no move, none is ever left empty.
+    // A move copies the handle, so that none is left empty.
     sparsity(const sparsity&) = default;
     sparsity& operator=(const sparsity&) = default;
 

@@ -105,7 +105,7 @@ struct halo_task {
 
     index_t components() const { return array.at.components.count * dims.count(1); }
 
-    /// A condition sees the array's halo on the opposite side too.
+    /// The points that a condition can read, which include the array's halo on the opposite side.
     visible_points visible(int axis, bool upper) const {
         const span all = along(array.at.memory, axis);
         const index_t length = along(whole.global_size, axis);

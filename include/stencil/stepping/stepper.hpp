@@ -42,7 +42,8 @@ public:
 
     std::uint64_t agree(std::uint64_t flags, const std::exception_ptr& failure) const {
         if (failure != nullptr) std::rethrow_exception(failure);
-        // A device delivers what it carries only at a stop.
+        // A device keeps its reductions' totals until a stop, so a condition that may read one needs a stop after each
+        // step.
         return flags | (totals_.data() != nullptr && loop_.has_open_conditions() ? contents_exposed : 0);
     }
 

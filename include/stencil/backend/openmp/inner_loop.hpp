@@ -61,7 +61,7 @@ private:
         Facts::has_rows && Facts::depth == 0 && !Facts::flat && Job::planned::value.slots[Facts::slot].in_memory() &&
         volume(Body::value.ports[Port].box) > 1;
 
-    /// The same number, which for all that the compiler knows is a new one each time.
+    /// Hides a number from the optimiser, so that it does not precompute addresses from it.
     template <class T>
     STENCIL_DETAIL_SIMD static T renewed(T number) {
         asm volatile("" : "+r"(number));

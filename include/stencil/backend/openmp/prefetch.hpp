@@ -16,7 +16,7 @@ constexpr bool only_written(const plan& p, int loop, int slot) {
            !kernel.lockstep;
 }
 
-/// Whether a stencil has more rows than there are registers for.
+/// Whether a stencil reads more rows than there are registers for their addresses.
 constexpr bool is_wide(const extent& offsets) { return width(offsets.j) + width(offsets.k) > 12; }
 
 /// What the prefetch policy needs to know of a loop.

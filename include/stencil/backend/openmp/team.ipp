@@ -17,7 +17,7 @@ STENCIL_DETAIL_RUNTIME int threads_for(const backend::openmp& options, double wo
     const core_range cores = cores_of(options.place);
     const int team = cores.is_whole() ? host_threads().default_threads() : count_of(cores);
 
-    // Waking a team takes microseconds.
+    // Waking a team takes microseconds, which a small call would not win back.
     return work < 50'000.0 * least(team, 8) ? 1 : team;
 }
 

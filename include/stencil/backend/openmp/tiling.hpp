@@ -70,9 +70,10 @@ public:
     }
 
 private:
-    /// Memory is slow to give fewer consecutive elements than this.
+    /// Memory bandwidth falls for runs of fewer consecutive elements than this.
     static constexpr int shortest_stream = 64;
-    /// A thinner tile spends its time on carrying levels, and a thicker one has too few rows.
+    /// The height of a sliding window's tile. A thinner one spends its time on moving levels, and a thicker one has too
+    /// few rows.
     static constexpr int sliding_levels = 4;
     static constexpr double any_cost = 1e9;
 

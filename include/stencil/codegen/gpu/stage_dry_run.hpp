@@ -1,4 +1,4 @@
-// The dry run that suits a stage, and the sample_data data for one that declares its accessors.
+// The dry run that suits a stage, and the sample data for one that declares its accessors.
 #pragma once
 
 #include "stencil/codegen/evaluator.hpp"

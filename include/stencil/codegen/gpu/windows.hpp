@@ -105,7 +105,7 @@ public:
             value = now_[entry];
             return true;
         } else if constexpr (Slot == slot) {
-            // Choices rather than an index, so that an offset which a branch picks leaves the window in registers.
+            // Uses selects rather than an index, so that an offset which a branch picks leaves the window in registers.
             bool found = false;
             STENCIL_UNROLL
             for (int n = 0; n < levels; ++n) {

@@ -35,7 +35,7 @@ inline std::string type_in_words(nb::handle given) { return Py_TYPE(given.ptr())
 inline index_t integer_from(nb::handle given, const char* what) {
     if (PyIndex_Check(given.ptr()) == 0)
         fail<type_mismatch>("%s takes integers, but was given a %s.", what, type_in_words(given).c_str());
-    const index_t value = PyNumber_AsSsize_t(given.ptr(), nullptr);  // What is too large becomes the largest.
+    const index_t value = PyNumber_AsSsize_t(given.ptr(), nullptr);  // A value that is out of range saturates.
     if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
     return value;
 }

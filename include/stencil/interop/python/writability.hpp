@@ -34,7 +34,7 @@ inline bool is_mutable(nb::handle given, nb::handle shared) {
         return writable;
     }
     PyErr_Clear();
-    // Assigning no elements changes nothing.
+    // An assignment to an empty slice tests for writability, and changes nothing.
     if (nb::hasattr(given, "__setitem__"))
         return raises_nothing([&] { given[nb::slice(0, 0)] = nb::object(given[nb::slice(0, 0)]); });
     nb::object capsule = nb::borrow(shared);
