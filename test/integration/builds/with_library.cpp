@@ -25,8 +25,8 @@ bool maps_have_their_own_plans() {
     }
     for (const auto& first : own)
         for (const auto& second : theirs) {
-            mesh::matrix<double> a(
-                mesh::sparsity(first, first));  // NOLINT(misc-const-correctness): the loops write it.
+            // NOLINTNEXTLINE(misc-const-correctness): the loops write it.
+            mesh::matrix<double> a(mesh::sparsity(first, first));
             mesh::for_each(cpu, cells, add_entry{}, mesh::increment(a, first, first));
             mesh::for_each(cpu, cells, add_entry{}, mesh::increment(a, second, second));
             if (a(0, 0) != 1 || a(1, 1) != 1) return false;
