@@ -15,7 +15,8 @@ class call_device final : public detail::gpu_device {
 public:
     using thread = toy::thread;
 
-    explicit call_device(const stencil::execution_place& place) : memory_(place.affine_data_place()) {}
+    call_device(const backend& /*options*/, const stencil::execution_place& place)
+        : memory_(place.affine_data_place()) {}
     call_device(const call_device&) = delete;
     call_device& operator=(const call_device&) = delete;
     ~call_device() {
@@ -79,8 +80,8 @@ struct stencil::detail::executor<toy::backend> {
     static device_api api() { return toy::api(); }
 
     template <class Job>
-    static void run(const toy::backend& /*options*/, const invocation& call) {
-        device own(call.place);
+    static void run(const toy::backend& options, const invocation& call) {
+        device own(options, call.place);
         run_job<Job>(own, call);
     }
 

@@ -2,6 +2,7 @@
 #include "toy.hpp"
 
 #include <stencil/distributed.hpp>
+#include <stencil/mesh.hpp>
 #include <vector>
 
 #include "support/helpers.hpp"
@@ -157,4 +158,22 @@ TEST_CASE("wrong places are refused for a new back end") {
     CHECK_REFUSED(st::run(toy::backend{st::execution_place::device(0)}, step, out = toy_b, in = toy_a),
                   "the toy back end runs on a toy device, but its place is device 0");
     CHECK_REFUSED(on_toy(a, 2), "there is no toy device 2");
+}
+
+TEST_CASE("a loop over a mesh runs on the toy") {
+    namespace mesh = st::mesh;
+    const mesh::set edges("edges", 3), points("points", 4);
+    const mesh::map<2> ends(edges, points, {0, 1, 1, 2, 2, 3});
+    mesh::data<double> degree(points, toy::memory(1));
+    double count = 0;
+    const auto add_edge = [](auto each, auto total) {
+        each(0) += 1;
+        each(1) += 1;
+        total() += 1;
+    };
+    mesh::for_each(toy::backend{}, edges, add_edge, mesh::increment(degree, ends), mesh::increment(count));
+
+    const auto found = degree.copied_to(host);
+    CHECK(std::vector{found(0), found(1), found(2), found(3)} == std::vector<double>{1, 2, 2, 1});
+    CHECK(count == 3);
 }

@@ -34,6 +34,7 @@ struct launch_options {
 };
 
 /// Launches the kernels of one call, on the queue of its place. A back end's own class sets `facts`, and also has:
+/// - A constructor from the back end's options and the place.
 /// - `thread`, its `gpu_thread`.
 /// - `static void* function<Body>()`, a handle for that kernel, which may be null. It comes back as `function` below.
 /// - `launch(launch_shape, body, function)`, which calls `body(thread)` on each thread of each block.
