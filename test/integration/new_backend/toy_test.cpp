@@ -164,6 +164,7 @@ TEST_CASE("a loop over a mesh runs on the toy") {
     namespace mesh = st::mesh;
     const mesh::set edges("edges", 3), points("points", 4);
     const mesh::map<2> ends(edges, points, {0, 1, 1, 2, 2, 3});
+    // NOLINTNEXTLINE(misc-const-correctness): the loop writes it.
     mesh::data<double> degree(points, toy::memory(1));
     double count = 0;
     const auto add_edge = [](auto each, auto total) {
