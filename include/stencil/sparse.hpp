@@ -12,10 +12,7 @@ template <class Backend, class T, axes Axes>
 void apply_sparse(const Backend& backend, const view<T, Axes>& target, const std::vector<sparse_rule>& rules) {
     const bound_slot slot = slot_for(target);
     const execution_place place = place_of(backend, {&slot, 1});
-    apply_rules_once(slot, dimensions_of<T>, place, rules,
-                     [&](const std::vector<slot_use>& uses, function_ref<void()> work) {
-                         with_arrays_present(backend, place, [&uses] { return uses; }, work);
-                     });
+    apply_rules_once(slot, dimensions_of<T>, place, rules, presence_on(backend, place));
 }
 
 template <class Backend, class T, axes Axes>

@@ -2,11 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "stencil/data/layout.hpp"
 #include "stencil/places/device_runtime.hpp"
 
 namespace stencil::detail {
+
+/// The bytes of a number, at the start of a word.
+template <class T>
+std::uintptr_t word_of(T number) {
+    std::uintptr_t word = 0;
+    std::memcpy(&word, &number, sizeof number);
+    return word;
+}
 
 /// How to find a slot's elements. The origin may lie outside the memory, so it is an integer and not a pointer.
 struct cursor {

@@ -15,9 +15,7 @@ namespace detail {
 /// Sets consecutive numbers at any place, after its earlier work.
 template <class T>
 void fill_numbers(data_place place, void* start, index_t count, T value) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof value);
-    fill_elements(place, static_cast<std::byte*>(start), count, sizeof value, bits);
+    fill_elements(place, static_cast<std::byte*>(start), count, sizeof value, word_of(value));
 }
 
 template <class T, axes Axes>

@@ -28,4 +28,12 @@ void with_arrays_present([[maybe_unused]] const Backend& backend, [[maybe_unused
     }
 }
 
+/// Gives a `with_present`. The back end and the place must outlast it.
+template <class Backend>
+auto presence_on(const Backend& backend, const execution_place& place) {
+    return [&backend, &place](const std::vector<slot_use>& uses, function_ref<void()> launches) {
+        with_arrays_present(backend, place, [&uses] { return uses; }, launches);
+    };
+}
+
 }  // namespace stencil::detail

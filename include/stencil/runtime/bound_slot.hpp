@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <variant>
 
 #include "stencil/data/cursor.hpp"
@@ -38,14 +37,6 @@ struct bound_parts {
     index_t components = 1;
     std::uint64_t identity = 0;  ///< Tells it from a field that an observer may assign to the same variable.
 };
-
-/// The bytes of a number, at the start of a word.
-template <class T>
-std::uintptr_t word_of(T number) {
-    std::uintptr_t word = 0;
-    std::memcpy(&word, &number, sizeof number);
-    return word;
-}
 
 struct bound_number {
     std::uintptr_t bits = 0;

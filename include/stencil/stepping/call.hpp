@@ -34,9 +34,7 @@ Result with_step_job(const Backend& backend, const time_loop& loop, const Table&
     const auto launch = [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
         items::launch(waits ? backend : queued(backend), all, call);
     };
-    const auto present = [&](const std::vector<slot_use>& uses, function_ref<void()> work) {
-        with_arrays_present(backend, place, [&uses] { return uses; }, work);
-    };
+    const auto present = presence_on(backend, place);
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
     step_job job{lowered::code, dataflow_of<lowered>, items::job_type::planned::value, items::check, launch, present};
     if constexpr (requires { backend.asynchronous; }) job.asynchronous = backend.asynchronous;
