@@ -46,7 +46,12 @@
 #if !defined(STENCIL_DETAIL_BUILDS_RUNTIME) && (!defined(STENCIL_DETAIL_PRECOMPILED) || defined(_GLIBCXX_DEBUG) || \
                                                 (defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI))
 #define STENCIL_DETAIL_INLINE_RUNTIME
+#if defined(__NVCC__)
+// nvcc 12.4 makes the first declaration inline too, and g++ then warns of a later noinline.
+#define STENCIL_DETAIL_RUNTIME inline
+#else
 #define STENCIL_DETAIL_RUNTIME [[gnu::noinline]] inline
+#endif
 #define STENCIL_DETAIL_LAZY template <class = void>
 #define STENCIL_DETAIL_LAZY_RUNTIME template <class>
 #else
