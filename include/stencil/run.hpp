@@ -23,6 +23,7 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
             using lowered = typename bound::lowered;
             constexpr int count = sizeof...(Names);
             bound_slot slots[] = {values.template slot<Names>(0)...};
+            bound::check_numbers(slots);
             asked.place = place_of(backend, {slots, count});
             placement_for<lowered> stages;
             const shape size = check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, {slots, count}}, asked,

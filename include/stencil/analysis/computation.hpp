@@ -34,21 +34,21 @@ constexpr auto check_functor(declarations<Functor, Parameters...> /*inspector*/)
 }
 
 template <class Functor, int... Parameters>
-constexpr auto check_functor(tracer<Functor, Parameters...> /*inspector*/) {
-    using traced = tracer<Functor, Parameters...>;
-    if constexpr (!traced::callable) {
+constexpr auto check_functor(access_tracer<Functor, Parameters...> /*inspector*/) {
+    using traced = access_tracer<Functor, Parameters...>;
+    if constexpr (!untyped_subject<Functor, Parameters...>::callable) {
         refuse::wrong_argument_count<Functor>();
         return std::false_type{};
     } else if constexpr (!runs_at_compile_time<traced>) {
         refuse::untraceable<Functor>();
-        static_assert(traced::advance(trace<1>{}, 1).work.paths == 1);  // For the compiler's own account of it.
+        static_assert(traced::try_one_path());  // For the compiler's own account of it.
         return std::false_type{};
     } else {
         constexpr trace_state state = trace_of<traced>.state;
         if constexpr (state == trace_state::too_many_accesses)
             refuse::too_many_accesses<Functor>();
         else if constexpr (state != trace_state::complete)
-            refuse::too_many_paths<Functor>();
+            refuse::unbounded_loop<Functor>();
         return std::bool_constant<state == trace_state::complete>{};
     }
 }

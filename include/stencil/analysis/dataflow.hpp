@@ -1,6 +1,7 @@
 // Where each stage must run and each slot is touched, found by following reads back from the caller's fields.
 #pragma once
 
+#include "stencil/analysis/guarded_reads.hpp"
 #include "stencil/analysis/rules.hpp"
 #include "stencil/analysis/sources.hpp"
 
@@ -10,8 +11,10 @@ namespace stencil::detail {
 struct dependence {
     int reader = 0, writer = 0, slot = 0;
     offset at{};
-    int read = 0;                                                 ///< The same for all the dependences of one access.
-    bool any_level = false, any_component = false, weak = false;  ///< As in that access.
+    int read = 0;  ///< The same for all the dependences of one access.
+    // As in that access.
+    bool any_level = false, any_component = false, weak = false;
+    unsigned guards = 0;
 };
 
 struct slot_flow {
@@ -124,8 +127,8 @@ private:
             if (!found.certain) slots[a.slot].zeroed = true;
             const int read = dependences.size();
             for (const int writer : found.stages)
-                widen_writer(
-                    dependences.add({reader, writer, a.slot, a.at, read, a.any_level, a.any_component, a.weak}));
+                widen_writer(dependences.add(
+                    {reader, writer, a.slot, a.at, read, a.any_level, a.any_component, a.weak, a.guards}));
         }
     }
 
@@ -137,7 +140,8 @@ private:
         for (const access& w : info.accesses) own_levels = own_levels || (w.written && !code_.slots[w.slot].temporary);
         index_t shortest = 0;
         if (own_levels) {
-            const sources found = history_.sources_of(reader, a, shifted(info.interval(), {shift, shift}));
+            const sources found = history_.sources_of(
+                reader, a, guarded_levels(code_.stages[reader], a, shifted(info.interval(), {shift, shift})));
             // Bounds that are given at run time may keep the read to what was written. If not, it finds zero.
             shortest = info.varies() && found.stages.size() > 0 ? 0 : found.shortest;
         }

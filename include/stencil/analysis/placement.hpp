@@ -30,8 +30,10 @@ struct placement {
     slice<box> limits;
     slice<box> runs;  ///< The smallest box that holds all the points where the stage is needed and not ruled out.
 
-    /// Fills `runs` from `limits`.
-    constexpr void solve(const program& code, const dataflow& flow, const shape& size) const {
+    /// Fills `runs` from `limits`. The last two arguments are as in `guarded_points`.
+    template <class Integers>
+    constexpr void solve(const program& code, const dataflow& flow, const shape& size, const part& where,
+                         const Integers& integer_in) const {
         for (int n = 0; n < code.stages.size; ++n) {
             runs[n] = {};
             for (const access& a : code.stages[n].accesses)
@@ -40,7 +42,9 @@ struct placement {
         for (bool changed = true; changed;) {
             changed = false;
             for (const dependence& edge : flow.dependences) {
-                box needed = reached(runs[edge.reader], edge.at, edge.any_level, size);
+                const box from =
+                    guarded_points(code.stages[edge.reader], edge.guards, runs[edge.reader], where, integer_in);
+                box needed = reached(from, edge.at, edge.any_level, size);
                 if (needed.empty()) continue;
                 if (!code.stages[edge.writer].floats()) needed.k = whole_axis();
                 needed = intersection(needed, limits[edge.writer]);
@@ -53,11 +57,15 @@ struct placement {
     }
 
     /// The points of a slot that are read.
-    constexpr box read_from(const program& code, int slot, const shape& size) const {
+    template <class Integers>
+    constexpr box read_from(const program& code, int slot, const shape& size, const part& where,
+                            const Integers& integer_in) const {
         box all{};
         for (int n = 0; n < code.stages.size; ++n)
             for (const access& a : code.stages[n].accesses)
-                if (a.slot == slot && a.read) all = hull(all, reached(runs[n], a.at, a.any_level, size));
+                if (a.slot == slot && a.read)
+                    all = hull(all, reached(guarded_points(code.stages[n], a.guards, runs[n], where, integer_in), a.at,
+                                            a.any_level, size));
         return all;
     }
 };
@@ -70,12 +78,12 @@ public:
     constexpr huge_placement(const program& code, const dataflow& flow)
         : code_(code), flow_(flow), limits_(code.stages.size), runs_(code.stages.size) {
         for (int n = 0; n < code.stages.size; ++n) limits_[n] = limits_of(code.stages[n], {{}, size});
-        view().solve(code, flow, size);
+        view().solve(code, flow, size, {{}, size}, no_integers);
     }
 
     /// How far a slot is read beyond the domain.
     constexpr extent extent_of(int slot) const {
-        const box read = view().read_from(code_, slot, size);
+        const box read = view().read_from(code_, slot, size, {{}, size}, no_integers);
         if (read.empty()) return {};
         const auto beyond = [](span s) {
             return extent::range{static_cast<int>(least<index_t>(s.lower, 0)),
@@ -90,7 +98,9 @@ public:
         for (int first = 0, last = 0; first < flow_.dependences.size; first = last) {
             const dependence& edge = flow_.dependences[first];
             while (last < flow_.dependences.size && flow_.dependences[last].read == edge.read) ++last;
-            if (!edge.weak && !covered({&edge, last - first}, reached(runs_[edge.reader], edge.at, false, size)))
+            const box from =
+                guarded_points(code_.stages[edge.reader], edge.guards, runs_[edge.reader], {{}, size}, no_integers);
+            if (!edge.weak && !covered({&edge, last - first}, reached(from, edge.at, false, size)))
                 return {fault::reads_outside_region, edge.reader, edge.slot};
         }
         return {};

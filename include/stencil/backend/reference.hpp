@@ -8,8 +8,8 @@
 namespace stencil {
 namespace backend {
 
-/// Runs one stage at a time on one thread, with every temporary in a field of its own. For checking, not for speed:
-/// it throws `error` as soon as a functor breaks its declarations, or computes an index that is out of range.
+/// Runs one stage at a time on one thread, with every temporary in a field of its own. It calls the functors
+/// themselves, where the others generate code from their graphs. For checking, not for speed.
 struct reference {
     execution_place place{};
 };
@@ -18,21 +18,13 @@ struct reference {
 
 namespace detail {
 
-// nvcc's device pass emits no host code, but would refuse the evaluator's host-and-device functions if they threw.
-#if defined(__CUDA_ARCH__)
-using checked_lane = one_lane;
-#else
-struct checked_lane : one_lane {
-    static constexpr bool checks = true;
-    [[noreturn, gnu::cold]] static void report(const auto& found) { throw found; }  // NOLINT(*-by-value-*)
+/// It needs no graph, so it is an independent check of those.
+struct reference_lane : one_lane {
+    static constexpr bool calls_functors = true;
 };
-#endif
 
 /// Computes one level of one stage.
-struct level_function {
-    void (*run)(const site&, span, span, index_t);
-    const char* functor;
-};
+using level_function = void (*)(const site&, span, span, index_t);
 
 /// `cursors` and `arrays` have room for each slot.
 void run_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays,
@@ -64,15 +56,12 @@ private:
     template <class Job, int Loop, int Stage = Job::planned::value.loops[Loop].first>
     static void run_level(const site& where, span points, span rows, index_t k) {
         using body = body_of<typename Job::planned, Loop, Job::planned::value.code.stages[Stage].lower, 1, Job::masked>;
-        evaluate_singly<Job, body, checked_lane>(where, points, rows, k);
+        evaluate_singly<Job, body, reference_lane>(where, points, rows, k);
     }
 
     template <class Job, int... Loops>
     static const level_function* level_functions(std::integer_sequence<int, Loops...> /*loops*/) {
-        using stages = typename Job::planned::lowered::stages;
-        static constexpr level_function table[] = {
-            {&run_level<Job, Loops>,
-             signature_with<typename stages::template at<Job::planned::value.loops[Loops].first>::functor>()}...};
+        static constexpr level_function table[] = {&run_level<Job, Loops>...};
         return table;
     }
 };

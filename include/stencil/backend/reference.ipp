@@ -5,22 +5,6 @@
 
 namespace stencil::detail {
 
-[[noreturn, gnu::cold]] inline void refuse_stray(const stray_access& found, const std::string& functor,
-                                                 const char* name) {
-    const auto [lowest, beyond] = found.allowed;
-    if (found.what == stray::write)
-        fail(
-            "%s writes '%s' at an offset of %td in k, which it does not declare. Add that to the declaration's writes.",
-            functor.c_str(), name, found.index);
-    if (found.what == stray::level || found.what == stray::component)
-        fail(
-            "%s asks for %s %td of '%s', which has %td to %td. Keep the index in range with a branch, or with "
-            "stencil::min and max.",
-            functor.c_str(), found.what == stray::level ? "level" : "component", found.index, name, lowest, beyond - 1);
-    fail("%s reaches '%s' at an offset of %td in %c, but declares %td to %td. Widen the declaration's extent.",
-         functor.c_str(), name, found.index, axis_names[static_cast<int>(found.what)], lowest, beyond - 1);
-}
-
 /// Returns the start of the reductions' parts, of which each slot has one.
 inline std::byte* lay_out_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays) {
     index_t bytes = rounded_up(p.slots.size * part_bytes, cache_line);
@@ -42,7 +26,7 @@ STENCIL_DETAIL_RUNTIME void run_stages(const plan& p, const invocation& call, cu
                                        const level_function* loops) {
     const core_scope pinned(cores_of(call.place));
     const std::byte* const parts = lay_out_stages(p, call, cursors, arrays);
-    const site where{cursors, call.runs, call.size, box_of(call.size)};
+    const site where{cursors, call.runs, call.size, box_of(call.size), &call};
     const auto points_of = [&](int loop) {
         return p.code.masked ? call.runs[p.loops[loop].first] : box_of(p.loops[loop].cover.area, call.size);
     };
@@ -53,11 +37,7 @@ STENCIL_DETAIL_RUNTIME void run_stages(const plan& p, const invocation& call, cu
             const index_t k = first.direction == order::backward ? levels.upper - 1 - n : levels.lower + n;
             for (int loop = first.first_loop; loop < p.phases[kernel.last_phase - 1].last_loop; ++loop) {
                 const box points = points_of(loop);
-                try {
-                    if (points.k.holds(k)) loops[loop].run(where, points.i, points.j, k);
-                } catch (const stray_access& found) {
-                    refuse_stray(found, functor_in(loops[loop].functor), call.slots[found.slot].name);
-                }
+                if (points.k.holds(k)) loops[loop](where, points.i, points.j, k);
                 if (kernel.lockstep) call.pause_after(p.loops[loop].phase);
             }
         }

@@ -16,6 +16,9 @@ struct cell_facts : port_facts<Job, Body, Body::value.cells[Cell].port> {
     static constexpr bool read = Body::value.cells[Cell].read;
     static constexpr bool kept = Body::value.cells[Cell].kept || Body::value.cells[Cell].gap;
     static constexpr bool stored = Body::value.cells[Cell].stored;
+    /// Otherwise it has been loaded, and memory still has its value unless a stage has changed that.
+    static constexpr bool must_store =
+        Body::is_boundary || (!read && !kept) || !cell_facts::shared || cell_facts::temporary;
     /// The loop passes over points where it must not write this cell.
     static constexpr bool guarded = cell_facts::shared && Job::planned::value.loops[Body::loop].guarded;
     /// It may lie outside its array.
@@ -64,15 +67,28 @@ public:
     /// Stores all lanes. `way.put<Facts>(address, data)` does so for each cell that needs no guard.
     template <class Store>
     STENCIL_DETAIL_INLINE void store_with([[maybe_unused]] Store&& way, [[maybe_unused]] totals& sums) {
+        report({0, Lanes::count});
         (store<Cells>(way, sums), ...);
     }
 
     STENCIL_DETAIL_INLINE void store(totals& sums) { store_with(plain_store{}, sums); }
     STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums) {
+        report(lanes);
         (store_some<Cells>(lanes, sums), ...);
     }
 
 private:
+    static constexpr bool may_stray = (Job::template stage<Body::value.calls[Calls].stage>::may_stray || ...);
+
+    /// The lanes that are not stored may have seen what an earlier vector wrote.
+    STENCIL_DETAIL_INLINE void report([[maybe_unused]] span lanes) const {
+        if constexpr (may_stray)
+            if (Lanes::any(Lanes::template convert<bool, int>(frame_.fault))) [[unlikely]]
+                for (auto lane = static_cast<int>(lanes.lower); lane < lanes.upper; ++lane)
+                    if (const int code = Lanes::at(frame_.fault, lane); code != 0)
+                        frame_.where.template report<Job>(Lanes::at(frame_.faulty_stage, lane), code);
+    }
+
     struct plain_store {
         template <class Facts, class Data>
         STENCIL_DETAIL_INLINE static void put(auto address, Data data) {
@@ -133,7 +149,8 @@ private:
         else if constexpr (Facts::reduces)
             item<Cell>(sums.each).add(data<Facts>());
         else if constexpr (Facts::stored)
-            way.template put<Facts>(address<Facts>(), data<Facts>());
+            if (Facts::must_store || frame_.is_changed[Facts::port])
+                way.template put<Facts>(address<Facts>(), data<Facts>());
     }
 
     template <int Cell, class Facts = facts_of<Cell>>

@@ -1,8 +1,7 @@
 // The variables of one body at one point.
 #pragma once
 
-#include "stencil/codegen/accessors.hpp"
-#include "stencil/codegen/memory_reader.hpp"
+#include "stencil/codegen/readers.hpp"
 
 namespace stencil::detail {
 
@@ -44,6 +43,7 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
     using job = Job;
     using body = Body;
     using lanes = Lanes;
+    using site_type = Site;
     template <int Port>
     using port = port_facts<Job, Body, Port>;
     template <int Slot>
@@ -52,6 +52,10 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
     const Site& where;
     position point;
     record<cell_array<typename Lanes::template of<typename port<Ports>::element>, port<Ports>::cells>...> cells;
+    /// In each lane, the greatest code of a `stray_access`, and the stage that made it.
+    typename Lanes::template of<int> fault{}, faulty_stage{};
+    /// Of each port. It stays false if its stages have all skipped the arms that assign it.
+    bool is_changed[sizeof...(Ports)]{};
 
     // NOLINTNEXTLINE(*-member-init): a cell is assigned before it is read.
     STENCIL_DETAIL_INLINE frame(const Site& tile, position first_lane) : where(tile), point(first_lane) {}
@@ -61,47 +65,51 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
         return item<Port>(cells).at[port<Port>::index()(at.i, at.j, at.k) * port<Port>::components + component];
     }
 
-    /// An accessor for a slot that the stage at `centre` only reads.
-    template <int Slot, class Context>
-    STENCIL_DETAIL_INLINE auto reader(offset centre, typename Context::link fork) {
+    /// For a slot that the stage at `centre` only reads.
+    template <int Slot>
+    STENCIL_DETAIL_INLINE auto reader(offset centre) {
         using facts = slot_facts<Job, Slot>;
-        using number = value<typename facts::element, Context>;
+        using entry = typename facts::entry;
+        using type = typename facts::element;
         if constexpr (is_held<Slot>) {
-            using accessor = cell_accessor<number, const typename number::data_type, typename facts::form>;
-            return accessor{item<port_of<Slot>>(cells).at, port<port_of<Slot>>::index(centre), Slot, fork};
-        } else if constexpr (is_array_entry<typename facts::entry>) {
+            return cell_reader<type, typename Lanes::template of<type>, typename facts::form>{
+                item<port_of<Slot>>(cells).at, port<port_of<Slot>>::index(centre)};
+        } else if constexpr (is_array_entry<entry>) {
             // A vector is used only where all its loads stay within the arrays.
             constexpr bool clips = Body::is_boundary && !facts::temporary && Lanes::count == 1;
             const auto array = where.template array<Slot>();
             using kind = array_kind<std::remove_const_t<decltype(array)>, facts::depth, facts::has_rows, clips,
                                     typename facts::form>;
-            return memory_reader<number, kind>{array, Slot, point, centre, where.size.k, fork};
+            return memory_reader<type, kind>{array, point, centre};
+        } else if constexpr (is_number_entry<entry>) {
+            return number_reader<entry>{where.template bits<Slot>()};
+        } else if constexpr (is_struct_entry<entry>) {
+            return struct_reader<entry>{
+                reinterpret_cast<decltype(struct_reader<entry>::whole)>(where.template bits<Slot>())};
+        } else if constexpr (facts::reduces) {
+            return number_reader<uniform<type>>{};
         } else {
-            return reader_for<number>(typename facts::entry{}, where.template bits<Slot>(), centre, fork);
+            constexpr int axis = Job::planned::value.code.slots[Slot].axis;
+            return position_reader<axis>{
+                static_cast<index_t>(where.template bits<Slot>()) + along(point, axis) + along(centre, axis),
+                where.size.k};
         }
     }
 
-private:
+    /// Likewise, at indices that are computed. It is just the reader if there are no levels or components to choose
+    /// from.
+    template <int Slot>
+    STENCIL_DETAIL_INLINE auto indexed_reader(offset centre) {
+        if constexpr (!is_held<Slot> && is_array_entry<typename Job::template entry<Slot>>)
+            return gatherer<decltype(reader<Slot>(centre))>{reader<Slot>(centre), Slot, where.size.k,
+                                                            slot_facts<Job, Slot>::temporary};
+        else
+            return reader<Slot>(centre);
+    }
+
     /// A slot that the functor never uses has no port.
     template <int Slot>
     static constexpr bool is_held = port_of<Slot> >= 0 && Body::value.ports[greatest(port_of<Slot>, 0)].held;
-
-    template <class Number, class Entry>
-    STENCIL_DETAIL_INLINE number_reader<Number> reader_for(Entry /*entry*/, const std::uintptr_t& bits,
-                                                           offset /*centre*/, auto fork) const {
-        return {bits, fork};
-    }
-    template <class Number, int Axis>
-    STENCIL_DETAIL_INLINE position_reader<Number, Axis> reader_for(counter<Axis> /*entry*/, const std::uintptr_t& first,
-                                                                   offset centre, auto fork) const {
-        return {static_cast<index_t>(first) + along(point, Axis) + along(centre, Axis), where.size.k, fork};
-    }
-    template <class Number, class Struct, class Precision>
-    STENCIL_DETAIL_INLINE auto reader_for(members<Struct, Precision> /*entry*/, const std::uintptr_t& address,
-                                          offset /*centre*/, auto fork) const {
-        return member_reader<typename Number::context_type, Struct, Precision>{reinterpret_cast<const Struct*>(address),
-                                                                               fork};
-    }
 };
 
 }  // namespace stencil::detail

@@ -3,55 +3,12 @@
 
 #include <type_traits>
 
+#include "stencil/codegen/typed_stage.hpp"
 #include "stencil/data/reduction.hpp"
 #include "stencil/plan/body.hpp"
 #include "stencil/plan/planner.hpp"
 
 namespace stencil::detail {
-
-// A slot's entry in a job is the element of its array, a `reduction`, or one of these four.
-
-template <class T>
-struct uniform {
-    using type = T;
-};
-
-/// An array that lacks the axis i.
-template <class T>
-struct rowless {
-    using type = T;
-};
-
-/// A position.
-template <int Axis>
-struct counter {
-    using type = int;
-};
-
-/// A struct, whose members are read as numbers that are bound beside fields of this precision.
-template <class Struct, class Precision>
-struct members {
-    using type = bool;
-};
-
-template <class Entry>
-inline constexpr bool is_array_entry = std::is_arithmetic_v<Entry>;
-template <class T>
-inline constexpr bool is_array_entry<rowless<T>> = true;
-
-template <class Entry>
-using element_of = typename std::conditional_t<std::is_arithmetic_v<Entry>, uniform<Entry>, Entry>::type;
-
-/// The type of plain floating-point numbers beside fields of this precision.
-template <class Precision>
-using real_for = std::conditional_t<std::is_floating_point_v<Precision>, Precision, double>;
-
-/// What a bound number becomes there.
-template <class Precision, class Number>
-using number_for =
-    std::conditional_t<std::is_same_v<Number, bool>, bool,
-                       std::conditional_t<std::is_floating_point_v<Precision> || std::is_floating_point_v<Number>,
-                                          real_for<Precision>, std::common_type_t<Precision, Number>>>;
 
 inline namespace STENCIL_DETAIL_TARGET {
 
@@ -72,9 +29,15 @@ struct job {
     static constexpr unsigned array_sizes =
         (0U | ... | (is_array_entry<Entries> ? unsigned{sizeof(element_of<Entries>)} : 0U));
 
-    /// The size of the widest type that arithmetic is done in.
-    static constexpr int widest =
-        greatest_of({int{sizeof(Real)}, Planned::lowered::widest_cast, int{sizeof(element_of<Entries>)}...});
+    template <int Stage>
+    using stage = typed_stage<typename Planned::lowered, Stage, Real, entries>;
+
+    template <int... Stages>
+    static constexpr int widest_of(std::integer_sequence<int, Stages...> /*stages*/) {
+        return greatest_of({int{sizeof(Real)}, int{sizeof(element_of<Entries>)}..., stage<Stages>::widest()...});
+    }
+    /// The size of the widest type that arithmetic on vectors is done in.
+    static constexpr int widest = widest_of(indices<Planned::lowered::stages::size>{});
 };
 
 }  // namespace STENCIL_DETAIL_TARGET

@@ -1,12 +1,11 @@
-// The accessor that loads from an array. Once a functor is inlined, its offsets are constants.
+// Loads from an array, at constant offsets or at indices that are computed.
 #pragma once
 
 #include <cstdint>
 
-#include "stencil/codegen/indices.hpp"
-#include "stencil/codegen/one_lane.hpp"
+#include "stencil/codegen/graph_evaluation.hpp"
 #include "stencil/codegen/site.hpp"
-#include "stencil/language/accessor.hpp"
+#include "stencil/language/stray.hpp"
 
 namespace stencil::detail {
 
@@ -38,108 +37,180 @@ struct array_kind {
     using form = Form;
 };
 
-// The values are const, so that `auto& x = in()` compiles as it does in the trace.
-// NOLINTBEGIN(readability-const-return-type)
+/// One lane of an index, which may be one number for all. It is never so large that a level cannot be added to it.
+template <class Index>
+STENCIL_FN index_t index_in(const Index& index, [[maybe_unused]] int lane) {
+    if constexpr (std::is_arithmetic_v<Index>)
+        return clamped<index_t>(index, -max_index, max_index);
+    else
+        return index_in(index[lane], 0);
+}
 
-/// `Taken` indices have been given in [], and have led to one component, or to one for each lane.
-template <class Value, class Kind, int Taken = 0, int Shifts = 1>
+/// The level that one lane asks for, from the level `own` of a column of `nk`.
+template <class Level>
+STENCIL_FN index_t level_asked(const Level& level, int lane, [[maybe_unused]] index_t own,
+                               [[maybe_unused]] index_t nk) {
+    if constexpr (Level::kind == level_kind::anchored)
+        return level_in(index_in(level.index, lane), nk);
+    else
+        return index_in(level.index, lane) + (Level::kind == level_kind::relative ? own : 0);
+}
+
+/// The size of a data dimension of an array of this form.
+template <class Form, int Dimension>
+STENCIL_FN index_t dimension_size(index_t first) {
+    return Dimension == 0 && std::is_unbounded_array_v<Form> ? first
+                                                             : greatest<index_t>(std::extent_v<Form, Dimension>, 1);
+}
+
+/// Each function takes a policy of lanes `L`. An array that has no rows may be read on one lane.
+template <class T, class Kind>
 struct memory_reader {
-    using type = typename Value::type;
-    using lanes = typename Value::lanes;
-    using result = promoted<Value>;
-    template <class T>
-    using variable = typename Value::template variable<T>;
+    using type = T;
+    using form = typename Kind::form;
+    static constexpr bool clips = Kind::clips;
 
     typename Kind::handle array;
-    int slot;
     position point;
     offset centre;
-    index_t nk;
-    typename Value::link fork;
-    index_t shift[std::size_t{Shifts}]{};
 
-    STENCIL_DETAIL_INLINE const result operator()(int i = 0, int j = 0, int k = 0) const {
-        if constexpr (Shifts == 1)
-            return load(point, centre + offset{i, j, k});
+    /// The subscripts are in range.
+    template <class L, class... Subscripts>
+    STENCIL_DETAIL_INLINE auto read(offset at, Subscripts... component) const {
+        if constexpr (sizeof...(Subscripts) == 0)
+            return load<L>(point, centre + at, 0);
         else
-            return gather<false>(i, j, point.k + centre.k, k);
-    }
-    template <number K>
-    STENCIL_DETAIL_INLINE const result operator()(int i, int j, K k) const {
-        return at_level(i, j, point.k + centre.k, k);
-    }
-    template <class Index>
-    STENCIL_DETAIL_INLINE const result operator()(int i, int j, const absolute_level<Index>& k) const {
-        if constexpr (operand<Index>)
-            return at_level(i, j, 0, k.index);
-        else
-            return at_level(i, j, 0, level_in(k.index.level, nk));
-    }
-    template <class Struct, class Member>
-    STENCIL_DETAIL_INLINE auto operator()(Member Struct::* /*member*/) const {
-        refuse::not_that_struct<Struct>();
+            return load<L>(point, centre + at, shift_of(0, indices<int{sizeof...(Subscripts)}>{}, component...));
     }
 
-    template <operand Index>
-    STENCIL_DETAIL_INLINE auto operator[](Index index) const {
-        constexpr int shifts = number<Index> ? lanes::count : Shifts;
-        memory_reader<Value, Kind, Taken + 1, shifts> next{array, slot, point, centre, nk, fork};
-        const span all{0, dimension_size<typename Kind::form, Taken>(array->components.count)};
-        for (int lane = 0; lane < shifts; ++lane)
-            next.shift[lane] =
-                shift[lane % Shifts] + array->components.steps[Taken % max_rank] *
-                                           kept_to<lanes>(all, index_in(index, lane), stray::component, slot);
-        return next;
-    }
-
-private:
-    template <class Lanes>
-    STENCIL_DETAIL_INLINE auto load_with(const position& from, offset at, index_t bytes) const {
-        const auto address = address_of<type, Lanes, Kind::depth>(array, from, at, bytes);
-        if constexpr (Kind::clips)
-            return Lanes::template load_some<type>(address, lanes_in(array->memory, from, at, Lanes::count));
-        else
-            return Lanes::template load<type>(address);
-    }
-
-    STENCIL_DETAIL_INLINE Value load(const position& from, offset at) const {
-        if constexpr (Kind::has_rows)
-            return {load_with<lanes>(from, at, shift[0]), fork};
-        else
-            return {lanes::broadcast(load_with<one_lane>({0, from.j, from.k}, at, shift[0])), fork};
-    }
-
-    STENCIL_DETAIL_INLINE index_t kept(index_t k) const {
-        return kept_to<lanes>(array->memory.k, k, stray::level, slot);
-    }
-
-    template <class Index>
-    STENCIL_DETAIL_INLINE Value at_level(int i, int j, index_t base, const Index& index) const {
-        bool agree = Shifts == 1;  // NOLINT(misc-const-correctness): changed for vectors.
-        if constexpr (number<Index> && lanes::count > 1) {
-            const auto all = whole_index<Index>(index).data;
-            agree = agree && !lanes::any(lanes::template compute<op::not_equal, typename whole_index<Index>::type>(
-                                 all, lanes::broadcast(all[0])));
+    template <class L>
+    STENCIL_DETAIL_INLINE auto load(const position& from, offset at, index_t shift) const {
+        if constexpr (Kind::has_rows) {
+            const auto address = address_of<T, L, Kind::depth>(array, from, at, shift);
+            if constexpr (Kind::clips)
+                return L::template load_some<T>(address, lanes_in(array->memory, from, at, L::count));
+            else
+                return L::template load<T>(address);
+        } else {
+            using with_rows = array_kind<typename Kind::handle, Kind::depth, true, Kind::clips, form>;
+            return L::broadcast(memory_reader<T, with_rows>{array, point, centre}.template load<one_lane>(
+                {0, from.j, from.k}, at, shift));
         }
-        if (agree) return load({point.i, point.j, kept(base + index_in(index, 0))}, {centre.i + i, centre.j + j});
-        return gather<true>(i, j, base, index);
     }
 
-    template <bool Unknown, class Index>
-    STENCIL_DETAIL_INLINE Value gather(int i, int j, index_t base, const Index& index) const {
-        return gather<Unknown>(i, j, base, index, indices<lanes::count>{});
-    }
-    template <bool Unknown, class Index, int... Lane>
-    STENCIL_DETAIL_INLINE Value gather(int i, int j, index_t base, const Index& index,
-                                       std::integer_sequence<int, Lane...> /*lanes*/) const {
-        return {
-            lanes::template join<type>(load_with<one_lane>(
-                {point.i + Lane, point.j, Unknown ? kept(base + index_in(index, Lane)) : base + index_in(index, Lane)},
-                {centre.i + i, centre.j + j}, shift[Lane % Shifts])...),
-            fork};
+    /// In bytes, to the component that is nearest to what one lane asks for.
+    template <int... Dimensions, class... Subscripts>
+    STENCIL_DETAIL_INLINE index_t shift_of([[maybe_unused]] int lane,
+                                           std::integer_sequence<int, Dimensions...> /*dimensions*/,
+                                           const Subscripts&... component) const {
+        return (0 + ... +
+                (array->components.steps[Dimensions] *
+                 clamped<index_t>(index_in(component, lane), 0,
+                                  dimension_size<form, Dimensions>(array->components.count) - 1)));
     }
 };
 
-// NOLINTEND(readability-const-return-type)
+/// Reads at indices that are computed. One that is out of range gives the nearest element, and has a code as a stray.
+template <class Reader>
+struct gatherer {
+    Reader from;
+    int slot;
+    index_t nk;
+    bool is_temporary;
+
+    using type = typename Reader::type;
+
+    template <class L, class... Subscripts>
+    STENCIL_DETAIL_INLINE auto read(offset at, Subscripts... component) const {
+        return from.template read<L>(at, component...);
+    }
+
+    /// Whether the first lane's point at an offset lies beyond an array that clips its loads.
+    STENCIL_DETAIL_INLINE bool is_outside(offset at) const {
+        return Reader::clips && !lanes_in(from.array->memory, from.point, from.centre + at, 1).holds(0);
+    }
+
+    template <class L, class Level, class... Subscripts>
+    STENCIL_DETAIL_INLINE auto gather(offset at, const Level& level, const Subscripts&... component) const {
+        if constexpr ((std::is_arithmetic_v<Subscripts> && ...))
+            if (agree<L>(level)) return lane_at<L>(0, at, level, component...);
+        return gather<L>(indices<L::count>{}, at, level, component...);
+    }
+
+    template <class L, class Level, class... Subscripts>
+    STENCIL_DETAIL_INLINE auto codes_of(const Level& level, const Subscripts&... component) const {
+        auto codes = codes_of<L>(indices<int{sizeof...(Subscripts)}>{}, component...);
+        if constexpr (!std::is_same_v<Level, own_level>) {
+            const index_t base =
+                level_asked(computed_level<Level::kind, index_t>{0}, 0, from.point.k + from.centre.k, nk);
+            if constexpr (Level::kind == level_kind::anchored)
+                check<L>(codes, stray::level, levels(), level_asked(level, 0, 0, nk), 0);
+            else
+                check<L>(codes, stray::level, levels(), level.index, base);
+        }
+        return codes;
+    }
+
+private:
+    STENCIL_DETAIL_INLINE span levels() const {
+        return is_temporary && from.array->memory.k != whole_axis() ? span{0, nk} : from.array->memory.k;
+    }
+
+    template <class L, class Level>
+    STENCIL_DETAIL_INLINE static bool agree([[maybe_unused]] const Level& level) {
+        if constexpr (requires { level.index[0]; })
+            return !L::any(__builtin_convertvector(level.index != level.index[0], typename L::mask));
+        else
+            return true;
+    }
+
+    /// Loads the lanes `L` from one lane on, at that one's indices.
+    template <class L, class Level, class... Subscripts>
+    STENCIL_DETAIL_INLINE auto lane_at(int lane, offset at, [[maybe_unused]] const Level& level,
+                                       const Subscripts&... component) const {
+        position first{from.point.i + lane, from.point.j, from.point.k};
+        at = at + from.centre;
+        if constexpr (!std::is_same_v<Level, own_level>) {
+            first.k = clamped(level_asked(level, lane, first.k + at.k, nk), levels().lower, levels().upper - 1);
+            at.k = 0;
+        }
+        return from.template load<L>(first, at,
+                                     from.shift_of(lane, indices<int{sizeof...(Subscripts)}>{}, component...));
+    }
+
+    template <class L, int... Lane, class... Indices>
+    STENCIL_DETAIL_INLINE auto gather(std::integer_sequence<int, Lane...> /*lanes*/, offset at,
+                                      const Indices&... all) const {
+        return L::template join<typename Reader::type>(lane_at<one_lane>(Lane, at, all...)...);
+    }
+
+    template <class L, int... Dimensions, class... Subscripts>
+    STENCIL_DETAIL_INLINE auto codes_of(std::integer_sequence<int, Dimensions...> /*dimensions*/,
+                                        const Subscripts&... component) const {
+        typename L::template of<int> codes{};
+        (check<L>(codes, stray_after(stray::component, Dimensions),
+                  {0, dimension_size<typename Reader::form, Dimensions>(from.array->components.count)}, component, 0),
+         ...);
+        return codes;
+    }
+
+    template <class L, class Codes, class Index>
+    STENCIL_DETAIL_INLINE void check(Codes& codes, stray what, span allowed, const Index& index, index_t base) const {
+        if constexpr (!std::is_arithmetic_v<Index>) {
+            using whole = std::remove_cvref_t<decltype(index[0])>;
+            const auto end = [base](index_t at) {
+                return static_cast<whole>(
+                    clamped<index_t>(at - base, std::numeric_limits<whole>::min(), std::numeric_limits<whole>::max()));
+            };
+            if (!L::any(__builtin_convertvector((index < end(allowed.lower)) | (index > end(allowed.upper - 1)),
+                                                typename L::mask)))
+                return;
+        }
+        for (int lane = 0; lane < L::count; ++lane)
+            if (const index_t asked = base + index_in(index, lane); !allowed.holds(asked)) [[unlikely]]
+                L::template set<int>(codes, lane,
+                                     greatest<int>(L::at(codes, lane), stray_access{what, slot, asked}.code()));
+    }
+};
 
 }  // namespace stencil::detail

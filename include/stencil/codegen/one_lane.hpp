@@ -4,19 +4,18 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "stencil/language/element.hpp"
 #include "stencil/language/number.hpp"
 #include "stencil/language/shape.hpp"
 
 namespace stencil::detail {
 
-/// How a `T` lies in memory. A bool is a byte, and any but zero is true.
-template <class T>
-using stored_as = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
-
 struct one_lane {
     static constexpr int count = 1;
-    /// Whether it has `report`, for an index that is out of range.
-    static constexpr bool checks = false;
+    /// The policy for one of its lanes.
+    using single = one_lane;
+    /// Its lanes hold nodes of a graph, or else it calls each functor itself in place of the functor's graph.
+    static constexpr bool traces = false, calls_functors = false;
 
     /// A `T` for each lane.
     template <class T>
@@ -34,6 +33,11 @@ struct one_lane {
     STENCIL_FN static T at(T a, int /*lane*/) {
         return a;
     }
+    template <class T>
+    STENCIL_FN static void set(T& a, int /*lane*/, T number) {
+        a = number;
+    }
+    STENCIL_FN static bool any(bool lanes) { return lanes; }
     /// Each lane's own.
     STENCIL_FN static int numbers() { return 0; }
     STENCIL_FN static bool among(span lanes) { return lanes.holds(0); }

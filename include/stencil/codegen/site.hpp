@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stencil/codegen/job.hpp"
-#include "stencil/runtime/invocation.hpp"
+#include "stencil/runtime/strays.hpp"
 
 namespace stencil::detail {
 
@@ -13,6 +13,7 @@ struct site {
     const box* runs;
     shape size;
     box tile;
+    const invocation* call = nullptr;
 
     /// Something that points to the slot's cursor, and that `address_of` takes.
     template <int Slot>
@@ -23,6 +24,19 @@ struct site {
     template <int Slot>
     STENCIL_FN const std::uintptr_t& bits() const {
         return cursors[Slot].origin;
+    }
+    /// Whether a declared functor had better read an array in place, than a copy of so many elements.
+    template <int Slot>
+    static constexpr bool may_point_into(int elements) {
+        return elements > 1;
+    }
+    /// Throws `error` for the code of a `stray_access`.
+    template <class Job>
+    STENCIL_DETAIL_INLINE void report([[maybe_unused]] int stage, [[maybe_unused]] int code) const {
+#if !defined(__CUDA_ARCH__)
+        refuse_stray(Job::planned::value.code, functor_names<typename Job::planned::lowered::stages>::value, *call,
+                     stage, code);
+#endif
     }
     /// Combines a value into the thread's part of a reduction.
     template <int Slot, class Reduction, class T>

@@ -1,86 +1,32 @@
-// Calls one stage's functor on a frame. It writes to local outputs, which go to the frame's cells afterwards.
+// Evaluates one stage on a frame: from its graph, or by calling its functor.
 #pragma once
 
-#include "stencil/codegen/declared_accessor.hpp"
-#include "stencil/codegen/forks.hpp"
-#include "stencil/codegen/frame.hpp"
-#include "stencil/ir/lowered.hpp"
+#include "stencil/codegen/declared_call.hpp"
+#include "stencil/codegen/direct_call.hpp"
+#include "stencil/codegen/graph_call.hpp"
 
 namespace stencil::detail {
 
-/// What a stage does to the slots that it writes.
-template <class Lowered, int Number>
-struct outputs_of {
-    static constexpr stage_info info = Lowered::code.stages[Number];
-
-    /// The k offsets at which it touches a slot; an empty range if it does not write it.
-    static constexpr extent::range levels(int slot) {
-        extent::range found{0, -1};
-        bool written = false;
-        for (const access& a : info.accesses) {
-            if (a.slot != slot) continue;
-            found = width(found) == 0 ? extent::range{a.at.k, a.at.k} : hull(found, {a.at.k, a.at.k});
-            written = written || a.written;
-        }
-        return written ? found : extent::range{0, -1};
-    }
-    template <int Slot>
-    static constexpr int lowest = levels(Slot).lower;
-    template <int Slot>
-    static constexpr int count = width(levels(Slot));
-
-    /// All its points in those slots.
-    static constexpr auto find_points() {
-        list<access, info.accesses.size> found;
-        for (const access& w : info.accesses)
-            if (w.written) found.add(w);
-        const int writes = found.size;
-        for (const access& r : info.accesses) {
-            int n = 0;
-            while (n < writes && found[n].slot != r.slot) ++n;
-            if (n < writes && !r.written) found.add(r);
-        }
-        return found;
-    }
-    static constexpr auto points = find_points();
-};
-
-template <class Frame, int Number, class Lowered = typename Frame::job::planned::lowered,
-          class Slots = typename Lowered::stages::template at<Number>::slots,
-          class Points = indices<outputs_of<Lowered, Number>::points.size>>
+template <class Frame, int Number, class Stage = stage_frame<Frame, Number>, class Points = typename Stage::points>
 class stage_call;
 
-template <class Frame, int Number, class Lowered, int... Slots, int... Points>
-class stage_call<Frame, Number, Lowered, std::integer_sequence<int, Slots...>, std::integer_sequence<int, Points...>> {
-    using job = typename Frame::job;
+template <class Frame, int Number, class Stage, int... Points>
+class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
     using lanes = typename Frame::lanes;
-    using functor = typename Lowered::stages::template at<Number>::functor;
-    using written = outputs_of<Lowered, Number>;
-    static constexpr int paths = written::info.work.paths;
-    static constexpr bool every = takes_every_path(written::info.work);
-    using fork_type = fork_for<lanes, (paths > 1), every>;
-    using shared = context<lanes, typename job::real, fork_type>;
-    using link = typename shared::link;
+    using typed = typename Stage::typed;
+    static constexpr bool is_declared = declared<typename typed::functor>;
 
     /// Whether it must be kept to its own points. A functor that sees plain elements may not survive any others.
-    static constexpr bool masked = Frame::body::is_boundary && (written::info.in_region || written::info.by_lane);
-    static constexpr bool varies = written::info.varies();
+    static constexpr bool masked = Frame::body::is_boundary && (typed::info.in_region || typed::info.by_lane);
+    static constexpr bool varies = typed::info.varies();
 
-    template <int Slot>
-    using number = value<typename job::template element<Slot>, shared>;
-    template <int Slot>
-    static constexpr int parameter = first_parameter<Slots...>(Slot);
-
-    /// One entry for each parameter, so that a slot that is passed twice is still one variable.
-    using outputs = record<
-        cell_array<number<Slots>, greatest(written::template count<Slots>* slot_facts<job, Slots>::components, 1)>...>;
-
-    template <int Point>
-    struct point_facts : slot_facts<job, written::points[Point].slot> {
-        static constexpr int level = written::points[Point].at.k;
-        static constexpr int component = written::points[Point].component;
-        static constexpr bool assigned = written::points[Point].written;
-    };
+    static constexpr bool takes_graph() {
+        if constexpr (lanes::calls_functors)
+            return false;
+        else
+            return typed::has_graph();
+    }
+    static constexpr bool from_graph = takes_graph();
 
 public:
     STENCIL_DETAIL_INLINE static void run(Frame& frame, offset centre) {
@@ -96,102 +42,63 @@ public:
             if (!frame.where.runs[Number].k.holds(frame.point.k)) return;
         }
 
-        outputs results;
-        (fetch<Points>(frame, centre, results), ...);
-        if constexpr (!shared::forks) {
-            invoke(frame, centre, results, {}, indices<int{sizeof...(Slots)}>{});
+        Stage stage{frame, centre};
+        (fetch<Points>(stage), ...);
+        if constexpr (is_declared) {
+            call_declared(stage, typename Stage::slots{}, indices<int{Stage::slots::size()}>{});
+        } else if constexpr (from_graph) {
+            graph_source<Stage> source{stage};
+            const graph_evaluation<typename typed::code, lanes, graph_source<Stage>> done(source);
         } else {
-            outputs before = results;
-            fork_type fork;
-            if constexpr (every) {
-                take_paths(frame, centre, before, results, fork, indices<paths>{});
-            } else {
-                do take_path<false>(frame, centre, before, results, fork);
-                while (fork.next());
-            }
+            direct_call<Stage>::run(stage);
         }
-        (commit<Points>(frame, centre, results, own), ...);
+        (commit<Points>(stage, own), ...);
+        if constexpr (typed::may_stray) pass_on_fault(stage);
     }
 
 private:
-    template <int... Paths>
-    STENCIL_DETAIL_INLINE static void take_paths(Frame& frame, offset centre, outputs& before, outputs& results,
-                                                 fork_type& fork, std::integer_sequence<int, Paths...> /*paths*/) {
-        ((take_path<(Paths == 0)>(frame, centre, before, results, fork), fork.next()), ...);
+    template <class Facts>
+    STENCIL_DETAIL_INLINE static auto& cell(Stage& stage) {
+        return stage.frame.template cell<Frame::template port_of<Facts::slot>>(
+            stage.centre + offset{0, 0, Facts::level}, Facts::component);
     }
 
-    /// The first path may write every lane, as later paths overwrite their own lanes.
-    template <bool AllLanes>
-    STENCIL_DETAIL_INLINE static void take_path(Frame& frame, offset centre, outputs& before, outputs& results,
-                                                fork_type& fork) {
-        outputs now;
-        ((output<Points>(now) = {output<Points>(before).data, &fork}), ...);
-        invoke(frame, centre, now, &fork, indices<int{sizeof...(Slots)}>{});
-        ((output<Points>(results).data =
-              AllLanes ? output<Points>(now).data
-                       : lanes::template select<typename point_facts<Points>::element>(
-                             fork.active, output<Points>(now).data, output<Points>(results).data)),
-         ...);
-    }
-
-    template <int... Parameters>
-    STENCIL_DETAIL_INLINE static void invoke(Frame& frame, offset centre, outputs& results, link fork,
-                                             std::integer_sequence<int, Parameters...> /*parameters*/) {
-        if constexpr (declared<functor>)
-            call_functor<functor>(
-                declared_accessor<functor, Parameters, shared, int{std::rank_v<typename slot_facts<job, Slots>::form>},
-                                  decltype(accessor<Slots>(frame, centre, results, fork))>{
-                    accessor<Slots>(frame, centre, results, fork), Slots}...);
-        else
-            call_functor<functor>(accessor<Slots>(frame, centre, results, fork)...);
-    }
-
-    template <int Slot>
-    STENCIL_DETAIL_INLINE static auto accessor(Frame& frame, offset centre, outputs& results, link fork) {
-        if constexpr (written::template count<Slot> > 0) {
-            using facts = slot_facts<job, Slot>;
-            constexpr int lowest = written::template lowest<Slot>;
-            return cell_accessor<number<Slot>, number<Slot>, typename facts::form>{
-                item<parameter<Slot>>(results).at, {{{}, {}, {lowest, lowest}}, facts::flat}, Slot, fork};
-        } else {
-            return frame.template reader<Slot, shared>(centre, fork);
-        }
-    }
-
-    template <int Point, class Facts = point_facts<Point>>
-    STENCIL_DETAIL_INLINE static auto& output(outputs& results) {
-        constexpr int level = Facts::level - written::template lowest<Facts::slot>;
-        return item<parameter<Facts::slot>>(results).at[level * Facts::components + Facts::component];
-    }
-    template <int Point, class Facts = point_facts<Point>>
-    STENCIL_DETAIL_INLINE static auto& cell(Frame& frame, offset centre) {
-        return frame.template cell<Frame::template port_of<Facts::slot>>(centre + offset{0, 0, Facts::level},
-                                                                         Facts::component);
-    }
-
-    template <int Point, class Facts = point_facts<Point>>
-    STENCIL_DETAIL_INLINE static void fetch([[maybe_unused]] Frame& frame, [[maybe_unused]] offset centre,
-                                            [[maybe_unused]] outputs& results) {
+    template <int Point, class Facts = typename Stage::template point_facts<Point>>
+    STENCIL_DETAIL_INLINE static void fetch([[maybe_unused]] Stage& stage) {
         if constexpr (Facts::reduces)
-            output<Point>(results).data = lanes::broadcast(Facts::entry::identity());
+            stage.template output<Facts::slot>()[Facts::place] = lanes::broadcast(Facts::entry::identity());
         else if constexpr (!Facts::plain)
-            output<Point>(results).data = cell<Point>(frame, centre);
+            stage.template output<Facts::slot>()[Facts::place] = cell<Facts>(stage);
     }
 
-    template <int Point, class Facts = point_facts<Point>>
-    STENCIL_DETAIL_INLINE static void commit(Frame& frame, offset centre, outputs& results, [[maybe_unused]] span own) {
+    template <int Point, class Facts = typename Stage::template point_facts<Point>>
+    STENCIL_DETAIL_INLINE static void commit(Stage& stage, [[maybe_unused]] span own) {
         using type = typename Facts::element;
-        auto& target = cell<Point>(frame, centre);
-        auto& data = output<Point>(results).data;
+        auto& target = cell<Facts>(stage);
+        auto data = stage.template output<Facts::slot>()[Facts::place];
         if constexpr (Facts::assigned) {
             if constexpr (Facts::reduces)
                 data = lanes::template compute<typename Facts::entry::operation, type>(target, data);
             if constexpr (masked) data = lanes::template select<type>(lanes::among(own), data, target);
             target = data;
-        } else if constexpr (lanes::checks) {
-            if (data != target && (data == data || target == target))
-                lanes::report(stray_access{stray::write, Facts::slot, Facts::level, {}});
+            if constexpr (!Facts::plain)
+                stage.frame.is_changed[Frame::template port_of<Facts::slot>] |=
+                    !stage.is_skipped[Stage::template parameter<Facts::slot>];
+        } else if constexpr (is_declared) {
+            if (data != target && (data == data || target == target))  // NOLINT(misc-redundant-expression)
+                stage.fault = stray_access{stray::write, Facts::slot, Facts::level}.code();
         }
+    }
+
+    /// A masked program runs a stage at points where nothing needs it, too.
+    STENCIL_DETAIL_INLINE static void pass_on_fault(Stage& stage) {
+        Frame& frame = stage.frame;
+        auto is_worse = lanes::template compute<op::greater, int>(stage.fault, frame.fault);
+        if constexpr (Frame::job::masked)
+            if (lanes::any(is_worse))
+                is_worse &= lanes::among(lanes_in(frame.where.runs[Number], frame.point, stage.centre, lanes::count));
+        frame.fault = lanes::template select<int>(is_worse, stage.fault, frame.fault);
+        frame.faulty_stage = lanes::template select<int>(is_worse, lanes::broadcast(Number), frame.faulty_stage);
     }
 };
 

@@ -1,27 +1,35 @@
-// The number that a functor sees when it runs: one value for each lane.
+// The number that a functor sees once its types are known: one value for each lane.
 #pragma once
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
-#include "stencil/ir/containers.hpp"
+#include "stencil/codegen/exact_numbers.hpp"
+#include "stencil/codegen/forks.hpp"
+#include "stencil/ir/opcode.hpp"
 #include "stencil/language/element.hpp"
-#include "stencil/language/number.hpp"
+#include "stencil/language/standard.hpp"
 
 namespace stencil::detail {
 
-/// Stands in for a fork where none is needed: there is one lane, or the functor never branches on data.
 struct no_fork {};
+struct no_stray {};
 
-/// `Fork` decides where a branch goes when the lanes disagree.
-template <class Lanes, class Real, class Fork>
+/// What the values of one call have in common. If it `Forks`, its lanes may disagree at a branch. If it `Checks`, a
+/// value knows whether it depends on an index that was out of range. The last two say which numbers need their shadows.
+template <class Lanes, class Real, bool Forks, bool Checks, bool KeepsDoubles, bool KeepsIntegers>
 struct context {
     using lanes = Lanes;
     using real = Real;
-    static constexpr bool forks = !std::is_same_v<Fork, no_fork>;
+    static constexpr bool forks = Forks, checks = Checks, keeps_doubles = KeepsDoubles, keeps_integers = KeepsIntegers;
     /// Null in a value that was made of plain numbers alone, and so is the same in every lane.
-    using link = std::conditional_t<forks, Fork*, no_fork>;
+    using link = std::conditional_t<Forks || Checks, checked_path<Lanes>*, no_fork>;
 };
+
+template <class T, class Context>
+inline constexpr bool has_shadow =
+    std::is_floating_point_v<T> && (Context::keeps_integers || (Context::keeps_doubles && std::is_same_v<T, float>));
 
 /// Whether `?:` should turn a `From` into a `To` rather than the other way round.
 template <class From, class To>
@@ -33,7 +41,75 @@ concept fits_in =
     std::is_floating_point_v<T> || (std::is_signed_v<T> && !std::is_floating_point_v<Plain> && widens_to<Plain, T>);
 
 template <class T, class Context>
-struct value : number_base {
+struct value;
+
+/// One lane of an operand, with all the digits that it has.
+template <class To, class Lanes, class Operand>
+STENCIL_FN auto exact_lane(const Operand& operand, [[maybe_unused]] int lane) {
+    using single = typename Lanes::single;
+    if constexpr (plain<Operand>) {
+        return single::broadcast(op::cast<To>::on(+operand));
+    } else {
+        using from = typename Operand::type;
+        if constexpr (Operand::shadowed)
+            if (operand.shadow.is_integer() || operand.shadow.is_double()) return operand.shadow.template as<To>(lane);
+        if constexpr (std::is_same_v<from, bool> && Lanes::count > 1)
+            return static_cast<To>(Lanes::at(operand.data, lane) != 0);
+        else
+            return single::template convert<To, from>(Lanes::at(operand.data, lane));
+    }
+}
+
+/// Tells a trace that a shadow has been used.
+template <class Lanes, class Data>
+STENCIL_FN void note_exact([[maybe_unused]] const Data& data) {
+    if constexpr (Lanes::traces)
+        if (data.owner != nullptr) data.owner->notes.needs_exact_numbers = true;
+}
+
+template <class To, class Value>
+STENCIL_DETAIL_RARE auto from_shadow(const Value& from) {
+    using lanes = typename Value::lanes;
+    typename lanes::template of<To> all{};
+    for (int lane = 0; lane < lanes::count; ++lane)
+        lanes::template set<To>(all, lane, from.shadow.template as<To>(lane));
+    note_exact<lanes>(all);
+    return all;
+}
+
+/// The lanes of an operand, converted. If `Narrows`, a float is wanted because it meets one, and not by a cast.
+template <class To, class Lanes, bool Narrows = true, class Operand>
+STENCIL_FN auto data_as(const Operand& operand) {
+    if constexpr (plain<Operand>) {
+        return Lanes::template broadcast<To>(op::cast<To>::on(+operand));
+    } else if constexpr (std::is_same_v<To, typename Operand::type>) {
+        if constexpr (Lanes::traces && Narrows && std::is_same_v<To, float> && Operand::shadowed)
+            if (operand.shadow.kind == origin::free) Lanes::note_narrowed(operand.shadow.real[0]);
+        return operand.data;
+    } else {
+        if constexpr (Operand::shadowed)
+            if (operand.shadow.is_integer() || operand.shadow.is_double()) return from_shadow<To>(operand);
+        return Lanes::template convert<To, typename Operand::type>(operand.data);
+    }
+}
+
+template <class T, class Context>
+STENCIL_FN origin origin_of([[maybe_unused]] const value<T, Context>& operand) {
+    if constexpr (has_shadow<T, Context>)
+        return operand.shadow.kind;
+    else
+        return std::is_floating_point_v<T> ? origin::field : origin::integer;
+}
+
+template <class T, bool Traces>
+struct traced_as {};
+template <class T>
+struct traced_as<T, true> {
+    static constexpr scalar traced_type = scalar_of<T>;
+};
+
+template <class T, class Context>
+struct value : number_base, traced_as<T, Context::lanes::traces> {
     using type = T;
     using context_type = Context;
     using lanes = typename Context::lanes;
@@ -42,32 +118,37 @@ struct value : number_base {
     template <class Other>
     using variable =
         value<std::conditional_t<std::is_same_v<Other, precision>, typename Context::real, Other>, Context>;
+    static constexpr bool shadowed = has_shadow<T, Context>;
 
-    data_type data{};
+    data_type data{};  ///< With a shadow, it is that, rounded.
     [[no_unique_address]] link fork{};
+    [[no_unique_address]] std::conditional_t<shadowed, exact_lanes<lanes>, no_shadow> shadow{};
+    /// The code of a `stray_access` that it depends on, or zero.
+    [[no_unique_address]] std::conditional_t<Context::checks, typename lanes::template of<int>, no_stray> stray{};
 
     constexpr value() = default;
     constexpr value(const value&) = default;
     STENCIL_FN value(data_type all, link to) : data(all), fork(to) {}
 
     template <plain Plain>
-    STENCIL_FN explicit(!fits_in<Plain, T>) value(Plain constant)
-        : data(lanes::template broadcast<T>(op::cast<T>::on(constant))) {}
+    STENCIL_FN explicit(!fits_in<Plain, T>) value(Plain constant) : data(data_as<T, lanes>(constant)) {
+        if constexpr (shadowed) keep_double(constant);
+    }
 
     template <class From>
     STENCIL_FN explicit(!widens_to<From, T>) value(const value<From, Context>& other)
-        : data(lanes::template convert<T, From>(other.data)), fork(other.fork) {}
-
-    // Not defaulted, as what is assigned to keeps its link.
-    STENCIL_FN value& operator=(const value& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-        data = other.data;
-        join(other);
-        return *this;
+        : data(data_as<T, lanes>(other)), fork(other.fork), stray(other.stray) {
+        if constexpr (shadowed && std::is_integral_v<From> && !std::is_same_v<From, bool>) keep_double(other);
     }
+
+    // Not defaulted, as what is assigned to keeps its link and its kind.
+    STENCIL_FN value& operator=(const value& other) {
+        return assign(other);
+    }  // NOLINT(*-self-assignment, *-assign-operator)
     template <operand Other>
         requires(!std::is_same_v<Other, value>)
     STENCIL_FN value& operator=(Other other) {
-        return *this = value(other);  // NOLINT(misc-unconventional-assign-operator)
+        return assign(other);  // NOLINT(misc-unconventional-assign-operator)
     }
 
     template <operand Other>
@@ -78,8 +159,12 @@ struct value : number_base {
 
     template <std::same_as<bool> Bool>
     STENCIL_FN operator Bool() const {
-        const auto condition = lanes::template convert<bool, T>(data);
-        if constexpr (lanes::count == 1) {
+        const auto condition = data_as<bool, lanes>(*this);
+        if constexpr (Context::checks)
+            if (fork != nullptr) fork->note(stray);
+        if constexpr (lanes::traces) {
+            return lanes::decide(condition);
+        } else if constexpr (lanes::count == 1) {
             return condition;
         } else {
             if constexpr (Context::forks)
@@ -88,97 +173,99 @@ struct value : number_base {
         }
     }
 
+    /// Makes it depend on an operand.
     template <class Other>
     STENCIL_FN void join([[maybe_unused]] const Other& other) {
-        if constexpr (Context::forks && number<Other>)
+        if constexpr ((Context::forks || Context::checks) && number<Other>)
             if (fork == nullptr) fork = other.fork;
+        if constexpr (Context::checks && number<Other>)
+            stray = lanes::template compute<op::maximum, int>(stray, other.stray);
+    }
+
+    /// A bound number, of which `exact` is one lane.
+    template <class Stored>
+    STENCIL_FN static value bound(typename lanes::single::template of<Stored> exact, link to) {
+        using single = typename lanes::single;
+        value result(lanes::template broadcast<T>(single::template convert<T, Stored>(exact)), to);
+        if constexpr (shadowed && std::is_integral_v<Stored> && Context::keeps_integers) {
+            result.shadow.kind = scalar_of<Stored> == scalar::u64 ? origin::natural : origin::whole;
+            for (auto& lane : result.shadow.whole) lane = single::template convert<std::int64_t, Stored>(exact);
+        } else if constexpr (shadowed && std::is_same_v<T, float>) {
+            result.shadow.kind = std::is_same_v<Stored, float> ? origin::single : origin::free;
+            if constexpr (!std::is_same_v<Stored, float>)
+                for (auto& lane : result.shadow.real) lane = single::template convert<double, Stored>(exact);
+        }
+        return result;
+    }
+
+private:
+    template <class Operand>
+    STENCIL_FN void keep_double([[maybe_unused]] const Operand& operand) {
+        if constexpr (std::is_same_v<T, float>) {
+            shadow.kind = origin_of(operand) <= origin::whole || origin_of(operand) == origin::field
+                              ? origin::free
+                              : origin_of(operand);
+            for (int lane = 0; lane < lanes::count; ++lane)
+                shadow.real[lane] = exact_lane<double, lanes>(operand, lane);
+        }
+    }
+
+    /// A copy of a plain or bound number stays exact until it is assigned a value from a field.
+    template <class Other>
+    STENCIL_DETAIL_RARE void assign_shadow(const Other& other) {
+        const origin given = origin_of(other);
+        if (shadow.is_integer() && given <= origin::whole) {
+            for (int lane = 0; lane < lanes::count; ++lane)
+                shadow.whole[lane] = exact_lane<std::int64_t, lanes>(other, lane);
+            shadow.kind = given == origin::natural ? given : origin::whole;
+            return;
+        }
+        if constexpr (lanes::traces)
+            if (shadow.is_integer()) data.owner->notes.assigns_bound_integer = true;
+        if (std::is_same_v<T, float> && (given != origin::field || !std::is_same_v<Other, value>))
+            keep_double(other);
+        else
+            shadow.kind = origin::field;
+    }
+
+    template <class Other>
+    STENCIL_FN value& assign(const Other& other) {
+        data_type given{};
+        if (origin_of(*this) == origin::field || !shadowed) {
+            given = data_as<T, lanes>(other);
+        } else if constexpr (shadowed) {
+            given = data_as<T, lanes, false>(other);
+            assign_shadow(other);
+        }
+        if constexpr (lanes::traces)
+            lanes::template assign<T>(data, given, std::is_integral_v<T> && origin_of(other) > origin::whole);
+        else
+            data = given;
+        if constexpr (Context::checks && number<Other>) {
+            stray = other.stray;
+        } else if constexpr (Context::checks) {
+            stray = decltype(stray){};
+        }
+        if constexpr ((Context::forks || Context::checks) && number<Other>)
+            if (fork == nullptr) fork = other.fork;
+        return *this;
     }
 };
 
 /// An input narrower than int is promoted at once, so that `c ? in() : -1` has the type that it has in C++.
+template <class T>
+using promoted_type = std::conditional_t<std::is_same_v<T, bool>, bool, decltype(+T{})>;
 template <class Value>
-using promoted = std::conditional_t<std::is_same_v<typename Value::type, bool>, Value,
-                                    value<decltype(+typename Value::type{}), typename Value::context_type>>;
-
-template <class T>
-struct operand_traits {
-    using type = T;
-    using held = bool;
-    using context_type = void;
-};
-template <plain T>
-    requires std::is_enum_v<T>
-struct operand_traits<T> : operand_traits<decltype(+T{})> {};
-template <class T, class Context>
-struct operand_traits<value<T, Context>> {
-    using type = T;
-    using held = T;
-    using context_type = Context;
-};
-
-template <class T>
-concept computed = !std::is_void_v<typename operand_traits<T>::context_type>;
-
-// Not the `decltype` of a function, which nvcc 12.4 can take for another.
-template <class First, class... Rest>
-struct first_computed : std::conditional_t<computed<First>, operand_traits<First>, first_computed<Rest..., void>> {};
-template <class... Operands>
-using context_of = typename first_computed<Operands...>::context_type;
-
-/// As in C++, but a plain number never widens floating-point data, and beside integers has the fields' precision.
-template <class Real, class... Operands>
-using common_element =
-    std::conditional_t<std::is_floating_point_v<std::common_type_t<typename operand_traits<Operands>::held...>>,
-                       std::common_type_t<typename operand_traits<Operands>::held...>,
-                       std::conditional_t<(std::is_floating_point_v<Operands> || ...), Real,
-                                          std::common_type_t<typename operand_traits<Operands>::type...>>>;
-
-/// Vector math is slow on arguments outside a function's domain, which is just what a branch keeps from it, as in
-/// `if (q > 0) log(q)`. So the lanes that are not on the current path are given a harmless one.
-template <class Op, class T, class Context>
-STENCIL_FN auto argument_for(const value<T, Context>& operand) {
-    using lanes = typename Context::lanes;
-    if constexpr (Context::forks && Op::cost >= op::transcendental_cost)
-        if (operand.fork != nullptr)
-            return lanes::template select<T>(operand.fork->active, operand.data,
-                                             lanes::broadcast(T(std::is_same_v<Op, op::acosh> ? 2 : 0.5)));
-    return operand.data;
-}
-
-template <class Op, class... Operands>
-    requires(computed<Operands> || ...)
-STENCIL_FN auto perform(Op /*operation*/, const Operands&... operands) {
-    using shared = context_of<Operands...>;
-    using real = typename shared::real;
-    using left = typename operand_traits<typename types<Operands...>::template at<0>>::type;
-    using type =
-        working_type<Op, std::conditional_t<Op::kind == op::family::shifting, left, common_element<real, Operands...>>,
-                     real>;
-    if constexpr (Op::integers_only && std::is_floating_point_v<type>) refuse::bits_of_floating_point<Op>();
-    value<std::conditional_t<Op::kind == op::family::comparison, bool, type>, shared> result(
-        shared::lanes::template compute<Op, type>(argument_for<Op>(value<type, shared>(operands))...), {});
-    (result.join(operands), ...);
-    return result;
-}
-
-template <class Condition, class A, class B>
-    requires(computed<Condition> || computed<A> || computed<B>)
-STENCIL_FN auto perform(op::select /*operation*/, const Condition& condition, const A& a, const B& b) {
-    using shared = context_of<Condition, A, B>;
-    using type = common_element<typename shared::real, A, B>;
-    value<type, shared> result(
-        shared::lanes::template select<type>(value<bool, shared>(condition).data, value<type, shared>(a).data,
-                                             value<type, shared>(b).data),
-        {});
-    result.join(condition);
-    result.join(a);
-    result.join(b);
-    return result;
-}
-
-template <class To, computed A>
-STENCIL_FN auto perform(op::cast<To> /*operation*/, const A& a) {
-    return value<To, typename A::context_type>(a);
-}
+using promoted = value<promoted_type<typename Value::type>, typename Value::context_type>;
 
 }  // namespace stencil::detail
+
+#define STENCIL_DETAIL_LIMIT(name)                                                     \
+    STENCIL_FN static stencil::detail::value<T, Context> name() {                      \
+        return {Context::lanes::template broadcast<T>(numeric_limits<T>::name()), {}}; \
+    }
+template <class T, class Context>
+struct std::numeric_limits<stencil::detail::value<T, Context>> : std::numeric_limits<T> {
+    STENCIL_DETAIL_LIMITS(STENCIL_DETAIL_LIMIT)
+};
+#undef STENCIL_DETAIL_LIMIT

@@ -12,16 +12,6 @@
 namespace stencil {
 namespace detail {
 
-/// As a minimum or maximum, but a NaN on either side is the result, so that the order does not matter.
-template <bool Least>
-struct strict_extremum : op::operation<op::family::arithmetic, 2> {
-    template <class T>
-    STENCIL_FN static T on(T a, T b) {
-        const T chosen = (Least ? b < a : a < b) ? b : a;
-        return b == b ? chosen : b;
-    }
-};
-
 template <class Op, class T>
 struct reduction {
     using operation = Op;
@@ -37,7 +27,7 @@ struct reduction {
         if constexpr (std::is_same_v<Op, op::add>)
             return -type{};
         else
-            return std::is_same_v<Op, strict_extremum<true>> ? highest : lowest;
+            return std::is_same_v<Op, op::strict_extremum<true>> ? highest : lowest;
     }
     STENCIL_FN static type combine(type a, type b) { return on_scalars<Op>(a, b); }
 
@@ -93,13 +83,13 @@ constexpr auto sum_into(T& total) {
 /// Likewise, lowers `least` to the least of those values. A NaN among them is the result.
 template <detail::variable_or_list T>
 constexpr auto min_into(T& least) {
-    return detail::reduce_into<detail::strict_extremum<true>>(least);
+    return detail::reduce_into<detail::op::strict_extremum<true>>(least);
 }
 
 /// Likewise, raises `greatest` to the greatest.
 template <detail::variable_or_list T>
 constexpr auto max_into(T& greatest) {
-    return detail::reduce_into<detail::strict_extremum<false>>(greatest);
+    return detail::reduce_into<detail::op::strict_extremum<false>>(greatest);
 }
 
 }  // namespace stencil

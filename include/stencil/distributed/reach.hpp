@@ -104,7 +104,7 @@ constexpr bool rewrites_halos(const program& code, const dataflow& flow) {
 constexpr bool minds_stale_values(const stage_info& stage) {
     for (const access& a : stage.accesses)
         if (a.any_level || a.any_component) return true;
-    return stage.by_lane;
+    return stage.by_lane || stage.work.is_sampled;
 }
 
 /// For each slot.

@@ -59,9 +59,9 @@ inline constexpr detail::declared_number<T> number{};
 template <class T = double>
 inline constexpr detail::declared_reduction<detail::op::add, T> sum{};
 template <class T = double>
-inline constexpr detail::declared_reduction<detail::strict_extremum<true>, T> min{};
+inline constexpr detail::declared_reduction<detail::op::strict_extremum<true>, T> min{};
 template <class T = double>
-inline constexpr detail::declared_reduction<detail::strict_extremum<false>, T> max{};
+inline constexpr detail::declared_reduction<detail::op::strict_extremum<false>, T> max{};
 
 /// For a further name of an iterate: points and their series, as `inject` into the argument `target` takes them.
 template <detail::argument Target>

@@ -9,6 +9,8 @@ namespace stencil::detail {
 
 template <int Axis, class Accessor>
 struct transposed_accessor {
+    using wrapped = Accessor;
+
     Accessor inner;
 
     STENCIL_FN decltype(auto) operator()(int i = 0, int j = 0, int k = 0) const {
@@ -79,11 +81,17 @@ template <class Computation, int Axis, class Names = typename Computation::argum
           class Lowered = typename Computation::lowered>
 struct transposed_computation;
 
-template <class Computation, int Axis, class... Names, class... Stages, class Slots, bool Fuse>
-struct transposed_computation<Computation, Axis, types<Names...>, lowered<types<Stages...>, Slots, Fuse>>
+template <class Computation, int Axis, class... Names, class... Stages, class... Slots, bool Fuse>
+struct transposed_computation<Computation, Axis, types<Names...>, lowered<types<Stages...>, types<Slots...>, Fuse>>
     : Computation {
     using arguments = types<decltype(transposed_name<Names, Axis>())...>;
-    using lowered = detail::lowered<types<typename transposed_stage<Stages, Slots, Axis>::type...>, Slots, Fuse>;
+    template <class Slot>
+    using slot = lowered_slot<Slot::info.kind, Slot::info.hint, Slot::info.flat, typename Slot::form,
+                              is_built_in(Slot::info.kind) && (Slot::info.axis == 0 || Slot::info.axis == Axis)
+                                  ? Axis - Slot::info.axis
+                                  : Slot::info.axis>;
+    using lowered = detail::lowered<types<typename transposed_stage<Stages, types<Slots...>, Axis>::type...>,
+                                    types<slot<Slots>...>, Fuse>;
 };
 
 template <class Computation, int Axis>

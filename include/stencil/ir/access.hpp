@@ -31,6 +31,9 @@ struct access {
     bool certain = false;    ///< Written on every path.
     bool any_level = false;  ///< The level is found at run time, and `at.k` is zero.
     subscripts indices{};
+    /// A bit for each of the stage's `position_test`s that holds wherever the value is used.
+    unsigned guards = 0;
+    bool truncates = false;  ///< In a trace with types: it holds an integer, and is assigned floating point.
 
     // Lowering finds the rest.
     int component = 0;           ///< In the order of an array's elements, or -1 if the indices do not suit the slot.
@@ -53,14 +56,41 @@ constexpr bool comes_before(const access& a, const access& b) {
     return a.indices.bits < b.indices.bits;
 }
 
+/// A comparison of the point's position along an axis with a constant, the axis' size or an argument, plus `shift`.
+struct position_test {
+    enum class relation { below, from, at, not_at };
+
+    int axis = 0;
+    relation is = relation::below;
+    bool from_end = false;
+    int slot = -1;  ///< Of the argument. In a trace, the position of the parameter.
+    index_t shift = 0;
+
+    friend constexpr bool operator==(const position_test&, const position_test&) = default;
+};
+
+/// The first parameter that stands for the same slot as `slot`.
+template <int... Slots>
+constexpr int first_parameter(int slot) {
+    int position = 0;
+    static_cast<void>(((Slots != slot && ++position > 0) && ...));
+    return position;
+}
+
 struct workload {
     int paths = 0;
     int operations = 0;   ///< On the longest path.
     int cost = 0;         ///< Likewise, in additions.
     int widest_cast = 0;  ///< In bytes.
+    int reads = 0;        ///< The most calls of accessors on one path.
+    /// The steps of the trace on one path, with all the paths of its joins, and on all paths together.
+    int longest = 0, effort = 0;
+    /// There were too many paths, so the trace took each side of each branch. Some mix of sides may touch other points.
+    bool is_sampled = false;
+    bool branches = false;
 };
 
-enum class trace_state { unfinished, complete, too_many_paths, too_many_accesses };
+enum class trace_state { unfinished, complete, unbounded_loop, too_many_accesses };
 
 inline constexpr int max_accesses = 1024;
 

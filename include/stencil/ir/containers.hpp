@@ -33,35 +33,44 @@ struct list {
 template <class T>
 class buffer {
 public:
+    // The hottest loops use these in place of calls.
+    T* items = nullptr;
+    int count = 0;
+
     constexpr buffer() = default;
-    constexpr explicit buffer(int count, const T& item = {}) {
-        for (int n = 0; n < count; ++n) add(item);
+    constexpr explicit buffer(int size, const T& item = {}) {
+        reserve(size);
+        while (count < size) items[count++] = item;
     }
-    constexpr buffer(buffer&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
-        other.items_ = nullptr;
+    constexpr buffer(buffer&& other) noexcept : items(other.items), count(other.count), capacity_(other.capacity_) {
+        other.items = nullptr;
     }
-    constexpr ~buffer() { delete[] items_; }
+    constexpr ~buffer() { delete[] items; }
 
     constexpr T& add(T item) {
-        if (size_ == capacity_) {
-            capacity_ = 4 * capacity_ + 4;
-            T* const larger = new T[static_cast<std::size_t>(capacity_)];
-            for (int n = 0; n < size_; ++n) larger[n] = items_[n];
-            delete[] items_;
-            items_ = larger;
-        }
-        return items_[size_++] = item;
+        if (count == capacity_) reserve(4 * capacity_ + 4);
+        return items[count++] = item;
     }
-    constexpr void truncate(int size) { size_ = size; }
-    constexpr int size() const { return size_; }
-    constexpr T& operator[](int n) { return items_[n]; }
-    constexpr const T& operator[](int n) const { return items_[n]; }
-    constexpr T* begin() const { return items_; }
-    constexpr T* end() const { return items_ + size_; }
+    constexpr void append(const auto& source) {
+        for (const T& item : source) add(item);
+    }
+    constexpr void truncate(int size) { count = size; }
+    constexpr int size() const { return count; }
+    constexpr T& operator[](int n) { return items[n]; }
+    constexpr const T& operator[](int n) const { return items[n]; }
+    constexpr T* begin() const { return items; }
+    constexpr T* end() const { return items + count; }
 
 private:
-    T* items_ = nullptr;
-    int size_ = 0;
+    constexpr void reserve(int capacity) {
+        if (capacity <= capacity_) return;
+        T* const larger = new T[static_cast<std::size_t>(capacity)];
+        for (int n = 0; n < count; ++n) larger[n] = items[n];
+        delete[] items;
+        items = larger;
+        capacity_ = capacity;
+    }
+
     int capacity_ = 0;
 };
 
@@ -79,6 +88,15 @@ struct slice {
 template <class T, int Capacity>
 constexpr slice<const T> all_of(const list<T, Capacity>& items) {
     return {items.items, items.size};
+}
+
+template <class T>
+constexpr slice<const T> all_of(slice<const T> items) {
+    return items;
+}
+template <class T>
+constexpr slice<const T> all_of(const buffer<T>& items) {
+    return {items.items, items.count};
 }
 
 template <int N, class T>

@@ -1,24 +1,52 @@
 // Stands in for the trace of a functor that declares its accessors.
 #pragma once
 
-#include <span>
+#include <array>
 
 #include "stencil/ir/access.hpp"
-#include "stencil/language/accessor.hpp"
+#include "stencil/language/typed_accessors.hpp"
 
 namespace stencil::detail {
 
-/// All the offsets that a declaration allows.
-constexpr extent reach_of(const declaration& d) {
-    return d.intent == intent::in ? d.extent : hull(d.extent, {{}, {}, d.writes});
+template <class Functor, class... Accessors>
+auto parameters_of(void (Functor::*call)(Accessors...) const) -> types<std::remove_cvref_t<Accessors>...>;
+
+template <class Functor>
+using accessor_types = decltype(parameters_of(&Functor::operator()));
+
+template <class... Accessors>
+    requires(sizeof...(Accessors) > 0 && (requires { Accessors::declared; } && ...))
+constexpr std::array<declaration, sizeof...(Accessors)> declared_by(types<Accessors...> /*accessors*/) {
+    return {Accessors::declared...};
 }
 
-/// `Parameters` is as in `tracer`.
+template <class Functor>
+concept has_typed_accessors = requires { declared_by(accessor_types<Functor>{}); };
+
+/// Its accessors say what it touches, by their types or in a list.
+template <class Functor>
+concept declared = requires { Functor::accessors[0].any_level; } || has_typed_accessors<Functor>;
+
+template <declared Functor>
+constexpr auto find_declarations() {
+    if constexpr (has_typed_accessors<Functor>) {
+        return declared_by(accessor_types<Functor>{});
+    } else {
+        std::array<declaration, std::size(Functor::accessors)> all;
+        for (std::size_t n = 0; n < all.size(); ++n) all[n] = Functor::accessors[n];
+        return all;
+    }
+}
+
+template <class Functor>
+inline constexpr auto declarations_of = find_declarations<Functor>();
+
+/// `Parameters` is as in `untyped_subject`.
 template <class Functor, int... Parameters>
 struct declarations {
     static constexpr bool is_valid() {
-        bool valid = std::size(Functor::accessors) == sizeof...(Parameters);
-        for (const declaration& d : Functor::accessors)
+        bool valid = declarations_of<Functor>.size() == sizeof...(Parameters);
+        for (const declaration& d : declarations_of<Functor>)
             valid = valid && width(d.extent.i) > 0 && width(d.extent.j) > 0 && width(d.extent.k) > 0 &&
                     width(d.writes) > 0 && (!d.any_level || (d.intent == intent::in && !is_vertical(d.extent)));
         return valid;
@@ -26,7 +54,7 @@ struct declarations {
 
     static constexpr int points() {
         int count = 0;
-        for (const declaration& d : Functor::accessors) count += volume(reach_of(d));
+        for (const declaration& d : declarations_of<Functor>) count += volume(reach_of(d));
         return count;
     }
 
@@ -41,7 +69,7 @@ struct declarations {
         constexpr int slots[] = {Parameters..., 0};
         result found;
         for (int n = 0; n < int{sizeof...(Parameters)} && found.state == trace_state::complete; ++n) {
-            const declaration d = Functor::accessors[n];
+            const declaration d = declarations_of<Functor>[static_cast<std::size_t>(n)];
             const extent all = reach_of(d);
             for (int k = all.k.lower; k <= all.k.upper; ++k)
                 for (int j = all.j.lower; j <= all.j.upper; ++j)

@@ -37,6 +37,7 @@ struct stage_info {
     bool by_lane = false;    ///< It must be called for one point at a time.
     workload work{};
     slice<const access> accesses{};
+    slice<const position_test> tests{};  ///< Those that the `guards` of its accesses count.
 
     constexpr bool in_sweep() const { return direction != order::parallel; }
     /// Whether it computes its temporaries on whichever levels are needed.
@@ -44,11 +45,23 @@ struct stage_info {
     constexpr levels interval() const { return levels_between(lower, upper); }
     /// Whether its levels vary from run to run.
     constexpr bool varies() const { return from.slot >= 0 || to.slot >= 0; }
+    /// Whether it may come upon an index, or a point, that is out of range.
+    constexpr bool may_stray() const {
+        for (const access& a : accesses)
+            if (a.any_level || a.any_component || a.guards != 0) return true;
+        return by_lane || work.is_sampled;
+    }
     /// Whether it stays out of the middle of the plane.
     constexpr bool on_boundary() const {
         return !plane_limits::spans_middle(plane.i) || !plane_limits::spans_middle(plane.j);
     }
 };
+
+constexpr bool writes(const stage_info& stage, int slot) {
+    for (const access& a : stage.accesses)
+        if (a.slot == slot && a.written) return true;
+    return false;
+}
 
 struct slot_info {
     slot_kind kind = slot_kind::argument;
@@ -56,15 +69,26 @@ struct slot_info {
     bool flat = false;  ///< It is written, and all levels share one element.
     /// An argument has none until it is bound.
     dimensions dims{};
+    int axis = 0;  ///< Of a position or a size.
     bool temporary = kind == slot_kind::temporary;
 };
+
+constexpr bool is_masked(slice<const stage_info> stages) {
+    for (const stage_info& stage : stages) {
+        if (stage.in_region || stage.varies()) return true;
+        for (const access& a : stage.accesses)
+            if (a.guards != 0) return true;
+    }
+    return false;
+}
 
 struct program {
     slice<const stage_info> stages;
     slice<const slot_info> slots;
     bool fuse = true;
-    /// Some stage has a region, or bounds that are given at run time. The plan is then made as if such a stage were a
-    /// conditional one over the whole plane or column, and each run finds where it really applies.
+    /// Some stage has a region, bounds that are given at run time, or a read that a test of the position guards. The
+    /// plan is then made as if such a stage were a conditional one over the whole plane or column, and each run finds
+    /// where it really applies.
     bool masked = false;
 
     /// The first stage of the pass that holds stage `n`, and the one past its last.

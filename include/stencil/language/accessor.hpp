@@ -40,9 +40,6 @@ struct declaration {
 
 namespace detail {
 
-template <class Functor>
-concept declared = requires { Functor::accessors[0].any_level; };
-
 /// Passes lvalues, so that a functor may take its accessors by value or by any reference.
 template <class Functor, class... Accessors>
 STENCIL_FN void call_functor(Accessors... accessors) {
@@ -79,6 +76,8 @@ struct constant_accessor {
 
 template <class Accessor>
 struct moved_accessor {
+    using wrapped = Accessor;
+
     Accessor inner;
     offset by;
 
@@ -130,17 +129,33 @@ STENCIL_FN auto accessor_for(Given& given, [[maybe_unused]] offset by) {
         return moved_accessor<std::remove_const_t<Given>>{given, by};
 }
 
+template <class Functor, class Result, class... Given>
+struct callee {
+    STENCIL_FN static void call(Result& result, [[maybe_unused]] offset at, Given&... given) {
+        call_functor<Functor>(variable_accessor<Result>{&result},
+                              accessor_for<variable_for<precision, Given...>>(given, at)...);
+    }
+};
+
+template <class T>
+concept traced_number = requires { T::traced_type; };
+
 }  // namespace detail
 
-/// Within a functor, calls another at an offset, and returns what that assigns to its first accessor, as a `T`. Each
-/// further argument is an accessor, or a value that is the same at every offset and may be assigned if it is a
-/// variable.
+/// Within a functor, calls another, or a lambda without captures, at an offset. Returns what that assigns to its first
+/// accessor, as a `T`. Each further argument is an accessor, or a value that is the same at every offset and may be
+/// assigned if it is a variable. The callee's branches add to the caller's, and do not multiply them.
 template <class T = precision, class Functor, class... Given>
 STENCIL_FN auto call(const Functor& /*functor*/, offset at, Given&&... given) {
-    using real = detail::variable_for<precision, Given...>;
-    detail::variable_for<T, Given...> result{};
-    detail::call_functor<Functor>(detail::variable_accessor<decltype(result)>{&result},
-                                  detail::accessor_for<real>(given, at)...);
+    using result_type = detail::variable_for<T, Given...>;
+    using callee = detail::callee<Functor, result_type, std::remove_reference_t<Given>...>;
+    result_type result{};
+    if constexpr (!std::is_empty_v<Functor> || !std::is_default_constructible_v<Functor>)
+        detail::refuse::callee_with_state<Functor>();
+    else if constexpr (detail::traced_number<result_type>)
+        call_traced([&] { callee::call(result, at, given...); }, result, given...);
+    else
+        callee::call(result, at, given...);
     return result;
 }
 

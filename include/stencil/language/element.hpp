@@ -19,9 +19,16 @@ namespace detail {
 STENCIL_FN bool has_axis(axes all, int axis) { return (static_cast<int>(all) >> axis & 1) != 0; }
 constexpr int axis_count(axes all) { return int{has_axis(all, 0)} + int{has_axis(all, 1)} + int{has_axis(all, 2)}; }
 
+/// Of a position or a size, which has just one.
+constexpr int axis_of(axes one) { return one == axes::j ? 1 : one == axes::k ? 2 : 0; }
+
 /// The types of number that arrays may hold.
 template <class T>
 concept element = std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double) && !std::is_same_v<const T, const long double>;
+
+/// How a `T` lies in memory. A bool is a byte, and any but zero is true.
+template <class T>
+using stored_as = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
 
 /// The most data dimensions that an array may have besides its axes.
 inline constexpr int max_rank = 4;

@@ -151,6 +151,22 @@ struct shift : operation<family::shifting, 1, false> {
     }
 };
 
+using shift_left = shift<true>;
+using shift_right = shift<false>;
+
+/// As a minimum or maximum, but a NaN on either side is the result, so that the order does not matter.
+template <bool Least>
+struct strict_extremum : operation<family::arithmetic, 2> {
+    template <class T>
+    STENCIL_FN static T on(T a, T b) {
+        const T chosen = (Least ? b < a : a < b) ? b : a;
+        return b == b ? chosen : b;
+    }
+};
+
+using strict_minimum = strict_extremum<true>;
+using strict_maximum = strict_extremum<false>;
+
 /// Operations from this cost on are slow outside their domains.
 inline constexpr int transcendental_cost = 60;
 
@@ -210,6 +226,12 @@ struct cast : operation<family::arithmetic> {
             constexpr To highest = std::numeric_limits<To>::max();
             if (a >= static_cast<From>(highest)) return highest;
             if (!(a > static_cast<From>(lowest))) return a < 0 ? lowest : 0;
+        }
+        if constexpr (std::is_same_v<To, float> && sizeof(From) > sizeof(To) && std::is_floating_point_v<From>) {
+            // An overflow is no constant expression.
+            using limits = std::numeric_limits<float>;
+            if (std::is_constant_evaluated() && (a >= 0x1.ffffffp127 || a <= -0x1.ffffffp127))
+                return a > 0 ? limits::infinity() : -limits::infinity();
         }
         return static_cast<To>(a);
     }

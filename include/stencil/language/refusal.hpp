@@ -43,21 +43,21 @@ STENCIL_DETAIL_REFUSAL(wrong_argument_count,
 STENCIL_DETAIL_REFUSAL(untraceable,
                        "this functor cannot run at compile time; a later error says why. Mark it and all that it "
                        "calls STENCIL_FN, make its constants constexpr and use stencil's math functions, or else "
-                       "declare its accessors, as in static "
-                       "constexpr stencil::declaration accessors[] = {...}.")
+                       "give it typed accessors, such as stencil::in_accessor<double>.")
 STENCIL_DETAIL_REFUSAL(bad_declaration,
                        "this functor's accessors must hold one declaration for each argument of the stage, with no "
                        "lower offset above an upper one, and any_level only on inputs with no extent in k.")
 STENCIL_DETAIL_REFUSAL(
     level_not_declared,
     "this functor uses stencil::level on an accessor whose declaration does not allow it. Set any_level = true.")
-STENCIL_DETAIL_REFUSAL(plain_variable,
-                       "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto and "
-                       "start it from one, as in "
-                       "auto sum = in(); sum += in(1); or declare the functor's accessors, and it sees plain elements.")
+STENCIL_DETAIL_REFUSAL(
+    plain_variable,
+    "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto and "
+    "start it from one, as in "
+    "auto sum = in(); sum += in(1); or give the functor typed accessors, such as stencil::in_accessor<double>.")
 STENCIL_DETAIL_REFUSAL(run_time_horizontal_offset,
                        "only the offset in k can be computed from data. Choose between constant offsets with a branch, "
-                       "or declare the functor's accessors.")
+                       "or give the functor typed accessors.")
 STENCIL_DETAIL_REFUSAL(accessor_assigned, "an accessor itself cannot be assigned. Call it, as in out() = in().")
 STENCIL_DETAIL_REFUSAL(constant_assigned,
                        "a const value, or a plain number that was given to stencil::call, cannot be assigned. Use a "
@@ -65,10 +65,32 @@ STENCIL_DETAIL_REFUSAL(constant_assigned,
 STENCIL_DETAIL_REFUSAL(bits_of_floating_point,
                        "a bitwise operator was given floating point, as a bound number is beside such fields. Convert "
                        "it with stencil::cast<int>.")
-STENCIL_DETAIL_REFUSAL(too_many_paths,
-                       "this functor has too many paths to trace, or a loop whose end depends on data. Use "
-                       "stencil::select in place of some branches and give loops constant bounds, or else declare its "
-                       "accessors, as in static constexpr stencil::declaration accessors[] = {...}.")
+STENCIL_DETAIL_REFUSAL(unbounded_loop,
+                       "this functor has a loop whose end depends on data, or over 1024 branches in a row. Give the "
+                       "loop a constant bound, or "
+                       "give the functor typed accessors, such as stencil::in_accessor<double>.")
+STENCIL_DETAIL_REFUSAL(
+    callee_with_state,
+    "stencil::call takes an empty functor, or a lambda without captures. Pass what it needs as arguments.")
+STENCIL_DETAIL_REFUSAL(divides_bound_integer,
+                       "this functor divides integers, one of which is a bound number or a member of a struct. To drop "
+                       "the remainder, write "
+                       "stencil::cast<int>(n()) / 2. To keep it, write n() / 2.0, or bind floating point.")
+STENCIL_DETAIL_REFUSAL(
+    assigns_bound_integer,
+    "this functor assigns floating point to a copy of a bound integer. To truncate it, write auto x = "
+    "stencil::cast<int>(n()). To keep the fraction, write auto x = 1.0 * n(), or bind floating point.")
+STENCIL_DETAIL_REFUSAL(accesses_depend_on_type,
+                       "the points that this functor touches depend on the type of its numbers. Make that type a "
+                       "template parameter of the functor.")
+STENCIL_DETAIL_REFUSAL(temporary_needs_type,
+                       "all the fields hold integers, and this functor, which declares its accessors, might assign "
+                       "floating point to a temporary that names no type. Name it, as in "
+                       "stencil::temporary<\"t\", int>.")
+STENCIL_DETAIL_REFUSAL(wrong_accessor_type,
+                       "the type of this functor's accessor does not suit what is bound. An output, and a "
+                       "column_accessor, need the array's own element type and "
+                       "data dimensions. Any other input converts, but not floating point to an integer.")
 STENCIL_DETAIL_REFUSAL(too_many_accesses, "this functor touches more than 1024 points. Split it into several stages.")
 STENCIL_DETAIL_REFUSAL(too_many_stages,
                        "a computation can have at most 256 stages. Split it, and run the parts in turn.")

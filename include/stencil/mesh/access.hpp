@@ -18,7 +18,7 @@ inline const char* name_of(mode how) {
 }
 
 template <mode Mode>
-using operation_for = std::conditional_t<Mode == mode::increment, op::add, strict_extremum<Mode == mode::min>>;
+using operation_for = std::conditional_t<Mode == mode::increment, op::add, op::strict_extremum<Mode == mode::min>>;
 
 template <mode Mode, class T>
 using reduction_for = reduction<operation_for<Mode>, T>;

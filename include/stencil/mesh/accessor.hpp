@@ -1,14 +1,32 @@
 // What a functor gets for each argument: the gathered values of one element, typed by their access.
 #pragma once
 
+#include "stencil/language/error.hpp"
+#include "stencil/language/stray.hpp"
 #include "stencil/mesh/numbers.hpp"
+#include "stencil/passes/trace/recorder.hpp"
 
 namespace stencil::mesh::detail {
 
-struct stray_index {
-    const char* what;
-    int index, count;
-};
+/// For the code of a `stray_access`, whose slot is the number of indices that there are.
+[[noreturn, gnu::cold]] inline void refuse_index(const char* functor, int code) {
+    const stray_access found = stray_access::of(code);
+    fail("%s asks for %s %td of an argument that has 0 to %d. Keep the index below the accessor's %s.",
+         functor_in(functor).c_str(),
+         found.what == stray::entry    ? "entry"
+         : found.what == stray::column ? "column"
+                                       : "component",
+         found.index, found.slot - 1, found.what == stray::component ? "components" : "arity");
+}
+
+/// In a trace, a number of a global that is held as a `Stored`.
+template <class Stored>
+struct traced_global : symbol {};
+
+template <class Cell>
+struct global_type : std::remove_const<Cell> {};
+template <class Stored>
+struct global_type<const traced_global<Stored>> : std::type_identity<Stored> {};
 
 /// What an accessor gives where the functor may not read. Each use of it as a number copies it, or asks for its traits.
 template <mode Mode, class T, class S>
@@ -97,6 +115,7 @@ struct gathered {
 
     cell<Mode, element_in<Form>, S> cells[std::size_t{count}];
     value<bool, S> present[std::size_t{Entries}];  ///< For a partial map.
+    int fault = 0;                                 ///< The code of an index that was out of range.
 
     STENCIL_DETAIL_INLINE void pass_on([[maybe_unused]] gathered& results) const {
         if constexpr (Mode != mode::read) {
@@ -133,24 +152,35 @@ struct accessor {
     static constexpr int arity = Shape::rows;
     /// The size of its first data dimension, or 0.
     static constexpr int components = std::extent_v<Form>;
+    static constexpr bool is_partial = Shape::partial;
 
     // Const, so that `out = in` does not compile.
     Cell* const cells;
+    int* const fault;
     const value<bool, S>* const present = nullptr;
 
     STENCIL_FN auto operator[](int component) const {
         using part = std::remove_extent_t<Form>;
         if constexpr (!std::is_array_v<Form>) refuse::mesh_lacks_components<Form>();
         return accessor<Mode, part, S, Shape, Cell>{
-            cells + within(component, greatest(components, 1), "component") * component_count<part> * Shape::count,
-            present};
+            cells + within(component, greatest(components, 1), stray::component) * component_count<part> * Shape::count,
+            fault, present};
     }
 
     template <class... Entries>
     STENCIL_FN decltype(auto) operator()(Entries... entries) const {
         Cell& own = cells[position_of(entries...)];
-        if constexpr (Mode == mode::read)
-            return constant(S::shown(value<element_in<Form>, S>(own)));
+        if constexpr (Mode == mode::read && S::is_plain && std::is_const_v<Cell>)
+            return (own);
+        else if constexpr (Mode == mode::read && std::is_const_v<Cell>)
+            return constant(
+                S::shown(value<element_in<Form>, S>::template bound<typename global_type<Cell>::type>(own, {})));
+        else if constexpr (Mode == mode::read && S::is_plain)
+            return std::as_const(own.data);
+        else if constexpr (Mode == mode::read && std::is_same_v<Cell, promoted<value<element_in<Form>, S>>>)
+            return std::as_const(own);
+        else if constexpr (Mode == mode::read)
+            return constant(S::shown(own));
         else if constexpr (Mode == mode::read_write && S::is_plain)
             return (own.data);
         else
@@ -161,7 +191,7 @@ struct accessor {
     STENCIL_FN auto has(int entry) const {
         if constexpr (Shape::columns > 0) refuse::matrix_has_entry<Form>();
         if constexpr (Shape::partial)
-            return S::shown(present[within(entry, arity, "entry")]);
+            return S::shown(present[within(entry, arity, stray::entry)]);
         else
             return true;
     }
@@ -175,14 +205,14 @@ private:
     }
 
     /// With constant indices, as is usual, this costs nothing.
-    STENCIL_FN static int within(int index, int count, [[maybe_unused]] const char* what) {
-        if constexpr (S::lanes::checks)
-            if (index < 0 || index >= count) S::lanes::report(stray_index{what, index, count});
+    STENCIL_FN int within(int index, int count, stray what) const {
+        if (index < 0 || index >= count) [[unlikely]]
+            *fault = stray_access{what, count, index}.code();
         return clamped(index, 0, count - 1);
     }
 
     template <class... Entries>
-    STENCIL_FN static int position_of([[maybe_unused]] Entries... entries) {
+    STENCIL_FN int position_of([[maybe_unused]] Entries... entries) const {
         int position = 0;  // NOLINT(misc-const-correctness): changed unless it is direct.
         if constexpr (std::is_array_v<Form>) {
             refuse::mesh_needs_component<Form>();
@@ -191,9 +221,9 @@ private:
             refuse::wrong_entries<Shape, Entries...>();
         } else if constexpr (sizeof...(Entries) > 0) {
             const int given[] = {static_cast<int>(entries)...};
-            position = within(given[0], Shape::rows, "entry");
+            position = within(given[0], Shape::rows, stray::entry);
             if constexpr (Shape::columns > 0)
-                position = position * Shape::columns + within(given[1], Shape::columns, "column");
+                position = position * Shape::columns + within(given[1], Shape::columns, stray::column);
         }
         return position;
     }

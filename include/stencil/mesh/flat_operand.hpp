@@ -30,7 +30,7 @@ struct flat_operand : operand_base {
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
-        return accessor<Mode, Form, S, shape, cell<Mode, type, S>>{own.cells, own.present};
+        return accessor<Mode, Form, S, shape, cell<Mode, type, S>>{own.cells, &own.fault, own.present};
     }
 
     template <class State, class Step, class S = typename Step::setting>

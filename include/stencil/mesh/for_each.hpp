@@ -40,12 +40,13 @@ inline void deliver_totals(const loop_call& call) {
 
 /// All that does not depend on the functor.
 template <class Backend>
-[[gnu::noinline]] void drive(const Backend& asked, loop_call& call,
+[[gnu::noinline]] void drive(const Backend& asked, loop_call& call, void (*check_globals)(const loop_call&),
                              void (*run_phase)(const Backend&, loop_call&, phase)) {
     bool has_started = false;
     try {
         const Backend backend = settled(asked, call);
         check(call);
+        check_globals(call);
         const auto move = [&](const node_mover& mover) {
             if (mover.count == 0) return;
             executor<Backend>::for_points(backend, call.place, mover.points(), mover);
@@ -108,7 +109,8 @@ void for_each(const Backend& backend, const Over& over, const Functor& /*functor
         } else {
             use uses[] = {arguments.describe()...};
             loop_call call{signature_with<Functor>(), inside::of(over), {uses, count}};
-            allocating("the schedule of a loop", [&] { drive<Backend>(backend, call, &run_phase<loop>); });
+            allocating("the schedule of a loop",
+                       [&] { drive<Backend>(backend, call, &loop::check_globals, &run_phase<loop>); });
         }
     }
 }

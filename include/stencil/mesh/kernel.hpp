@@ -1,8 +1,8 @@
 // Gathers, calls the functor and scatters, for elements or for columns. All back ends run this code.
 #pragma once
 
-#include "stencil/mesh/cost.hpp"
-#include "stencil/mesh/operand.hpp"
+#include "stencil/codegen/gpu/thread.hpp"
+#include "stencil/mesh/graph.hpp"
 
 namespace stencil::mesh::detail {
 
@@ -13,6 +13,8 @@ struct element_list {
     layer_choice layers;
     bool one_at_a_time;
     index_t ahead, last_item;
+    const char* functor;
+    fault_channel faults{};  ///< On a device.
 
     explicit element_list(const loop_call& call)
         : list(call.over.list ? call.over.list->at(call.memory()) : nullptr),
@@ -20,7 +22,16 @@ struct element_list {
           layers(call.over.layers),
           one_at_a_time(call.one_at_a_time),
           ahead(call.columns_ahead),
-          last_item(call.over.items.upper - 1) {}
+          last_item(call.over.items.upper - 1),
+          functor(call.functor) {}
+
+    template <class S>
+    STENCIL_DETAIL_INLINE void report([[maybe_unused]] int code) const {
+        if constexpr (S::on_device) report_fault<typename S::thread>(faults, 0, code);
+#if !defined(__CUDA_ARCH__)
+        if constexpr (!S::on_device) refuse_index(functor, code);
+#endif
+    }
 
     template <class S>
     STENCIL_DETAIL_INLINE int element(index_t item) const {
@@ -42,17 +53,17 @@ struct kernel {
     STENCIL_DETAIL_INLINE static void flat(const element_list& all, span items, const Operands&... operands,
                                            state_of<Operands>&... states) {
         if constexpr (S::width > 1) {
-            if (all.list == nullptr) items.lower = whole_steps(items, operands..., states...);
+            if (all.list == nullptr) items.lower = whole_steps(all, items, operands..., states...);
         } else if constexpr (!S::on_device) {
             if (all.list == nullptr && (has_first_map(operands, operands...) && ...))
-                items.lower = whole_steps(items, with_first_map(operands, operands...)..., states...);
+                items.lower = whole_steps(all, items, with_first_map(operands, operands...)..., states...);
         }
         for (; items.size() > 0; items.lower += S::width) {
             step<S, false, false> at{.count = static_cast<int>(least<index_t>(items.size(), S::width))};
             STENCIL_DETAIL_EACH
             for (int lane = 0; lane < S::width; ++lane)
                 at.elements[lane] = all.element<S>(items.lower + least(lane, at.count - 1));
-            run(at, operands..., states...);
+            run(all, at, operands..., states...);
         }
     }
 
@@ -70,7 +81,7 @@ struct kernel {
         (operands.open(states, element, whole), ...);
         if constexpr (S::width == 1) {
             for (; k < last; k += team)
-                run(step<S, false, true>{{element}, 1, k, own.origin + k}, operands..., states...);
+                run(all, step<S, false, true>{{element}, 1, k, own.origin + k}, operands..., states...);
         } else {
             if (all.ahead > 0)
                 (operands.look_ahead(states, all.element<S>(least(item + all.ahead, all.last_item))), ...);
@@ -78,13 +89,13 @@ struct kernel {
                 if (k >= whole.lower)
                     for (; k + S::width <= whole.upper; k += S::width) {
                         if (all.ahead > 0) (operands.prefetch(states, k), ...);
-                        run(step<S, true, true>{{element}, S::width, k, own.origin + k}, operands..., states...);
+                        run(all, step<S, true, true>{{element}, S::width, k, own.origin + k}, operands..., states...);
                     }
                 if (k >= last) break;
                 int count = all.one_at_a_time ? 1 : least(last - k, S::width);
                 (operands.limit(states, k, count), ...);
                 if (all.ahead > 0) (operands.prefetch(states, k), ...);
-                run(step<S, false, true>{{element}, count, k, own.origin + k}, operands..., states...);
+                run(all, step<S, false, true>{{element}, count, k, own.origin + k}, operands..., states...);
                 k += count;
             }
         }
@@ -93,10 +104,10 @@ struct kernel {
 
 private:
     /// Gives the first item that is left.
-    STENCIL_DETAIL_INLINE static index_t whole_steps(span items, const Operands&... operands,
+    STENCIL_DETAIL_INLINE static index_t whole_steps(const element_list& all, span items, const Operands&... operands,
                                                      state_of<Operands>&... states) {
         for (; items.size() >= S::width; items.lower += S::width)
-            run(step<S, true, false>{{items.lower}}, operands..., states...);
+            run(all, step<S, true, false>{{items.lower}}, operands..., states...);
         return items.lower;
     }
 
@@ -117,11 +128,16 @@ private:
         return true;
     }
 
-    /// If the lanes branch apart, the functor is called once for each path that some lane takes.
+    /// If it has no graph and the lanes branch apart, the functor is called once for each path that some lane takes.
     template <class Step>
-    STENCIL_DETAIL_INLINE static void run(Step at, const Operands&... operands, state_of<Operands>&... states) {
+    STENCIL_DETAIL_INLINE static void run(const element_list& all, Step at, const Operands&... operands,
+                                          state_of<Operands>&... states) {
         if constexpr (S::width == 1) {
-            run_path(at, operands..., states..., cells_of<Operands>{}...);
+            run_path(all, at, operands..., states..., cells_of<Operands>{}...);
+        } else if constexpr (S::from_graph) {
+            at.active = Step::is_whole ? lanes::broadcast(true) : lanes::among({0, at.count});
+            at.all_count = Step::is_whole || at.count == S::width;
+            run_path(all, at, operands..., states..., cells_of<Operands>{}...);
         } else {
             const typename S::link fork;
             auto waiting = Step::is_whole ? lanes::broadcast(true) : lanes::among({0, at.count});
@@ -129,17 +145,17 @@ private:
             do {
                 fork->active = waiting;
                 fork->is_split = false;
-                run_path(at, operands..., states..., cells_of<Operands>{}...);
+                run_path(all, at, operands..., states..., cells_of<Operands>{}...);
                 waiting &= ~at.active;
             } while (at.is_split);
         }
     }
 
     template <class Step>
-    STENCIL_DETAIL_INLINE static void run_path(Step& at, const Operands&... operands, state_of<Operands>&... states,
-                                               cells_of<Operands>&&... results) {
-        call(at, operands..., states..., results..., cells_of<Operands>{}...);
-        if constexpr (S::width > 1) {
+    STENCIL_DETAIL_INLINE static void run_path(const element_list& all, Step& at, const Operands&... operands,
+                                               state_of<Operands>&... states, cells_of<Operands>&&... results) {
+        call(all, at, operands..., states..., results..., cells_of<Operands>{}...);
+        if constexpr (S::forks) {
             const typename S::link fork;
             at.active = fork->active;
             at.is_split = fork->is_split;
@@ -151,11 +167,22 @@ private:
     /// g++ unrolls a functor's loops too late to turn the cells that they index into registers. It still drops the
     /// stores to them if they die here, before the branches of the scatter.
     template <class Step>
-    STENCIL_DETAIL_INLINE static void call(const Step& at, const Operands&... operands,
-                                           const state_of<Operands>&... states, cells_of<Operands>&... results,
-                                           cells_of<Operands>&&... cells) {
+    STENCIL_DETAIL_INLINE static void call([[maybe_unused]] const element_list& all, const Step& at,
+                                           const Operands&... operands, const state_of<Operands>&... states,
+                                           cells_of<Operands>&... results, cells_of<Operands>&&... cells) {
         (operands.gather(states, cells, at), ...);
-        Functor{}(Operands::accessor_for(states, cells)...);
+        if constexpr (S::from_graph) {
+            using code = typename loop_trace<Functor, typename S::real, Operands...>::code;
+            using source = cell_source<code, lanes, cells_of<Operands>...>;
+            source own{{{&cells}...}};
+            const graph_evaluation<code, lanes, source> done(own);
+        } else {
+            Functor{}(Operands::accessor_for(states, cells)...);
+            int fault = 0;
+            ((fault = greatest(fault, cells.fault)), ...);
+            if (fault != 0) [[unlikely]]
+                all.report<S>(fault);
+        }
         (cells.pass_on(results), ...);
     }
 };
@@ -172,27 +199,59 @@ struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Oper
         if constexpr (requires { Functor::plain_numbers; }) return bool{Functor::plain_numbers};
         return false;
     }();
-    static constexpr int widest = std::max({int{sizeof(Real)}, Operands::widest...});
+    using trace = loop_trace<Functor, Real, Operands...>;
+
+    static constexpr method method_for(std::true_type /*calls_functors*/) {
+        return is_plain ? method::plain : method::exact_values;
+    }
+    static constexpr method method_for(std::false_type /*calls_functors*/) {
+        if constexpr (is_plain)
+            return method::plain;
+        else
+            return trace::best_method();
+    }
+    static constexpr int find_widest() {
+        if constexpr (is_plain)
+            return sizeof(double);
+        else
+            return std::max({int{sizeof(Real)}, Operands::widest..., trace::widest()});
+    }
+    static constexpr int widest = find_widest();
 
     template <class Lanes, class Thread = void>
-    using setting_for = setting<Lanes, Real, is_plain, Thread>;
+    using setting_for = setting<Lanes, Real, method_for(std::bool_constant<Lanes::calls_functors>{}), Thread>;
+    using calling_setting = setting<one_lane, Real, is_plain ? method::plain : method::values>;
 
-    template <class Operand, class S = setting_for<one_lane>>
+    template <class Operand, class S = calling_setting>
     using accessor_of = decltype(Operand::accessor_for(std::declval<typename Operand::template state<S>&>(),
                                                        std::declval<typename Operand::template cells<S>&>()));
     static constexpr bool is_callable = std::is_invocable_v<const Functor&, accessor_of<Operands>...>;
 
+    /// To fill a lane and to empty one each cost about as much as a few additions.
     static constexpr bool takes_vectors() {
         if constexpr (is_plain || Extruded || (Operands::needs_turns || ...))
             return Extruded && !is_plain;
         else
-            return pays_for_lanes<Functor, (Operands::moved_singly + ...), accessor_of<Operands>...>();
+            return (Operands::moved_singly + ...) == 0 || trace::cost() > 5 * (Operands::moved_singly + ...);
     }
 
     element_list all;
     record<Operands...> operands;
 
     explicit loop_code(const loop_call& call) : all(call), operands{{Operands(call.uses[N], call.memory())}...} {}
+
+    /// Throws `error` if a global would leave the range of float.
+    static void check_globals([[maybe_unused]] const loop_call& call) {
+        if constexpr (!is_plain && std::is_same_v<Real, float> && (is_global<Operands> || ...)) {
+            const record<global_or_nothing<Operands>...> globals{{{call.uses[N], data_place::host()}}...};
+            if constexpr (trace::exists) {
+                narrowed_globals<Functor, typename trace::narrowed, decltype(globals)> source{globals};
+                const graph_evaluation<typename trace::narrowed, one_lane, decltype(source)> done(source);
+            } else {
+                (check_range<Functor>(item<N>(globals)), ...);
+            }
+        }
+    }
 
     /// Takes all the items of one thread. `walk` gives them, as `block_walk` does, and is the sink of the totals.
     template <class S, class Walk>

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "stencil/codegen/forks.hpp"
+#include "stencil/codegen/arithmetic.hpp"
 #include "stencil/codegen/one_lane.hpp"
 #include "stencil/mesh/access.hpp"
 
@@ -18,7 +18,7 @@
 
 namespace stencil::mesh::detail {
 
-/// Points to the `path_mask` of a functor that has not been traced. That belongs to the thread, so that a value is just
+/// Points to the `path_mask` of a functor that has no graph. That belongs to the thread, so that a value is just
 /// its lanes. Where a functor has no branch, the compiler sees that `is_split` stays false.
 template <class Lanes>
 struct thread_fork {
@@ -28,21 +28,27 @@ struct thread_fork {
     STENCIL_FN bool operator==(std::nullptr_t /*none*/) const { return false; }
 };
 
+/// How a kernel evaluates the functor: from its graph, or by calling it on values, on values with their shadows, or on
+/// plain numbers.
+enum class method { graph, values, exact_values, plain };
+
 /// The context of a loop's values. `Thread` is void on the host.
-template <class Lanes, class Real, bool Plain, class Thread = void>
+template <class Lanes, class Real, method Method, class Thread = void>
 struct setting {
     using lanes = Lanes;
     using real = Real;
     using thread = Thread;
     using mask = typename Lanes::template of<bool>;
     static constexpr int width = Lanes::count;
-    static constexpr bool forks = width > 1, is_plain = Plain, on_device = !std::is_void_v<Thread>;
+    static constexpr bool from_graph = Method == method::graph, is_plain = Method == method::plain;
+    static constexpr bool forks = width > 1 && !from_graph, on_device = !std::is_void_v<Thread>;
+    static constexpr bool checks = false, keeps_doubles = Method == method::exact_values, keeps_integers = false;
     using link = std::conditional_t<forks, thread_fork<Lanes>, no_fork>;
 
     /// A value as the functor gets it.
     template <class T>
     STENCIL_FN static auto shown(const value<T, setting>& held) {
-        if constexpr (Plain)
+        if constexpr (is_plain)
             return held.data;
         else
             return promoted<value<T, setting>>(held);

@@ -76,6 +76,11 @@ void run_phase(const Backend& options, loop_call& call, phase which) {
     body.task.team_bits = std::countr_zero(std::bit_ceil(team));
 
     device_type device(options, call.place);
+    if constexpr (!Loop::template setting_for<one_lane>::from_graph)
+        body.loop.all.faults = device.watch(
+            call.place, reinterpret_cast<std::uintptr_t>(call.functor), [&call]() -> device_faults::raiser {
+                return [functor = call.functor](int /*stage*/, int code) { refuse_index(functor, code); };
+            });
     // Few enough blocks that their parts cost little to combine.
     const index_t words = call.totals.size();
     const index_t most_blocks = words > 0 ? index_t{16} * device.facts.multiprocessors : device.facts.most_blocks;
@@ -100,6 +105,7 @@ void run_phase(const Backend& options, loop_call& call, phase which) {
     sequence<total_word> found(words);
     if (words > 0) device.fetch(found.data(), totals, words * word);
     device.finish();
+    if (device.facts.waits) check_faults(queue_of(call.place));
     call.merge(found.data());
 }
 

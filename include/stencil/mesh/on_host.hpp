@@ -39,13 +39,7 @@ template <class Loop>
 void run_phase(const backend::reference& /*options*/, loop_call& call, phase which) {
     const Loop loop(call);
     const std::vector<span> runs = runs_in(call, which);
-    try {
-        run_blocks<Loop, checked_lane>(&loop, {runs.data(), runs.data() + runs.size(), call.totals.data()});
-    } catch (const stray_index& found) {
-        fail("%s asks for %s %d of an argument that has 0 to %d. Keep the index below the accessor's %s.",
-             functor_in(call.functor).c_str(), found.what, found.index, found.count - 1,
-             std::string_view(found.what) == "component" ? "components" : "arity");
-    }
+    run_blocks<Loop, reference_lane>(&loop, {runs.data(), runs.data() + runs.size(), call.totals.data()});
 }
 
 /// In additions, as `threads_for` takes it.

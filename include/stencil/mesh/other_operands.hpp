@@ -22,7 +22,7 @@ struct matrix_operand : operand_base {
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
-        return accessor<mode::increment, Form, S, shape, output<mode::increment, type, S>>{own.cells};
+        return accessor<mode::increment, Form, S, shape, output<mode::increment, type, S>>{own.cells, &own.fault};
     }
 
     template <class S, class Step>
@@ -43,14 +43,20 @@ struct matrix_operand : operand_base {
     }
 };
 
-/// A global that is read. Floating point takes the precision of the data.
+/// A global that is read. Floating point has the type of the data's, and a double keeps its digits until it meets that.
 template <class Given, class Real>
 struct constant_operand : operand_base {
-    using type = std::conditional_t<std::is_floating_point_v<element_in<Given>>, Real, element_in<Given>>;
-    static constexpr int widest = sizeof(type), count = component_count<Given>;
+    using given_type = element_in<Given>;
+    using shown = std::conditional_t<std::is_floating_point_v<given_type>, Real, given_type>;
+    using type =
+        std::conditional_t<std::is_floating_point_v<given_type> && (sizeof(given_type) > sizeof(Real)), double, shown>;
+    static constexpr int widest = sizeof(shown), count = component_count<Given>;
+    template <class S>
+    using cell = std::conditional_t<S::lanes::traces, traced_global<type>, type>;
     template <class S>
     struct cells {
-        const type* numbers;
+        const cell<S>* numbers;
+        int fault = 0;
         STENCIL_FN void pass_on(cells& /*results*/) const {}
     };
 
@@ -59,7 +65,7 @@ struct constant_operand : operand_base {
     constant_operand(const use& given, data_place /*place*/) {
         for (int n = 0; n < count; ++n)
             numbers[n] =
-                op::cast<type>::on(static_cast<const element_in<Given>*>(given.slot.find<bound_struct>()->address)[n]);
+                op::cast<type>::on(static_cast<const given_type*>(given.slot.find<bound_struct>()->address)[n]);
     }
 
     template <class S, class Step>
@@ -69,9 +75,13 @@ struct constant_operand : operand_base {
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
-        return accessor<mode::read, typename holding<Given, type>::type, S, entry_shape<>, const type>{own.numbers};
+        return accessor<mode::read, typename holding<Given, shown>::type, S, entry_shape<>, const cell<S>>{own.numbers,
+                                                                                                           &own.fault};
     }
 };
+
+template <class Operand>
+concept is_global = std::is_array_v<decltype(Operand::numbers)>;
 
 /// A global result. Each lane has a total of its own until the thread ends.
 template <mode Mode, class Form>
@@ -93,7 +103,7 @@ struct total_operand : operand_base {
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
-        return accessor<Mode, form, S, entry_shape<>, output<Mode, type, S>>{own.cells};
+        return accessor<Mode, form, S, entry_shape<>, output<Mode, type, S>>{own.cells, &own.fault};
     }
 
     template <class S, class Step>
@@ -123,7 +133,7 @@ struct index_operand : operand_base {
 
     template <class S>
     STENCIL_FN static auto accessor_for(const state<S>& /*state*/, cells<S>& own) {
-        return accessor<mode::read, T, S, entry_shape<>, value<T, S>>{own.cells};
+        return accessor<mode::read, T, S, entry_shape<>, value<T, S>>{own.cells, &own.fault};
     }
 };
 

@@ -36,16 +36,16 @@ private:
 };
 
 /// Constants stay in their operand, and the cells point to them.
-template <class Operand, class S>
-    requires std::is_array_v<decltype(Operand::numbers)>
+template <is_global Operand, class S>
 struct sample_cells<Operand, S> {
     decltype(Operand::numbers) numbers{};
+    typename Operand::template cells<S> own{};
 
     STENCIL_FN sample_cells(sample_data data, int n) {
         for (auto& number : numbers) number = data.value<typename Operand::type>(n++);
     }
-    STENCIL_FN auto access() const {
-        typename Operand::template cells<S> own{numbers};
+    STENCIL_FN auto access() {
+        own.numbers = numbers;
         return Operand::accessor_for({}, own);
     }
     STENCIL_FN static double change() { return 0; }
@@ -57,10 +57,15 @@ struct loop_sampler;
 template <class Functor, bool Extruded, class Real, int... N, class... Operands>
 struct loop_sampler<loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Operands...>> {
     using code = Functor;
-    using setting = typename loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>,
-                                       Operands...>::template setting_for<one_lane>;
+    using loop = loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Operands...>;
 
-    STENCIL_FN static double run(sample_data data) { return run_on(sample_cells<Operands, setting>(data, 3 * N)...); }
+    /// A kernel that has the functor's graph does not call it.
+    STENCIL_FN static double run([[maybe_unused]] sample_data data) {
+        if constexpr (loop::template setting_for<one_lane>::from_graph)
+            return sample_data::not_run;
+        else
+            return run_on(sample_cells<Operands, typename loop::calling_setting>(data, 3 * N)...);
+    }
 
 private:
     template <class... Samples>

@@ -1,7 +1,7 @@
 // Repeats a computation for several items of its lists at once, with what they share left single.
 #pragma once
 
-#include "stencil/ir/lowered.hpp"
+#include "stencil/passes/lowered.hpp"
 
 namespace stencil::detail {
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "stencil/ir/lowered.hpp"
+#include "stencil/passes/lowered.hpp"
 
 namespace stencil::detail {
 
@@ -120,10 +120,10 @@ struct lowering {
     using stages = decltype(lower_all(placed{}));
 
     template <class... Hints, class... Arguments>
-    static auto slots(types<Arguments...>)
-        -> types<lowered_slot<argument_traits<Arguments>::kind, home_asked_for<Arguments, Hints...>(),
-                              argument_traits<Arguments>::along == axes::ij,
-                              form_of<typename argument_traits<Arguments>::type>>...>;
+    static auto slots(types<Arguments...>) -> types<
+        lowered_slot<argument_traits<Arguments>::kind, home_asked_for<Arguments, Hints...>(),
+                     argument_traits<Arguments>::along == axes::ij, form_of<typename argument_traits<Arguments>::type>,
+                     axis_of(argument_traits<Arguments>::along)>...>;
 
     template <class... Hints>
     using result =

@@ -2,6 +2,7 @@
 // the whole program, so the other files can hold device fields with the same inline code, and without its headers.
 #pragma once
 
+#include <atomic>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -121,6 +122,18 @@ inline device_runtime& runtime_for(device_api api, const auto& place) {
 }
 
 [[gnu::noinline]] inline device_runtime& runtime_for(data_place place) { return runtime_for(api_of(place), place); }
+
+/// Null until a kernel has been launched that may report a fault. See `device_faults`.
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.
+STENCIL_DETAIL_ONE_PER_PROGRAM std::atomic<void (*)(const device_queue&)>& after_wait() {
+    static std::atomic<void (*)(const device_queue&)> check = nullptr;
+    return check;
+}
+
+/// Throws `error` if a kernel on the device of a queue that has just been waited for has reported a fault.
+inline void check_faults(const device_queue& queue) {
+    if (const auto check = after_wait().load()) check(queue);
+}
 
 /// Calls `action(device)` for each device in use. To wait for another would start it.
 void for_devices_in_use(device_runtime& runtime, auto action) {

@@ -8,7 +8,10 @@ namespace stencil {
 
 STENCIL_DETAIL_RUNTIME void execution_place::wait() const {
     if (kind_ != kind::host)
-        for_queues([this](const detail::device_queue& own) { detail::runtime_for(*this).wait(own); });
+        for_queues([this](const detail::device_queue& own) {
+            detail::runtime_for(*this).wait(own);
+            detail::check_faults(own);
+        });
 }
 
 STENCIL_DETAIL_RUNTIME void execution_place::wait_for(const execution_place& other) const {

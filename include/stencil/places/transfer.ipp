@@ -105,8 +105,12 @@ STENCIL_DETAIL_RUNTIME void enqueue_copy(const device_queue& queue, const stride
 STENCIL_DETAIL_RUNTIME void synchronize(data_place place) {
     if (place == data_place::host()) return;
     device_runtime& runtime = runtime_for(place);
-    if (!host_reaches(place)) return runtime.wait_for_device(device_of(place));
-    for_devices_in_use(runtime, [&runtime](int device) { runtime.wait_for_device(device); });
+    const auto wait = [&](int device) {
+        runtime.wait_for_device(device);
+        check_faults({{device, 0, 0, api_of(place)}});
+    };
+    if (!host_reaches(place)) return wait(device_of(place));
+    for_devices_in_use(runtime, wait);
 }
 
 STENCIL_DETAIL_RUNTIME void transfer(const strided_copy& given, data_place to, data_place from) {

@@ -153,7 +153,7 @@ private:
         const stage_info& info = d_.code.stages[stage];
         for (const access& a : info.accesses)
             if (a.written && d_.code.slots[a.slot].hint == home::inlined) return true;
-        const int cost = info.work.cost * (info.work.paths > 1 ? 2 : 1) + info.accesses.size / 2;
+        const int cost = info.work.cost * (info.work.branches ? 2 : 1) + info.accesses.size / 2;
         return (calls - 1) * cost <= d_.limits.recomputation;
     }
 

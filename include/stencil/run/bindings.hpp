@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "stencil/analysis/computation.hpp"
+#include "stencil/run/numbers.hpp"
 #include "stencil/run/values.hpp"
 
 namespace stencil::detail {
@@ -82,12 +83,39 @@ struct bound_program<Computation, Table, types<Names...>, std::integer_sequence<
             return !dataflow_of<source>.slots[Slot].written.empty() && (Table::has_levels || source::code.has_sweep());
     }
     template <class Traits, int Slot>
-    using slot =
-        lowered_slot<Traits::kind, source::code.slots[Slot].hint, is_flat<Traits, Slot>(), typename Traits::form>;
+    using slot = lowered_slot<Traits::kind, source::code.slots[Slot].hint, is_flat<Traits, Slot>(),
+                              typename Traits::form, source::code.slots[Slot].axis>;
 
     using lowered =
         detail::lowered<typename source::stages, types<slot<traits_in<Table, Names>, Slots>...>, source::fuse>;
-    using entries = types<typename traits_in<Table, Names>::template entry<typename Table::precision>...>;
+
+    using precision = typename Table::precision;
+
+    static auto find_entries() {
+        using given = types<typename traits_in<Table, Names>::template entry<precision>...>;
+        if constexpr (std::is_floating_point_v<precision>)
+            return given{};
+        else
+            return with_floating_temporaries<
+                lowered, given,
+                std::integer_sequence<bool, (argument_traits<Names>::is_temporary &&
+                                             std::is_same_v<element_in<typename argument_traits<Names>::type>,
+                                                            stencil::precision>)...>>::settle();
+    }
+    using entries = decltype(find_entries());
+
+    template <int Stage>
+    using stage = typed_stage<lowered, Stage, real_for<precision>, entries>;
+
+    /// Completes the slots of one item. Throws `error` if a bound number would leave the range of float.
+    template <int... Stages>
+    static void check_numbers(bound_slot* slots, std::integer_sequence<int, Stages...> /*stages*/) {
+        (stage<Stages>::check(), ...);
+        if constexpr (std::is_integral_v<precision>)
+            (set_element(slots[Slots], sizeof(element_of<typename entries::template at<Slots>>)), ...);
+        (check_narrowing<stage<Stages>>(slots), ...);
+    }
+    static void check_numbers(bound_slot* slots) { check_numbers(slots, indices<lowered::stages::size>{}); }
 };
 
 // Each check returns whether it passed, so that one mistake gives one error.

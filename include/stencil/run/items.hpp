@@ -40,6 +40,8 @@ struct item_calls : item_slots<Table, typename Computation::arguments> {
 
     /// As `check_call`.
     static shape check(slice<bound_slot> all, const request& asked, const placement& stages) {
+        for (int first = 0; first < all.size; first += Computation::arguments::size)
+            bound::check_numbers(all.first + first);
         if constexpr (Table::has_lists)
             return check_items(check_call<lowered::masked>, lowered::code, dataflow_of<lowered>, all, asked, stages);
         else

@@ -22,14 +22,14 @@ struct value_defaults {
 template <class Number>
 struct value_traits : value_defaults {
     template <class Precision>
-    using entry = uniform<number_for<Precision, Number>>;
+    using entry = entry_for<Precision, Number>;
 
     template <class Precision>
     static bound_number bind(Number given, index_t /*item*/) {
-        using type = number_for<Precision, Number>;
+        using type = typename entry<Precision>::stored;
         bound_number bound{word_of(static_cast<type>(given)), sizeof(type)};
         if constexpr (std::is_signed_v<Number> && std::is_integral_v<Number>)
-            bound.integer = given;  // NOLINT(*-signed-char-misuse)
+            bound.integer = clamped<index_t>(given, -max_index, max_index);
         else if constexpr (std::is_integral_v<Number>)
             bound.integer = static_cast<index_t>(least<std::uint64_t>(given, max_index));
         return bound;

@@ -41,7 +41,7 @@ struct bound_parts {
 struct bound_number {
     std::uintptr_t bits = 0;
     index_t element = 0;
-    index_t integer = 0;  ///< The exact value of an integer.
+    index_t integer = max_index;  ///< The exact value of an integer. Any other number has this one.
     /// The code was compiled for an array. The back end fills one row with the number, which serves for all rows.
     bool broadcast = false;
 };
@@ -127,6 +127,11 @@ struct bound_slot {
 private:
     bound_parts whole() const { return find<bound_parts>() != nullptr ? *find<bound_parts>() : bound_parts{}; }
 };
+
+/// Leaves any slot but a temporary's as it is.
+inline void set_element(bound_slot& slot, index_t bytes) {
+    if (slot.find<bound_temporary>() != nullptr) slot.value = bound_temporary{bytes};
+}
 
 inline void set_step_number(bound_slot& slot, index_t step) { slot.built_in().bits = word_of(static_cast<int>(step)); }
 

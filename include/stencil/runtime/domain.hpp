@@ -155,9 +155,14 @@ inline index_t level_of(const pending_call& call, given_bound given, index_t nk)
                     "Narrow the interval.",
                     call.slots[a.slot].name, a.at.k, limits.k.lower, limits.k.upper - 1, size.k);
     }
-    stages.solve(call.code, call.flow, size);
+    const auto integer_in = [&call](int slot) {
+        const auto* const given = call.slots[slot].find<bound_number>();
+        return given != nullptr ? given->integer : no_integer;
+    };
+    stages.solve(call.code, call.flow, size, whole, integer_in);
     for (int n = 0; n < call.slots.size; ++n)
-        if (call.slots[n].is_array()) call.slots[n].array().touched = stages.read_from(call.code, n, size);
+        if (call.slots[n].is_array())
+            call.slots[n].array().touched = stages.read_from(call.code, n, size, whole, integer_in);
 }
 
 }  // namespace stencil::detail

@@ -30,6 +30,7 @@ public:
         check_options(options);
         if (waits_) cuda_runtime::refuse_capture(queue_.stream);
         facts = context_.facts;
+        facts.waits = waits_;
         asked = {.block = options.block, .levels = options.levels, .shared_memory = options.shared_memory};
     }
     cuda_device(const cuda_device&) = delete;
@@ -91,6 +92,13 @@ public:
         check(cudaMemcpyAsync(to, reinterpret_cast<const void*>(from), static_cast<std::size_t>(bytes),
                               cudaMemcpyDefault, queue_.stream),
               "fetch the result of a reduction");
+    }
+
+    /// The host reads pinned memory at no cost, also after a graph has been replayed.
+    fault_channel watch(const execution_place& /*place*/, std::uint64_t key,
+                        function_ref<device_faults::raiser()> make) override {
+        const outside_capture relaxed;
+        return device_faults::instance().watch(queue_, data_place::pinned_host(), key, make);
     }
 
     /// The wait comes before anything else can throw, as what was fetched is on its way to the caller's stack.

@@ -20,6 +20,7 @@ struct launch_request {
     const array_argument* arrays;
     const cursor* cursors;  ///< A reduction's has the address of its parts.
     bool narrow;            ///< As in `device_site`.
+    fault_channel faults;
 };
 
 struct unit_code {
@@ -60,6 +61,7 @@ private:
         body all{};
         kernel_arguments<Unit>& given = all.given;
         given.grid = asked.grid;
+        given.faults = asked.faults;
         ((given.loops[Loops] = bounds_of<Unit::value.first_loop + Loops>(asked)), ...);
         if (Unit::value.lockstep ? !given.loops[0].points.k.holds(asked.grid.first.k)
                                  : (given.loops[Loops].points.empty() && ...))

@@ -5,6 +5,8 @@
 #include <cstdint>
 
 #include "stencil/backend/executor.hpp"
+#include "stencil/language/function_ref.hpp"
+#include "stencil/places/device_faults.hpp"
 
 namespace stencil {
 
@@ -21,6 +23,7 @@ struct device_facts {
     int shared_per_block = 0;
     int shared_reserved = 0;  ///< What the driver adds to each block's.
     index_t most_blocks = 0x7FFFFFFF;
+    bool waits = true;       ///< `finish` does.
     bool cooperates = true;  ///< `run_job` takes it from the back end's thread.
 };
 
@@ -59,6 +62,11 @@ public:
     virtual void fill(std::uintptr_t first, index_t count, index_t element, std::uint64_t pattern) = 0;
     /// The host has the bytes after `finish`.
     virtual void fetch(void* to, std::uintptr_t from, index_t bytes) = 0;
+    /// Where kernels report an index that is out of range. `key` and `make` are as in `device_faults::watch`.
+    virtual fault_channel watch(const execution_place& place, std::uint64_t key,
+                                function_ref<device_faults::raiser()> make) {
+        return device_faults::instance().watch(queue_of(place), place.affine_data_place(), key, make);
+    }
     /// Waits, unless the call is asynchronous.
     virtual void finish() = 0;
 

@@ -41,6 +41,7 @@ struct device_job {
     cursor* cursors;
     reduction_state* reductions;
     std::uint64_t* totals;
+    const char* const* functors;  ///< For each stage.
 };
 
 }  // namespace stencil::detail

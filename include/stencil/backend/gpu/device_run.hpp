@@ -1,7 +1,11 @@
 // Queues the kernels of one call, with their scratch. It is the same code for every computation.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "stencil/backend/gpu/geometry.hpp"
+#include "stencil/ir/hash.hpp"
 
 namespace stencil::detail {
 
@@ -23,6 +27,7 @@ public:
                                                   job_.launches[n].in_registers)
                                      .choose(job_.arrays);
 
+        watch_faults();
         lay_out(device_.reserve(lay_out(0)));
         for (int n = 0; n < p_.slots.size; ++n)
             if (call_.slots[n].is_broadcast()) fill(n, call_.slots[n].number().bits);
@@ -32,6 +37,7 @@ public:
         }
         finish_reductions();
         device_.finish();
+        if (device_.facts.waits) check_faults(queue_of(call_.place));
         for (int n = 0; n < p_.slots.size; ++n)
             if (goes_to_host(n))
                 call_.slots[n].reduction().deliver(call_.slots[n].reduction().variable,
@@ -39,6 +45,24 @@ public:
     }
 
 private:
+    void watch_faults() {
+        if (std::ranges::none_of(p_.code.stages, &stage_info::may_stray)) return;
+        std::uint64_t key = hashed(0, reinterpret_cast<std::uintptr_t>(&p_));
+        for (const bound_slot& slot : call_.slots) {
+            const slot_limits own = limits_of(slot, call_.size.k);
+            key = hashed(key, reinterpret_cast<std::uintptr_t>(own.name), own.levels.lower, own.levels.upper,
+                         own.components);
+        }
+        faults_ = device_.watch(call_.place, key, [this]() -> device_faults::raiser {
+            std::vector<slot_limits> slots;
+            for (const bound_slot& slot : call_.slots) slots.push_back(limits_of(slot, call_.size.k));
+            return [slots, code = &p_.code, functors = job_.functors](int stage, int fault) {
+                const stray_access found = stray_access::of(fault);
+                refuse_stray(*code, stage, functors[stage], found, slots[static_cast<std::size_t>(found.slot)]);
+            };
+        });
+    }
+
     bool goes_to_host(int n) const {
         return job_.reductions[n].started && job_.reductions[n].variable == 0 &&
                !call_.slots[n].reduction().carry.to_later;
@@ -108,7 +132,8 @@ private:
         own.grid.first.k = level;
         const bool narrow = own.grid.spill_bytes == 0 && has_narrow_steps(unit);
         const unit_code& code = job_.launches[number];
-        if (!code.launch({call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow}))
+        if (!code.launch(
+                {call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow, faults_}))
             return;
         for (int n = 0; unit.reduces && n < p_.slots.size; ++n) {
             if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
@@ -149,6 +174,7 @@ private:
     const device_job& job_;
     const plan& p_;
     std::uintptr_t spill_ = 0, totals_ = 0;
+    fault_channel faults_;
 };
 
 }  // namespace stencil::detail

@@ -47,7 +47,7 @@ public:
           async_(options.asynchronous ? async_of(queue_) : int{acc_async_sync}),
           lanes_(options.vector_length > 0 ? options.vector_length : most_lanes) {
         if (!options.asynchronous) openacc_runtime::instance().wait(queue_);
-        facts = {.multiprocessors = usual_multiprocessors, .most_blocks = most_gangs};
+        facts = {.multiprocessors = usual_multiprocessors, .most_blocks = most_gangs, .waits = !options.asynchronous};
         asked = {.block = {options.tile.i, 0, 1},
                  .threads = options.vector_length,
                  .rows = options.tile.j,

@@ -102,8 +102,11 @@ private:
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
         ((cursors[slot_of<Uses>] = given.cursors[slot_of<Uses>]), ...);
-        const tile_task task{
-            {cursors, given.runs, given.size, given.tile}, given.may_stream, &given, given.in_cache, given.in_bands};
+        const tile_task task{{cursors, given.runs, given.size, given.tile, given.call},
+                             given.may_stream,
+                             &given,
+                             given.in_cache,
+                             given.in_bands};
         (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}),
          ...);
     }

@@ -150,7 +150,7 @@ private:
             return run_joined(number, tile);
         if (staged) stage_in(kernel, phase, tile);
         (vector ? s_.code[number].vector : s_.code[number].scalar)(
-            {{cursors_, s_.call.runs, size_, carried_ > 0 ? without_carried(p_, number, tile) : tile},
+            {{cursors_, s_.call.runs, size_, carried_ > 0 ? without_carried(p_, number, tile) : tile, &s_.call},
              streams,
              nullptr,
              in_cache_,
@@ -168,7 +168,7 @@ private:
         };
         const index_t length = tile.i.size() * tile.j.size();
         move_origins(1);
-        s_.code[number].vector({{cursors_, s_.call.runs, {length, 1, size_.k}, {{0, length}, {0, 1}, tile.k}},
+        s_.code[number].vector({{cursors_, s_.call.runs, {length, 1, size_.k}, {{0, length}, {0, 1}, tile.k}, &s_.call},
                                 s_.may_stream,
                                 nullptr,
                                 in_cache_});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/codegen/gpu/unit.hpp"
+#include "stencil/places/device_faults.hpp"
 #include "stencil/runtime/tiles.hpp"
 
 namespace stencil::detail {
@@ -66,6 +67,7 @@ struct kernel_arguments<Unit, types<Entries...>> {
     loop_bounds loops[std::size_t{loop_count}];
     box runs[std::size_t{stage_count}];
     record<struct_copy<Entries>...> structs;
+    fault_channel faults;
 
     template <int Slot>
     STENCIL_FN const array_argument& array() const {

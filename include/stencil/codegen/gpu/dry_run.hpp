@@ -12,77 +12,14 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
-#include "stencil/ir/trace.hpp"
+#include "stencil/ir/containers.hpp"
 
 namespace stencil::detail {
 
 /// Holds under -ffast-math too.
 inline bool is_finite_bitwise(double number) { return (std::bit_cast<std::uint64_t>(number) >> 52 & 0x7FF) != 0x7FF; }
-
-/// Gives one recording number at every point, and adds the offsets and indices to the recorder's checksum.
-struct checksum_accessor {
-    recorded* const number;
-    recorder* const path;
-
-    template <class T>
-    using variable = recorded;
-
-    template <class K = int>
-    STENCIL_FN recorded& operator()(int i = 0, int j = 0, K k = {}) const {
-        path->add_constant(i);
-        path->add_constant(j);
-        note(k);
-        return *number;
-    }
-    template <class Struct, class Member>
-    STENCIL_FN recorded& operator()(Member Struct::* /*member*/) const {
-        return *number;
-    }
-    template <operand Index>
-    STENCIL_FN checksum_accessor operator[](Index index) const {
-        note(index);
-        return *this;
-    }
-
-    template <class Index>
-    STENCIL_FN void note([[maybe_unused]] const Index& index) const {
-        if constexpr (operand<Index>) *number = index;
-    }
-    template <class Index>
-    STENCIL_FN void note(const absolute_level<Index>& k) const {
-        note(k.index);
-    }
-};
-
-/// For a functor that has been traced. Both sides take every path, and sum up the constants that they meet.
-template <class Functor, class Parameters>
-struct traced_dry_run;
-
-template <class Functor, int... Parameters>
-struct traced_dry_run<Functor, std::integer_sequence<int, Parameters...>> {
-    using code = Functor;
-
-    STENCIL_DETAIL_INLINE static double run(int seed) {
-        recorder path;
-        path.decided = seed;
-        usage point;
-        recorded number;
-        number.stand_for(point, path);
-        int paths = 0;
-        do call_functor<Functor>((static_cast<void>(Parameters), checksum_accessor{&number, &path})...);
-        while (++paths < max_paths && path.next_path());
-        return path.checksum + paths;
-    }
-
-    static bool takes(int seed) { return seed == 0; }
-
-    /// The two sides may round a constant differently.
-    [[gnu::cold, gnu::noinline]] static bool accepts(int /*seed*/, double found, bool /*drops_paths*/) {
-        const double expected = run(0);
-        return is_finite_bitwise(found) && found > expected * (1 - 1e-5) && found < expected * (1 + 1e-5);
-    }
-};
 
 /// Made-up data. Each seed has its own signs and sizes, so that between them they take several branches.
 struct sample_data {
@@ -131,7 +68,7 @@ STENCIL_FN Struct defaults_of() {
 template <class Sampler, int Seed, int Nudge = 0>
 concept is_safe_sample = std::bool_constant<(Sampler::run(sample_data{Seed, Nudge}) < 1e30)>::value;
 
-/// For code that has not been traced, and so may not survive all data. `Sampler::run(sample)` calls it, and sums the
+/// The code may not survive all data. `Sampler::run(sample)` calls it, and sums the
 /// changes. A device gets only the samples that the host's compiler can evaluate, and must give a number for each.
 template <class Sampler, class Seeds = indices<sample_data::seeds>>
 struct sampled_dry_run;

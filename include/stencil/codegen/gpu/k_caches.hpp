@@ -92,7 +92,7 @@ private:
         while (n < k_caches.size() && (k_caches[n].i != at.i || k_caches[n].j != at.j)) ++n;
         if (n == k_caches.size()) k_caches.add({slot, at.i, at.j, {at.k, at.k}});
         k_caches[n].k = hull(k_caches[n].k, {at.k, at.k});
-        k_caches[n].chosen = k_caches[n].chosen || stage.work.paths > 1 || stage.by_lane;
+        k_caches[n].chosen = k_caches[n].chosen || stage.work.branches || stage.by_lane;
     }
 
     constexpr k_cache_column completed(k_cache_column s) const {

@@ -150,6 +150,11 @@ STENCIL_FN device_element<Site, Slot> address_of(device_array<Site, Slot> array,
     return {array.where, point, at, shift};
 }
 
+template <class Site, int Slot>
+STENCIL_DETAIL_INLINE const void* pointer_to(const device_element<Site, Slot>& element) {
+    return element.address().at;
+}
+
 /// As `site`. If it is `Narrow`, all private arrays are on the chip too.
 template <class Unit, bool Narrow, class Windows>
 struct device_site {
@@ -173,6 +178,15 @@ struct device_site {
             return reinterpret_cast<std::uintptr_t>(item<Slot>(state.given.structs).bytes);
         else
             return state.given.bits[Slot];
+    }
+    /// A copy of a few elements may come from a window, and lets their loads be read-only ones.
+    template <int Slot>
+    static constexpr bool may_point_into(int elements) {
+        return elements > 32 && device_address<Unit, Slot>::unchanging;
+    }
+    template <class Job>
+    STENCIL_DETAIL_INLINE void report(int stage, int code) const {
+        report_fault<typename Unit::thread>(state.given.faults, stage, code);
     }
     template <int Slot, class Reduction, class T>
     STENCIL_DETAIL_INLINE void contribute(T value) const {

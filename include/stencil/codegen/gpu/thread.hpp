@@ -1,7 +1,7 @@
 // What a kernel's body knows of the hardware. Each back end for a GPU derives its own thread from this one.
 #pragma once
 
-#include "stencil/language/shape.hpp"
+#include "stencil/places/device_faults.hpp"
 
 #if defined(__CUDACC__)
 #define STENCIL_DETAIL_DEVICE __device__ __forceinline__
@@ -42,6 +42,13 @@ struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
 private:
     STENCIL_DETAIL_DEVICE const Own& own() const { return static_cast<const Own&>(*this); }
 };
+
+/// If several threads report, one of them is heard.
+template <class Thread>
+STENCIL_DETAIL_INLINE void report_fault(const fault_channel& channel, int stage, int code) {
+    *static_cast<volatile std::uint64_t*>(Thread::template in_global<std::uint64_t>(channel.address)) =
+        channel.word_for(stage, code);
+}
 
 struct launch_shape {
     index_t blocks = 1;

@@ -22,7 +22,8 @@ inline namespace STENCIL_DETAIL_TARGET {
 template <int Count, int Widest>
 struct simd_lanes {
     static constexpr int count = Count;
-    static constexpr bool checks = false;
+    using single = one_lane;
+    static constexpr bool traces = false, calls_functors = false;
 
     template <class T>
     using plain_vector = isa::vector<T, Count* int{sizeof(T)}>;
@@ -32,7 +33,7 @@ struct simd_lanes {
     using of = plain_vector<std::conditional_t<std::is_same_v<T, bool>, signed_of_size<Widest>, T>>;
 
     template <class T>
-    STENCIL_DETAIL_SIMD static of<T> broadcast(T a) {
+    STENCIL_DETAIL_SIMD static constexpr of<T> broadcast(T a) {
         if constexpr (std::is_same_v<T, bool>)
             return mask{} - static_cast<signed_of_size<Widest>>(a);
         else
@@ -46,6 +47,10 @@ struct simd_lanes {
     template <class Vector>
     STENCIL_DETAIL_SIMD static auto at(Vector a, int lane) {
         return a[lane];
+    }
+    template <class T>
+    STENCIL_DETAIL_SIMD static void set(of<T>& a, int lane, T number) {
+        a[lane] = broadcast(number)[0];
     }
     STENCIL_DETAIL_SIMD static of<int> numbers() { return counted<int>(indices<Count>{}); }
     STENCIL_DETAIL_SIMD static mask among(span lanes) {
@@ -104,6 +109,8 @@ struct simd_lanes {
         } else if constexpr (std::is_same_v<Op, op::absolute> && !integer) {
             using bits = signed_of_size<sizeof(T)>;
             return (of<T>)((of<bits>)a & std::numeric_limits<bits>::max());
+        } else if constexpr (std::is_same_v<Op, op::pow> && requires { isa::native(Op{}, a, more...); }) {
+            return power<T>(a, more...);
         } else if constexpr (!integer && requires { isa::native(Op{}, a, more...); }) {
             return isa::native(Op{}, a, more...);
         } else {
@@ -155,6 +162,16 @@ struct simd_lanes {
     }
 
 private:
+    /// glibc goes lane by lane for a base of zero, which is as common as clear air.
+    template <class T>
+    STENCIL_DETAIL_SIMD static of<T> power(of<T> base, of<T> exponent) {
+        const mask gives_zero =
+            __builtin_convertvector(((of<signed_of_size<sizeof(T)>>)base == 0) & (exponent > 0), mask);
+        if (!any(~gives_zero)) return base;
+        return select<T>(gives_zero, base,
+                         isa::native(op::pow{}, select<T>(gives_zero, broadcast(T{1}), base), exponent));
+    }
+
     template <class T>
     STENCIL_DETAIL_SIMD static std::uintptr_t lane_address(std::uintptr_t address, int lane) {
         return address + static_cast<std::uintptr_t>(lane) * sizeof(T);

@@ -19,6 +19,10 @@ public:
           as_integer_(as_double_),
           may_be_integer_(!std::is_floating_point_v<T>) {}
 
+    /// One of a type's limits.
+    STENCIL_FN followed(double as_double, float as_float, int as_integer)
+        : as_double_(as_double), as_float_(as_float), as_integer_(as_integer) {}
+
     /// Whether it is zero, or not, in every type alike.
     STENCIL_FN bool is_decided() const {
         return known_ && is_true() == (as_float_ != 0) && is_true() == (as_integer_ != 0);

@@ -4,17 +4,9 @@
 
 #include "stencil/ir/declarations.hpp"
 #include "stencil/ir/program.hpp"
-#include "stencil/ir/trace.hpp"
+#include "stencil/passes/trace/untyped.hpp"
 
 namespace stencil::detail {
-
-/// The first parameter that stands for the same slot as `slot`.
-template <int... Slots>
-constexpr int first_parameter(int slot) {
-    int position = 0;
-    static_cast<void>(((Slots != slot && ++position > 0) && ...));
-    return position;
-}
 
 /// Turns a trace's accesses into a stage's, given what each parameter stands for.
 struct access_lowering {
@@ -23,6 +15,7 @@ struct access_lowering {
     const slot_info* info_of;
     bool declared;
     bool varies;
+    bool sampled;
 
     constexpr bool is_written(int parameter) const {
         for (const access& a : traced)
@@ -70,7 +63,9 @@ struct access_lowering {
             find_component(a);
             const int copies = copies_of(a);
             a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
-            if (varies) a.certain = false;
+            if (varies || sampled) a.certain = false;
+            // A path that the trace has not taken may read the point before it assigns it.
+            if (sampled && !a.read) a.read = a.weak = true;
             // A declaration does not say whether the point is read before it is assigned.
             if (declared && a.written && slot.temporary) a.weak = true;
             if (a.any_component && a.written) {
@@ -101,6 +96,7 @@ struct access_lowering {
                 (a.indices.bits != same.indices.bits && !a.written && !same.written && !a.any_component))
                 continue;
             same.weak = (same.weak || !same.read) && (a.weak || !a.read);
+            same.guards &= a.guards;
             same.read = same.read || a.read;
             same.written = same.written || a.written;
             same.certain = same.certain || a.certain;
@@ -118,8 +114,35 @@ template <class Inspector, bool Declared, bool Varies, class... SlotTypes, int..
 struct stage_accesses<Inspector, Declared, Varies, types<SlotTypes...>, Slots...> {
     static constexpr int slot_of[] = {Slots..., 0};
     static constexpr slot_info info_of[] = {SlotTypes::info..., {}};
-    static constexpr access_lowering lowering{all_of(trace_of<Inspector>.accesses), slot_of, info_of, Declared, Varies};
+    static constexpr access_lowering lowering{all_of(trace_of<Inspector>.accesses), slot_of, info_of, Declared, Varies,
+                                              trace_of<Inspector>.work.is_sampled};
     static constexpr auto value = lowering.template lower<lowering.count()>();
+};
+
+/// Whether a test of the position might keep one of these accesses within its array.
+constexpr bool may_be_guarded(slice<const access> accesses, const slot_info& position) {
+    for (const access& a : accesses)
+        if (along(a.at, position.axis) != 0) return true;
+    return false;
+}
+
+/// A second trace, which knows the positions and sizes among the parameters.
+template <class Inspector, class SlotTypes, int... Slots>
+struct guarded_trace;
+
+template <class Subject, class... SlotTypes, int... Slots>
+struct guarded_trace<tracer<Subject, trace_goal::accesses>, types<SlotTypes...>, Slots...> {
+    using type = tracer<subject_with_roles<Subject, SlotTypes...>, trace_goal::guards>;
+
+    static constexpr auto find_tests() {
+        constexpr int slot_of[] = {Slots...};
+        list<position_test, trace_of<type>.tests.size> all;
+        all.assign(trace_of<type>.tests);
+        for (position_test& test : all)
+            if (test.slot >= 0) test.slot = slot_of[test.slot];
+        return all;
+    }
+    static constexpr auto tests = find_tests();
 };
 
 /// A slot of -1 marks a constant bound.
@@ -147,40 +170,43 @@ struct lowered_stage {
     using functor = Functor;
     using slots = std::integer_sequence<int, Slots...>;
     using inspector = std::conditional_t<declared<Functor>, declarations<Functor, first_parameter<Slots...>(Slots)...>,
-                                         tracer<Functor, first_parameter<Slots...>(Slots)...>>;
+                                         access_tracer<Functor, first_parameter<Slots...>(Slots)...>>;
     static constexpr bool in_region = !std::is_void_v<I> || !std::is_void_v<J>;
-    static constexpr bool masked = in_region || K::varies;
 
     template <class AllSlots>
     static constexpr stage_info info() {
-        using accesses = stage_accesses<inspector, declared<Functor>, K::varies,
-                                        types<typename AllSlots::template at<Slots>...>, Slots...>;
+        using own_slots = types<typename AllSlots::template at<Slots>...>;
         stage_info stage{Pass, Order};
+        if constexpr (!declared<Functor> &&
+                      ((AllSlots::template at<Slots>::info.kind == slot_kind::position &&
+                        may_be_guarded(all_of(trace_of<inspector>.accesses), AllSlots::template at<Slots>::info)) ||
+                       ...)) {
+            using guarded = guarded_trace<inspector, own_slots, Slots...>;
+            stage.accesses =
+                all_of(stage_accesses<typename guarded::type, false, K::varies, own_slots, Slots...>::value);
+            stage.tests = all_of(guarded::tests);
+        } else {
+            stage.accesses =
+                all_of(stage_accesses<inspector, declared<Functor>, K::varies, own_slots, Slots...>::value);
+        }
         stage.plane = {range_of<I>, range_of<J>};
         stage.in_region = in_region;
         stage.by_lane = declared<Functor>;
         stage.work = trace_of<inspector>.work;
-        stage.accesses = all_of(accesses::value);
+
         K::apply(stage);
         if constexpr (((AllSlots::template at<Slots>::info.dims.rank > 0) || ...))
             for (const access& a : stage.accesses)
                 stage.by_lane = stage.by_lane || (a.any_component && writes(stage, a.slot));
         return stage;
     }
-
-private:
-    static constexpr bool writes(const stage_info& stage, int slot) {
-        for (const access& a : stage.accesses)
-            if (a.slot == slot && a.written) return true;
-        return false;
-    }
 };
 
-/// `Form` is from `form_of`.
-template <slot_kind Kind, home Hint, bool Flat, class Form>
+/// `Form` is from `form_of`. A position and a size have an `Axis`.
+template <slot_kind Kind, home Hint, bool Flat, class Form, int Axis>
 struct lowered_slot {
     using form = Form;
-    static constexpr slot_info info{Kind, Hint, Flat, dimensions_of<Form>};
+    static constexpr slot_info info{Kind, Hint, Flat, dimensions_of<Form>, Axis};
 };
 
 template <class Stages, class Slots, bool Fuse>
@@ -191,11 +217,10 @@ struct lowered<types<Stages...>, types<Slots...>, Fuse> {
     using stages = types<Stages...>;
     using slots = types<Slots...>;
     static constexpr bool fuse = Fuse;
-    static constexpr bool masked = (Stages::masked || ...);
 
     static constexpr list<stage_info, stages::size> stage_table{{Stages::template info<slots>()...}, stages::size};
     static constexpr list<slot_info, slots::size> slot_table{{Slots::info...}, slots::size};
-    static constexpr int widest_cast = greatest_of({0, trace_of<typename Stages::inspector>.work.widest_cast...});
+    static constexpr bool masked = is_masked(all_of(stage_table));
     static constexpr program code{all_of(stage_table), all_of(slot_table), Fuse, masked};
 };
 

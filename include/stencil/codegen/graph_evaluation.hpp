@@ -1,0 +1,250 @@
+// Expands a graph into straight code on one lane or a vector of them, with a branch around each costly arm.
+#pragma once
+
+#include "stencil/codegen/arithmetic.hpp"
+#include "stencil/codegen/one_lane.hpp"
+#include "stencil/passes/schedule.hpp"
+
+namespace stencil::detail {
+
+/// A vector of a type that no register holds is never named, as compilers warn of it.
+template <class Lanes, scalar Type, int Count>
+struct register_array {
+    static constexpr bool fits =
+        Lanes::count == 1 || size_of(Type) * Lanes::count <= int{sizeof(typename Lanes::template of<bool>)};
+    using type = typename Lanes::template of<std::conditional_t<fits, type_of<Type>, bool>>[std::size_t{Count}];
+};
+template <class Lanes, scalar Type>
+struct register_array<Lanes, Type, 0> {
+    using type = char;
+};
+
+/// The values of a graph's nodes. They are separate variables once the compiler has inlined all that touches them.
+template <class Code, class Lanes>
+struct graph_registers {
+    template <scalar Type>
+    using array = typename register_array<Lanes, Type, Code::value.counts[static_cast<int>(Type)]>::type;
+
+    array<scalar::boolean> boolean;
+    array<scalar::i8> i8;
+    array<scalar::u8> u8;
+    array<scalar::i16> i16;
+    array<scalar::u16> u16;
+    array<scalar::i32> i32;
+    array<scalar::u32> u32;
+    array<scalar::i64> i64;
+    array<scalar::u64> u64;
+    array<scalar::f32> f32;
+    array<scalar::f64> f64;
+
+    template <scalar Type>
+    STENCIL_DETAIL_INLINE array<Type>& all() {
+        // clang-format off
+        if constexpr (Type == scalar::f64) return f64;
+        else if constexpr (Type == scalar::f32) return f32;
+        else if constexpr (Type == scalar::boolean) return boolean;
+        else if constexpr (Type == scalar::i32) return i32;
+        else if constexpr (Type == scalar::u32) return u32;
+        else if constexpr (Type == scalar::i64) return i64;
+        else if constexpr (Type == scalar::u64) return u64;
+        else if constexpr (Type == scalar::i16) return i16;
+        else if constexpr (Type == scalar::u16) return u16;
+        else if constexpr (Type == scalar::i8) return i8;
+        else return u8;
+        // clang-format on
+    }
+};
+
+/// The standard's may set errno, which would keep the call in the loop.
+template <class Op, class T, class... More>
+[[gnu::const, gnu::noinline]] T without_errno(T a, More... more) noexcept {
+    return Op::on(a, more...);
+}
+
+/// Whether a node is one number for all the lanes: a load of one, or what a vector is too narrow for.
+constexpr bool is_scalar(slice<const node> nodes, int n, int widest) {
+    const node& x = nodes[n];
+    if (x.varies == spread::point) return false;
+    return x.what <= opcode::stray || size_of(x.type) > widest || size_of(nodes[x.a].type) > widest;
+}
+
+/// A level that is computed: `index` is one number, or one for each lane.
+template <level_kind Kind, class Index>
+struct computed_level {
+    static constexpr level_kind kind = Kind;
+    Index index;
+};
+struct own_level {};
+
+/// `Code::value` is a `graph_schedule`. With `P` for the number of a point and `L` for a policy of lanes, a `Source`
+/// has `load<P, T, L>()`, `gather<P, T, L>(level, subscripts...)`, `stray<P, L>(level, subscripts...)`, `member<P,
+/// Number, T>()`, `store<P, T>(data, is_changed)` and `report(codes)`.
+template <class Code, class Lanes, class Source>
+class graph_evaluation {
+    using mask = typename Lanes::template of<bool>;
+
+public:
+    // NOLINTNEXTLINE(*-member-init): a register is assigned before it is read, unless its block is skipped.
+    STENCIL_DETAIL_INLINE explicit graph_evaluation(Source& source) : source_(source) {
+        if constexpr (Code::value.blocks.size > 1) {
+            vectors_ = {};
+            scalars_ = {};
+        }
+        run<0, false>(Lanes::broadcast(true), indices<Code::value.blocks[0].count>{});
+    }
+
+private:
+    template <int N>
+    static constexpr bool in_scalar = Lanes::count > 1 &&
+                                      is_scalar(all_of(Code::value.nodes), N, sizeof(mask) / Lanes::count);
+    template <int N>
+    using lanes_of = std::conditional_t<in_scalar<N>, one_lane, Lanes>;
+    template <int N>
+    using type_at = type_of<Code::value.nodes[N].type>;
+
+    template <int First, bool Guarded, int... Steps>
+    STENCIL_DETAIL_INLINE void run([[maybe_unused]] mask active, std::integer_sequence<int, Steps...> /*steps*/) {
+        // Clang allows a fold expression only 256 terms.
+        [[maybe_unused]] const bool done[] = {(step<Code::value.steps[First + Steps], Guarded>(active), true)..., true};
+    }
+
+    /// The value of a node, on the lanes `L`.
+    template <int N, class L>
+    STENCIL_DETAIL_INLINE auto operand() {
+        constexpr node x = Code::value.nodes[N];
+        constexpr int own = Code::value.registers[N];
+        using type = type_of<x.type>;
+        if constexpr (x.what == opcode::constant) {
+            constexpr type constant = from_bits<type>(x.bits);
+            return L::broadcast(constant);
+        } else if constexpr (in_scalar<N>) {
+            return L::broadcast(scalars_.template all<x.type>()[own]);
+        } else if constexpr (L::count == Lanes::count) {
+            return vectors_.template all<x.type>()[own];
+        } else {
+            return static_cast<type>(Lanes::at(vectors_.template all<x.type>()[own], 0));
+        }
+    }
+
+    template <int N, bool Side>
+    STENCIL_DETAIL_INLINE mask where() {
+        if constexpr (Side)
+            return operand<N, Lanes>();
+        else
+            return Lanes::template compute<op::logical_not, bool>(operand<N, Lanes>());
+    }
+
+    template <int N, bool Guarded>
+        requires(N < 0)
+    STENCIL_DETAIL_INLINE void step(mask active) {
+        constexpr guarded_block block = Code::value.blocks[-N];
+        active = Lanes::template compute<op::logical_and, bool>(active, where<block.condition, block.side>());
+        if (Lanes::any(active)) run<block.first, true>(active, indices<block.count>{});
+    }
+
+    template <int N, bool Guarded>
+        requires(N >= 0)
+    STENCIL_DETAIL_INLINE void step([[maybe_unused]] mask active) {
+        constexpr node x = Code::value.nodes[N];
+        constexpr int own = Code::value.registers[N];
+        using type = type_of<x.type>;
+        using L = lanes_of<N>;
+        typename L::template of<type> result{};
+        if constexpr (x.what == opcode::store && x.b >= 0) {
+            return source_.template store<x.point(), type>(operand<x.a, Lanes>(),
+                                                           Lanes::any(where<x.b, x.detail() != 0>()));
+        } else if constexpr (x.what == opcode::store) {
+            return source_.template store<x.point(), type>(operand<x.a, Lanes>(), true);
+        } else if constexpr (x.what == opcode::report) {
+            return source_.report(operand<x.a, Lanes>());
+        } else if constexpr (x.what == opcode::stray || x.is_indexed_load()) {
+            result = indexed<N, L>(indices<Code::value.points[x.point()].indices.rank>{});
+        } else if constexpr (x.what == opcode::load) {
+            result = source_.template load<x.point(), type, L>();
+        } else if constexpr (x.what == opcode::member) {
+            result = source_.template member<x.point(), x.detail(), type>();
+        } else if constexpr (x.what == opcode::convert) {
+            result = L::template convert<type, type_at<x.a>>(operand<x.a, L>());
+        } else if constexpr (x.what == opcode::select) {
+            result = L::template select<type>(operand<x.a, L>(), operand<x.b, L>(), operand<x.c, L>());
+        } else {
+            using operation = typename operation_with<x.what>::type;
+            if constexpr (Lanes::count > 1 && operation::kind == op::family::floating && operation::cost > 8 &&
+                          (Guarded || in_scalar<N>))
+                result = costly<N, operation, type, L>(active, indices < x.b<0 ? 1 : 2>{});
+            else if constexpr (x.b < 0)
+                result = L::template compute<operation, type_at<x.a>>(operand<x.a, L>());
+            else if constexpr (x.c < 0)
+                result = L::template compute<operation, type_at<x.a>>(operand<x.a, L>(), operand<x.b, L>());
+            else
+                result = L::template compute<operation, type_at<x.a>>(operand<x.a, L>(), operand<x.b, L>(),
+                                                                      operand<x.c, L>());
+        }
+        if constexpr (x.what == opcode::store || x.what == opcode::report)
+            return;
+        else if constexpr (in_scalar<N>)
+            scalars_.template all<x.type>()[own] = result;
+        else
+            vectors_.template all<x.type>()[own] = result;
+    }
+
+    template <int N, class Op, class T, class L, int... Which>
+    STENCIL_DETAIL_INLINE auto costly([[maybe_unused]] mask active, std::integer_sequence<int, Which...> /*operands*/) {
+        constexpr node x = Code::value.nodes[N];
+        if constexpr (in_scalar<N>)
+            return without_errno<Op>(operand<(Which == 0 ? x.a : x.b), L>()...);
+        else if constexpr (Op::cost < op::transcendental_cost)
+            return L::template compute<Op, T>(operand<(Which == 0 ? x.a : x.b), L>()...);
+        else
+            return L::template compute<Op, T>(harmless<Op, T, L>(active, operand<(Which == 0 ? x.a : x.b), L>())...);
+    }
+
+    /// An index that is the same in all lanes is one number.
+    template <int N>
+    STENCIL_DETAIL_INLINE auto index() {
+        return operand<N, std::conditional_t<Code::value.nodes[N].varies == spread::point, Lanes, one_lane>>();
+    }
+
+    /// The node of a load's index along a data dimension, or -1 if that is a constant.
+    static constexpr int subscript_of(const node& load, int dimension) {
+        const subscripts all = Code::value.points[load.point()].indices;
+        int n = load.a;
+        for (int later = dimension + 1; later < all.rank; ++later)
+            if (all[later] == subscripts::unknown) n = Code::value.nodes[n].a;
+        return all[dimension] == subscripts::unknown ? Code::value.nodes[n].b : -1;
+    }
+
+    template <int N, int Dimension>
+    STENCIL_DETAIL_INLINE auto subscript() {
+        constexpr int n = subscript_of(Code::value.nodes[N], Dimension);
+        constexpr index_t constant = Code::value.points[Code::value.nodes[N].point()].indices[Dimension];
+        if constexpr (n < 0)
+            return constant;
+        else
+            return index<n>();
+    }
+
+    template <int N>
+    STENCIL_DETAIL_INLINE auto level() {
+        constexpr node x = Code::value.nodes[N];
+        if constexpr (x.b < 0)
+            return own_level{};
+        else
+            return computed_level<static_cast<level_kind>(x.detail()), decltype(index<x.b>())>{index<x.b>()};
+    }
+
+    template <int N, class L, int... Dimensions>
+    STENCIL_DETAIL_INLINE auto indexed(std::integer_sequence<int, Dimensions...> /*dimensions*/) {
+        constexpr node x = Code::value.nodes[N];
+        if constexpr (x.what == opcode::stray)
+            return source_.template stray<x.point(), L>(level<N>(), subscript<N, Dimensions>()...);
+        else
+            return source_.template gather<x.point(), type_at<N>, L>(level<N>(), subscript<N, Dimensions>()...);
+    }
+
+    Source& source_;
+    graph_registers<Code, Lanes> vectors_;
+    graph_registers<Code, one_lane> scalars_;
+};
+
+}  // namespace stencil::detail
