@@ -176,7 +176,8 @@ STENCIL_FN auto perform(op::select /*operation*/, const Condition& condition, co
     using shared = context_of<Condition, A, B>;
     using lanes = typename shared::lanes;
     using type = common_element<typename shared::real, A, B>;
-    const value<bool, shared> chosen(data_as<bool, lanes>(condition), {});
+    value<bool, shared> chosen;
+    chosen.data = data_as<bool, lanes>(condition);
     value<type, shared> result;
     bool is_done = false;  // NOLINT(misc-const-correctness): changed if it has a shadow.
     if constexpr (has_shadow<type, shared>)

@@ -52,7 +52,7 @@ struct declared_accessor<Job, Functor, Parameter, Slot> {
 };
 
 /// A pointer to an element. A device's site has its own overload.
-STENCIL_DETAIL_INLINE const void* pointer_to(std::uintptr_t address) { return reinterpret_cast<const void*>(address); }
+STENCIL_DETAIL_INLINE void* pointer_to(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
 /// Gives one parameter its accessor. That points to the stage's outputs, into an array, or to a copy of what it may
 /// read.
@@ -67,7 +67,8 @@ class declared_argument {
     static constexpr bool is_written = Stage::typed::template is_written<Slot>;
     static constexpr bool is_alike = std::is_same_v<stored_as<held>, stored_as<typename facts::element>>;
     static constexpr bool in_memory = is_array_entry<typename facts::entry> && !frame::template is_held<Slot>;
-    static constexpr bool must_point = in_memory && (any_level || std::is_unbounded_array_v<typename facts::form>);
+    static constexpr bool must_point =
+        in_memory && (is_written || any_level || std::is_unbounded_array_v<typename facts::form>);
     static constexpr bool points =
         must_point || (in_memory && is_alike && facts::depth == 0 &&
                        frame::site_type::template may_point_into<Slot>(volume(declared.extent) * facts::components));
@@ -83,7 +84,7 @@ public:
 
     STENCIL_DETAIL_INLINE Accessor access(Stage& stage) {
         layout where;
-        if constexpr (is_written)
+        if constexpr (is_written && !frame::in_place)
             in_outputs(where, stage);
         else if constexpr (points)
             in_array(where, stage.frame.template reader<Slot>(stage.centre));
@@ -118,10 +119,12 @@ private:
     STENCIL_DETAIL_INLINE static void in_array(layout& where, const Reader& from) {
         constexpr index_t size = sizeof(held);
         const position first{facts::has_rows ? from.point.i : 0, from.point.j, from.point.k};
-        where.centre =
-            static_cast<const held*>(pointer_to(address_of<held, one_lane, 0>(from.array, first, from.centre, 0)));
-        where.steps = {facts::has_rows ? from.array->steps.i / size : 0, from.array->steps.j / size,
-                       from.array->steps.k / size};
+        where.centre = static_cast<held*>(
+            pointer_to(address_of<held, typename Stage::lanes, 0>(from.array, first, from.centre, 0)));
+        where.steps = {!facts::has_rows              ? 0
+                       : Stage::lanes::is_contiguous ? 1
+                                                     : from.array->steps.i / size,
+                       from.array->steps.j / size, from.array->steps.k / size};
         for (std::size_t n = 0; n < std::rank_v<typename facts::form>; ++n)
             where.component_steps[n] = from.array->components.steps[n] / size;
         if constexpr (std::is_array_v<typename facts::form>) where.components = from.array->components.count;
@@ -148,7 +151,8 @@ private:
     STENCIL_DETAIL_INLINE static auto read(const Reader& from, offset at, [[maybe_unused]] int component,
                                            std::integer_sequence<int, Dimensions...> /*dimensions*/) {
         [[maybe_unused]] constexpr dimensions dims = dimensions_of<typename facts::form>;
-        return from.template read<one_lane>(at, component / dims.count(Dimensions + 1) % dims.size[Dimensions]...);
+        return from.template read<typename Stage::lanes>(
+            at, component / dims.count(Dimensions + 1) % dims.size[Dimensions]...);
     }
 
     held copy_[std::size_t{copies}];

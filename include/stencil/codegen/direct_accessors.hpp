@@ -30,6 +30,7 @@ struct direct_accessor {
     template <class T>
     using variable = typename value<bool, shared>::template variable<T>;
 
+    checked_path<lanes>* path;
     typename shared::link fork;
     int slot;
     subscripts seen{};  ///< As the trace has them.
@@ -39,7 +40,7 @@ protected:
     STENCIL_DETAIL_INLINE bool is_missed([[maybe_unused]] offset at, [[maybe_unused]] bool any_level) const {
         if constexpr (Call::is_sampled)
             if (!Call::is_traced(slot, at, any_level, seen)) [[unlikely]] {
-                fork->note(lanes::broadcast(stray_access{stray::untraced, slot}.code()));
+                path->note(lanes::broadcast(stray_access{stray::untraced, slot}.code()));
                 return true;
             }
         return false;
@@ -108,8 +109,8 @@ private:
     template <class Index, int... Earlier>
     STENCIL_DETAIL_INLINE auto with(const Index& index, std::integer_sequence<int, Earlier...> /*earlier*/) const {
         reading_accessor<Call, Entry, Reader, Subscripts..., decltype(this->whole(index))> next{
-            {this->fork, this->slot, this->seen_with(index)},      from,        values, is_guarded,
-            {{item<Earlier>(component)}..., {this->whole(index)}}, indices_used};
+            {this->path, this->fork, this->slot, this->seen_with(index)}, from,        values, is_guarded,
+            {{item<Earlier>(component)}..., {this->whole(index)}},        indices_used};
         next.indices_used.join(index);
         return next;
     }
@@ -172,11 +173,10 @@ struct writing_accessor : direct_accessor<Call> {
     STENCIL_DETAIL_INLINE Value& operator()(int i = 0, int j = 0, [[maybe_unused]] const K& k = {}) const {
         offset at{i, j};
         if constexpr (plain<K>) at.k = static_cast<int>(k);
-        if constexpr (Call::shared::checks) {
+        if constexpr (Call::shared::checks)
             if (code != 0) [[unlikely]]
                 return stand_in();
-            if (this->is_missed(at, false)) return *spare;
-        }
+        if (this->is_missed(at, false)) return *spare;
         constexpr int components = dimensions_of<Form>.count();
         return cells[index(at.i, at.j, at.k) * components + component];
     }
@@ -188,7 +188,7 @@ struct writing_accessor : direct_accessor<Call> {
                         ? code
                         : stray_access{stray_after(stray::component, Taken), this->slot, asked}.code();
         if constexpr (number<Index> && Call::shared::checks) worst = greatest<int>(worst, lanes::at(given.stray, 0));
-        return {{this->fork, this->slot, this->seen_with(given)},
+        return {{this->path, this->fork, this->slot, this->seen_with(given)},
                 cells,
                 spare,
                 index,

@@ -34,8 +34,8 @@ class direct_call<Stage, std::integer_sequence<int, Slots...>, std::integer_sequ
     }
 
 public:
-    using shared = context<lanes, typename job::real, (lanes::count > 1 && typed::info.work.branches), typed::may_stray,
-                           keeps_shadows(), keeps_shadows() && typed::keeps_integers>;
+    using shared = context<lanes, typename job::real, (lanes::count > 1 && typed::info.work.branches),
+                           typed::info.has_open_reads(), keeps_shadows(), keeps_shadows() && typed::keeps_integers>;
     static constexpr bool is_sampled = typed::info.work.is_sampled;
     using values =
         read_values<greatest_of({int{sizeof(value<typename job::real, shared>)},
@@ -46,13 +46,13 @@ public:
     STENCIL_DETAIL_INLINE static void run(Stage& stage) {
         checked_path<lanes> path{{lanes::broadcast(true), false}, {}};
         if constexpr (shared::forks) {
-            const auto before = stage.outputs;
+            // Lanes that are done have their results, on which later paths do no harm.
             for (auto waiting = path.active;; path.active = waiting &= ~path.active, path.is_split = false) {
-                take_path(stage, before, path);
+                take_path(stage, path);
                 if (!path.is_split) break;
             }
         } else {
-            take_path(stage, stage.outputs, path);
+            take_path(stage, path);
         }
         stage.fault = path.fault;
     }
@@ -82,15 +82,14 @@ private:
                (slot_facts<job, own_slot>::flat | ((at.k == own.at.k) & (any_level == own.any_level)));
     }
 
-    template <class Outputs>
-    STENCIL_DETAIL_INLINE static void take_path(Stage& stage, const Outputs& before, checked_path<lanes>& path) {
+    STENCIL_DETAIL_INLINE static void take_path(Stage& stage, checked_path<lanes>& path) {
         typename shared::link fork{};
         if constexpr (shared::forks || shared::checks) fork = &path;
         variables own;
         values kept;  // NOLINT(*-member-init): each place is assigned before it is read.
-        (start<Points>(own, before, fork), ...);
+        (start<Points>(own, stage, fork), ...);
         ((item<Stage::template parameter<Slots>>(own).spare[0].fork = fork), ...);
-        call_functor<typename typed::functor>(accessor<Slots>(stage, own, kept, fork)...);
+        call_functor<typename typed::functor>(accessor<Slots>(stage, own, kept, path, fork)...);
         (finish<Points>(stage, own, path), ...);
         (settle<Slots>(own), ...);
     }
@@ -100,23 +99,24 @@ private:
 
     template <int Slot>
     STENCIL_DETAIL_INLINE static auto accessor([[maybe_unused]] Stage& stage, [[maybe_unused]] variables& all,
-                                               [[maybe_unused]] values& kept, typename shared::link fork) {
+                                               [[maybe_unused]] values& kept, checked_path<lanes>& path,
+                                               typename shared::link fork) {
         if constexpr (typed::template is_written<Slot>) {
             auto& own = item<Stage::template parameter<Slot>>(all);
-            return writer<Slot>{{fork, Slot}, own.at, own.spare, Stage::template index<Slot>()};
+            return writer<Slot>{{&path, fork, Slot}, own.at, own.spare, Stage::template index<Slot>()};
         } else {
             constexpr bool is_guarded = has_guards(typed::info, Slot);
-            const auto from = stage.frame.template indexed_reader<Slot>(stage.centre);
-            return reading_accessor<direct_call, entry<Slot>, std::remove_const_t<decltype(from)>>{
-                {fork, Slot}, from, &kept, is_guarded};
+            using reader = decltype(stage.frame.template indexed_reader<Slot>(stage.centre));
+            return reading_accessor<direct_call, entry<Slot>, reader>{
+                {&path, fork, Slot}, stage.frame.template indexed_reader<Slot>(stage.centre), &kept, is_guarded};
         }
     }
 
-    template <int Point, class Outputs, class Facts = typename Stage::template point_facts<Point>>
-    STENCIL_DETAIL_INLINE static void start(variables& all, const Outputs& before, typename shared::link fork) {
+    template <int Point, class Facts = typename Stage::template point_facts<Point>>
+    STENCIL_DETAIL_INLINE static void start(variables& all, Stage& stage, typename shared::link fork) {
         constexpr int parameter = Stage::template parameter<Facts::slot>;
         auto& own = item<parameter>(all).at[Facts::place];
-        own.data = item<parameter>(before).at[Facts::place];
+        own.data = stage.template output<Facts::slot>()[Facts::place];
         own.fork = fork;
     }
 

@@ -45,6 +45,7 @@ template <class Job, class Body, class Lanes, class Site, int... Cells, int... C
 class evaluation<Job, Body, Lanes, Site, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Calls...>> {
     template <int Cell>
     using facts_of = cell_facts<Job, Body, Cell>;
+    static constexpr bool in_place = frame<Job, Body, Lanes, Site>::in_place;
 
 public:
     /// What many evaluations have given to the reductions.
@@ -60,7 +61,7 @@ public:
 
     /// Loads and computes at `point`, and in the further lanes at the points that follow it in i.
     STENCIL_DETAIL_INLINE evaluation(const Site& where, position point) : frame_(where, point) {
-        (load<Cells>(), ...);
+        if constexpr (!in_place) (load<Cells>(), ...);
         (call<Calls>(), ...);
     }
 
@@ -68,7 +69,7 @@ public:
     template <class Store>
     STENCIL_DETAIL_INLINE void store_with([[maybe_unused]] Store&& way, [[maybe_unused]] totals& sums) {
         report({0, Lanes::count});
-        (store<Cells>(way, sums), ...);
+        if constexpr (!in_place) (store<Cells>(way, sums), ...);
     }
 
     STENCIL_DETAIL_INLINE void store(totals& sums) { store_with(plain_store{}, sums); }
@@ -169,17 +170,23 @@ private:
 template <class Planned, int First, int Last>
 inline constexpr auto pieces = pieces_of<2 * (Last - First)>(Planned::value, First, Last);
 
-/// Evaluates and stores the points of one level, one at a time. It suits any strides.
+/// Evaluates and stores the points of one level, one at a time.  With `one_lane` it suits any strides.
 template <class Job, class Body, class Lane = one_lane>
 STENCIL_DETAIL_INLINE void evaluate_singly(const site& where, span points, span rows, index_t k) {
     if (points.size() <= 0) return;
     typename evaluation<Job, Body, Lane>::totals sums;
-    // One loop for the whole plane: rows of one point cost no more than others, and the compiler makes one copy.
-    for (index_t i = points.lower, j = rows.lower; j < rows.upper;) {
-        evaluation<Job, Body, Lane>(where, {i, j, k}).store(sums);
-        if (++i == points.upper) {
-            i = points.lower;
-            ++j;
+    if constexpr (Lane::is_contiguous) {
+        for (index_t j = rows.lower; j < rows.upper; ++j)
+            for (index_t i = points.lower; i < points.upper; ++i)
+                evaluation<Job, Body, Lane>(where, {i, j, k}).store(sums);
+    } else {
+        // One loop for the whole plane: rows of one point cost no more than others, and the compiler makes one copy.
+        for (index_t i = points.lower, j = rows.lower; j < rows.upper;) {
+            evaluation<Job, Body, Lane>(where, {i, j, k}).store(sums);
+            if (++i == points.upper) {
+                i = points.lower;
+                ++j;
+            }
         }
     }
     sums.flush(where);

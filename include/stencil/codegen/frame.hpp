@@ -34,6 +34,15 @@ STENCIL_FN index_t component_shift([[maybe_unused]] const auto& array, [[maybe_u
     }
 }
 
+/// Whether a body is one call of a declared functor, which may as well work on the fields themselves.
+template <class Body>
+constexpr bool can_work_in_place(const plan& p, const Body& body, int loop) {
+    if (body.calls.size != 1 || !p.code.stages[body.calls[0].stage].is_declared || p.loops[loop].guarded) return false;
+    for (const cell& each : body.cells)
+        if (!each.stored || p.code.slots[body.ports[each.port].slot].kind != slot_kind::argument) return false;
+    return true;
+}
+
 /// Cells that nothing touches cost nothing, as the compiler drops them.
 template <class Job, class Body, class Lanes, class Site, class Ports = indices<Body::value.ports.size>>
 struct frame;
@@ -44,6 +53,10 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
     using body = Body;
     using lanes = Lanes;
     using site_type = Site;
+    /// The cells are then not used. A bool in memory may be any byte.
+    static constexpr bool in_place = std::is_same_v<Lanes, contiguous_lane> && !Body::is_boundary &&
+                                     (Job::array_sizes & 1) == 0 &&
+                                     can_work_in_place(Job::planned::value, Body::value, Body::loop);
     template <int Port>
     using port = port_facts<Job, Body, Port>;
     template <int Slot>
@@ -77,9 +90,8 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
         } else if constexpr (is_array_entry<entry>) {
             // A vector is used only where all its loads stay within the arrays.
             constexpr bool clips = Body::is_boundary && !facts::temporary && Lanes::count == 1;
-            const auto array = where.template array<Slot>();
-            using kind = array_kind<std::remove_const_t<decltype(array)>, facts::depth, facts::has_rows, clips,
-                                    typename facts::form>;
+            auto array = where.template array<Slot>();
+            using kind = array_kind<decltype(array), facts::depth, facts::has_rows, clips, typename facts::form>;
             return memory_reader<type, kind>{array, point, centre};
         } else if constexpr (is_number_entry<entry>) {
             return number_reader<entry>{where.template bits<Slot>()};
@@ -109,7 +121,8 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
 
     /// A slot that the functor never uses has no port.
     template <int Slot>
-    static constexpr bool is_held = port_of<Slot> >= 0 && Body::value.ports[greatest(port_of<Slot>, 0)].held;
+    static constexpr bool is_held =
+        !in_place && port_of<Slot> >= 0 && Body::value.ports[greatest(port_of<Slot>, 0)].held;
 };
 
 }  // namespace stencil::detail

@@ -26,7 +26,7 @@ struct graph_source {
         if constexpr (Stage::typed::template is_written<Facts::slot>) {
             return L::template convert<T, typename Facts::element>(output<Facts>());
         } else {
-            const auto from = stage.frame.template reader<Facts::slot>(stage.centre);
+            auto from = stage.frame.template reader<Facts::slot>(stage.centre);
             using type = typename decltype(from)::type;
             if constexpr (Facts::rank == 0 && std::is_same_v<T, type>)
                 return from.template read<L>({Facts::i, Facts::j, Facts::k});

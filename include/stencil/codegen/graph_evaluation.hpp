@@ -84,16 +84,19 @@ class graph_evaluation {
     using mask = typename Lanes::template of<bool>;
 
 public:
-    // NOLINTNEXTLINE(*-member-init): a register is assigned before it is read, unless its block is skipped.
-    STENCIL_DETAIL_INLINE explicit graph_evaluation(Source& source) : source_(source) {
+    STENCIL_DETAIL_INLINE static void evaluate(Source source) {
+        graph_evaluation all(source);
         if constexpr (Code::value.blocks.size > 1) {
-            vectors_ = {};
-            scalars_ = {};
+            all.vectors_ = {};
+            all.scalars_ = {};
         }
-        run<0, false>(Lanes::broadcast(true), indices<Code::value.blocks[0].count>{});
+        all.run<0, false>(Lanes::broadcast(true), indices<Code::value.blocks[0].count>{});
     }
 
 private:
+    // NOLINTNEXTLINE(*-member-init): a register is assigned before it is read, unless its block is skipped.
+    STENCIL_DETAIL_INLINE explicit graph_evaluation(Source source) : source_(source) {}
+
     template <int N>
     static constexpr bool in_scalar = Lanes::count > 1 &&
                                       is_scalar(all_of(Code::value.nodes), N, sizeof(mask) / Lanes::count);
@@ -143,9 +146,29 @@ private:
     }
 
     template <int N, bool Guarded>
-        requires(N >= 0)
+        requires(N >= 0 && Code::value.lazy[N] >= 0)
+    STENCIL_DETAIL_INLINE void step(mask active) {
+        constexpr int own = Code::value.lazy[N];
+        waiting_[own] = active;
+        is_waiting_[own] = true;
+    }
+
+    /// Computes a lazy node, for all the lanes of its own block, unless that has been done.
+    template <int N>
+    STENCIL_DETAIL_INLINE void force() {
+        if constexpr (N >= 0) {
+            if constexpr (constexpr int own = Code::value.lazy[N]; own >= 0) {
+                if (is_waiting_[own]) step<N, true, true>(waiting_[own]);
+                is_waiting_[own] = false;
+            }
+        }
+    }
+
+    template <int N, bool Guarded, bool Forced = false>
+        requires(N >= 0 && (Forced || Code::value.lazy[N] < 0))
     STENCIL_DETAIL_INLINE void step([[maybe_unused]] mask active) {
         constexpr node x = Code::value.nodes[N];
+        if constexpr (Code::value.lazy_count > 0) force<x.a>(), force<x.b>(), force<x.c>();
         constexpr int own = Code::value.registers[N];
         using type = type_of<x.type>;
         using L = lanes_of<N>;
@@ -193,10 +216,18 @@ private:
         constexpr node x = Code::value.nodes[N];
         if constexpr (in_scalar<N>)
             return without_errno<Op>(operand<(Which == 0 ? x.a : x.b), L>()...);
-        else if constexpr (Op::cost < op::transcendental_cost)
-            return L::template compute<Op, T>(operand<(Which == 0 ? x.a : x.b), L>()...);
+        else if constexpr (std::is_same_v<Op, op::pow>)
+            return L::template guarded_power<T>(argument<(Which == 0 ? x.a : x.b), Op, T>(active)...);
         else
-            return L::template compute<Op, T>(harmless<Op, T, L>(active, operand<(Which == 0 ? x.a : x.b), L>())...);
+            return L::template compute<Op, T>(argument<(Which == 0 ? x.a : x.b), Op, T>(active)...);
+    }
+
+    template <int N, class Op, class T>
+    STENCIL_DETAIL_INLINE auto argument([[maybe_unused]] mask active) {
+        if constexpr (Op::cost < op::transcendental_cost || Code::value.nodes[N].varies == spread::call)
+            return operand<N, Lanes>();
+        else
+            return harmless<Op, T, Lanes>(active, operand<N, Lanes>());
     }
 
     /// An index that is the same in all lanes is one number.
@@ -242,9 +273,11 @@ private:
             return source_.template gather<x.point(), type_at<N>, L>(level<N>(), subscript<N, Dimensions>()...);
     }
 
-    Source& source_;
+    Source source_;
     graph_registers<Code, Lanes> vectors_;
     graph_registers<Code, one_lane> scalars_;
+    mask waiting_[std::size_t{greatest(Code::value.lazy_count, 1)}];
+    bool is_waiting_[std::size_t{greatest(Code::value.lazy_count, 1)}];
 };
 
 }  // namespace stencil::detail

@@ -14,7 +14,7 @@ namespace stencil::detail {
 template <class T, class Lanes, int Depth>
 STENCIL_FN std::uintptr_t address_of(const cursor* slot, const position& point, offset at, index_t shift) {
     const index_t k = Depth == 0 ? point.k + at.k : (point.k + at.k) & (Depth - 1);
-    const index_t step = Lanes::count == 1 ? slot->steps.i : index_t{sizeof(T)};
+    const index_t step = Lanes::is_contiguous ? index_t{sizeof(T)} : slot->steps.i;
     // Kept separate, so that the row is hoisted out of the loop and the offset in i becomes a displacement.
     const std::uintptr_t row = slot->address(0, point.j + at.j, k);
     return row + static_cast<std::uintptr_t>(point.i * step) + static_cast<std::uintptr_t>(at.i * step) +

@@ -14,6 +14,8 @@ struct one_lane {
     static constexpr int count = 1;
     /// The policy for one of its lanes.
     using single = one_lane;
+    /// Whether the points of a row lie side by side.
+    static constexpr bool is_contiguous = false;
     /// Its lanes hold nodes of a graph, or else it calls each functor itself in place of the functor's graph.
     static constexpr bool traces = false, calls_functors = false;
 
@@ -85,6 +87,10 @@ struct one_lane {
     STENCIL_DETAIL_INLINE static void store_some(auto address, T a, span lanes) {
         if (lanes.holds(0)) store<T>(address, a);
     }
+};
+
+struct contiguous_lane : one_lane {
+    static constexpr bool is_contiguous = true;
 };
 
 }  // namespace stencil::detail

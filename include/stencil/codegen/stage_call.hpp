@@ -27,6 +27,12 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
             return typed::has_graph();
     }
     static constexpr bool from_graph = takes_graph();
+    /// Without a graph, a comparison tells whether a costly functor has left its outputs alone, as physics does in
+    /// clear air. They then need no store.
+    static constexpr bool may_do_nothing =
+        !from_graph && !lanes::calls_functors && !Frame::in_place &&
+        (is_declared || (typed::info.work.branches && typed::info.work.cost > 2 * costly_arm)) &&
+        ((!Stage::template point_facts<Points>::temporary && !Stage::template point_facts<Points>::reduces) && ...);
 
 public:
     STENCIL_DETAIL_INLINE static void run(Frame& frame, offset centre) {
@@ -43,16 +49,20 @@ public:
         }
 
         Stage stage{frame, centre};
-        (fetch<Points>(stage), ...);
+        if constexpr (!Frame::in_place) (fetch<Points>(stage), ...);
         if constexpr (is_declared) {
             call_declared(stage, typename Stage::slots{}, indices<int{Stage::slots::size()}>{});
         } else if constexpr (from_graph) {
-            graph_source<Stage> source{stage};
-            const graph_evaluation<typename typed::code, lanes, graph_source<Stage>> done(source);
+            graph_evaluation<typename typed::code, lanes, graph_source<Stage>>::evaluate({stage});
         } else {
             direct_call<Stage>::run(stage);
         }
-        (commit<Points>(stage, own), ...);
+        if constexpr (may_do_nothing) {
+            const bool is_same =
+                !lanes::any(static_cast<typename lanes::template of<bool>>((changed_bits<Points>(stage) | ...)));
+            for (bool& each : stage.is_skipped) each = is_same;
+        }
+        if constexpr (!Frame::in_place) (commit<Points>(stage, own), ...);
         if constexpr (typed::may_stray) pass_on_fault(stage);
     }
 
@@ -69,6 +79,21 @@ private:
             stage.template output<Facts::slot>()[Facts::place] = lanes::broadcast(Facts::entry::identity());
         else if constexpr (!Facts::plain)
             stage.template output<Facts::slot>()[Facts::place] = cell<Facts>(stage);
+    }
+
+    /// Not zero in the lanes of an output that differ from its cell in any bit.
+    template <int Point, class Facts = typename Stage::template point_facts<Point>>
+    STENCIL_DETAIL_INLINE static auto changed_bits(Stage& stage) {
+        using type = std::conditional_t<std::is_floating_point_v<typename Facts::element>,
+                                        type_of<sizeof(typename Facts::element) == 4 ? scalar::i32 : scalar::i64>,
+                                        typename Facts::element>;
+        using bits = typename lanes::template of<type>;
+        const auto changed = __builtin_bit_cast(bits, stage.template output<Facts::slot>()[Facts::place]) ^
+                             __builtin_bit_cast(bits, cell<Facts>(stage));
+        if constexpr (lanes::count == 1)
+            return static_cast<std::uint64_t>(changed);
+        else
+            return __builtin_convertvector(changed, typename lanes::mask);
     }
 
     template <int Point, class Facts = typename Stage::template point_facts<Point>>

@@ -102,6 +102,13 @@ struct tracing_lane {
                                   : cannot_tell_which_way_this_branch_goes_so_use_stencil_select();
     }
 
+    /// For a copy of a bound integer that is assigned floating point. C++ would truncate that, which a user may mean
+    /// among bound numbers, but not with a value from a field.
+    static constexpr void note_fraction(const symbol& variable, const symbol& given) {
+        if (given.owner == nullptr || given.owner->built.nodes[given.node].varies == spread::call)
+            variable.owner->notes.assigns_bound_integer = true;
+    }
+
     /// Lists a double that becomes a float, if the host can work it out before the run.
     static constexpr void note_narrowed(const symbol& exact) {
         if (exact.owner == nullptr) return;

@@ -220,8 +220,7 @@ private:
             shadow.kind = given == origin::natural ? given : origin::whole;
             return;
         }
-        if constexpr (lanes::traces)
-            if (shadow.is_integer()) data.owner->notes.assigns_bound_integer = true;
+
         if (std::is_same_v<T, float> && (given != origin::field || !std::is_same_v<Other, value>))
             keep_double(other);
         else
@@ -235,6 +234,8 @@ private:
             given = data_as<T, lanes>(other);
         } else if constexpr (shadowed) {
             given = data_as<T, lanes, false>(other);
+            if constexpr (lanes::traces)
+                if (shadow.is_integer() && origin_of(other) > origin::whole) lanes::note_fraction(data, given);
             assign_shadow(other);
         }
         if constexpr (lanes::traces)

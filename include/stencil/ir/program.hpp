@@ -34,7 +34,8 @@ struct stage_info {
     given_bound from{}, to{};
     plane_limits plane{};
     bool in_region = false;  ///< `plane` limits it.
-    bool by_lane = false;    ///< It must be called for one point at a time.
+    bool is_declared = false;
+    bool by_lane = false;  ///< It must be called for one point at a time.
     workload work{};
     slice<const access> accesses{};
     slice<const position_test> tests{};  ///< Those that the `guards` of its accesses count.
@@ -45,12 +46,14 @@ struct stage_info {
     constexpr levels interval() const { return levels_between(lower, upper); }
     /// Whether its levels vary from run to run.
     constexpr bool varies() const { return from.slot >= 0 || to.slot >= 0; }
-    /// Whether it may come upon an index, or a point, that is out of range.
-    constexpr bool may_stray() const {
+    /// Whether it has a read that may leave its array, if only where the value is not used.
+    constexpr bool has_open_reads() const {
         for (const access& a : accesses)
             if (a.any_level || a.any_component || a.guards != 0) return true;
-        return by_lane || work.is_sampled;
+        return false;
     }
+    /// Whether it may come upon an index, or a point, that is out of range.
+    constexpr bool may_stray() const { return has_open_reads() || by_lane || work.is_sampled; }
     /// Whether it stays out of the middle of the plane.
     constexpr bool on_boundary() const {
         return !plane_limits::spans_middle(plane.i) || !plane_limits::spans_middle(plane.j);

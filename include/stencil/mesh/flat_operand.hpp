@@ -121,7 +121,7 @@ struct base_operand : operand_base {
     template <class S>
     using cells = gathered<Mode, Form, S, entries>;
     template <class S>
-    using alone = setting<one_lane, typename S::real, false, typename S::thread>;
+    using alone = setting<one_lane, typename S::real, method::values, typename S::thread>;
 
     template <class S>
     struct state {

@@ -173,9 +173,7 @@ private:
         (operands.gather(states, cells, at), ...);
         if constexpr (S::from_graph) {
             using code = typename loop_trace<Functor, typename S::real, Operands...>::code;
-            using source = cell_source<code, lanes, cells_of<Operands>...>;
-            source own{{{&cells}...}};
-            const graph_evaluation<code, lanes, source> done(own);
+            graph_evaluation<code, lanes, cell_source<code, lanes, cells_of<Operands>...>>::evaluate({{{&cells}...}});
         } else {
             Functor{}(Operands::accessor_for(states, cells)...);
             int fault = 0;
@@ -231,8 +229,10 @@ struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Oper
     static constexpr bool takes_vectors() {
         if constexpr (is_plain || Extruded || (Operands::needs_turns || ...))
             return Extruded && !is_plain;
+        else if constexpr ((Operands::moved_singly + ...) == 0)
+            return true;
         else
-            return (Operands::moved_singly + ...) == 0 || trace::cost() > 5 * (Operands::moved_singly + ...);
+            return trace::cost() > 5 * (Operands::moved_singly + ...);
     }
 
     element_list all;
@@ -245,8 +245,9 @@ struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Oper
         if constexpr (!is_plain && std::is_same_v<Real, float> && (is_global<Operands> || ...)) {
             const record<global_or_nothing<Operands>...> globals{{{call.uses[N], data_place::host()}}...};
             if constexpr (trace::exists) {
-                narrowed_globals<Functor, typename trace::narrowed, decltype(globals)> source{globals};
-                const graph_evaluation<typename trace::narrowed, one_lane, decltype(source)> done(source);
+                using code = typename trace::narrowed;
+                graph_evaluation<code, one_lane, narrowed_globals<Functor, code, decltype(globals)>>::evaluate(
+                    {globals});
             } else {
                 (check_range<Functor>(item<N>(globals)), ...);
             }

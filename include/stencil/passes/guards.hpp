@@ -7,6 +7,8 @@ namespace stencil::detail {
 
 /// In additions. A cheaper arm costs less to compute than a branch costs when it is predicted wrongly.
 inline constexpr int costly_arm = 48;
+/// Within an arm of this cost, that risk is small beside the rest, and one division is worth a branch.
+inline constexpr int heavy_arm = 256;
 
 /// Nodes and inner blocks that are needed only where a condition has one value. The first block has no condition.
 struct guarded_block {
@@ -20,13 +22,16 @@ public:
     buffer<guarded_block> blocks;
     /// A node, or minus the number of a block. Constants and subscripts take no step.
     buffer<int> steps;
+    /// Of each node. A costly one that only some arms need waits until the first of those is taken.
+    buffer<bool> is_lazy;
 
-    constexpr explicit guard_placer(slice<const node> nodes) : nodes_(nodes), arm_of_(nodes.size, -1), arms_(1) {
+    constexpr explicit guard_placer(slice<const node> nodes)
+        : is_lazy(nodes.size), nodes_(nodes), arm_of_(nodes.size, -1), arms_(1) {
         find_arms();
         for (int n = 0; n < nodes.size; ++n)
             if (nodes.first[n].what != opcode::constant && nodes.first[n].what != opcode::subscript) steps.add(n);
         for (int n = 1; n < arms_.count; ++n)
-            if (arms_[n].cost >= costly_arm) gather(n);
+            if (is_costly(n)) gather(n);
         form_blocks();
     }
 
@@ -52,7 +57,8 @@ private:
             const node& x = nodes_.first[n];
             // What is the same at all points stays outside, where a compiler can take it out of the loop.
             const int own = arm_of_.items[n] = arm_of_.items[n] < 0 || x.varies == spread::call ? 0 : arm_of_.items[n];
-            arms_.items[own].cost += opcode_costs[static_cast<int>(x.what)];
+            const int cost = opcode_costs[static_cast<int>(x.what)];
+            if (cost < op::transcendental_cost || !defer(n, cost)) arms_.items[own].cost += cost;
             const bool chooses = x.what == opcode::select || x.what == opcode::logical_and;
             if (x.a >= 0) use(x.a, own);
             if (x.b >= 0) use(x.b, chooses || x.what == opcode::logical_or ? with(own, x.a, chooses) : own);
@@ -60,7 +66,30 @@ private:
         }
         for (int n = arms_.count - 1; n > 0; --n) arms_[arms_[n].parent].cost += arms_[n].cost;
         for (int& own : arm_of_)
-            while (own > 0 && arms_.items[own].cost < costly_arm) own = arms_.items[own].parent;
+            while (own > 0 && !is_costly(own)) own = arms_.items[own].parent;
+    }
+
+    /// Returns false unless each user of a node is in an arm within the node's own. Each of those arms then bears its
+    /// cost.
+    constexpr bool defer(int n, int cost) {
+        buffer<int> arms;
+        for (int user = n + 1; user < nodes_.size; ++user) {
+            const node& x = nodes_.first[user];
+            if (x.a != n && x.b != n && x.c != n) continue;
+            if (arm_of_[user] == arm_of_[n] || nodes_[n].varies != spread::point || x.what < opcode::convert)
+                return false;
+            arms.add(arm_of_[user]);
+        }
+        for (const int arm_of_user : arms)
+            if (!is_within(arm_of_user, arm_of_[n])) return false;
+        for (const int arm_of_user : arms) arms_[arm_of_user].cost += cost;
+        return is_lazy[n] = true;
+    }
+
+    constexpr bool is_costly(int own) const {
+        const arm& x = arms_.items[own];
+        return x.cost >= costly_arm ||
+               (x.cost > op::divide::cost && x.parent > 0 && arms_.items[x.parent].cost >= heavy_arm);
     }
 
     constexpr void use(int n, int within) {
@@ -103,10 +132,8 @@ private:
     constexpr void gather(int own) {
         int last = steps.count;
         while (!is_within(arm_of_[steps[last - 1]], own)) --last;
-        for (int first = 0; first < last;) {
-            while (!is_within(arm_of_[steps[first]], own)) ++first;
-            first = gather_some(own, first, last);
-        }
+        for (int first = 0; first < last;)
+            first = is_within(arm_of_[steps[first]], own) ? gather_some(own, first, last) : first + 1;
     }
 
     /// Sorts some steps into those that can come before the arm, the arm's, and the rest. Returns the first of those.

@@ -191,7 +191,7 @@ struct lowered_stage {
         }
         stage.plane = {range_of<I>, range_of<J>};
         stage.in_region = in_region;
-        stage.by_lane = declared<Functor>;
+        stage.by_lane = stage.is_declared = declared<Functor>;
         stage.work = trace_of<inspector>.work;
 
         K::apply(stage);

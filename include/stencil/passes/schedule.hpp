@@ -21,6 +21,8 @@ struct graph_schedule {
     list<guarded_block, Capacity> blocks;
     list<int, Capacity> steps;
     list<int, Capacity> registers;  ///< Of each node, its number among those of its type.
+    list<int, Capacity> lazy;       ///< Of each node, its number among the lazy ones, or -1.
+    int lazy_count = 0;
     int counts[scalar_types::size]{};
     int widest = 0;  ///< In bytes, of the values that differ among the lanes.
 
@@ -36,7 +38,9 @@ struct graph_schedule {
         for (node& x : all.built.nodes) {
             if (x.what == opcode::store && placed.blocks.count > 1) guard_store(x, closed.nodes, placed);
             if (x.varies == spread::point && x.what != opcode::subscript) widest = greatest(widest, size_of(x.type));
-            if (registers.size < Capacity) registers.add(counts[static_cast<int>(x.type) % scalar_types::size]++);
+            if (registers.size == Capacity) continue;
+            lazy.add(placed.is_lazy[registers.size] ? lazy_count++ : -1);
+            registers.add(counts[static_cast<int>(x.type) % scalar_types::size]++);
         }
         nodes.assign(closed.nodes);
         points.assign(closed.points);

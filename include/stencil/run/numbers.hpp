@@ -87,10 +87,8 @@ struct narrowing_check<Typed, std::integer_sequence<int, Slots...>> {
 
 template <class Typed>
 void check_narrowing([[maybe_unused]] const bound_slot* slots) {
-    if constexpr (Typed::narrows) {
-        narrowing_check<Typed> source{slots};
-        const graph_evaluation<typename narrowing_check<Typed>::code, one_lane, narrowing_check<Typed>> done(source);
-    }
+    if constexpr (Typed::narrows)
+        graph_evaluation<typename narrowing_check<Typed>::code, one_lane, narrowing_check<Typed>>::evaluate({slots});
 }
 
 }  // namespace stencil::detail

@@ -96,8 +96,8 @@ constexpr bool same_accesses(const auto& first, const auto& second) {
                first[n].any_level == second[n].any_level && first[n].indices.bits == second[n].indices.bits;
     return same;
 }
-static_assert(same_accesses(st::detail::trace_of<st::detail::tracer<in_turn<false>, 0, 1, 2>>.accesses,
-                            st::detail::trace_of<st::detail::tracer<in_turn<true>, 0, 1, 2>>.accesses));
+static_assert(same_accesses(st::detail::trace_of<st::detail::access_tracer<in_turn<false>, 0, 1, 2>>.accesses,
+                            st::detail::trace_of<st::detail::access_tracer<in_turn<true>, 0, 1, 2>>.accesses));
 
 }  // namespace
 

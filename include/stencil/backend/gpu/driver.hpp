@@ -15,7 +15,7 @@ template <class Struct, class Precision>
 void check_struct(members<Struct, Precision> /*entry*/, const plan& p, const invocation& call, int slot) {
     bool is_whole = false;
     for (const stage_info& stage : p.code.stages)
-        for (const access& a : stage.accesses) is_whole = is_whole || (stage.by_lane && a.slot == slot);
+        for (const access& a : stage.accesses) is_whole = is_whole || (stage.is_declared && a.slot == slot);
     const bound_slot& bound = call.slots[slot];
     if (is_whole)
         check_pointers(bound.name, *static_cast<const Struct*>(bound.find<bound_struct>()->address), call.place);

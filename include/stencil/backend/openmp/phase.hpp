@@ -154,7 +154,9 @@ private:
                 boundary_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i,
                                                                              area.points.j, k);
             } else if constexpr (singly) {
-                evaluate_singly<Job, body_of<planned, Loop, Start, 1>>(task, area.points.i, area.points.j, k);
+                evaluate_singly<Job, body_of<planned, Loop, Start, 1>,
+                                std::conditional_t<Lanes::is_contiguous, contiguous_lane, one_lane>>(
+                    task, area.points.i, area.points.j, k);
             } else {
                 if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);
                 constexpr int rows = paired ? 1 : rows_at_once(planned::value, Loop, planned::limits.repeated);

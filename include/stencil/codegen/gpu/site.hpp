@@ -151,7 +151,7 @@ STENCIL_FN device_element<Site, Slot> address_of(device_array<Site, Slot> array,
 }
 
 template <class Site, int Slot>
-STENCIL_DETAIL_INLINE const void* pointer_to(const device_element<Site, Slot>& element) {
+STENCIL_DETAIL_INLINE void* pointer_to(const device_element<Site, Slot>& element) {
     return element.address().at;
 }
 

@@ -188,7 +188,7 @@ STENCIL_DETAIL_SIMD Vector opaque(Vector a) {
     return a;
 }
 
-/// Whether any lane of a full-width mask is set.
+/// Whether any bit of a full-width vector is set.
 template <class Mask>
 STENCIL_DETAIL_SIMD bool any(Mask mask) {
 #if defined(__AVX512F__)

@@ -23,6 +23,7 @@ template <int Count, int Widest>
 struct simd_lanes {
     static constexpr int count = Count;
     using single = one_lane;
+    static constexpr bool is_contiguous = true;
     static constexpr bool traces = false, calls_functors = false;
 
     template <class T>
@@ -65,8 +66,8 @@ struct simd_lanes {
         if constexpr (std::is_same_v<T, bool>)
             return (condition & a) | (~condition & b);
         else
-            return __builtin_convertvector(condition, plain_vector<signed_of_size<sizeof(T)>>) != 0 ? isa::opaque(a)
-                                                                                                    : isa::opaque(b);
+            return __builtin_convertvector(condition, plain_vector<signed_of_size<sizeof(T)>>) < 0 ? isa::opaque(a)
+                                                                                                   : isa::opaque(b);
     }
 
     template <class To, class From>
@@ -120,6 +121,15 @@ struct simd_lanes {
         }
     }
 
+    /// For an arm whose condition mostly keeps zeros from the base, so that a test costs less than to mend them.
+    template <class T>
+    STENCIL_DETAIL_SIMD static of<T> guarded_power(of<T> base, of<T> exponent) {
+        if constexpr (requires { isa::native(op::pow{}, base, exponent); })
+            if (!any(__builtin_convertvector(base == 0, mask))) [[likely]]
+                return isa::native(op::pow{}, base, exponent);
+        return compute<op::pow, T>(base, exponent);
+    }
+
     STENCIL_DETAIL_SIMD static bool any(mask lanes) { return isa::any(lanes); }
 
     template <class T>
@@ -167,7 +177,7 @@ private:
     STENCIL_DETAIL_SIMD static of<T> power(of<T> base, of<T> exponent) {
         const mask gives_zero =
             __builtin_convertvector(((of<signed_of_size<sizeof(T)>>)base == 0) & (exponent > 0), mask);
-        if (!any(~gives_zero)) return base;
+
         return select<T>(gives_zero, base,
                          isa::native(op::pow{}, select<T>(gives_zero, broadcast(T{1}), base), exponent));
     }

@@ -5,6 +5,7 @@
 
 #include "stencil/ir/containers.hpp"
 #include "stencil/ir/hash.hpp"
+#include "stencil/language/extent.hpp"
 
 namespace stencil::detail {
 
@@ -46,12 +47,13 @@ struct path_search {
         return false;
     }
 
-    /// Guesses from the paths so far whether there are far more than `limit`. Each side that waits is taken to hold
-    /// as many as came after it, unless those were a mere chain.
-    constexpr bool seems_beyond(int paths, int limit) const {
+    /// After a few dozen paths, guesses whether there are far more than `limit`, from the `length` of the last path and
+    /// of the `longest`. Each side that waits is taken to hold as many as came after it, unless those were a mere
+    /// chain.
+    constexpr bool seems_beyond(int limit, int length, int longest) const {
         int waiting = 0;
-        while (waiting < forks.count && forks[waiting].side) ++waiting;
-        return paths >= 4 * (forks.count - waiting) && (waiting > 16 || paths << waiting > 2 * limit);
+        for (int n = 0; n < least(forks.count, length - 6); ++n) waiting += forks[n].side ? 1 : 0;
+        return length >= longest - 12 && (waiting > 16 || 64 << waiting > limit);
     }
 };
 

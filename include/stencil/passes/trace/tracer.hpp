@@ -23,7 +23,7 @@ struct trace_progress {
     workload work{};
     type_notes notes{};
     int stores = -1;  ///< Of the whole graph, once it is complete.
-    int links = 0;
+    int links = 0, most_forks = 0;
 };
 
 struct trace_view : trace_progress {
@@ -74,6 +74,7 @@ public:
     constexpr void end_path() {
         const path_work& own = path.work;
         const bool is_first = work.paths == 0;
+        most_forks = greatest(most_forks, own.forks);
         for (int n = 0; n < path.points.count; ++n)
             path.points.items[n].certain = path.is_assigned(n) && (path.points.items[n].certain || is_first);
         work = {work.paths + 1,
@@ -113,7 +114,8 @@ private:
             stores = all;
         } else if (work.paths >= max_paths || path.search.forks.count > 256 ||
                    links > (merges ? links_for_graph : links_for_paths) ||
-                   (work.paths % 32 == 0 && path.search.seems_beyond(work.paths, merges ? max_paths / 4 : max_paths))) {
+                   (work.paths % 32 == 0 &&
+                    path.search.seems_beyond(merges ? max_paths / 4 : max_paths, path.work.forks, most_forks))) {
             cover_instead();
         }
     }
