@@ -5,32 +5,71 @@
 
 #include "stencil/run/lists.hpp"
 #include "stencil/runtime/description.hpp"
+#include "stencil/runtime/graph_text.hpp"
 
 namespace stencil {
 namespace detail {
 
 /// What a slot moves for each point of the domain.
-template <class Table, class Name>
+template <class Table, class Name, class Entry>
 constexpr int bytes_of_slot() {
     using traits = traits_in<Table, Name>;
-    using entry = typename traits::template entry<typename Table::precision>;
+
     if constexpr (traits::along == axes::ijk)
-        return int{sizeof(element_of<entry>)} * greatest(dimensions_of<typename traits::form>.count(), 1);
+        return int{sizeof(element_of<Entry>)} * greatest(dimensions_of<typename traits::form>.count(), 1);
     else
         return 0;
 }
 
-template <class Lowered, class Backend, class Table, class... Stages, class... Names>
-std::string describe_plan(const Backend& backend, types<Stages...> /*stages*/, types<Names...> /*names*/) {
-    const char* const functors[] = {signature_with<typename Stages::functor>()...};
+template <class Lowered, class Backend, class Table, class... Names, class... Entries>
+std::string describe_plan(const Backend& backend, types<Names...> /*names*/, types<Entries...> /*entries*/) {
+    const char* const* const functors = functor_names<typename Lowered::stages>::value;
     const char* const slots[] = {argument_traits<Names>::text...};
-    const int bytes[] = {bytes_of_slot<Table, Names>()...};
+    const int bytes[] = {bytes_of_slot<Table, Names, Entries>()...};
     using own = executor<Backend>;
     return plan_in_words(planned<Lowered, own>::value, {functors, slots, bytes}, own::limits, own::name, backend.place,
-                         Table::has_lists ? group_size(own::limits, int{sizeof...(Stages)}) : 1);
+                         Table::has_lists ? group_size(own::limits, Lowered::stages::size) : 1);
 }
 
+template <class Typed, int... Slots>
+std::string describe_graph(const char* const* slots, std::integer_sequence<int, Slots...> /*parameters*/) {
+    std::string text = functor_in(signature_with<typename Typed::functor>()).append("\n");
+    if constexpr (Typed::has_graph()) {
+        const char* const names[] = {slots[Slots]...};
+        return text.append(graph_in_words(Typed::code::value.view(), names));
+    } else {
+        return text.append("  has no graph, so it is called itself\n");
+    }
+}
+
+template <class Bound, class... Names, int... Stages>
+std::string describe_graphs(types<Names...> /*names*/, std::integer_sequence<int, Stages...> /*stages*/) {
+    const char* const slots[] = {argument_traits<Names>::text...};
+    std::string text;
+    (text.append(describe_graph<typename Bound::template stage<Stages>>(
+         slots, typename Bound::template stage<Stages>::stage::slots{})),
+     ...);
+    return text;
+}
+
+struct graphs_t {};
+
 }  // namespace detail
+
+/// In place of a back end, has `describe` give the graphs.
+inline constexpr detail::graphs_t graphs{};
+
+/// The graph of each stage's functor, as text for a person: its operations with their types, and its guarded arms.
+/// Without bindings, every argument counts as a field of doubles. The wording may change between releases.
+template <detail::any_computation Computation, class... Bindings>
+[[nodiscard("describe returns the text; print it")]] std::string describe(detail::graphs_t /*graphs*/,
+                                                                          const Computation& /*computation*/,
+                                                                          const Bindings&... /*bindings*/) {
+    using arguments = typename Computation::arguments;
+    if constexpr (sizeof...(Bindings) > 0) detail::check_bindings<Computation, Bindings...>(arguments{});
+    using bound = detail::bound_program<Computation, detail::binding_table<Bindings...>>;
+    return detail::describe_graphs<bound>(arguments{}, detail::indices<bound::lowered::stages::size>{});
+}
 
 /// The plan, as text for a person: kernels, homes, k-caches, halos, and bytes and operations per point. Without
 /// bindings, every argument counts as a field of doubles. The wording may change between releases.
@@ -41,8 +80,9 @@ template <detail::any_backend Backend, detail::any_computation Computation, clas
     using arguments = typename Computation::arguments;
     if constexpr (sizeof...(Bindings) > 0) detail::check_bindings<Computation, Bindings...>(arguments{});
     using table = detail::binding_table<Bindings...>;
-    using lowered = typename detail::bound_program<Computation, table>::lowered;
-    return detail::describe_plan<lowered, Backend, table>(backend, typename lowered::stages{}, arguments{});
+    using bound = detail::bound_program<Computation, table>;
+    return detail::describe_plan<typename bound::lowered, Backend, table>(backend, arguments{},
+                                                                          typename bound::entries{});
 }
 
 }  // namespace stencil

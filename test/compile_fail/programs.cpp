@@ -53,6 +53,33 @@ struct low_bits {
     STENCIL_FN void operator()(auto result, auto u) const { result() = u() & 3; }
 };
 
+struct halve {
+    STENCIL_FN void operator()(auto result, auto n) const { result() = (n() + 1) / 2; }
+};
+
+struct column {
+    int levels = 5;
+};
+struct halve_member {
+    STENCIL_FN void operator()(auto result, auto p) const { result() = p(&column::levels) / 2; }
+};
+
+struct halve_in_scalar_code : halve {
+    static constexpr st::declaration accessors[] = {{st::intent::out}, {}};
+};
+
+struct scale_copy {
+    STENCIL_FN void operator()(auto result, auto n) const {
+        auto part = n();
+        part *= 0.5;
+        result() = part;
+    }
+};
+
+struct in_floats {
+    STENCIL_FN void operator()(st::out_accessor<float> result) const { result() = 1; }
+};
+
 struct unmarked {
     void operator()(auto result, auto u) const { result() = u(); }
 };
@@ -157,6 +184,21 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     only(uncalled{}, out, in);
 #elif defined(BITS_OF_A_DOUBLE)                      // says bitwise | stencil::cast
     st::run(cpu, only(low_bits{}, out, in), out = f, in = 7);
+#elif defined(BOUND_INTEGER_DIVIDED)                 // says halve | stencil::cast<int>(n()) / 2 | n() / 2.0
+    st::run(st::backend::reference{}, only(halve{}, out, in), out = f, in = 5);
+#elif defined(INTEGER_MEMBER_DIVIDED)                // says halve_member | drop the remainder
+    st::run(cpu, only(halve_member{}, out, in), out = f, in = column{});
+#elif defined(BOUND_INTEGER_DIVIDED_IN_SCALAR_CODE)  // says drop the remainder
+    st::run(cpu, only(halve_in_scalar_code{}, out, in), out = f, in = 5);
+#elif defined(BOUND_INTEGER_GIVEN_A_FRACTION)        // says scale_copy | To truncate it | keep the fraction
+    st::run(cpu, only(scale_copy{}, out, in), out = f, in = 5);
+#elif defined(TEMPORARY_MIGHT_TRUNCATE)              // says halve_in_scalar_code | names no type
+    st::field<int> whole;
+    st::run(cpu, in_parallel(stage(halve_in_scalar_code{}, t, in), stage(copy{}, out, t)), out = whole, in = 5);
+#elif defined(TYPED_OUTPUT_OF_ANOTHER_TYPE)          // says in_floats | own element type
+    st::run(cpu, only(in_floats{}, out), out = f);
+#elif defined(CALLEE_WITH_CAPTURES)                  // says without captures
+    only([](auto result, auto u) { result() = st::call([&](auto x) { x() = u(); }, u); }, out, in);
 #elif defined(MISSING_BINDING)                       // says "in" | missing binding | Add name = field
     st::run(cpu, copying, out = f);
 #elif defined(UNKNOWN_BINDING)                       // says "a" | unknown argument | Remove it
@@ -189,7 +231,7 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     stage(stateful{2}, out, in);
 #elif defined(FUNCTOR_NOT_CONSTEXPR)                 // says unmarked | STENCIL_FN
     only(unmarked{}, out, in);
-#elif defined(LOOP_THAT_DEPENDS_ON_DATA)             // says converge | constant bounds | declare its accessors
+#elif defined(LOOP_THAT_DEPENDS_ON_DATA)             // says converge | constant bound | typed accessors
     only(converge{}, out, in);
 #elif defined(TEMPORARY_READ_OUTSIDE_REGION)         // says copy_from | "t" | outside the regions
     in_parallel(stage(copy{}, t, in).on(st::interval_i<0, 1>), stage(copy_from<-1>{}, out, t).on(st::interval_i<0, 1>));

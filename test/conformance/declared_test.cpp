@@ -1,7 +1,9 @@
 // Functors that declare their accessors, and are not traced.
+#include <algorithm>
 #include <cmath>
 
 #include "support/helpers.hpp"
+#include "support/many_stages.hpp"
 #include "support/trial.hpp"
 #include "support/vocabulary.hpp"
 
@@ -85,20 +87,86 @@ TEST_CASE("a declared recurrence may start a temporary") {
         stage(copy{}, t, in).on(first_level), stage(running_mean{}, t, in).on(above_first), stage(copy{}, out, t))));
 }
 
-TEST_CASE("the reference back end holds a functor to its declaration") {
-    constexpr st::backend::reference checked{};
+TEST_CASE_TEMPLATE("a functor is held to its declaration", Backend, ALL_BACKENDS) {
     const st::field<double> u({9, 2, 3}, {2});
     auto result = test::random_field(u.size(), {}, 1);
-    CHECK_REFUSED(st::run(checked, only(reaches_too_far{}, out, in), out = result, in = u),
+    CHECK_REFUSED(st::run(Backend{}, only(reaches_too_far{}, out, in), out = result, in = u),
                   "reaches_too_far reaches 'in' at an offset of -2 in i, but declares -1 to 1");
     CHECK_REFUSED(
-        st::run(checked, st::computation(st::backward(stage(drips_unannounced{}, a).on(above_first))), a = result),
+        st::run(Backend{}, st::computation(st::backward(stage(drips_unannounced{}, a).on(above_first))), a = result),
         "drips_unannounced writes 'a' at an offset of -1 in k");
 }
 
-TEST_CASE_TEMPLATE("the others keep it within its declaration", Backend, FAST_BACKENDS) {
-    auto u = test::random_field({9, 2, 3}, {1}, 1);
-    st::field<double> result(u.size());
-    st::run(Backend{}, only(reaches_too_far{}, out, in), out = result, in = u);
-    CHECK(test::mismatches(result, [&](auto i, auto j, auto k) { return u(i - 1, j, k); }) == 0);
+namespace {
+
+struct limits {
+    int rounds = 3;
+    double floor = 0.25;
+};
+
+struct typed {
+    STENCIL_FN void operator()(st::out_accessor<float> result, st::inout_accessor<int[2]> counts,
+                               st::in_accessor<double, st::extent{{-1, 1}}> u, st::in_accessor<int> n,
+                               st::in_accessor<limits> p) const {
+        const double& larger = std::max(u(-1), u(1));
+        double x = std::exp(larger);
+        for (int round = 0; x > p().floor && round < p(&limits::rounds); ++round) x /= 2;
+        result() = static_cast<float>(x);
+        counts[1]() += n() / 2;
+    }
+};
+
+/// It would search for ever, if what lies beyond the column were like its last level.
+struct search_upward {
+    STENCIL_FN void operator()(st::out_accessor<double> result, st::column_accessor<double> u) const {
+        int up = 0;
+        while (u(0, 0, up) > 0) ++up;
+        result() = up;
+    }
+};
+
+template <class Numbers>
+struct weighted_sum;
+template <int... N>
+struct weighted_sum<std::integer_sequence<int, N...>> {
+    template <int>
+    using input = st::in_accessor<double>;
+
+    STENCIL_FN void operator()(st::out_accessor<double> result, input<N>... u) const { result() = (... + (N * u())); }
+};
+
+template <class Backend, int... N>
+void sum_many(std::integer_sequence<int, N...> numbers) {
+    st::field<double> u({9}), result({9});
+    u.fill(2);
+    st::run(Backend{}, only(weighted_sum<decltype(numbers)>{}, out, many::name<4 * N>...), out = result,
+            (many::name<4 * N> = u)...);
+    CHECK(test::mismatches(result, test::everywhere(2 * (... + N))) == 0);
 }
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("typed accessors give their own types", Backend, ALL_BACKENDS) {
+    constexpr auto program = only(typed{}, out, a, in, b, c);
+    static_assert(st::extent_of(program, in) == st::extent{{-1, 1}} && st::intent_of(program, out) == intent::out);
+    const auto u = test::random_field<float>({9, 2}, {1}, 1);
+    st::field<float> result(u.size());
+    st::field<int[2]> counts(u.size());
+    st::run(Backend{}, program, out = result, a = counts, in = u, b = 5, c = limits{1, 0});
+    CHECK(test::mismatches(
+              result, [&](auto i, auto j, auto) { return std::exp(std::max(u(i - 1, j), u(i + 1, j))) / 2; }, 1e-6) ==
+          0);
+    CHECK(counts[0](8, 1) + 10 * counts[1](8, 1) == 20);
+}
+
+TEST_CASE_TEMPLATE("a search that leaves its column ends, and is an error", Backend, ALL_BACKENDS) {
+    st::field<double> u({9, 1, 4}), result(u.size());
+    test::set(u, [](auto, auto, auto k) { return 3 - k; });
+    st::run(Backend{}, only(search_upward{}, out, in), out = result, in = u);
+    CHECK(test::mismatches(result, u) == 0);
+    u.fill(1);
+    CHECK_REFUSED(st::run(Backend{}, only(search_upward{}, out, in), out = result, in = u),
+                  "asks for level 4 of 'in', which has 0 to 3");
+}
+
+TEST_CASE_TEMPLATE("sixty typed accessors", Backend, FAST_BACKENDS) { sum_many<Backend>(st::detail::indices<59>{}); }

@@ -128,15 +128,10 @@ TEST_CASE_TEMPLATE("a lookup table", Backend, ALL_BACKENDS) {
     CHECK(test::mismatches(result, [&](auto i, auto j, auto k) { return index(i, j, k) * index(i, j, k); }) == 0);
 
     index(3, 1, 1) = 100;
-    if constexpr (std::is_same_v<Backend, st::backend::reference>) {
-        CHECK_REFUSED(st::run(Backend{}, program, out = result, a = table, b = index),
-                      "asks for component 100 of 'a', which has 0 to 99");
-    } else {
-        index(4, 1, 1) = -2000000000;
-        st::run(Backend{}, program, out = result, a = table, b = index);
-        CHECK(result(3, 1, 1) == 99 * 99);
-        CHECK(result(4, 1, 1) == 0);
-    }
+    CHECK_REFUSED(st::run(Backend{}, program, out = result, a = table, b = index),
+                  "asks for component 100 of 'a', which has 0 to 99");
+    index(3, 1, 1) = -2000000000;
+    CHECK_REFUSED(st::run(Backend{}, program, out = result, a = table, b = index), "component -32767 or less");
 }
 
 TEST_CASE_TEMPLATE("a list of any length goes through one computation", Backend, ALL_BACKENDS) {

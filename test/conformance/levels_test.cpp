@@ -52,7 +52,8 @@ TEST_CASE_TEMPLATE("a level is asked for only on the path that a point takes", B
     CHECK(test::mismatches(result, [&](auto i, auto j, auto k) { return k < 2 ? 0 : u(i, j, k / 2); }) == 0);
 }
 
-TEST_CASE_TEMPLATE("an offset that leaves the column touches nothing outside the field", Backend, ALL_BACKENDS) {
+TEST_CASE_TEMPLATE("an offset that leaves the column is an error, and touches nothing outside the field", Backend,
+                   ALL_BACKENDS) {
     constexpr auto program = only(displaced{}, out, in, a);
     constexpr st::shape size{21, 2, 5};
     std::vector<double> exact(std::size_t{21} * 2 * 5);
@@ -60,9 +61,7 @@ TEST_CASE_TEMPLATE("an offset that leaves the column touches nothing outside the
     test::randomise(u, 1);
     st::field<long> shift(size);
     st::field<double> result(size);
-    const auto moved = [&](index_t i, index_t j, index_t k) {
-        return u(i, j, k + std::clamp(shift(i, j, k), -k, 4 - k));
-    };
+    const auto moved = [&](index_t i, index_t j, index_t k) { return u(i, j, k + shift(i, j, k)); };
     test::set(shift, [](auto i, auto j, auto k) { return (i + j) % 5 - k; });
     st::run(Backend{}, program, out = result, in = u, a = shift);
     CHECK(test::mismatches(result, moved) == 0);
@@ -70,12 +69,7 @@ TEST_CASE_TEMPLATE("an offset that leaves the column touches nothing outside the
     using limits = std::numeric_limits<long>;
     for (const long stray : {3L, -3L, 1L << 33, limits::max(), limits::min()}) {
         shift(17, 1, 2) = stray;
-        if constexpr (std::is_same_v<Backend, st::backend::reference>) {
-            CHECK_REFUSED(st::run(Backend{}, program, out = result, in = u, a = shift), "of 'in', which has 0 to 4");
-        } else {
-            st::run(Backend{}, program, out = result, in = u, a = shift);
-            CHECK(test::mismatches(result, moved) == 0);
-        }
+        CHECK_REFUSED(st::run(Backend{}, program, out = result, in = u, a = shift), "of 'in', which has 0 to 4");
     }
 }
 

@@ -11,41 +11,42 @@ namespace stencil::detail {
 /// How a functor with a list of declarations sees a bound number. Nothing can follow what it does with one, so a double
 /// stays a double.
 template <class Entry, class Stored = typename Entry::stored>
-using declared_number =
+using listed_number =
     std::conditional_t<has_bound_integer<Entry>, bound_integer,
                        std::conditional_t<std::is_same_v<Stored, double>, double, typename Entry::type>>;
 
 template <class Precision>
-struct declared_members {
+struct listed_members {
     template <class Member>
     struct entry : std::type_identity<Member> {};
     template <plain Member>
-    struct entry<Member> : std::type_identity<declared_number<entry_for<Precision, Member>>> {};
+    struct entry<Member> : std::type_identity<listed_number<entry_for<Precision, Member>>> {};
     template <class Member>
     using type = typename entry<Member>::type;
 };
 
 /// The accessor for one entry of a list of declarations.
-template <declaration Declared, class Entry, class Form, class Real>
+template <class Functor, declaration Declared, class Entry, class Form, class Real>
 struct listed_accessor {
     using element = element_of<Entry>;
     static constexpr bool is_input = Declared.intent == intent::in;
     using type =
         element_accessor<typename holding<Form, std::conditional_t<is_input, promoted_type<element>, element>>::type,
-                         Declared, std::conditional_t<is_input, stored_as<element>, element>, Real>;
+                         Declared, std::conditional_t<is_input, stored_as<element>, element>, Real, Functor>;
 };
-template <declaration Declared, class T, class Stored, class Form, class Real>
-struct listed_accessor<Declared, uniform<T, Stored>, Form, Real> {
-    using type = element_accessor<declared_number<uniform<T, Stored>>, Declared, Stored, Real>;
+template <class Functor, declaration Declared, class T, class Stored, class Form, class Real>
+struct listed_accessor<Functor, Declared, uniform<T, Stored>, Form, Real> {
+    using type = element_accessor<listed_number<uniform<T, Stored>>, Declared, Stored, Real, Functor>;
 };
-template <declaration Declared, class Struct, class Precision, class Form, class Real>
-struct listed_accessor<Declared, members<Struct, Precision>, Form, Real> {
-    using type = struct_accessor<Struct, declared_members<Precision>::template type, Real>;
+template <class Functor, declaration Declared, class Struct, class Precision, class Form, class Real>
+struct listed_accessor<Functor, Declared, members<Struct, Precision>, Form, Real> {
+    using type = struct_accessor<Struct, listed_members<Precision>::template type, Real>;
 };
 
 template <class Job, class Functor, int Parameter, int Slot>
-struct declared_accessor : listed_accessor<declarations_of<Functor>[Parameter], typename Job::template entry<Slot>,
-                                           typename slot_facts<Job, Slot>::form, typename Job::real> {};
+struct declared_accessor
+    : listed_accessor<Functor, declarations_of<Functor>[Parameter], typename Job::template entry<Slot>,
+                      typename slot_facts<Job, Slot>::form, typename Job::real> {};
 template <class Job, has_typed_accessors Functor, int Parameter, int Slot>
 struct declared_accessor<Job, Functor, Parameter, Slot> {
     using type = typename accessor_types<Functor>::template at<Parameter>;

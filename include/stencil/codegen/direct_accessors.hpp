@@ -93,6 +93,11 @@ struct reading_accessor : direct_accessor<Call> {
     }
 
     template <class Owner, class Member>
+    STENCIL_DETAIL_INLINE auto operator()(Member Owner::* /*member*/) const {
+        refuse::not_that_struct<Owner, Member>();
+    }
+    template <class Owner, class Member>
+        requires has_member<Entry, Owner, Member>
     STENCIL_DETAIL_INLINE const auto& operator()(Member Owner::* member) const {
         using entry = member_entry<Entry, Owner, Member>;
         using stored = typename entry::stored;

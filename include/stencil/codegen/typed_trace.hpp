@@ -60,14 +60,15 @@ using value_for =
                              std::conditional_t<Written, element_of<Entry>, promoted_type<element_of<Entry>>>>,
           Context>;
 
-/// How a functor sees a member, as the entry of a bound number. Refuses what is not one.
+/// How a functor sees a member, as the entry of a bound number.
 template <class Entry, class Owner, class Member>
-struct member_entry {
-    static constexpr auto refused = (refuse::not_that_struct<Owner, Member>(), 0);
-};
+struct member_entry {};
 template <class Struct, class Precision, class Owner, class Member>
     requires(std::is_base_of_v<Owner, Struct> && plain<std::remove_cv_t<Member>>)
 struct member_entry<members<Struct, Precision>, Owner, Member> : entry_for<Precision, Member> {};
+
+template <class Entry, class Owner, class Member>
+concept has_member = requires { typename member_entry<Entry, Owner, Member>::type; };
 
 template <class Context, class Entry, bool Written>
 struct tracing_accessor {
@@ -101,6 +102,11 @@ struct tracing_accessor {
     }
 
     template <class Owner, class Member>
+    constexpr auto operator()(Member Owner::* /*member*/) const {
+        refuse::not_that_struct<Owner, Member>();
+    }
+    template <class Owner, class Member>
+        requires has_member<Entry, Owner, Member>
     constexpr decltype(auto) operator()(Member Owner::* member) const {
         using entry = member_entry<Entry, Owner, Member>;
         using type = decltype(+Member{});

@@ -47,9 +47,9 @@ STENCIL_DETAIL_REFUSAL(untraceable,
 STENCIL_DETAIL_REFUSAL(bad_declaration,
                        "this functor's accessors must hold one declaration for each argument of the stage, with no "
                        "lower offset above an upper one, and any_level only on inputs with no extent in k.")
-STENCIL_DETAIL_REFUSAL(
-    level_not_declared,
-    "this functor uses stencil::level on an accessor whose declaration does not allow it. Set any_level = true.")
+STENCIL_DETAIL_REFUSAL(level_not_declared,
+                       "this functor uses stencil::level on an accessor whose declaration does not allow it. Use a "
+                       "column_accessor, or set any_level = true.")
 STENCIL_DETAIL_REFUSAL(
     plain_variable,
     "a variable of a built-in type cannot hold what an accessor gives. Declare it with auto and "

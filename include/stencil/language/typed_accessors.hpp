@@ -32,7 +32,8 @@ struct element_layout {
 };
 
 /// `T` may have data dimensions. Its elements lie in memory as `Held`s, and `Real` is the type that `call` returns.
-template <class T, declaration Declared, class Held, class Real, int Taken = 0>
+/// `Functor` is for messages.
+template <class T, declaration Declared, class Held, class Real, class Functor = void, int Taken = 0>
 class element_accessor {
     using element = element_in<T>;
     static constexpr bool is_input = Declared.intent == intent::in;
@@ -51,7 +52,7 @@ public:
 
     /// The element at an offset. One that is not declared makes the call throw `error`.
     STENCIL_FN result operator()(index_t i = 0, index_t j = 0, index_t k = 0) const {
-        if constexpr (Taken != std::rank_v<T>) refuse::wrong_components<T>();
+        if constexpr (Taken != std::rank_v<T>) refuse::wrong_components<Functor>();
         constexpr extent reach = reach_of(Declared);
         const span levels = Declared.any_level ? where_.levels : span{reach.k.lower, reach.k.upper + 1};
         int code = code_;
@@ -72,7 +73,7 @@ public:
 
     template <class Index>
     STENCIL_FN result operator()(index_t i, index_t j, const absolute_level<Index>& k) const {
-        if constexpr (!Declared.any_level) refuse::level_not_declared<T>();
+        if constexpr (!Declared.any_level) refuse::level_not_declared<Functor>();
         if constexpr (operand<Index>)
             return (*this)(i, j, clamped(stencil::cast<index_t>(k.index), -max_index, max_index) - where_.own_level);
         else
@@ -80,15 +81,15 @@ public:
     }
 
     template <operand Index>
-    STENCIL_FN element_accessor<T, Declared, Held, Real, Taken + 1> operator[](Index given) const {
+    STENCIL_FN element_accessor<T, Declared, Held, Real, Functor, Taken + 1> operator[](Index given) const {
         const auto asked = stencil::cast<index_t>(given);
         const index_t size = Taken == 0 && std::is_unbounded_array_v<T> ? where_.components : std::extent_v<T, Taken>;
         layout next = where_;
         if (!span{0, size}.holds(asked)) [[unlikely]]
-            return element_accessor<T, Declared, Held, Real, Taken + 1>(
+            return element_accessor<T, Declared, Held, Real, Functor, Taken + 1>(
                 next, stray_access{stray_after(stray::component, Taken), where_.slot, asked}.code());
         next.centre += asked * where_.component_steps[Taken % max_rank];
-        return element_accessor<T, Declared, Held, Real, Taken + 1>(next, code_);
+        return element_accessor<T, Declared, Held, Real, Functor, Taken + 1>(next, code_);
     }
 
 private:

@@ -10,7 +10,7 @@ namespace stencil::detail {
 struct schedule_view {
     graph all;
     slice<const guarded_block> blocks;
-    slice<const int> steps;
+    slice<const int> steps, lazy;
 };
 
 /// A store that changes its point only in a costly arm has that arm's condition as `b`, and its side as `detail`.
@@ -49,7 +49,9 @@ struct graph_schedule {
     }
 
     constexpr int needed() const { return greatest_of({nodes.size, points.size, blocks.size, steps.size}); }
-    constexpr schedule_view view() const { return {{all_of(nodes), all_of(points)}, all_of(blocks), all_of(steps)}; }
+    constexpr schedule_view view() const {
+        return {{all_of(nodes), all_of(points)}, all_of(blocks), all_of(steps), all_of(lazy)};
+    }
 
 private:
     static constexpr void guard_store(node& store, slice<const node> all, const guard_placer& placed) {

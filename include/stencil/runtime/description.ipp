@@ -127,7 +127,11 @@ private:
         for (const auto& [axis, limits] : {std::pair{"i", info.plane.i}, std::pair{"j", info.plane.j}})
             if (limits != plane_limits::none)
                 words += std::string(", ") + axis + " in [" + level(limits.lower) + ", " + level(limits.upper) + ")";
-        line(2, words + (info.by_lane && limits_.vectors ? ", one point at a time" : ""));
+        if (limits_.vectors && info.by_lane)
+            words += ", one point at a time";
+        else if (limits_.vectors && (info.work.is_sampled || info.work.effort > max_graph_effort))
+            words += ", called for each path that a vector's points take";
+        line(2, words);
     }
 
     std::string bound(given_bound given, index_t otherwise) const {

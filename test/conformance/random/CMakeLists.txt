@@ -18,7 +18,7 @@ foreach(first RANGE ${STENCIL_RANDOM_SEED} ${final} 6)
         set(last ${final})
     endif()
     set(name seeds_${first}_to_${last})
-    add_custom_command(OUTPUT ${name}.cpp DEPENDS generate.py author.py program.py
+    add_custom_command(OUTPUT ${name}.cpp DEPENDS generate.py arithmetic.py author.py program.py
         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${first} ${last} ${name}.cpp
                 --backend ${STENCIL_RANDOM_BACKEND})
     # Make would let two targets write the source at once.

@@ -1,8 +1,9 @@
-"""Writes random computations as a C++ file of test cases. A seed always gives the same computation."""
+"""Writes random computations and functors as a C++ file of test cases. A seed always gives the same ones."""
 
 import argparse
 from pathlib import Path
 
+from arithmetic import FunctorAuthor
 from author import program_for
 
 BACKENDS = {
@@ -24,9 +25,13 @@ def main() -> None:
     options = parser.parse_args()
 
     backends = BACKENDS[options.backend]
-    cases = [program_for(seed).test_case(seed, backends) for seed in range(options.first, options.last + 1)]
-    includes = "".join(f'#include "support/{name}.hpp"\n' for name in ("helpers", "trial", "vocabulary"))
-    options.output.write_text("\n".join([includes, *cases]))
+    seeds = range(options.first, options.last + 1)
+    cases = [program_for(seed).test_case(seed, backends) for seed in seeds]
+    cases += [FunctorAuthor(seed).test_case(seed, backends) for seed in seeds]
+    includes = "".join(f'#include "support/{name}.hpp"\n' for name in ("plain_trial", "trial", "vocabulary"))
+    # The functors mix their types on purpose.
+    quiet = "".join(f'#pragma GCC diagnostic ignored "-W{name}"\n' for name in ("conversion", "float-conversion"))
+    options.output.write_text("\n".join([includes, quiet, *cases]))
 
 
 if __name__ == "__main__":

@@ -158,12 +158,11 @@ struct beyond {
     STENCIL_FN void operator()(auto out) const { out(3) += 1; }
 };
 
-TEST_CASE_FIXTURE(strip, "an entry out of range is an error on the reference back end, and elsewhere the nearest") {
+TEST_CASE_FIXTURE(strip, "an entry out of range is an error") {
     mesh::data<double> u(vertices);
     CHECK_REFUSED(mesh::for_each(plainly, cells, beyond{}, mesh::increment(u, corners)),
                   "beyond asks for entry 3 of an argument that has 0 to 2");
-    mesh::for_each(st::backend::openmp{}, cells, beyond{}, mesh::increment(u, corners));
-    CHECK(u(3) == 1);
+    CHECK_REFUSED(mesh::for_each(st::backend::openmp{}, cells, beyond{}, mesh::increment(u, corners)), "entry 3");
 }
 
 struct picky {
