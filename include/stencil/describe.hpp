@@ -36,7 +36,7 @@ std::string describe_graph(const char* const* slots, std::integer_sequence<int, 
     std::string text = functor_in(signature_with<typename Typed::functor>()).append("\n");
     if constexpr (Typed::has_graph()) {
         const char* const names[] = {slots[Slots]...};
-        return text.append(graph_in_words(Typed::code::value.view(), names));
+        return text.append(graph_in_words(Typed::code::template sized<Typed::code::capacity>.rows, names));
     } else {
         return text.append("  has no graph, so it is called itself\n");
     }

@@ -38,12 +38,11 @@ struct direct_accessor {
 protected:
     /// Reports a point that the plan does not provide for, and says whether this is one.
     STENCIL_DETAIL_INLINE bool is_missed([[maybe_unused]] offset at, [[maybe_unused]] bool any_level) const {
-        if constexpr (Call::is_sampled)
-            if (!Call::is_traced(slot, at, any_level, seen)) [[unlikely]] {
-                path->note(lanes::broadcast(stray_access{stray::untraced, slot}.code()));
-                return true;
-            }
-        return false;
+        if constexpr (Call::is_sampled) {
+            if (Call::is_traced(slot, at, any_level, seen)) return false;
+            path->note(lanes::broadcast(stray_access{stray::untraced, slot}.code()));
+        }
+        return Call::is_sampled;
     }
 
     template <operand Index>

@@ -14,8 +14,8 @@ struct graph_source {
     Stage& stage;
 
     template <int Point>
-    struct facts : slot_facts<typename Stage::job, Stage::slot_of[code::value.points[Point].slot]> {
-        static constexpr access seen = code::value.points[Point];
+    struct facts : slot_facts<typename Stage::job, Stage::slot_of[row_of<code, Point>.point.slot]> {
+        static constexpr access seen = row_of<code, Point>.point;
         static constexpr int i = seen.at.i, j = seen.at.j, k = seen.at.k, rank = seen.indices.rank;
         template <int Dimension>
         static constexpr index_t subscript = Dimension < rank ? seen.indices[Dimension] : 0;

@@ -23,7 +23,7 @@ struct register_array<Lanes, Type, 0> {
 template <class Code, class Lanes>
 struct graph_registers {
     template <scalar Type>
-    using array = typename register_array<Lanes, Type, Code::value.counts[static_cast<int>(Type)]>::type;
+    using array = typename register_array<Lanes, Type, Code::totals.of_type[static_cast<int>(Type)]>::type;
 
     array<scalar::boolean> boolean;
     array<scalar::i8> i8;
@@ -61,13 +61,6 @@ template <class Op, class T, class... More>
     return Op::on(a, more...);
 }
 
-/// Whether a node is one number for all the lanes: a load of one, or what a vector is too narrow for.
-constexpr bool is_scalar(slice<const node> nodes, int n, int widest) {
-    const node& x = nodes[n];
-    if (x.varies == spread::point) return false;
-    return x.what <= opcode::stray || size_of(x.type) > widest || size_of(nodes[x.a].type) > widest;
-}
-
 /// A level that is computed: `index` is one number, or one for each lane.
 template <level_kind Kind, class Index>
 struct computed_level {
@@ -76,7 +69,7 @@ struct computed_level {
 };
 struct own_level {};
 
-/// `Code::value` is a `graph_schedule`. With `P` for the number of a point and `L` for a policy of lanes, a `Source`
+/// `Code` is a `schedule_of`. With `P` for the number of a point and `L` for a policy of lanes, a `Source`
 /// has `load<P, T, L>()`, `gather<P, T, L>(level, subscripts...)`, `stray<P, L>(level, subscripts...)`, `member<P,
 /// Number, T>()`, `store<P, T>(data, is_changed)` and `report(codes)`.
 template <class Code, class Lanes, class Source>
@@ -86,11 +79,11 @@ class graph_evaluation {
 public:
     STENCIL_DETAIL_INLINE static void evaluate(Source source) {
         graph_evaluation all(source);
-        if constexpr (Code::value.blocks.size > 1) {
+        if constexpr (Code::totals.blocks > 1) {
             all.vectors_ = {};
             all.scalars_ = {};
         }
-        all.run<0, false>(Lanes::broadcast(true), indices<Code::value.blocks[0].count>{});
+        all.run<0, false>(Lanes::broadcast(true), indices<row_of<Code, 0>.block.count>{});
     }
 
 private:
@@ -98,24 +91,23 @@ private:
     STENCIL_DETAIL_INLINE explicit graph_evaluation(Source source) : source_(source) {}
 
     template <int N>
-    static constexpr bool in_scalar = Lanes::count > 1 &&
-                                      is_scalar(all_of(Code::value.nodes), N, sizeof(mask) / Lanes::count);
+    static constexpr bool in_scalar = Lanes::count > 1 && row_of<Code, N>.width > int{sizeof(mask)} / Lanes::count;
     template <int N>
     using lanes_of = std::conditional_t<in_scalar<N>, one_lane, Lanes>;
     template <int N>
-    using type_at = type_of<Code::value.nodes[N].type>;
+    using type_at = type_of<row_of<Code, N>.x.type>;
 
     template <int First, bool Guarded, int... Steps>
     STENCIL_DETAIL_INLINE void run([[maybe_unused]] mask active, std::integer_sequence<int, Steps...> /*steps*/) {
         // Clang allows a fold expression only 256 terms.
-        [[maybe_unused]] const bool done[] = {(step<Code::value.steps[First + Steps], Guarded>(active), true)..., true};
+        [[maybe_unused]] const bool done[] = {(step<row_of<Code, First + Steps>.step, Guarded>(active), true)..., true};
     }
 
     /// The value of a node, on the lanes `L`.
     template <int N, class L>
     STENCIL_DETAIL_INLINE auto operand() {
-        constexpr node x = Code::value.nodes[N];
-        constexpr int own = Code::value.registers[N];
+        constexpr node x = row_of<Code, N>.x;
+        constexpr int own = row_of<Code, N>.place;
         using type = type_of<x.type>;
         if constexpr (x.what == opcode::constant) {
             constexpr type constant = from_bits<type>(x.bits);
@@ -140,15 +132,15 @@ private:
     template <int N, bool Guarded>
         requires(N < 0)
     STENCIL_DETAIL_INLINE void step(mask active) {
-        constexpr guarded_block block = Code::value.blocks[-N];
+        constexpr guarded_block block = row_of<Code, -N>.block;
         active = Lanes::template compute<op::logical_and, bool>(active, where<block.condition, block.side>());
         if (Lanes::any(active)) run<block.first, true>(active, indices<block.count>{});
     }
 
     template <int N, bool Guarded>
-        requires(N >= 0 && Code::value.lazy[N] >= 0)
+        requires(N >= 0 && row_of<Code, N>.lazy >= 0)
     STENCIL_DETAIL_INLINE void step(mask active) {
-        constexpr int own = Code::value.lazy[N];
+        constexpr int own = row_of<Code, N>.lazy;
         waiting_[own] = active;
         is_waiting_[own] = true;
     }
@@ -157,7 +149,7 @@ private:
     template <int N>
     STENCIL_DETAIL_INLINE void force() {
         if constexpr (N >= 0) {
-            if constexpr (constexpr int own = Code::value.lazy[N]; own >= 0) {
+            if constexpr (constexpr int own = row_of<Code, N>.lazy; own >= 0) {
                 if (is_waiting_[own]) step<N, true, true>(waiting_[own]);
                 is_waiting_[own] = false;
             }
@@ -165,11 +157,11 @@ private:
     }
 
     template <int N, bool Guarded, bool Forced = false>
-        requires(N >= 0 && (Forced || Code::value.lazy[N] < 0))
+        requires(N >= 0 && (Forced || row_of<Code, N>.lazy < 0))
     STENCIL_DETAIL_INLINE void step([[maybe_unused]] mask active) {
-        constexpr node x = Code::value.nodes[N];
-        if constexpr (Code::value.lazy_count > 0) force<x.a>(), force<x.b>(), force<x.c>();
-        constexpr int own = Code::value.registers[N];
+        constexpr node x = row_of<Code, N>.x;
+        if constexpr (Code::totals.lazy > 0) force<x.a>(), force<x.b>(), force<x.c>();
+        constexpr int own = row_of<Code, N>.place;
         using type = type_of<x.type>;
         using L = lanes_of<N>;
         typename L::template of<type> result{};
@@ -181,7 +173,7 @@ private:
         } else if constexpr (x.what == opcode::report) {
             return source_.report(operand<x.a, Lanes>());
         } else if constexpr (x.what == opcode::stray || x.is_indexed_load()) {
-            result = indexed<N, L>(indices<Code::value.points[x.point()].indices.rank>{});
+            result = indexed<N, L>(indices<row_of<Code, x.point()>.point.indices.rank>{});
         } else if constexpr (x.what == opcode::load) {
             result = source_.template load<x.point(), type, L>();
         } else if constexpr (x.what == opcode::member) {
@@ -213,7 +205,7 @@ private:
 
     template <int N, class Op, class T, class L, int... Which>
     STENCIL_DETAIL_INLINE auto costly([[maybe_unused]] mask active, std::integer_sequence<int, Which...> /*operands*/) {
-        constexpr node x = Code::value.nodes[N];
+        constexpr node x = row_of<Code, N>.x;
         if constexpr (in_scalar<N>)
             return without_errno<Op>(operand<(Which == 0 ? x.a : x.b), L>()...);
         else if constexpr (std::is_same_v<Op, op::pow>)
@@ -224,7 +216,7 @@ private:
 
     template <int N, class Op, class T>
     STENCIL_DETAIL_INLINE auto argument([[maybe_unused]] mask active) {
-        if constexpr (Op::cost < op::transcendental_cost || Code::value.nodes[N].varies == spread::call)
+        if constexpr (Op::cost < op::transcendental_cost || row_of<Code, N>.x.varies == spread::call)
             return operand<N, Lanes>();
         else
             return harmless<Op, T, Lanes>(active, operand<N, Lanes>());
@@ -233,31 +225,26 @@ private:
     /// An index that is the same in all lanes is one number.
     template <int N>
     STENCIL_DETAIL_INLINE auto index() {
-        return operand<N, std::conditional_t<Code::value.nodes[N].varies == spread::point, Lanes, one_lane>>();
+        return operand<N, std::conditional_t<row_of<Code, N>.x.varies == spread::point, Lanes, one_lane>>();
     }
 
-    /// The node of a load's index along a data dimension, or -1 if that is a constant.
-    static constexpr int subscript_of(const node& load, int dimension) {
-        const subscripts all = Code::value.points[load.point()].indices;
-        int n = load.a;
-        for (int later = dimension + 1; later < all.rank; ++later)
-            if (all[later] == subscripts::unknown) n = Code::value.nodes[n].a;
-        return all[dimension] == subscripts::unknown ? Code::value.nodes[n].b : -1;
-    }
-
-    template <int N, int Dimension>
+    /// The index along one data dimension. `Last` is the last computed subscript among the first `Rank`.
+    template <int Point, int Dimension, int Rank, int Last>
     STENCIL_DETAIL_INLINE auto subscript() {
-        constexpr int n = subscript_of(Code::value.nodes[N], Dimension);
-        constexpr index_t constant = Code::value.points[Code::value.nodes[N].point()].indices[Dimension];
-        if constexpr (n < 0)
-            return constant;
+        constexpr index_t given = row_of<Code, Point>.point.indices[Rank - 1];
+        if constexpr (given != subscripts::unknown && Dimension + 1 == Rank)
+            return given;
+        else if constexpr (given != subscripts::unknown)
+            return subscript<Point, Dimension, Rank - 1, Last>();
+        else if constexpr (Dimension + 1 == Rank)
+            return index<row_of<Code, Last>.x.b>();
         else
-            return index<n>();
+            return subscript<Point, Dimension, Rank - 1, row_of<Code, Last>.x.a>();
     }
 
     template <int N>
     STENCIL_DETAIL_INLINE auto level() {
-        constexpr node x = Code::value.nodes[N];
+        constexpr node x = row_of<Code, N>.x;
         if constexpr (x.b < 0)
             return own_level{};
         else
@@ -266,18 +253,20 @@ private:
 
     template <int N, class L, int... Dimensions>
     STENCIL_DETAIL_INLINE auto indexed(std::integer_sequence<int, Dimensions...> /*dimensions*/) {
-        constexpr node x = Code::value.nodes[N];
+        constexpr node x = row_of<Code, N>.x;
         if constexpr (x.what == opcode::stray)
-            return source_.template stray<x.point(), L>(level<N>(), subscript<N, Dimensions>()...);
+            return source_.template stray<x.point(), L>(
+                level<N>(), subscript<x.point(), Dimensions, sizeof...(Dimensions), x.a>()...);
         else
-            return source_.template gather<x.point(), type_at<N>, L>(level<N>(), subscript<N, Dimensions>()...);
+            return source_.template gather<x.point(), type_at<N>, L>(
+                level<N>(), subscript<x.point(), Dimensions, sizeof...(Dimensions), x.a>()...);
     }
 
     Source source_;
     graph_registers<Code, Lanes> vectors_;
     graph_registers<Code, one_lane> scalars_;
-    mask waiting_[std::size_t{greatest(Code::value.lazy_count, 1)}];
-    bool is_waiting_[std::size_t{greatest(Code::value.lazy_count, 1)}];
+    mask waiting_[std::size_t{greatest(Code::totals.lazy, 1)}];
+    bool is_waiting_[std::size_t{greatest(Code::totals.lazy, 1)}];
 };
 
 }  // namespace stencil::detail

@@ -55,18 +55,27 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
                                   typed_parameter<entry<Slots>, is_written<Slots>, Lowered::code.slots[Slots].flat,
                                                   first_parameter<Slots...>(Slots)>...>;
 
-    /// A path with types takes more steps of constant evaluation than one without.
-    static constexpr bool is_traceable = !declared<functor> && info.work.longest <= recorder::max_effort;
-    static constexpr bool tries_graph =
-        is_traceable && !info.by_lane && !info.work.is_sampled && info.work.effort <= max_graph_effort;
+    static constexpr bool tries_graph = !info.by_lane && !info.work.is_sampled && info.work.effort <= max_graph_effort;
     using traced = tracer<subject, tries_graph ? trace_goal::graph : trace_goal::notes>;
     using code = schedule_of<traced_stores<traced>>;
 
+    /// A path with types takes more steps of constant evaluation than one without, and a compiler may not allow them.
+    static constexpr bool is_traceable() {
+        if constexpr (declared<functor>)
+            return false;
+        else if constexpr (info.work.longest <= recorder::max_effort / 4)
+            return true;
+        else
+            return can_finish<traced>();
+    }
+
     static constexpr bool has_graph() {
-        if constexpr (tries_graph) {
+        if constexpr (!tries_graph) {
+            return false;
+        } else if constexpr (is_traceable()) {
             if constexpr (!are_known(trace_of<traced>.accesses, trace_of<typename stage::inspector>.accesses))
                 refuse::accesses_depend_on_type<functor>();
-            return !trace_of<traced>.work.is_sampled;
+            return !trace_of<traced>.work.is_sampled && can_schedule<traced_stores<traced>>;
         } else {
             return false;
         }
@@ -74,28 +83,29 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
 
     static constexpr int widest() {
         if constexpr (has_graph())
-            return code::value.widest;
+            return code::totals.widest;
         else
             return info.work.widest_cast;
     }
 
     static constexpr bool keeps_integers = (has_bound_integer<entry<Slots>> || ...);
-    static constexpr bool narrows = is_traceable && (has_bound_double<entry<Slots>> || ...);
+    static constexpr bool has_bound_doubles = !declared<functor> && (has_bound_double<entry<Slots>> || ...);
 
     /// Whether a call of the functor itself would go wrong without the shadows of its numbers.
     static constexpr bool needs_shadows() {
         constexpr bool has_floats =
             (std::is_same_v<Real, float> || ... || std::is_same_v<element_of<entry<Slots>>, float>);
-        if constexpr (is_traceable && (has_floats || keeps_integers))
-            return trace_of<traced>.notes.needs_exact_numbers;
-        else
-            return true;
+        if constexpr (has_floats || keeps_integers)
+            if constexpr (is_traceable()) return trace_of<traced>.notes.needs_exact_numbers;
+        return true;
     }
 
     /// Refuses what a bound integer leaves open to two readings.
     static constexpr auto check() {
-        if constexpr (is_traceable && keeps_integers) {
-            if constexpr (trace_of<traced>.notes.divides_bound_integer)
+        if constexpr (keeps_integers && !declared<functor>) {
+            if constexpr (!is_traceable())
+                refuse::too_long_for_numbers<functor>();
+            else if constexpr (trace_of<traced>.notes.divides_bound_integer)
                 refuse::divides_bound_integer<functor>();
             else if constexpr (trace_of<traced>.notes.assigns_bound_integer)
                 refuse::assigns_bound_integer<functor>();
@@ -111,7 +121,7 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
         } else if constexpr (has_typed_accessors<functor>) {
             return std::is_floating_point_v<
                 element_in<typename accessor_types<functor>::template at<parameter>::held_type>>;
-        } else if constexpr (!is_traceable) {
+        } else if constexpr (!is_traceable()) {
             refuse::temporary_needs_type<functor>();
             return false;
         } else {

@@ -26,13 +26,14 @@ struct bound {
     friend STENCIL_FN bound operator-(bound b, int levels) { return {b.level - levels}; }
 };
 
-template <argument Argument>
-constexpr bound<Argument> operator+(Argument /*name*/, int levels) {
-    return {levels};
+// With an `int` as the second parameter, clang would try these on a double and a `bound_integer`, and stop.
+template <argument Argument, std::convertible_to<int> Levels>
+constexpr bound<Argument> operator+(Argument /*name*/, Levels levels) {
+    return {static_cast<int>(levels)};
 }
-template <argument Argument>
-constexpr bound<Argument> operator-(Argument /*name*/, int levels) {
-    return {-levels};
+template <argument Argument, std::convertible_to<int> Levels>
+constexpr bound<Argument> operator-(Argument /*name*/, Levels levels) {
+    return {-static_cast<int>(levels)};
 }
 
 template <class Argument>

@@ -80,6 +80,10 @@ STENCIL_DETAIL_REFUSAL(
     assigns_bound_integer,
     "this functor assigns floating point to a copy of a bound integer. To truncate it, write auto x = "
     "stencil::cast<int>(n()). To keep the fraction, write auto x = 1.0 * n(), or bind floating point.")
+STENCIL_DETAIL_REFUSAL(too_long_for_numbers,
+                       "this functor is too long for the compiler to follow its bound integers, doubles or struct. "
+                       "Bind numbers of the fields' own type, "
+                       "split it, or allow the compiler more steps, as with clang's -fconstexpr-steps.")
 STENCIL_DETAIL_REFUSAL(accesses_depend_on_type,
                        "the points that this functor touches depend on the type of its numbers. Make that type a "
                        "template parameter of the functor.")

@@ -99,7 +99,7 @@ struct loop_trace {
             constexpr trace_view all = trace_of<traced>;
             for (int n = all.stores; n >= 0; n = all.nodes[n].b)
                 if (all.nodes[n].detail() != 0 && is_assigned[all.accesses[all.nodes[n].point()].slot]) return false;
-            return !all.work.is_sampled;
+            return !all.work.is_sampled && can_schedule<traced_stores<traced>>;
         } else {
             return false;
         }
@@ -124,7 +124,7 @@ struct loop_trace {
 
     static constexpr int widest() {
         if constexpr (has_graph())
-            return code::value.widest;
+            return code::totals.widest;
         else
             return 0;
     }
@@ -137,7 +137,7 @@ struct cell_source {
 
     template <int Point, class T, class L>
     STENCIL_DETAIL_INLINE auto load() const {
-        constexpr access at = Code::value.points[Point];
+        constexpr access at = row_of<Code, Point>.point;
         auto& own = *item<at.slot>(all);
         if constexpr (requires { own.numbers; })
             return static_cast<T>(own.numbers[at.at.i]);
@@ -149,7 +149,7 @@ struct cell_source {
 
     template <int Point, class T, class Data>
     STENCIL_DETAIL_INLINE void store(Data data, bool /*is_changed*/) const {
-        constexpr access at = Code::value.points[Point];
+        constexpr access at = row_of<Code, Point>.point;
         auto& cell = item<at.slot>(all)->cells[at.at.i];
         data_in(cell) = Lanes::template convert<typename decltype(held_in(cell))::type, T>(data);
         if constexpr (requires { cell.is_assigned; }) cell.is_assigned = true;
@@ -163,7 +163,7 @@ struct narrowed_globals {
 
     template <int Point, class T, class L>
     STENCIL_DETAIL_INLINE T load() const {
-        constexpr access at = Code::value.points[Point];
+        constexpr access at = row_of<Code, Point>.point;
         return static_cast<T>(item<at.slot>(operands).numbers[at.at.i]);
     }
     template <int Point, class T>

@@ -51,7 +51,7 @@ struct narrowing_check<Typed, std::integer_sequence<int, Slots...>> {
     using code = schedule_of<traced_stores<typename Typed::traced, true>>;
     static constexpr list<int, sizeof...(Slots)> slot_of{{Slots...}, sizeof...(Slots)};
     template <int Point>
-    static constexpr int parameter = code::value.points[Point].slot;
+    static constexpr int parameter = row_of<code, Point>.point.slot;
 
     const bound_slot* slots;
 
@@ -87,7 +87,11 @@ struct narrowing_check<Typed, std::integer_sequence<int, Slots...>> {
 
 template <class Typed>
 void check_narrowing([[maybe_unused]] const bound_slot* slots) {
-    if constexpr (Typed::narrows)
+    if constexpr (!Typed::has_bound_doubles)
+        return;
+    else if constexpr (!Typed::is_traceable())
+        refuse::too_long_for_numbers<typename Typed::functor>();
+    else
         graph_evaluation<typename narrowing_check<Typed>::code, one_lane, narrowing_check<Typed>>::evaluate({slots});
 }
 

@@ -9,7 +9,7 @@
 namespace stencil::detail {
 
 /// A line for each step. `names` has those of the functor's arguments.
-STENCIL_DETAIL_LAZY std::string graph_in_words(const schedule_view& code, const char* const* names);
+STENCIL_DETAIL_LAZY std::string graph_in_words(const schedule_row* rows, const char* const* names);
 
 }  // namespace stencil::detail
 

@@ -8,19 +8,19 @@ namespace stencil::detail {
 template <class = void>
 class graph_writer {
 public:
-    graph_writer(const schedule_view& code, const char* const* names) : code_(code), names_(names) {}
+    graph_writer(const schedule_row* rows, const char* const* names) : rows_(rows), names_(names) {}
 
     std::string block(int number, int depth) const {  // NOLINT(misc-no-recursion)
         std::string text;
-        const guarded_block& own = code_.blocks[number];
+        const guarded_block& own = rows_[number].block;
         for (int step = own.first; step < own.first + own.count; ++step) {
-            const int n = code_.steps[step];
+            const int n = rows_[step].step;
             text.append(static_cast<std::size_t>(2 * depth), ' ');
             if (n >= 0)
-                text.append(line(n)).append(code_.lazy[n] >= 0 ? ", when first needed\n" : "\n");
+                text.append(line(n)).append(rows_[n].lazy >= 0 ? ", when first needed\n" : "\n");
             else
                 text.append("if any ")
-                    .append(condition(code_.blocks[-n].condition, code_.blocks[-n].side))
+                    .append(condition(rows_[-n].block.condition, rows_[-n].block.side))
                     .append("\n")
                     .append(block(-n, depth + 1));
         }
@@ -31,20 +31,20 @@ private:
     std::string condition(int n, bool side) const { return formatted("%s%s", side ? "" : "!", operand(n).c_str()); }
 
     std::string operand(int n) const {
-        const node& x = code_.all.nodes[n];
+        const node& x = rows_[n].x;
         if (x.what != opcode::constant) return formatted("v%d", n);
         return x.type >= scalar::f32 ? formatted("%.9g", from_bits<double>(x.bits))
                                      : formatted("%lld", from_bits<long long>(x.bits));
     }
 
     std::string point(const node& x) const {
-        const access& at = code_.all.points[x.point()];
+        const access& at = rows_[x.point()].point;
         std::string indices;
         for (int n = at.indices.rank - 1, computed = x.a; n >= 0; --n) {
             const bool is_computed = at.indices[n] == subscripts::unknown;
-            indices.insert(0, is_computed ? formatted("[%s]", operand(code_.all.nodes[computed].b).c_str())
+            indices.insert(0, is_computed ? formatted("[%s]", operand(rows_[computed].x.b).c_str())
                                           : formatted("[%d]", at.indices[n]));
-            if (is_computed) computed = code_.all.nodes[computed].a;
+            if (is_computed) computed = rows_[computed].x.a;
         }
         std::string place = at.at == offset{} ? "" : formatted("%d, %d, %d", at.at.i, at.at.j, at.at.k);
         if (at.any_level)
@@ -61,7 +61,7 @@ private:
 #undef STENCIL_DETAIL_NAME
         static constexpr const char* type_names[] = {"bool",     "int8",  "uint8",  "int16", "uint16", "int",
                                                      "unsigned", "int64", "uint64", "float", "double"};
-        const node& x = code_.all.nodes[n];
+        const node& x = rows_[n].x;
         if (x.what == opcode::report) return formatted("report %s", operand(x.a).c_str());
         if (x.what == opcode::store)
             return formatted("%s = %s%s%s", point(x).c_str(), operand(x.a).c_str(), x.b < 0 ? "" : ", if any ",
@@ -77,12 +77,12 @@ private:
         return text.append(")");
     }
 
-    const schedule_view& code_;
+    const schedule_row* rows_;
     const char* const* names_;
 };
 
-STENCIL_DETAIL_LAZY_RUNTIME std::string graph_in_words(const schedule_view& code, const char* const* names) {
-    return graph_writer<>(code, names).block(0, 1);
+STENCIL_DETAIL_LAZY_RUNTIME std::string graph_in_words(const schedule_row* rows, const char* const* names) {
+    return graph_writer<>(rows, names).block(0, 1);
 }
 
 }  // namespace stencil::detail

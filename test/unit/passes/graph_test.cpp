@@ -29,7 +29,7 @@ struct sketch {
 
     std::string text(int stores) const {
         const char* const names[] = {"out", "u", "v", "w"};
-        return graph_in_words(graph_schedule<64>({all_of(built.nodes), all_of(points)}, stores).view(), names);
+        return graph_in_words(graph_schedule<64>({all_of(built.nodes), all_of(points)}, stores).rows, names);
     }
 };
 

@@ -27,6 +27,8 @@ struct sample_data {
     /// The result of a sampler that cannot call the code. The two compilers may disagree on that.
     static constexpr double not_run = -1;
 
+    static constexpr bool is_result(double found) { return found >= 0 && found < 1e30; }
+
     int seed = 0;
     int nudge = 0;  ///< Changes all floating-point numbers by so many parts in 100,000.
 
@@ -66,7 +68,7 @@ STENCIL_FN Struct defaults_of() {
 }
 
 template <class Sampler, int Seed, int Nudge = 0>
-concept is_safe_sample = std::bool_constant<(Sampler::run(sample_data{Seed, Nudge}) < 1e30)>::value;
+concept is_safe_sample = std::bool_constant<sample_data::is_result(Sampler::run(sample_data{Seed, Nudge}))>::value;
 
 /// The code may not survive all data. `Sampler::run(sample)` calls it, and sums the
 /// changes. A device gets only the samples that the host's compiler can evaluate, and must give a number for each.

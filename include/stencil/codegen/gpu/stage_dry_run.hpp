@@ -110,7 +110,9 @@ struct stage_sampler<Job, Number, Stage, std::integer_sequence<int, Slots...>,
     };
 
     STENCIL_FN static double run([[maybe_unused]] sample_data data) {
-        if constexpr ((source<Parameters, Slots>::type::exists && ...))
+        if constexpr (Stage::has_graph())
+            return sample_data::not_run;
+        else if constexpr ((source<Parameters, Slots>::type::exists && ...))
             return run_on(typename source<Parameters, Slots>::type(data, Parameters)...);
         else
             return sample_data::not_run;
@@ -132,8 +134,7 @@ struct no_dry_run {
 };
 
 template <class Job, int Number>
-using dry_run_of_stage = std::conditional_t<Job::planned::value.stages[Number].kind == role::dead ||
-                                                Job::template stage<Number>::has_graph(),
-                                            no_dry_run, sampled_dry_run<stage_sampler<Job, Number>>>;
+using dry_run_of_stage = std::conditional_t<Job::planned::value.stages[Number].kind == role::dead, no_dry_run,
+                                            sampled_dry_run<stage_sampler<Job, Number>>>;
 
 }  // namespace stencil::detail

@@ -66,19 +66,24 @@ struct branch_site {
 };
 
 /// Takes each side of each branch. A trace cannot see the program counter, so it knows a branch by what the functor did
-/// since the two before it, and by how often that has happened on the path.
+/// since the one before it, and by how often that has happened on the path.
 class branch_cover {
 public:
     buffer<branch_site> sites;
     buffer<std::uint64_t> words;  ///< The sides that each path took, as bits.
-    std::uint64_t events = 0;     ///< A hash of what has happened since the last branch.
+
+    constexpr void note(std::uint64_t event) {
+        event = (event + 1) * 0x9e3779b97f4a7c15;
+        events_ = (events_ ^ events_ >> 29) * 31 + event;
+        latest_ = latest_ << 21 | event >> 43;
+    }
 
     /// Aims at a side that no path has taken. Returns false if there is none.
     constexpr bool start(int path) {
         target_ = {};
         depth_ = 0;
         first_word_ = words.count;
-        events = earlier_ = 0;
+        events_ = latest_ = earlier_ = 0;
         counts_.truncate(0);
         prefers_ = path % 2 == 0;
         for (const branch_site& site : sites)
@@ -90,7 +95,7 @@ public:
     }
 
     constexpr bool fork() {
-        const std::uint64_t place = hashed(earlier_, events);
+        const std::uint64_t place = hashed(earlier_, events_);
         int seen = 0;
         while (seen < counts_.count && counts_.items[seen].place != place) ++seen;
         if (seen == counts_.count) counts_.add({place, 0});
@@ -105,8 +110,8 @@ public:
         if (depth_ % 64 == 0) words.add(0);
         words[first_word_ + depth_ / 64] |= std::uint64_t{side} << depth_ % 64;
         ++depth_;
-        earlier_ = hashed(events, side);
-        events = 0;
+        earlier_ = hashed(latest_ << 1, side);
+        events_ = latest_ = 0;
         return side;
     }
 
@@ -135,7 +140,8 @@ private:
     buffer<int> next_;
     int heads_[buckets]{};
     branch_site target_;
-    std::uint64_t earlier_ = 0;
+    /// Hashes of what has happened since the last branch, of the last three events, and of those before that branch.
+    std::uint64_t events_ = 0, latest_ = 0, earlier_ = 0;
     int depth_ = 0, first_word_ = 0;
     bool prefers_ = true;
 };

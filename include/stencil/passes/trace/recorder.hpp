@@ -67,12 +67,12 @@ public:
         work.operations += cost > 0 ? 1 : 0;
         work.cost += cost;
         ++work.effort;
-        if (covers) cover.events = hashed(cover.events, what);
+        if (covers) cover.note(static_cast<std::uint64_t>(what));
         return keeps_nodes && work.effort <= max_effort ? built.add({what, type, a, b, c}) : 0;
     }
 
     constexpr int constant(scalar type, std::uint64_t bits) {
-        if (covers) cover.events = hashed(cover.events, bits);
+        if (covers) cover.note(bits ^ bits >> 32);
         return keeps_nodes && work.effort <= max_effort ? built.add({opcode::constant, type, -1, -1, -1, bits}) : 0;
     }
 
@@ -96,7 +96,7 @@ public:
     constexpr int find(const access& point) {
         ++work.reads;
         const offset& at = point.at;
-        if (covers) cover.events = hashed(cover.events, point.slot, at.i, at.j, at.k, point.indices.bits);
+        if (covers) cover.note(hashed(0, point.slot, at.i, at.j, at.k, point.indices.bits));
         int& head = heads_[static_cast<unsigned>(point.slot * 23 + at.i + 7 * at.j + 19 * at.k) % buckets];
         for (int n = head - 1; n >= 0; n = states_.items[n].next)
             if (const access& seen = points.items[n];

@@ -63,9 +63,18 @@ struct weighted_in_one_branch {
     }
 };
 
+template <class Table>
+struct without_graph {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        weighted<Table>{}(result, u);
+        for (int n = 0; n < 14; ++n)
+            if (u() == -n - 0.5) result() = n;
+    }
+};
+
 struct moved_by_table {
     STENCIL_FN void operator()(auto result, auto u) const {
-        result() = 0;
+        result() = 7;
         for (int n = 0; n < 3; ++n) result() += u(offset_of(n));
     }
 };
@@ -155,12 +164,12 @@ void check_gives_ten(auto functor) {
     CHECK(test::mismatches(result, test::everywhere(10)) == 0);
 }
 
-template <class Table>
+template <class Functor>
 double after_mesh_loop() {
     const mesh::set cells("cells", 5);
     mesh::data<double> result(cells, st::data_place::pinned_host()), source(cells, st::data_place::pinned_host());
     source(4) = 1;
-    mesh::for_each(cuda{}, cells, weighted<Table>{}, mesh::read_write(result), mesh::read(source));
+    mesh::for_each(cuda{}, cells, Functor{}, mesh::read_write(result), mesh::read(source));
     return result(4);
 }
 
@@ -184,13 +193,12 @@ constexpr const char* cure = "Mark every helper STENCIL_FN";
 }  // namespace
 
 TEST_CASE("cured: a helper that is marked, with a table of its own, works everywhere") {
-    check_gives_ten(weighted<from_local_table>{});
-    check_gives_ten(weighted_in_one_branch<from_local_table>{});
+    check_gives_ten(without_graph<from_local_table>{});
     check_gives_ten(declared<from_local_table>{});
     check_gives_ten(declared_with_branch<from_local_table>{});
     check_gives_ten(noisy{});
     check_gives_ten(counting_down{});
-    CHECK(after_mesh_loop<from_local_table>() == 10);
+    CHECK(after_mesh_loop<without_graph<from_local_table>>() == 10);
     CHECK(after_fill<condition<from_local_table>>() == 10);
     CHECK(after_fill<condition_from_host>() == 10);
     CHECK(after_launch<from_local_table>() == 10);
@@ -206,16 +214,24 @@ TEST_CASE("plan: a functor that has other accesses on a device is refused, each 
     CHECK_REFUSED(st::launch(cuda{}, {{1}}, padded_for_a_device{}), "another plan on the device");
 }
 
-TEST_CASE("plain: a table that becomes a trap") { check_refused(weighted<from_plain_table>{}, cure); }
-TEST_CASE("standard: a table that becomes undefined") { check_refused(weighted<from_standard_table>{}, "weighted<"); }
-TEST_CASE("plain_branch: on one path") { check_refused(weighted_in_one_branch<from_plain_table>{}, cure); }
-TEST_CASE("standard_branch: on one path") { check_refused(weighted_in_one_branch<from_standard_table>{}, cure); }
-TEST_CASE("offsets: a table of offsets") { check_refused(moved_by_table{}, cure); }
+TEST_CASE("graph: a functor with a graph is not called on the device, so any table will do") {
+    check_gives_ten(weighted<from_plain_table>{});
+    check_gives_ten(weighted<from_standard_table>{});
+    check_gives_ten(weighted_in_one_branch<from_plain_table>{});
+    check_gives_ten(moved_by_table{});
+    CHECK(after_mesh_loop<weighted<from_standard_table>>() == 10);
+}
+TEST_CASE("plain: a table that becomes a trap") { check_refused(without_graph<from_plain_table>{}, cure); }
+TEST_CASE("standard: a table that becomes undefined") {
+    check_refused(without_graph<from_standard_table>{}, "without_graph<");
+}
 TEST_CASE("plain_declared: declared accessors") { check_refused(declared<from_plain_table>{}, cure); }
 TEST_CASE("standard_declared: declared accessors") { check_refused(declared<from_standard_table>{}, cure); }
 TEST_CASE("declared_branch: on one path") { check_refused(declared_with_branch<from_plain_table>{}, cure); }
-TEST_CASE("plain_mesh: a loop over a mesh") { CHECK_REFUSED(after_mesh_loop<from_plain_table>(), cure); }
-TEST_CASE("standard_mesh: a loop over a mesh") { CHECK_REFUSED(after_mesh_loop<from_standard_table>(), cure); }
+TEST_CASE("plain_mesh: a loop over a mesh") { CHECK_REFUSED(after_mesh_loop<without_graph<from_plain_table>>(), cure); }
+TEST_CASE("standard_mesh: a loop over a mesh") {
+    CHECK_REFUSED(after_mesh_loop<without_graph<from_standard_table>>(), cure);
+}
 TEST_CASE("plain_condition: a boundary condition") { CHECK_REFUSED(after_fill<condition<from_plain_table>>(), cure); }
 TEST_CASE("standard_condition: a boundary condition") {
     CHECK_REFUSED(after_fill<condition<from_standard_table>>(), cure);
