@@ -12,7 +12,7 @@ if(TARGET executor)
     add_dependencies(with_cuda executor)  # For a rehearsal.
 endif()
 
-add_executable(gpu_bench main.cu with_gridtools.cu)
+add_executable(gpu_bench main.cu acoustic.cu with_gridtools.cu)
 target_link_libraries(gpu_bench PRIVATE with_cuda)
 target_include_directories(gpu_bench SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
 

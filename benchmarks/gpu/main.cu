@@ -43,25 +43,40 @@ public:
                 if (peer->offers(what.which)) all.push_back(peer.get());
             bench::check_agreement<T>(all, what, size_, wait);
 
-            std::vector<action> runs{copying()};
+            std::vector<action> runs;
             for (bench::contender* each : all) runs.emplace_back([each, &what] { each->run(what.which); });
-            const std::vector<double> times = race(runs, 15, wait);
-            char against[60] = "- | -";
-            if (const auto peer = std::min_element(times.begin() + 2, times.end()); peer != times.end())
-                std::snprintf(against, sizeof against, "%.1f | %.2f", 1e6 * *peer, *peer / times[1]);
-            char row[200];
-            std::snprintf(row, sizeof row, "| %s | %s | %.0f | %.1f | %.2f | %s |\n", name_.c_str(), what.name,
-                          2e-9 * static_cast<double>(dense_[0].size().i) * sizeof(T) / times[0], 1e6 * times[1],
-                          what.transfers * times[0] / (2 * times[1]), against);
-            rows += row;
+            rows += row_of(what.name, what.transfers, runs);
         }
-        return rows;
+        return rows + row_of("acoustic", acoustic_transfers, {acoustic_});
+    }
+
+    void sweep_all() {
+        for (const bench::kernel_info& what : bench::kernels)
+            if (what.which > kernel::copy && what.which <= kernel::advection)
+                sweep(what.name, what.transfers, [&] { ours_->run(what.which); }, what.which == kernel::advection);
+        sweep("acoustic", acoustic_transfers, acoustic_, false);
+    }
+
+private:
+    static constexpr int acoustic_transfers = 4;
+
+    /// The first of `runs` is the library's, and the others are its peers'.
+    std::string row_of(const char* name, int transfers, std::vector<action> runs) {
+        runs.insert(runs.begin(), copying());
+        const std::vector<double> times = race(runs, 15, wait);
+        char against[60] = "- | -";
+        if (const auto peer = std::min_element(times.begin() + 2, times.end()); peer != times.end())
+            std::snprintf(against, sizeof against, "%.1f | %.2f", 1e6 * *peer, *peer / times[1]);
+        char row[200];
+        std::snprintf(row, sizeof row, "| %s | %s | %.0f | %.1f | %.2f | %s |\n", name_.c_str(), name,
+                      2e-9 * static_cast<double>(dense_[0].size().i) * sizeof(T) / times[0], 1e6 * times[1],
+                      transfers * times[0] / (2 * times[1]), against);
+        return row;
     }
 
     /// Prints the share of the copy's bandwidth for the default, and for the best few of many options.
-    void sweep(const bench::kernel_info& what) {
+    void sweep(const char* name, int transfers, const action& run, bool columns) {
         std::vector<st::backend::cuda> options{backend_};
-        const bool columns = what.which == kernel::advection;
         for (const st::index_t i : {32, 64, 128, 256})
             for (st::index_t j = 1; i * j <= 512; j *= 2)
                 for (const int variant : columns ? std::vector{0, 1} : std::vector{1, 2, 4, 16}) {
@@ -75,15 +90,15 @@ public:
         for (std::size_t n = 0; n < options.size(); ++n) {
             backend_ = options[n];
             try {
-                const std::vector<double> times = race({copying(), [&] { ours_->run(what.which); }}, 3, wait);
-                shares.emplace_back(what.transfers * times[0] / (2 * times[1]), n);
+                const std::vector<double> times = race({copying(), run}, 3, wait);
+                shares.emplace_back(transfers * times[0] / (2 * times[1]), n);
             } catch (const st::error&) {
                 if (n == 0) throw;  // The others may be too large for this kernel.
             }
         }
         backend_ = options[0];
 
-        std::printf("%s %s: default %.2f", name_.c_str(), what.name, shares[0].first);
+        std::printf("%s %s: default %.2f", name_.c_str(), name, shares[0].first);
         std::sort(shares.begin() + 1, shares.end(), std::greater());
         for (std::size_t n = 1; n < shares.size() && n <= 4; ++n) {
             const st::backend::cuda& best = options[shares[n].second];
@@ -95,7 +110,6 @@ public:
         std::puts("");
     }
 
-private:
     action copying() {
         return [this] { st::copy_async(backend_.place, dense_[1], dense_[0]); };
     }
@@ -106,14 +120,14 @@ private:
     std::vector<st::field<T>> dense_;
     bench::contender_ptr ours_;
     bench::contender_ptr peers_[2];
+    action acoustic_ = bench::make_acoustic_step<T>(size_, backend_);
 };
 
 template <class T>
 std::string run_contest(bench::grid size) {
     contest<T> all(size);
     std::string rows = all.compare();
-    for (const bench::kernel_info& what : bench::kernels)
-        if (what.which > kernel::copy && what.which <= kernel::advection) all.sweep(what);
+    all.sweep_all();
     return rows;
 }
 
