@@ -31,6 +31,13 @@ std::string describe_plan(const Backend& backend, types<Names...> /*names*/, typ
                          Table::has_lists ? group_size(own::limits, Lowered::stages::size) : 1);
 }
 
+template <class Computation, class Table, class Backend>
+std::string describe_plan(const Backend& backend) {
+    using bound = bound_program<Computation, Table>;
+    return describe_plan<typename bound::lowered, Backend, Table>(backend, typename Computation::arguments{},
+                                                                  typename bound::entries{});
+}
+
 template <class Typed, int... Slots>
 std::string describe_graph(const char* const* slots, std::integer_sequence<int, Slots...> /*parameters*/) {
     std::string text = functor_in(signature_with<typename Typed::functor>()).append("\n");
@@ -77,12 +84,9 @@ template <detail::any_backend Backend, detail::any_computation Computation, clas
 [[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
                                                                           const Computation& /*computation*/,
                                                                           const Bindings&... /*bindings*/) {
-    using arguments = typename Computation::arguments;
-    if constexpr (sizeof...(Bindings) > 0) detail::check_bindings<Computation, Bindings...>(arguments{});
-    using table = detail::binding_table<Bindings...>;
-    using bound = detail::bound_program<Computation, table>;
-    return detail::describe_plan<typename bound::lowered, Backend, table>(backend, arguments{},
-                                                                          typename bound::entries{});
+    if constexpr (sizeof...(Bindings) > 0)
+        detail::check_bindings<Computation, Bindings...>(typename Computation::arguments{});
+    return detail::describe_plan<Computation, detail::binding_table<Bindings...>>(backend);
 }
 
 }  // namespace stencil

@@ -46,7 +46,6 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
                                                                           const Steps& steps, const Given&... given) {
     const auto write = [&]<class Table>([[maybe_unused]] const detail::time_loop& loop,
                                         [[maybe_unused]] const Table& values) {
-        using lowered = typename detail::bound_program<Computation, Table>::lowered;
         std::string blocks = "step by step, as ";
         if constexpr (Table::in_parts)
             blocks += "the parts exchange their halos after each";
@@ -60,10 +59,7 @@ template <detail::any_backend Backend, detail::any_computation Computation, std:
             blocks = detail::with_step_job<Computation, std::string>(backend, loop, values, detail::describe_steps);
         else
             blocks += "only the openmp back end blocks in time";
-        return detail::describe_plan<lowered, Backend, Table>(backend, typename lowered::stages{},
-                                                              typename Computation::arguments{})
-            .append(blocks)
-            .append("\n");
+        return detail::describe_plan<Computation, Table>(backend).append(blocks).append("\n");
     };
     return detail::with_loop<Computation, std::string>(backend, static_cast<index_t>(steps), write, given...);
 }

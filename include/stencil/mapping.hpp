@@ -149,7 +149,7 @@ private:
     }
 
     /// A field may be given other memory meanwhile, or end.
-    std::vector<std::shared_ptr<detail::field_storage>> kept_;
+    std::vector<detail::shared<detail::field_storage>> kept_;
     std::optional<typename detail::mapping_of<Backend>::type> held_;
 };
 

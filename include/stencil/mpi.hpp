@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <memory>
 
 #include "stencil/distributed.hpp"
 #include "stencil/distributed/mpi_transport.hpp"

@@ -62,7 +62,7 @@ public:
     /// Loads and computes at `point`, and in the further lanes at the points that follow it in i.
     STENCIL_DETAIL_INLINE evaluation(const Site& where, position point) : frame_(where, point) {
         if constexpr (!in_place) (load<Cells>(), ...);
-        (call<Calls>(), ...);
+        (call_facts<Calls>::type::run(frame_, {call_facts<Calls>::i, call_facts<Calls>::j, call_facts<Calls>::k}), ...);
     }
 
     /// Stores all lanes. `way.put<Facts>(address, data)` does so for each cell that needs no guard.
@@ -137,11 +137,16 @@ private:
             data<Facts>() = typename Lanes::template of<type>{};
     }
 
+    struct skipped_call {
+        STENCIL_DETAIL_INLINE static void run(const frame<Job, Body, Lanes, Site>& /*frame*/, offset /*centre*/) {}
+    };
     template <int Call>
-    STENCIL_DETAIL_INLINE void call() {
-        constexpr detail::call made = Body::value.calls[Call];
-        if constexpr (!made.skipped) stage_call<frame<Job, Body, Lanes, Site>, made.stage>::run(frame_, made.at);
-    }
+    struct call_facts {
+        static constexpr call made = Body::value.calls[Call];
+        static constexpr int i = made.at.i, j = made.at.j, k = made.at.k;
+        using type =
+            std::conditional_t<made.skipped, skipped_call, stage_call<frame<Job, Body, Lanes, Site>, made.stage>>;
+    };
 
     template <int Cell, class Store, class Facts = facts_of<Cell>>
     STENCIL_DETAIL_INLINE void store([[maybe_unused]] Store& way, [[maybe_unused]] totals& sums) {

@@ -69,163 +69,175 @@ struct computed_level {
 };
 struct own_level {};
 
-/// `Code` is a `schedule_of`. With `P` for the number of a point and `L` for a policy of lanes, a `Source`
-/// has `load<P, T, L>()`, `gather<P, T, L>(level, subscripts...)`, `stray<P, L>(level, subscripts...)`, `member<P,
-/// Number, T>()`, `store<P, T>(data, is_changed)` and `report(codes)`.
+template <class Code>
+using all_steps = indices<row_of<Code, 0>.block.count>;
+
+/// `Code` is a `schedule_of`. With `P` for a parameter, `T` for a type and `L` for a policy of lanes, a `Source` has
+/// `load<P, T, L>(offset, subscripts...)`, `gather<P, T, L>(offset, level, subscripts...)`,
+/// `stray<P, L>(level, subscripts...)`, `member<P, Number, T>()`, `store<P, T>(data, is_changed, offset,
+/// subscripts...)` and `report(codes)`.
 template <class Code, class Lanes, class Source>
 class graph_evaluation {
     using mask = typename Lanes::template of<bool>;
+    using word = std::uint64_t;
 
 public:
-    STENCIL_DETAIL_INLINE static void evaluate(Source source) {
-        graph_evaluation all(source);
+    // NOLINTNEXTLINE(*-member-init): a register is assigned before it is read, unless its block is skipped.
+    STENCIL_DETAIL_INLINE explicit graph_evaluation(Source source) : source_(source) {
         if constexpr (Code::totals.blocks > 1) {
-            all.vectors_ = {};
-            all.scalars_ = {};
+            vectors_ = {};
+            scalars_ = {};
         }
-        all.run<0, false>(Lanes::broadcast(true), indices<row_of<Code, 0>.block.count>{});
+    }
+
+    /// Evaluates the graph, if it is given `all_steps`.
+    template <int First = 0, bool Guarded = false, int... Steps>
+    STENCIL_DETAIL_INLINE void run(std::integer_sequence<int, Steps...> /*steps*/,
+                                   [[maybe_unused]] mask active = Lanes::broadcast(true)) {
+        // Clang allows a fold expression only 256 terms.
+        [[maybe_unused]] const bool done[] = {
+            (step<row_of<Code, First + Steps>.call.shape, row_of<Code, First + Steps>.call.own, Guarded>(
+                 active, row_of<Code, First + Steps>.call.place, row_of<Code, First + Steps>.call.a,
+                 row_of<Code, First + Steps>.call.b, row_of<Code, First + Steps>.call.c),
+             true)...,
+            true};
     }
 
 private:
-    // NOLINTNEXTLINE(*-member-init): a register is assigned before it is read, unless its block is skipped.
-    STENCIL_DETAIL_INLINE explicit graph_evaluation(Source source) : source_(source) {}
+    template <word Form>
+    static constexpr bool is_scalar = Lanes::count > 1 &&
+                                      operand_form::of(Form).width > int{sizeof(mask)} / Lanes::count;
+    template <word Form>
+    using type_in = type_of<operand_form::of(Form).type>;
 
-    template <int N>
-    static constexpr bool in_scalar = Lanes::count > 1 && row_of<Code, N>.width > int{sizeof(mask)} / Lanes::count;
-    template <int N>
-    using lanes_of = std::conditional_t<in_scalar<N>, one_lane, Lanes>;
-    template <int N>
-    using type_at = type_of<row_of<Code, N>.x.type>;
-
-    template <int First, bool Guarded, int... Steps>
-    STENCIL_DETAIL_INLINE void run([[maybe_unused]] mask active, std::integer_sequence<int, Steps...> /*steps*/) {
-        // Clang allows a fold expression only 256 terms.
-        [[maybe_unused]] const bool done[] = {(step<row_of<Code, First + Steps>.step, Guarded>(active), true)..., true};
+    /// The value of an operand, on the lanes `L`.
+    template <unsigned Form, class L>
+    STENCIL_DETAIL_INLINE auto operand(word argument) {
+        constexpr operand_form form = operand_form::of(Form);
+        if constexpr (form.is_constant)
+            return L::broadcast(from_bits<type_in<Form>>(argument));
+        else if constexpr (is_scalar<Form>)
+            return L::broadcast(scalars_.template all<form.type>()[argument]);
+        else if constexpr (L::count == Lanes::count)
+            return vectors_.template all<form.type>()[argument];
+        else
+            return static_cast<type_in<Form>>(Lanes::at(vectors_.template all<form.type>()[argument], 0));
     }
-
-    /// The value of a node, on the lanes `L`.
     template <int N, class L>
-    STENCIL_DETAIL_INLINE auto operand() {
-        constexpr node x = row_of<Code, N>.x;
-        constexpr int own = row_of<Code, N>.place;
-        using type = type_of<x.type>;
-        if constexpr (x.what == opcode::constant) {
-            constexpr type constant = from_bits<type>(x.bits);
-            return L::broadcast(constant);
-        } else if constexpr (in_scalar<N>) {
-            return L::broadcast(scalars_.template all<x.type>()[own]);
-        } else if constexpr (L::count == Lanes::count) {
-            return vectors_.template all<x.type>()[own];
-        } else {
-            return static_cast<type>(Lanes::at(vectors_.template all<x.type>()[own], 0));
-        }
+    STENCIL_DETAIL_INLINE auto value_of() {
+        constexpr word argument = row_of<Code, N>.argument;
+        return operand<row_of<Code, N>.form, L>(argument);
     }
 
     template <int N, bool Side>
     STENCIL_DETAIL_INLINE mask where() {
         if constexpr (Side)
-            return operand<N, Lanes>();
+            return value_of<N, Lanes>();
         else
-            return Lanes::template compute<op::logical_not, bool>(operand<N, Lanes>());
+            return Lanes::template compute<op::logical_not, bool>(value_of<N, Lanes>());
     }
 
-    template <int N, bool Guarded>
-        requires(N < 0)
-    STENCIL_DETAIL_INLINE void step(mask active) {
-        constexpr guarded_block block = row_of<Code, -N>.block;
-        active = Lanes::template compute<op::logical_and, bool>(active, where<block.condition, block.side>());
-        if (Lanes::any(active)) run<block.first, true>(active, indices<block.count>{});
-    }
-
-    template <int N, bool Guarded>
-        requires(N >= 0 && row_of<Code, N>.lazy >= 0)
-    STENCIL_DETAIL_INLINE void step(mask active) {
-        constexpr int own = row_of<Code, N>.lazy;
-        waiting_[own] = active;
-        is_waiting_[own] = true;
+    /// A block, or a node that needs more than its shape.
+    template <word Shape, int N, bool Guarded>
+        requires(N != step_call::alike)
+    STENCIL_DETAIL_INLINE void step([[maybe_unused]] mask active, [[maybe_unused]] int place, [[maybe_unused]] word a,
+                                    [[maybe_unused]] word b, [[maybe_unused]] word c) {
+        if constexpr (N < 0) {
+            constexpr guarded_block block = row_of<Code, -N>.block;
+            active = Lanes::template compute<op::logical_and, bool>(active, where<block.condition, block.side>());
+            if (Lanes::any(active)) run<block.first, true>(indices<block.count>{}, active);
+        } else if constexpr (constexpr node x = row_of<Code, N>.x; x.what == opcode::report) {
+            source_.report(value_of<x.a, Lanes>());
+        } else if constexpr (x.has_point()) {
+            touch<N>(indices<row_of<Code, x.point()>.point.indices.rank>{});
+        } else if constexpr (constexpr int lazy = row_of<Code, N>.lazy; lazy >= 0) {
+            waiting_[lazy] = active;
+            is_waiting_[lazy] = true;
+        } else {
+            force<x.a>(), force<x.b>(), force<x.c>();
+            step<Shape, step_call::alike, Guarded>(active, place, a, b, c);
+        }
     }
 
     /// Computes a lazy node, for all the lanes of its own block, unless that has been done.
     template <int N>
     STENCIL_DETAIL_INLINE void force() {
-        if constexpr (N >= 0) {
-            if constexpr (constexpr int own = row_of<Code, N>.lazy; own >= 0) {
-                if (is_waiting_[own]) step<N, true, true>(waiting_[own]);
-                is_waiting_[own] = false;
-            }
+        if constexpr (constexpr schedule_row row = row_of<Code, greatest(N, 0)>; N >= 0 && row.lazy >= 0) {
+            if (!is_waiting_[row.lazy]) return;
+            is_waiting_[row.lazy] = false;
+            force<row.x.a>(), force<row.x.b>();
+            constexpr step_call own = row_of<Code, row.own_step>.call;
+            step<own.shape, step_call::alike, true>(waiting_[row.lazy], own.place, own.a, own.b, own.c);
         }
     }
 
-    template <int N, bool Guarded, bool Forced = false>
-        requires(N >= 0 && (Forced || row_of<Code, N>.lazy < 0))
-    STENCIL_DETAIL_INLINE void step([[maybe_unused]] mask active) {
-        constexpr node x = row_of<Code, N>.x;
-        if constexpr (Code::totals.lazy > 0) force<x.a>(), force<x.b>(), force<x.c>();
-        constexpr int own = row_of<Code, N>.place;
-        using type = type_of<x.type>;
-        using L = lanes_of<N>;
-        typename L::template of<type> result{};
-        if constexpr (x.what == opcode::store && x.b >= 0) {
-            return source_.template store<x.point(), type>(operand<x.a, Lanes>(),
-                                                           Lanes::any(where<x.b, x.detail() != 0>()));
-        } else if constexpr (x.what == opcode::store) {
-            return source_.template store<x.point(), type>(operand<x.a, Lanes>(), true);
-        } else if constexpr (x.what == opcode::report) {
-            return source_.report(operand<x.a, Lanes>());
-        } else if constexpr (x.what == opcode::stray || x.is_indexed_load()) {
-            result = indexed<N, L>(indices<row_of<Code, x.point()>.point.indices.rank>{});
-        } else if constexpr (x.what == opcode::load) {
-            result = source_.template load<x.point(), type, L>();
-        } else if constexpr (x.what == opcode::member) {
-            result = source_.template member<x.point(), x.detail(), type>();
-        } else if constexpr (x.what == opcode::convert) {
-            result = L::template convert<type, type_at<x.a>>(operand<x.a, L>());
-        } else if constexpr (x.what == opcode::select) {
-            result = L::template select<type>(operand<x.a, L>(), operand<x.b, L>(), operand<x.c, L>());
+    template <word Shape, int N, bool Guarded>
+        requires(N == step_call::alike)
+    STENCIL_DETAIL_INLINE void step([[maybe_unused]] mask active, int place, word a, [[maybe_unused]] word b,
+                                    [[maybe_unused]] word c) {
+        constexpr unsigned bits = operand_form::bits, all = (1U << bits) - 1;
+        constexpr unsigned own = Shape & all, first = Shape >> bits & all, second = Shape >> 2 * bits & all,
+                           third = Shape >> 3 * bits & all;
+        constexpr auto what = static_cast<opcode>(Shape >> 4 * bits);
+        using type = type_in<own>;
+        using L = std::conditional_t<is_scalar<own>, one_lane, Lanes>;
+        auto& result = registers<is_scalar<own>>().template all<operand_form::of(own).type>()[place];
+        if constexpr (what == opcode::load) {
+            result =
+                source_.template load<first, type, L>({static_cast<int>(a), static_cast<int>(b), static_cast<int>(c)});
+        } else if constexpr (what == opcode::convert) {
+            result = L::template convert<type, type_in<first>>(operand<first, L>(a));
+        } else if constexpr (what == opcode::select) {
+            result = L::template select<type>(operand<first, L>(a), operand<second, L>(b), operand<third, L>(c));
         } else {
-            using operation = typename operation_with<x.what>::type;
-            if constexpr (Lanes::count > 1 && operation::kind == op::family::floating && operation::cost > 8 &&
-                          (Guarded || in_scalar<N>))
-                result = costly<N, operation, type, L>(active, indices < x.b<0 ? 1 : 2>{});
-            else if constexpr (x.b < 0)
-                result = L::template compute<operation, type_at<x.a>>(operand<x.a, L>());
-            else if constexpr (x.c < 0)
-                result = L::template compute<operation, type_at<x.a>>(operand<x.a, L>(), operand<x.b, L>());
+            using operation = typename operation_with<what>::type;
+            constexpr bool is_costly = Lanes::count > 1 && operation::kind == op::family::floating &&
+                                       operation::cost > op::divide::cost && (Guarded || is_scalar<own>);
+            constexpr bool has_second = operand_form::of(second).type != scalar::untyped;
+            if constexpr (is_costly && has_second)
+                result = costly<operation, type, L, first, second>(active, a, b);
+            else if constexpr (is_costly)
+                result = costly<operation, type, L, first>(active, a);
+            else if constexpr (!has_second)
+                result = L::template compute<operation, type_in<first>>(operand<first, L>(a));
+            else if constexpr (operand_form::of(third).type == scalar::untyped)
+                result = L::template compute<operation, type_in<first>>(operand<first, L>(a), operand<second, L>(b));
             else
-                result = L::template compute<operation, type_at<x.a>>(operand<x.a, L>(), operand<x.b, L>(),
-                                                                      operand<x.c, L>());
+                result = L::template compute<operation, type_in<first>>(operand<first, L>(a), operand<second, L>(b),
+                                                                        operand<third, L>(c));
         }
-        if constexpr (x.what == opcode::store || x.what == opcode::report)
-            return;
-        else if constexpr (in_scalar<N>)
-            scalars_.template all<x.type>()[own] = result;
-        else
-            vectors_.template all<x.type>()[own] = result;
     }
 
-    template <int N, class Op, class T, class L, int... Which>
-    STENCIL_DETAIL_INLINE auto costly([[maybe_unused]] mask active, std::integer_sequence<int, Which...> /*operands*/) {
-        constexpr node x = row_of<Code, N>.x;
-        if constexpr (in_scalar<N>)
-            return without_errno<Op>(operand<(Which == 0 ? x.a : x.b), L>()...);
+    template <bool Scalar>
+    STENCIL_DETAIL_INLINE auto& registers() {
+        if constexpr (Scalar)
+            return scalars_;
+        else
+            return vectors_;
+    }
+
+    template <class Op, class T, class L, unsigned... Forms, class... Words>
+    STENCIL_DETAIL_INLINE auto costly([[maybe_unused]] mask active, Words... arguments) {
+        if constexpr (L::count == 1)
+            return without_errno<Op>(operand<Forms, L>(arguments)...);
         else if constexpr (std::is_same_v<Op, op::pow>)
-            return L::template guarded_power<T>(argument<(Which == 0 ? x.a : x.b), Op, T>(active)...);
+            return L::template guarded_power<T>(argument<Forms, Op, T>(active, arguments)...);
         else
-            return L::template compute<Op, T>(argument<(Which == 0 ? x.a : x.b), Op, T>(active)...);
+            return L::template compute<Op, T>(argument<Forms, Op, T>(active, arguments)...);
     }
 
-    template <int N, class Op, class T>
-    STENCIL_DETAIL_INLINE auto argument([[maybe_unused]] mask active) {
-        if constexpr (Op::cost < op::transcendental_cost || row_of<Code, N>.x.varies == spread::call)
-            return operand<N, Lanes>();
+    template <unsigned Form, class Op, class T>
+    STENCIL_DETAIL_INLINE auto argument([[maybe_unused]] mask active, word given) {
+        if constexpr (Op::cost < op::transcendental_cost || operand_form::of(Form).varies == spread::call)
+            return operand<Form, Lanes>(given);
         else
-            return harmless<Op, T, Lanes>(active, operand<N, Lanes>());
+            return harmless<Op, T, Lanes>(active, operand<Form, Lanes>(given));
     }
 
     /// An index that is the same in all lanes is one number.
     template <int N>
     STENCIL_DETAIL_INLINE auto index() {
-        return operand<N, std::conditional_t<row_of<Code, N>.x.varies == spread::point, Lanes, one_lane>>();
+        return value_of<N, std::conditional_t<row_of<Code, N>.x.varies == spread::point, Lanes, one_lane>>();
     }
 
     /// The index along one data dimension. `Last` is the last computed subscript among the first `Rank`.
@@ -251,15 +263,34 @@ private:
             return computed_level<static_cast<level_kind>(x.detail()), decltype(index<x.b>())>{index<x.b>()};
     }
 
-    template <int N, class L, int... Dimensions>
-    STENCIL_DETAIL_INLINE auto indexed(std::integer_sequence<int, Dimensions...> /*dimensions*/) {
+    /// For a node that has a point.
+    template <int N, int... Dimensions>
+    STENCIL_DETAIL_INLINE void touch(std::integer_sequence<int, Dimensions...> /*dimensions*/) {
         constexpr node x = row_of<Code, N>.x;
-        if constexpr (x.what == opcode::stray)
-            return source_.template stray<x.point(), L>(
-                level<N>(), subscript<x.point(), Dimensions, sizeof...(Dimensions), x.a>()...);
-        else
-            return source_.template gather<x.point(), type_at<N>, L>(
-                level<N>(), subscript<x.point(), Dimensions, sizeof...(Dimensions), x.a>()...);
+        [[maybe_unused]] constexpr int point = x.point(), slot = row_of<Code, point>.point.slot,
+                                       rank = sizeof...(Dimensions);
+        [[maybe_unused]] constexpr offset at = row_of<Code, point>.point.at;
+        using type = type_of<x.type>;
+        if constexpr (x.what == opcode::store) {
+            bool is_changed = true;  // NOLINT(misc-const-correctness): changed if it has a condition.
+            if constexpr (x.b >= 0) is_changed = Lanes::any(where<x.b, x.detail() != 0>());
+            source_.template store<slot, type>(value_of<x.a, Lanes>(), is_changed, at,
+                                               subscript<point, Dimensions, rank, -1>()...);
+        } else {
+            constexpr bool is_one = is_scalar<row_of<Code, N>.form>;
+            constexpr word place = row_of<Code, N>.argument;
+            using L = std::conditional_t<is_one, one_lane, Lanes>;
+            auto& result = registers<is_one>().template all<x.type>()[place];
+            if constexpr (x.what == opcode::member)
+                result = source_.template member<slot, x.detail(), type>();
+            else if constexpr (x.what == opcode::stray)
+                result = source_.template stray<slot, L>(level<N>(), subscript<point, Dimensions, rank, x.a>()...);
+            else if constexpr (x.is_indexed_load())
+                result = source_.template gather<slot, type, L>(at, level<N>(),
+                                                                subscript<point, Dimensions, rank, x.a>()...);
+            else
+                result = source_.template load<slot, type, L>(at, subscript<point, Dimensions, rank, -1>()...);
+        }
     }
 
     Source source_;

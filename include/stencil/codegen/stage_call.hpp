@@ -53,7 +53,8 @@ public:
         if constexpr (is_declared) {
             call_declared(stage, typename Stage::slots{}, indices<int{Stage::slots::size()}>{});
         } else if constexpr (from_graph) {
-            graph_evaluation<typename typed::code, lanes, graph_source<Stage>>::evaluate({stage});
+            graph_evaluation<typename typed::code, lanes, graph_source<Stage>>({stage}).run(
+                all_steps<typename typed::code>{});
         } else {
             direct_call<Stage>::run(stage);
         }

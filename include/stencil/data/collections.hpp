@@ -39,10 +39,10 @@ view<const T, Axes> view_of(const field<T, Axes>& array) {
     return bound_field<const T, Axes>(array).points();
 }
 
-/// Null for what is no field.
-std::shared_ptr<field_storage> storage_of(const auto& bound) {
+/// Nothing for what is no field.
+shared<field_storage> storage_of(const auto& bound) {
     if constexpr (requires { bound.storage(); }) return bound.storage();
-    return nullptr;
+    return {};
 }
 
 template <class T>

@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <cstring>
-#include <memory>
 #include <utility>
 
 #include "stencil/data/field_memory.hpp"
+#include "stencil/data/shared.hpp"
 #include "stencil/data/view.hpp"
 
 namespace stencil {
@@ -159,10 +159,10 @@ private:
                place() == other.place() && bytes_ == other.bytes_;
     }
 
-    bool is_exposed() const { return storage_ != nullptr && storage_->is_exposed; }
+    bool is_exposed() const { return storage_ && storage_->is_exposed; }
 
     const stencil::view<T, Axes>& exposed() const {
-        if (storage_ != nullptr && !storage_->is_exposed.load(std::memory_order_relaxed))
+        if (storage_ && !storage_->is_exposed.load(std::memory_order_relaxed))
             storage_->is_exposed.store(true, std::memory_order_relaxed);
         return view_;
     }
@@ -183,7 +183,7 @@ private:
 
     void clear() { detail::clear_bytes(place(), start_, bytes_); }
 
-    std::shared_ptr<detail::field_storage> storage_;  ///< A mapping may keep it for longer.
+    detail::shared<detail::field_storage> storage_;  ///< A mapping may keep it for longer.
     std::byte* start_ = nullptr;
     index_t bytes_ = 0;
     halo halo_{};
@@ -201,7 +201,7 @@ public:
     explicit bound_field(const owner& array) : array_(&array) {}
 
     view<T, Axes> points() const { return array_->view_; }
-    const std::shared_ptr<field_storage>& storage() const { return array_->storage_; }
+    const shared<field_storage>& storage() const { return array_->storage_; }
     bool is_exposed() const { return array_->is_exposed(); }
     bool holds(std::uintptr_t address) const {
         return address - array_->address() < static_cast<std::uintptr_t>(array_->bytes_);

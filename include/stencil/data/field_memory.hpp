@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 
 #include "stencil/data/cursor.hpp"
+#include "stencil/data/shared.hpp"
 #include "stencil/places/transfer.hpp"
 
 namespace stencil::detail {
@@ -16,7 +16,7 @@ struct field_storage {
 };
 
 struct field_memory {
-    std::shared_ptr<field_storage> storage;
+    shared<field_storage> storage;
     std::byte *start, *origin;  ///< The first element of the halo, and of the interior.
     index_t bytes;
     box points;     ///< With the halo.

@@ -27,7 +27,7 @@ inline index_t next_stagger() {
 
     const index_t lead =
         (line == cache_line && bytes >= huge_page ? next_stagger() : 0) + -(width.i * element) % line + line;
-    auto storage = allocating("a field", [] { return std::make_shared<field_storage>(); });
+    auto storage = allocating("a field", [] { return shared<field_storage>(std::in_place); });
     storage->block = memory_block(place, lead + bytes, "a field");
     std::byte* const start = storage->block.data() + lead;
     const box points = moved(box_of(all), {-width.i, -width.j, -width.k});

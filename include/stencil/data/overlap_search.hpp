@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "stencil/data/overlap.hpp"
+#include "stencil/language/function.hpp"
 
 namespace stencil::detail {
 

@@ -3,11 +3,11 @@
 
 #include <cmath>
 #include <initializer_list>
-#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "stencil/data/shared.hpp"
 #include "stencil/language/error.hpp"
 #include "stencil/language/shape.hpp"
 
@@ -88,7 +88,7 @@ public:
         if (radius < 1 || radius > 32) detail::fail("sparse points cannot have a radius of %d. Use 1 to 32.", radius);
         detail::weighted_locations made{std::move(locations), radius};
         detail::allocating("sparse points", [&] { made.weigh(weight); });
-        state_ = std::make_shared<detail::weighted_locations>(std::move(made));
+        state_ = detail::shared<detail::weighted_locations>(std::move(made));
     }
 
     index_t size() const { return std::ssize(detail::weights_of(*this).locations); }
@@ -102,7 +102,7 @@ public:
 private:
     friend const detail::weighted_locations& detail::weights_of(const sparse_points& points);
 
-    std::shared_ptr<const detail::weighted_locations> state_;
+    detail::shared<detail::weighted_locations> state_;
 };
 
 inline const detail::weighted_locations& detail::weights_of(const sparse_points& points) {

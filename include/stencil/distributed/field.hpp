@@ -1,6 +1,8 @@
 // Fields that are stored in parts, on a composite place.
 #pragma once
 
+#include <memory>
+
 #include "stencil/copy.hpp"
 #include "stencil/distributed/gather.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
 #include "stencil/distributed/composite_place.hpp"
 #include "stencil/distributed/edge_copy.hpp"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <memory>
 
 #include "stencil/distributed/boundary.hpp"
 #include "stencil/distributed/call.hpp"

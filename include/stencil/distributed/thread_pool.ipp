@@ -1,6 +1,8 @@
 // The part of thread_pool.hpp that is compiled once.
 #pragma once
 
+#include <functional>
+
 #include "stencil/distributed/thread_pool.hpp"
 
 namespace stencil::detail {

@@ -111,9 +111,9 @@ private:
         } else if constexpr (kind_given<Each> == given_kind::points) {
             const char* const name = argument_traits<typename Each::argument>::text;
             using points = decltype(Each::value);
-            all.push_back(typed_parameter<double, Real>(name, parameter_kind::points));
+            all.push_back(parameter_holding<double, Real>(name, parameter_kind::points));
             parameter& series =
-                all.emplace_back(typed_parameter<typename declaration_of<typename points::target>::type, Real>(
+                all.emplace_back(parameter_holding<typename declaration_of<typename points::target>::type, Real>(
                     name, parameter_kind::series));
             series.along = axes::ij;
             series.changed = !points::injects;

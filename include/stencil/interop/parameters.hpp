@@ -31,7 +31,7 @@ template <class T, class Real>
 using at_precision = std::conditional_t<std::is_same_v<element_in<T>, precision>, typename holding<T, Real>::type, T>;
 
 template <class T, class Real>
-parameter typed_parameter(const char* name, parameter_kind kind) {
+parameter parameter_holding(const char* name, parameter_kind kind) {
     return {.name = name,
             .kind = kind,
             .type = number_type_of<std::remove_const_t<element_in<at_precision<T, Real>>>>,
@@ -50,7 +50,7 @@ struct declared_parameter<Computation, Real, Name, declared_array<T, Axes>> {
     static auto describe() {
         if constexpr (flow.indexed && !std::is_array_v<T>) refuse::components_not_declared<Name>();
         constexpr extent reach = extent_of(Computation{}, Name{});
-        parameter p = typed_parameter<T, Real>(argument_traits<Name>::text, parameter_kind::array);
+        parameter p = parameter_holding<T, Real>(argument_traits<Name>::text, parameter_kind::array);
         p.written = p.changed = !flow.written.empty();
         p.along = Axes;
         p.reach = only_along(Axes, reach);
@@ -67,7 +67,7 @@ struct declared_parameter<Computation, Real, Name, declared_array<T, Axes>> {
 template <class Computation, class Real, class Name, class T>
 struct declared_parameter<Computation, Real, Name, declared_number<T>> {
     static parameter describe() {
-        return typed_parameter<T, Real>(argument_traits<Name>::text, parameter_kind::number);
+        return parameter_holding<T, Real>(argument_traits<Name>::text, parameter_kind::number);
     }
 
     template <int Axis>
@@ -81,7 +81,7 @@ struct declared_parameter<Computation, Real, Name, declared_reduction<Op, T>> {
     using target = reduction<Op, T>;
 
     static parameter describe() {
-        parameter p = typed_parameter<T, Real>(argument_traits<Name>::text, parameter_kind::reduction);
+        parameter p = parameter_holding<T, Real>(argument_traits<Name>::text, parameter_kind::reduction);
         T start{};
         if constexpr (!std::is_same_v<Op, op::add>) target::assign(start, target::identity());
         std::memcpy(&p.start, &start, sizeof start);

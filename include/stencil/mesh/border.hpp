@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 
 #include "stencil/distributed/transport.hpp"
 #include "stencil/mesh/table.hpp"

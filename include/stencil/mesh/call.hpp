@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "stencil/backend/executor.hpp"
 #include "stencil/mesh/exchange.hpp"

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <memory>
 
 #include "stencil/mesh/access.hpp"
 #include "stencil/mesh/border.hpp"

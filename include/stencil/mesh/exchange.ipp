@@ -1,6 +1,8 @@
 // The part of exchange.hpp that is compiled once.
 #pragma once
 
+#include <functional>
+
 #include "stencil/mesh/exchange.hpp"
 
 namespace stencil::mesh::detail {

@@ -1,6 +1,8 @@
 // Sets whose elements are extruded into columns.
 #pragma once
 
+#include <memory>
+
 #include "stencil/mesh/exchange.hpp"
 #include "stencil/mesh/set.hpp"
 

@@ -131,43 +131,41 @@ struct loop_trace {
 };
 
 /// The source of a `graph_evaluation`.
-template <class Code, class Lanes, class... Cells>
+template <class Lanes, class... Cells>
 struct cell_source {
     record<Cells*...> all;
 
-    template <int Point, class T, class L>
-    STENCIL_DETAIL_INLINE auto load() const {
-        constexpr access at = row_of<Code, Point>.point;
-        auto& own = *item<at.slot>(all);
-        if constexpr (requires { own.numbers; })
-            return static_cast<T>(own.numbers[at.at.i]);
-        else if constexpr (at.at.j != 0)
-            return own.present[at.at.i].data;
-        else
-            return L::template convert<T, typename decltype(held_in(own.cells[0]))::type>(data_in(own.cells[at.at.i]));
+    template <int Argument, class T, class L>
+    STENCIL_DETAIL_INLINE auto load(offset at) const {
+        auto& own = *item<Argument>(all);
+        if constexpr (requires { own.numbers; }) {
+            return static_cast<T>(own.numbers[at.i]);
+        } else {
+            if constexpr (std::is_same_v<T, bool>)
+                if (at.j != 0) return own.present[at.i].data;
+            return L::template convert<T, typename decltype(held_in(own.cells[0]))::type>(data_in(own.cells[at.i]));
+        }
     }
 
-    template <int Point, class T, class Data>
-    STENCIL_DETAIL_INLINE void store(Data data, bool /*is_changed*/) const {
-        constexpr access at = row_of<Code, Point>.point;
-        auto& cell = item<at.slot>(all)->cells[at.at.i];
+    template <int Argument, class T, class Data>
+    STENCIL_DETAIL_INLINE void store(Data data, bool /*is_changed*/, offset at) const {
+        auto& cell = item<Argument>(all)->cells[at.i];
         data_in(cell) = Lanes::template convert<typename decltype(held_in(cell))::type, T>(data);
         if constexpr (requires { cell.is_assigned; }) cell.is_assigned = true;
     }
 };
 
 /// With which the host works out each double that a loop narrows.
-template <class Functor, class Code, class Operands>
+template <class Functor, class Operands>
 struct narrowed_globals {
     const Operands& operands;
 
-    template <int Point, class T, class L>
-    STENCIL_DETAIL_INLINE T load() const {
-        constexpr access at = row_of<Code, Point>.point;
-        return static_cast<T>(item<at.slot>(operands).numbers[at.at.i]);
+    template <int Argument, class T, class L>
+    STENCIL_DETAIL_INLINE T load(offset at) const {
+        return static_cast<T>(item<Argument>(operands).numbers[at.i]);
     }
-    template <int Point, class T>
-    STENCIL_DETAIL_INLINE void store([[maybe_unused]] double number, bool /*is_changed*/) const {
+    template <int Argument, class T>
+    STENCIL_DETAIL_INLINE void store([[maybe_unused]] double number, bool /*is_changed*/, offset /*at*/) const {
 #if !defined(__CUDA_ARCH__)
         if (is_beyond_float(number)) refuse_narrowing(signature_with<Functor>(), "a global", number);
 #endif

@@ -173,7 +173,8 @@ private:
         (operands.gather(states, cells, at), ...);
         if constexpr (S::from_graph) {
             using code = typename loop_trace<Functor, typename S::real, Operands...>::code;
-            graph_evaluation<code, lanes, cell_source<code, lanes, cells_of<Operands>...>>::evaluate({{{&cells}...}});
+            graph_evaluation<code, lanes, cell_source<lanes, cells_of<Operands>...>>({{{&cells}...}})
+                .run(all_steps<code>{});
         } else {
             Functor{}(Operands::accessor_for(states, cells)...);
             int fault = 0;
@@ -246,8 +247,8 @@ struct loop_code<Functor, Extruded, Real, std::integer_sequence<int, N...>, Oper
             const record<global_or_nothing<Operands>...> globals{{{call.uses[N], data_place::host()}}...};
             if constexpr (trace::exists) {
                 using code = typename trace::narrowed;
-                graph_evaluation<code, one_lane, narrowed_globals<Functor, code, decltype(globals)>>::evaluate(
-                    {globals});
+                graph_evaluation<code, one_lane, narrowed_globals<Functor, decltype(globals)>>({globals}).run(
+                    all_steps<code>{});
             } else {
                 (check_range<Functor>(item<N>(globals)), ...);
             }

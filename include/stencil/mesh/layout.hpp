@@ -1,6 +1,7 @@
 // What is behind a set. Each element has a column of nodes, and those of a set that is not extruded have one each.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "stencil/mesh/border.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "stencil/data/field.hpp"
 #include "stencil/mesh/access.hpp"

@@ -1,6 +1,8 @@
 // Runs a loop on a device: a thread for each element, or some for each column, with a launch for each colour.
 #pragma once
 
+#include <memory>
+
 #include "stencil/codegen/gpu/reductions.hpp"
 #include "stencil/mesh/kernel.hpp"
 #include "stencil/mesh/sampler.hpp"

@@ -1,6 +1,8 @@
 // The part of on_ranks.hpp that is compiled once.
 #pragma once
 
+#include <functional>
+
 #include "stencil/mesh/on_ranks.hpp"
 
 namespace stencil::mesh::detail {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "stencil/mesh/data.hpp"
 #include "stencil/mesh/division.hpp"

@@ -3,6 +3,7 @@
 
 #include <petscmat.h>
 
+#include <memory>
 #include <numeric>
 #include <optional>
 

@@ -1,6 +1,8 @@
 // The order in which a loop takes its elements. It is worked out on the first call, and kept with the set.
 #pragma once
 
+#include <memory>
+
 #include "stencil/mesh/blocks.hpp"
 #include "stencil/mesh/call.hpp"
 

@@ -1,6 +1,8 @@
 // Sets of elements, and parts of them.
 #pragma once
 
+#include <memory>
+
 #include "stencil/mesh/integers.hpp"
 #include "stencil/mesh/layout.hpp"
 

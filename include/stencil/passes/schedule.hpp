@@ -7,16 +7,50 @@
 
 namespace stencil::detail {
 
+/// All that the code for an operand depends on, as a template argument.
+struct operand_form {
+    scalar type = scalar::untyped;  ///< If there is none.
+    spread varies = spread::call;
+    bool is_constant = false;
+    /// The bytes that each lane would need for it, if it is the same in all. It need then not be a vector.
+    int width = 0;
+
+    static constexpr int bits = 12;
+
+    constexpr unsigned packed() const {
+        return static_cast<unsigned>(static_cast<int>(type) | static_cast<int>(varies) << 4 | int{is_constant} << 6 |
+                                     width << 7);
+    }
+    static constexpr operand_form of(std::uint64_t packed) {
+        return {static_cast<scalar>(packed & 15), static_cast<spread>(packed >> 4 & 3), (packed >> 6 & 1) != 0,
+                static_cast<int>(packed >> 7 & 31)};
+    }
+};
+
+/// Steps of one shape share their code, which keeps a file quick to compile.
+struct step_call {
+    /// The forms of the result and the three operands, and then the opcode. A load has its parameter as its first
+    /// operand.
+    std::uint64_t shape = 0;
+    /// The node, or minus the block, if the shape does not say all. Otherwise `alike`.
+    int own = alike;
+    int place = 0;
+    std::uint64_t a = 0, b = 0, c = 0;  ///< The operands' arguments, or the offset of a load.
+
+    static constexpr int alike = 1 << 30;
+};
+
 /// The node, the point, the step and the block that have one number.
 struct schedule_row {
     /// A store that changes its point only in a costly arm has that arm's condition as `b`, and its side as `detail`.
     node x{};
-    int place = 0;  ///< Of the node, among those of its type.
-    int lazy = -1;  ///< Likewise among the lazy ones.
-    /// The bytes that each lane would need for it. A node that is the same in all lanes need not be a vector.
-    int width = 0;
+    unsigned form = 0;
+    std::uint64_t argument = 0;  ///< The bits of a constant, or else the node's place among those of its type.
+    int lazy = -1;               ///< Its place among the lazy nodes.
+    int own_step = 0;            ///< That of a lazy node.
     access point{};
     int step = 0;
+    step_call call{};
     guarded_block block{};
 };
 
@@ -46,7 +80,11 @@ struct graph_schedule {
         if (totals.rows > Capacity) return;
         for (int n = 0; n < closed.nodes.size; ++n) add_node(closed.nodes, n, placed);
         for (int n = 0; n < closed.points.size; ++n) rows[n].point = closed.points.first[n];
-        for (int n = 0; n < placed.steps.count; ++n) rows[n].step = placed.steps.items[n];
+        for (int n = 0; n < placed.steps.count; ++n) {
+            const int step = rows[n].step = placed.steps.items[n];
+            rows[n].call = call_for(step);
+            if (step >= 0) rows[step].own_step = n;
+        }
         for (int n = 0; n < totals.blocks; ++n) rows[n].block = placed.blocks.items[n];
     }
 
@@ -55,13 +93,42 @@ private:
         schedule_row& row = rows[n];
         node& x = row.x = all.first[n];
         if (x.what == opcode::subscript) return;
-        row.place = totals.of_type[static_cast<int>(x.type)]++;
+        const bool is_constant = x.what == opcode::constant;
+        row.argument = is_constant ? x.bits : static_cast<std::uint64_t>(totals.of_type[static_cast<int>(x.type)]++);
         if (placed.is_lazy.items[n]) row.lazy = totals.lazy++;
+        int width = 0;
         if (x.varies == spread::point)
             totals.widest = greatest(totals.widest, size_of(x.type));
         else  // What is loaded as one number stays one.
-            row.width = x.what <= opcode::stray ? 16 : greatest(size_of(x.type), size_of(all.first[x.a].type));
+            width = x.what <= opcode::stray ? 16 : greatest(size_of(x.type), size_of(all.first[x.a].type));
+        row.form = operand_form{x.type, x.varies, is_constant, width}.packed();
         if (x.what == opcode::store && totals.blocks > 1) guard_store(x, all, placed);
+    }
+
+    constexpr step_call call_for(int n) const {
+        if (n < 0) return {0, n};
+        const schedule_row& row = rows[n];
+        const node& x = row.x;
+        constexpr int bits = operand_form::bits;
+        step_call call{row.form | static_cast<std::uint64_t>(x.what) << 4 * bits,
+                       x.what < opcode::convert || row.lazy >= 0 ? n : step_call::alike,
+                       static_cast<int>(row.argument)};
+        if (x.what == opcode::load && x.a < 0 && x.b < 0) {
+            const access& point = rows[x.point()].point;
+            return {call.shape | static_cast<std::uint64_t>(point.slot) << bits,
+                    point.indices.rank > 0 ? n : step_call::alike,
+                    call.place,
+                    bits_of(point.at.i),
+                    bits_of(point.at.j),
+                    bits_of(point.at.k)};
+        }
+        const auto add = [&](int operand, int shift, std::uint64_t& argument) {
+            call.shape |= std::uint64_t{operand < 0 ? operand_form{}.packed() : rows[operand].form} << shift;
+            if (operand >= 0) argument = rows[operand].argument;
+            if (operand >= 0 && rows[operand].lazy >= 0) call.own = n;
+        };
+        add(x.a, bits, call.a), add(x.b, 2 * bits, call.b), add(x.c, 3 * bits, call.c);
+        return call;
     }
 
     static constexpr void guard_store(node& store, slice<const node> all, const guard_placer& placed) {
@@ -78,7 +145,7 @@ private:
 
 /// nvcc copies the whole of a constant each time that it looks into one, so a long table is read a page at a time.
 struct schedule_page {
-    static constexpr int size = 32;
+    static constexpr int size = 16;
     schedule_row rows[size]{};
 
     constexpr explicit schedule_page(const schedule_row* first) {

@@ -50,37 +50,36 @@ template <class Typed, int... Slots>
 struct narrowing_check<Typed, std::integer_sequence<int, Slots...>> {
     using code = schedule_of<traced_stores<typename Typed::traced, true>>;
     static constexpr list<int, sizeof...(Slots)> slot_of{{Slots...}, sizeof...(Slots)};
-    template <int Point>
-    static constexpr int parameter = row_of<code, Point>.point.slot;
+    template <int Parameter>
+    static constexpr int slot = slot_of[Parameter];
 
     const bound_slot* slots;
 
-    template <int Point, class T, class L>
-    STENCIL_DETAIL_INLINE T load() const {
+    template <int Parameter, class T, class L>
+    STENCIL_DETAIL_INLINE T load(offset /*at*/) const {
 #if defined(__CUDA_ARCH__)
         return {};
 #else
-        using entry = typename Typed::template entry<slot_of[parameter<Point>]>;
-        return static_cast<T>(
-            number_reader<entry>{slots[slot_of[parameter<Point>]].to_cursor().origin}.template read<L>({}));
+        using entry = typename Typed::template entry<slot<Parameter>>;
+        return static_cast<T>(number_reader<entry>{slots[slot<Parameter>].to_cursor().origin}.template read<L>({}));
 #endif
     }
-    template <int Point, int Number, class T>
+    template <int Parameter, int Number, class T>
     STENCIL_DETAIL_INLINE T member() const {
 #if defined(__CUDA_ARCH__)
         return {};
 #else
-        using whole = decltype(struct_reader<typename Typed::template entry<slot_of[parameter<Point>]>>::whole);
-        return static_cast<T>(reinterpret_cast<whole>(slots[slot_of[parameter<Point>]].to_cursor().origin)
-                                  ->*member_of<typename Typed::traced, parameter<Point>, Number>);
+        using whole = decltype(struct_reader<typename Typed::template entry<slot<Parameter>>>::whole);
+        return static_cast<T>(reinterpret_cast<whole>(slots[slot<Parameter>].to_cursor().origin)
+                                  ->*member_of<typename Typed::traced, Parameter, Number>);
 #endif
     }
-    template <int Point, class T>
-    STENCIL_DETAIL_INLINE void store([[maybe_unused]] double number, bool /*is_changed*/) const {
+    template <int Parameter, class T>
+    STENCIL_DETAIL_INLINE void store([[maybe_unused]] double number, bool /*is_changed*/, offset /*at*/) const {
 #if !defined(__CUDA_ARCH__)
         if (is_beyond_float(number))
             refuse_narrowing(signature_with<typename Typed::functor>(),
-                             formatted("'%s'", slots[slot_of[parameter<Point>]].name).c_str(), number);
+                             formatted("'%s'", slots[slot<Parameter>].name).c_str(), number);
 #endif
     }
 };
@@ -92,7 +91,8 @@ void check_narrowing([[maybe_unused]] const bound_slot* slots) {
     else if constexpr (!Typed::is_traceable())
         refuse::too_long_for_numbers<typename Typed::functor>();
     else
-        graph_evaluation<typename narrowing_check<Typed>::code, one_lane, narrowing_check<Typed>>::evaluate({slots});
+        graph_evaluation<typename narrowing_check<Typed>::code, one_lane, narrowing_check<Typed>>({slots}).run(
+            all_steps<typename narrowing_check<Typed>::code>{});
 }
 
 }  // namespace stencil::detail

@@ -1,9 +1,9 @@
 // What a time step consists of besides its computation, as a back end that blocks in time needs to know it.
 #pragma once
 
-#include <functional>
 #include <vector>
 
+#include "stencil/language/function.hpp"
 #include "stencil/runtime/invocation.hpp"
 
 namespace stencil::detail {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <boost/hana/tuple.hpp>
-#include <functional>
 
 #include "stencil/data/collections.hpp"
 #include "stencil/data/sparse_points.hpp"
+#include "stencil/language/function.hpp"
 
 namespace stencil {
 

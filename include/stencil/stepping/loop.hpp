@@ -1,10 +1,10 @@
 // A call of `iterate` without its types.
 #pragma once
 
-#include <functional>
 #include <limits>
 
 #include "stencil/fill_halo.hpp"
+#include "stencil/language/function.hpp"
 #include "stencil/runtime/time_steps.hpp"
 #include "stencil/stepping/sparse_rule.hpp"
 #include "stencil/stepping/swap.hpp"

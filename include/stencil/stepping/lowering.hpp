@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 
 #include <boost/hana/unpack.hpp>
 
 #include "stencil/backend/reference.hpp"
+#include "stencil/language/function.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/stepping/clauses.hpp"
 #include "stencil/stepping/loop.hpp"

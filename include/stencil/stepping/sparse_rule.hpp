@@ -1,11 +1,11 @@
 // Sources or receivers without their types, and what is refused of their series.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "stencil/data/sparse_points.hpp"
+#include "stencil/language/function.hpp"
 #include "stencil/runtime/slot_bytes.hpp"
 #include "stencil/stepping/sparse_task.hpp"
 

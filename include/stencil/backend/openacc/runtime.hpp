@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <functional>
 #include <map>
 
 #include "stencil/backend/gpu/point_kernel.hpp"

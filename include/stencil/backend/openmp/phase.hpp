@@ -115,7 +115,8 @@ private:
     static constexpr int slot_of = planned::value.uses[phase.first_use + Use].what.slot;
 
     template <int Piece, int... Loops>
-    STENCIL_DETAIL_SIMD static void run_piece(const tile_task& task, std::integer_sequence<int, Loops...> /*loops*/) {
+    STENCIL_DETAIL_FLATTENED static void run_piece(const tile_task& task,
+                                                   std::integer_sequence<int, Loops...> /*loops*/) {
         constexpr piece part = parts[Piece];
         const loop_area areas[] = {area_for<phase.first_loop + Loops, part.lower>(task)...};
         // Of several loops, in a sweep, each keeps to its own pieces, and none goes beyond the column.
@@ -145,8 +146,8 @@ private:
     }
 
     template <int Loop, index_t Level, index_t Start = piece_start(planned::value, Loop, Level)>
-    STENCIL_DETAIL_SIMD static void run_level([[maybe_unused]] const tile_task& task, [[maybe_unused]] loop_area area,
-                                              [[maybe_unused]] index_t k) {
+    STENCIL_DETAIL_FLATTENED static void run_level([[maybe_unused]] const tile_task& task,
+                                                   [[maybe_unused]] loop_area area, [[maybe_unused]] index_t k) {
         if constexpr (Start >= 0) {
             if (Job::masked && (area.points.empty() || !area.points.k.holds(k))) return;
             constexpr bool singly = Lanes::count == 1 || takes_single_points(planned::value, Loop);

@@ -36,7 +36,7 @@ class vector_rows<Job, Body, Lanes, std::integer_sequence<int, Cells...>, std::i
 
 public:
     /// Does as many whole groups of the body's rows as the area holds, and returns the first row that is left.
-    STENCIL_DETAIL_SIMD static index_t run(const tile_task& task, const loop_area& area, index_t k) {
+    STENCIL_DETAIL_FLATTENED static index_t run(const tile_task& task, const loop_area& area, index_t k) {
         totals sums;
         const span rows{area.points.j.lower, area.points.j.upper - area.points.j.size() % Body::rows};
         if (bands > 1 && task.in_bands && (only_reduces || (!reduces && rows_are_alike(task)))) {
@@ -131,7 +131,8 @@ private:
             boundary_rows<Job, typename Body::for_boundary, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
     }
 
-    STENCIL_DETAIL_SIMD static void run_row(const tile_task& task, span points, index_t j, index_t k, totals& sums) {
+    STENCIL_DETAIL_FLATTENED static void run_row(const tile_task& task, span points, index_t j, index_t k,
+                                                 totals& sums) {
         const index_t head = head_of(task, {points.lower, j, k});
         const span streamed = streamed_part(task, points, head, j, k);
         const index_t last = points.upper - lanes;

@@ -32,6 +32,14 @@
 #define STENCIL_DETAIL_SIMD inline __attribute__((always_inline))
 #endif
 
+// For a large function that only a flattened one calls. g++ would optimise a forced copy of it again in each caller on
+// the way there. Clang flattens only one level.
+#if defined(__clang__) || defined(__NVCOMPILER)
+#define STENCIL_DETAIL_FLATTENED STENCIL_DETAIL_SIMD
+#else
+#define STENCIL_DETAIL_FLATTENED inline
+#endif
+
 namespace stencil::detail::isa {
 
 // The first three are the same for all targets of one architecture.

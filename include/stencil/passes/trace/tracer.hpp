@@ -222,7 +222,7 @@ struct tracer {
     template <int Link>
     static constexpr int guess() {
         if constexpr (Link == 0)
-            return 32;
+            return 16;
         else
             return static_cast<int>(std::bit_ceil(2U * link<Link - 1>::needed + 32));
     }
