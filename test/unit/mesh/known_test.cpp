@@ -102,4 +102,38 @@ TEST_CASE("the least of 1,000 eights from 9 is 8, and of none 9") {
     });
 }
 
+/// Too many paths for a graph, if `Ifs` is large.
+template <int Ifs>
+struct climb {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        auto x = u() * 1e-50 > 0 ? u() : u() + 100;
+        for (int n = 0; n < Ifs; ++n)
+            if (u() > n) x += st::pow(u(), 0.5) > 3 ? 2 : 1;
+        result() = x;
+    }
+};
+
+template <int Ifs>
+void check_climb(const test::world& where) {
+    const mesh::set whole("cells", 37);
+    const mesh::set cells = test::division(where, {{whole, dealt(37, where.ranks)}}, {})(whole);
+    mesh::data<float> heights(cells);
+    for (index_t n = 0; n < cells.size(); ++n) heights(n) = static_cast<float>(cells.number(n));
+    test::on_each_backend(where, [&](const auto& backend, st::data_place place) {
+        mesh::data<float> found(cells, place);
+        const mesh::data<float> given = heights.copied_to(place);
+        mesh::for_each(backend, cells, climb<Ifs>{}, mesh::write(found), mesh::read(given));
+        found = found.copied_to({});
+        for (index_t n = 0; n < cells.size(); ++n) {
+            const index_t u = cells.number(n);
+            CHECK(static_cast<index_t>(found(n)) == (u == 0 ? 100 : u + std::min<index_t>(u, Ifs) * (u > 9 ? 2 : 1)));
+        }
+    });
+}
+
+TEST_CASE("branches, and a constant that is too small for a float") {
+    test::in_each_world(check_climb<3>);
+    test::in_each_world(check_climb<16>);
+}
+
 }  // namespace

@@ -27,6 +27,8 @@ struct access_pattern {
     bool is_busy = false;
     bool is_light = false;  ///< It is memory-bound.
     bool only_reduces = false;
+    /// It reads a few plain streams, so slowly that the hardware keeps ahead.
+    bool is_compute_bound = false;
 };
 
 /// The bounds are from Intel's servers with AVX-512.
@@ -46,6 +48,7 @@ constexpr access_pattern pattern_of(const plan& p, int number, bool cached) {
         wide = wide || is_wide(u.what.offsets());
         has_private = has_private || !p.slots[u.what.slot].shared();
     }
+    pattern.is_compute_bound = !has_offsets && streams <= 16 && loop.cost >= 200;
     if (pattern.only_reduces) {
         pattern.bands = p.code.masked ? 1 : 8;
     } else if (!cached && !wide && !has_private && isa::vector_bytes >= cache_line) {
@@ -65,7 +68,7 @@ STENCIL_DETAIL_SIMD void prefetch([[maybe_unused]] const auto& where, [[maybe_un
     // An output that is only written is left to the hardware, which does better, but for the boundary region, which
     // never streams.
     constexpr bool loaded = Body::is_boundary || !only_written(Job::planned::value, Body::loop, facts::slot);
-    if constexpr (facts::has_rows && loaded) {
+    if constexpr (facts::has_rows && loaded && !pattern_in<Job, Body::loop>.is_compute_bound) {
         const auto* const array = where.template array<facts::slot>();
         const index_t shift = component_shift<typename facts::form>(array, row.component) + array->ahead;
         __builtin_prefetch(reinterpret_cast<const void*>(

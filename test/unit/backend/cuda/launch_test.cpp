@@ -24,6 +24,10 @@ struct fourth_order {
     }
 };
 
+struct from_level {
+    STENCIL_FN void operator()(auto result, auto u, auto by) const { result() = u(0, 0, by()); }
+};
+
 }  // namespace
 
 TEST_CASE("temporaries are right on the chip, off it, and partly on it") {
@@ -84,6 +88,16 @@ TEST_CASE("a call that does not wait takes its own copy of numbers and structs")
     }
     queued.place.wait();
     CHECK(test::mismatches(u.copied_to(st::data_place::host()), test::everywhere(((2 + 2) * 3 + 3) * 4 + 4)) == 0);
+}
+
+TEST_CASE("an index that is out of range is reported once, at the next wait") {
+    st::field<int> index({40, 2, 3}, {}, gpu), result(index.size(), {}, gpu);
+    index.fill(1);
+    st::run(queued, only(from_level{}, out, in, a), out = result, in = index, a = index);
+    CHECK_REFUSED(queued.place.wait(), "from_level asks for level 3 of 'in', which has 0 to 2");
+    index.fill(0);
+    st::run(queued, only(from_level{}, out, in, a), out = result, in = index, a = index);
+    CHECK_NOTHROW(queued.place.wait());
 }
 
 TEST_CASE("a reduction that does not wait needs a variable that the device reaches") {
