@@ -16,11 +16,10 @@ double saturation(double temperature, double pressure) {
     return 380 / pressure * std::exp(17.27 * (temperature - 273.15) / (temperature - 35.85));
 }
 
-/// A `while` on data cannot be traced, so the functor declares what it does, and sees plain doubles.
+/// A `while` on data cannot be traced, so the functor has typed accessors, which give plain doubles.
 struct condense {
-    static constexpr st::declaration accessors[] = {{st::intent::out}, {st::intent::inout}, {st::intent::inout}, {}};
-
-    void operator()(auto water, auto temperature, auto vapour, auto pressure) const {
+    void operator()(st::out_accessor<double> water, st::inout_accessor<double> temperature,
+                    st::inout_accessor<double> vapour, st::in_accessor<double> pressure) const {
         water() = 0;
         double limit = saturation(temperature(), pressure());
         if (vapour() <= limit) return;

@@ -12,9 +12,8 @@ using st::index_t;
 
 /// Finds the offset to the first of the four source levels around a height, as near as the column's ends allow.
 struct search {
-    static constexpr st::declaration accessors[] = {{st::intent::out}, {.any_level = true}, {}, {}, {}};
-
-    void operator()(auto shift, auto source, auto target, auto k, auto nk) const {
+    void operator()(st::out_accessor<int> shift, st::column_accessor<double> source, st::in_accessor<double> target,
+                    st::in_accessor<int> k, st::in_accessor<int> nk) const {
         int first = st::max(0, st::min(k() - 1, nk() - 4));
         while (first > 0 && source(0, 0, st::level(first + 1)) > target()) --first;
         while (first < nk() - 4 && source(0, 0, st::level(first + 2)) <= target()) ++first;

@@ -30,6 +30,13 @@ struct declared {
     void operator()(auto out, auto x) const { out() -= x(); }
 };
 
+struct typed {
+    void operator()(st::out_accessor<double> out, st::inout_accessor<double> both,
+                    st::in_accessor<double, st::extent{{0, 1}}> x, st::column_accessor<double> column) const {
+        both() = out() = both() + x(1) + column(0, 0, st::level(0));
+    }
+};
+
 struct differentiate {
     STENCIL_FN void operator()(auto out, auto x) const {
         out() = st::derivative<1, 2, st::axes::i, st::stagger::above>(x) + st::laplacian<2, st::axes::ij>(x);
@@ -68,6 +75,10 @@ void computations() {
 
     constexpr auto twice = st::computation(copying.rename(out = kept), copying.rename(in = kept));
     expect(!st::describe(cpu, twice.with(st::hint::keep<st::home::stored>(kept), st::hint::no_fusion)).empty());
+    expect(!st::describe(st::graphs, twice).empty());
+    st::field<double> c(b.size());
+    st::run(cpu, st::computation(st::parallel(st::stage(typed{}, out, top, in, in))), out = b, top = c, in = a);
+    expect(b(0, 0, 1) == 2 && c(0, 0, 0) == 3);
     expect(st::home::automatic != st::home::inlined && st::home::ij_cache != st::home::k_cache &&
            st::home::column != st::home::stored);
     expect(st::streaming::automatic != st::streaming::on && st::denormals::flush != cpu.denormals);

@@ -114,11 +114,11 @@ set_tests_properties(executor.unknown_instruction PROPERTIES LABELS ptx PASS_REG
 
 # With the accesses left in the order of their first touch, in which g++ and nvcc disagree.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    set(trace ${PROJECT_SOURCE_DIR}/include/stencil/ir/trace.hpp)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${trace})
-    file(READ ${trace} text)
-    string(REPLACE "return in_canonical_order(" "return (" text "${text}")
-    file(CONFIGURE OUTPUT unsorted/stencil/ir/trace.hpp CONTENT "@text@" @ONLY)
+    set(sort ${PROJECT_SOURCE_DIR}/include/stencil/passes/canonical_order.hpp)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sort})
+    file(READ ${sort} text)
+    string(REPLACE "gap > 0" "false" text "${text}")
+    file(CONFIGURE OUTPUT unsorted/stencil/passes/canonical_order.hpp CONTENT "@text@" @ONLY)
     add_executor_test(unsorted unsorted_test.cpp)
     target_include_directories(executor_unsorted BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/unsorted)
 endif()
