@@ -45,7 +45,9 @@ std::string describe_graph(const char* const* slots, std::integer_sequence<int, 
         const char* const names[] = {slots[Slots]...};
         return text.append(graph_in_words(Typed::code::template sized<Typed::code::capacity>.rows, names));
     } else {
-        return text.append("  has no graph, so it is called itself\n");
+        return text.append(declared<typename Typed::functor> || Typed::info.by_lane
+                               ? "  has no graph, and is called for one point at a time\n"
+                               : "  has no graph, and is called for each path that a lane takes\n");
     }
 }
 

@@ -199,6 +199,10 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::run(cpu, only(in_floats{}, out), out = f);
 #elif defined(CALLEE_WITH_CAPTURES)                  // says without captures
     only([](auto result, auto u) { result() = st::call([&](auto x) { x() = u(); }, u); }, out, in);
+#elif defined(CALLEE_RETURNS_VALUE)                  // says returns nothing
+    only([](auto result, auto u) { result() = st::call([](auto /*own*/, auto x) { return 2 * x(); }, u); }, out, in);
+#elif defined(CALLEE_LACKS_RESULT)                   // says parameter for its result
+    only([](auto result, auto u) { result() = st::call([](auto x) { return 2 * x(); }, u); }, out, in);
 #elif defined(MISSING_BINDING)                       // says "in" | missing binding | Add name = field
     st::run(cpu, copying, out = f);
 #elif defined(UNKNOWN_BINDING)                       // says "a" | unknown argument | Remove it

@@ -126,7 +126,7 @@ private:
                        : Stage::lanes::is_contiguous ? 1
                                                      : from.array->steps.i / size,
                        from.array->steps.j / size, from.array->steps.k / size};
-        for (std::size_t n = 0; n < std::rank_v<typename facts::form>; ++n)
+        for (int n = 0; n < int{std::rank_v<typename facts::form>}; ++n)
             where.component_steps[n] = from.array->components.steps[n] / size;
         if constexpr (std::is_array_v<typename facts::form>) where.components = from.array->components.count;
         if constexpr (any_level) where.levels = moved(from.array->memory.k, -from.point.k - from.centre.k);

@@ -68,7 +68,7 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
     /// In each lane, the greatest code of a `stray_access`, and the stage that made it.
     typename Lanes::template of<int> fault{}, faulty_stage{};
     /// Of each port. It stays false if its stages have all skipped the arms that assign it.
-    bool is_changed[sizeof...(Ports)]{};
+    bool is_changed[greatest<std::size_t>(sizeof...(Ports), 1)]{};
 
     // NOLINTNEXTLINE(*-member-init): a cell is assigned before it is read.
     STENCIL_DETAIL_INLINE frame(const Site& tile, position first_lane) : where(tile), point(first_lane) {}

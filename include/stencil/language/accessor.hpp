@@ -129,11 +129,21 @@ STENCIL_FN auto accessor_for(Given& given, [[maybe_unused]] offset by) {
         return moved_accessor<std::remove_const_t<Given>>{given, by};
 }
 
+/// A value that it returned would be lost.
+template <class Functor, class... Accessors>
+concept assigns_result = std::is_invocable_v<Functor, Accessors&...> &&
+                         !operand<std::remove_cvref_t<std::invoke_result_t<Functor, Accessors&...>>>;
+
+template <class Real, class Given>
+using accessor_of = decltype(accessor_for<Real>(std::declval<Given&>(), offset{}));
+
 template <class Functor, class Result, class... Given>
 struct callee {
+    using real = variable_for<precision, Given...>;
+    static constexpr bool suits = assigns_result<Functor, variable_accessor<Result>, accessor_of<real, Given>...>;
+
     STENCIL_FN static void call(Result& result, [[maybe_unused]] offset at, Given&... given) {
-        call_functor<Functor>(variable_accessor<Result>{&result},
-                              accessor_for<variable_for<precision, Given...>>(given, at)...);
+        call_functor<Functor>(variable_accessor<Result>{&result}, accessor_for<real>(given, at)...);
     }
 };
 
@@ -152,6 +162,8 @@ STENCIL_FN auto call(const Functor& /*functor*/, offset at, Given&&... given) {
     result_type result{};
     if constexpr (!std::is_empty_v<Functor> || !std::is_default_constructible_v<Functor>)
         detail::refuse::callee_with_state<Functor>();
+    else if constexpr (!callee::suits)
+        detail::refuse::callee_without_result<Functor>();
     else if constexpr (detail::traced_number<result_type>)
         call_traced([&] { callee::call(result, at, given...); }, result, given...);
     else

@@ -72,6 +72,9 @@ STENCIL_DETAIL_REFUSAL(unbounded_loop,
 STENCIL_DETAIL_REFUSAL(
     callee_with_state,
     "stencil::call takes an empty functor, or a lambda without captures. Pass what it needs as arguments.")
+STENCIL_DETAIL_REFUSAL(callee_without_result,
+                       "what stencil::call calls takes an auto parameter for its result, then one for each argument, "
+                       "and returns nothing, as in [](auto result, auto x) { result() = 2 * x(); }.")
 STENCIL_DETAIL_REFUSAL(divides_bound_integer,
                        "this functor divides integers, one of which is a bound number or a member of a struct. To drop "
                        "the remainder, write "

@@ -173,8 +173,8 @@ private:
         (operands.gather(states, cells, at), ...);
         if constexpr (S::from_graph) {
             using code = typename loop_trace<Functor, typename S::real, Operands...>::code;
-            graph_evaluation<code, lanes, cell_source<lanes, cells_of<Operands>...>>({{{&cells}...}})
-                .run(all_steps<code>{});
+            using source = cell_source<lanes, cells_of<Operands>...>;
+            graph_evaluation<code, lanes, source>(source{{{&cells}...}}).run(all_steps<code>{});
         } else {
             Functor{}(Operands::accessor_for(states, cells)...);
             int fault = 0;
