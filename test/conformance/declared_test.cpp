@@ -92,6 +92,7 @@ TEST_CASE_TEMPLATE("a functor is held to its declaration", Backend, ALL_BACKENDS
     auto result = test::random_field(u.size(), {}, 1);
     CHECK_REFUSED(st::run(Backend{}, only(reaches_too_far{}, out, in), out = result, in = u),
                   "reaches_too_far reaches 'in' at an offset of -2 in i, but declares -1 to 1");
+    result = test::random_field(u.size(), {}, 1);
     CHECK_REFUSED(
         st::run(Backend{}, st::computation(st::backward(stage(drips_unannounced{}, a).on(above_first))), a = result),
         "drips_unannounced writes 'a' at an offset of -1 in k");

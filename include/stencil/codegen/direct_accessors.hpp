@@ -62,6 +62,12 @@ protected:
     }
 };
 
+// These are concepts, as nvcc's device pass misjudges such a test of a member.
+template <class Reader, class Lanes, class Level>
+concept checks_indices = requires(const Reader& from, const Level& level) { from.template codes_of<Lanes>(level); };
+template <class Reader>
+concept has_edges = requires(const Reader& from) { from.is_outside(offset{}); };
+
 /// For a slot that the stage only reads. The indices in [] that it has been given so far are `Subscripts`.
 template <class Call, class Entry, class Reader, class... Subscripts>
 struct reading_accessor : direct_accessor<Call> {
@@ -130,8 +136,8 @@ private:
                                              [[maybe_unused]] const Index& index,
                                              std::integer_sequence<int, Dimensions...> /*dimensions*/) const {
         constexpr bool any_level = !std::is_same_v<Level, own_level>;
-        constexpr bool is_indexed = shared::checks && (any_level || sizeof...(Subscripts) > 0) &&
-                                    requires { from.template codes_of<lanes>(level); };
+        constexpr bool is_indexed =
+            shared::checks && (any_level || sizeof...(Subscripts) > 0) && checks_indices<Reader, lanes, Level>;
         using type = typename Reader::type;
         if constexpr (is_number_entry<Entry>) {
             return values->keep(result::template bound<type>(from.template read<one_lane>(at), this->fork));
@@ -146,7 +152,7 @@ private:
             } else {
                 found.data = from.template read<lanes>(at, index_in(item<Dimensions>(component), 0)...);
             }
-            if constexpr (shared::checks && !any_level && requires { from.is_outside(at); })
+            if constexpr (shared::checks && !any_level && has_edges<Reader>)
                 if (is_guarded && from.is_outside(at))
                     found.stray = lanes::broadcast(stray_access{stray::unguarded, this->slot}.code());
             return values->keep(result(found));

@@ -85,7 +85,7 @@ struct is_finite : operation<family::comparison, 2> {
     template <class T>
     STENCIL_FN static auto on(T a) {
         // Infinity minus itself is not a constant expression.
-        if constexpr (std::is_arithmetic_v<T>)
+        if constexpr (std::is_floating_point_v<T>)
             return a >= std::numeric_limits<T>::lowest() && a <= std::numeric_limits<T>::max();
         else
             return a - a == 0;  // NOLINT(misc-redundant-expression)

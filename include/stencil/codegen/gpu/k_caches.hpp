@@ -37,6 +37,7 @@ struct k_cache_request {
     /// The thread has the column to itself, and loads ahead. Otherwise windows only save loads of inputs.
     bool sweeps = false;
     bool ragged = false;  ///< A body may leave out some of its points, and so some of its stores.
+    int chunk_words = gpu_tuning::sweep_words;
 };
 
 class k_cache_chooser {
@@ -56,8 +57,8 @@ public:
         for (int loop = p.phases[asked.phase].first_loop; loop < p.phases[asked.phase].last_loop; ++loop)
             work += p.loops[loop].cost;
         for (const k_cache_column& s : k_caches) loads = loads || (s.fills && !p.code.slots[s.slot].flat);
-        while (asked.sweeps && loads && chunk < gpu_tuning::longest_chunk &&
-               words(2 * chunk) <= gpu_tuning::sweep_words && 2 * chunk * work <= gpu_tuning::chunk_work)
+        while (asked.sweeps && loads && chunk < gpu_tuning::longest_chunk && words(2 * chunk) <= asked.chunk_words &&
+               2 * chunk * work <= gpu_tuning::chunk_work)
             chunk *= 2;
     }
 

@@ -41,6 +41,8 @@ inline constexpr int parallel_words = 80;
 // Shared memory leaves few threads on a multiprocessor in a sweep, so each has many registers and needs many loads in
 // flight. It loads a chunk of levels while it computes the chunk before, whose code is repeated for each level.
 inline constexpr int sweep_words = 120;
+/// Under OpenACC a kernel's arguments take some eighty registers too, so a chunk gets fewer.
+inline constexpr int chunk_words_without_barriers = 80;
 inline constexpr int longest_chunk = 8;
 inline constexpr int chunk_work = 600;
 

@@ -126,7 +126,12 @@ struct phase_k_caches {
     static constexpr k_cache_table find(std::integer_sequence<int, N...> /*bodies*/) {
         const body_view bodies[] = {body<N>()...};
         return {planned::value,
-                {Phase, {bodies, int{sizeof...(N)}}, Unit::slots.words.items, sweeps, sweeps && Unit::value.ragged}};
+                {Phase,
+                 {bodies, int{sizeof...(N)}},
+                 Unit::slots.words.items,
+                 sweeps,
+                 sweeps && Unit::value.ragged,
+                 planned::limits.no_barriers ? gpu_tuning::chunk_words_without_barriers : gpu_tuning::sweep_words}};
     }
     static constexpr k_cache_table value = find(indices<parts::loops * parts::count>{});
     static constexpr bool falling = parts::falling;
