@@ -1,6 +1,5 @@
 // Times a cloud scheme in three forms beside its scalar loop, independent ifs beside select, and pow in clear air.
 #include <cstdio>
-#include <cstdlib>
 #include <random>
 
 #include "microphysics.hpp"
@@ -35,8 +34,7 @@ void require_equal(const fields& found, const fields& right) {
         st::detail::for_each_in(st::detail::box_of(found[n].size()), [&](st::position at) {
             const double expected = right[n](at.i, at.j, at.k);
             if (std::abs(found[n](at.i, at.j, at.k) - expected) <= 1e-12 * std::abs(expected) + 1e-15) return;
-            std::puts("The results differ.");
-            std::exit(1);  // NOLINT(concurrency-mt-unsafe)
+            throw st::error("The results differ.");
         });
 }
 
@@ -101,9 +99,8 @@ double seconds_on(const field& given, field& result) {
 template <class First, class Second>
 void compare(const char* what, const field& first, const field& second) {
     field result(first.size());
-    std::vector<double> ratios;
-    for (int round = 0; round < 10 * rounds; ++round)
-        ratios.push_back(seconds_on<First>(first, result) / seconds_on<Second>(second, result));
+    std::vector<double> ratios(std::size_t{10} * rounds);
+    for (double& ratio : ratios) ratio = seconds_on<First>(first, result) / seconds_on<Second>(second, result);
     std::printf("| %s | %.2f |\n", what, bench::median(ratios));
 }
 
@@ -124,7 +121,10 @@ void time_small_functors() {
 
 }  // namespace
 
-int main() {
+int main() try {
     time_microphysics();
     time_small_functors();
+} catch (const std::exception& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
 }

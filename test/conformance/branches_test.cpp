@@ -40,6 +40,20 @@ struct needle {
     }
 };
 
+/// The corner that it reads depends on three branches, among many others.
+struct upwind_corner {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        result() = 0;
+        int side[3]{};
+        for (int axis = 0; axis < 3; ++axis) {
+            for (int n = 0; n < 5; ++n)
+                if (u() > 0.2 * n - 0.3 * axis) result() += n;
+            side[axis] = u(axis - 1) > 0 ? 1 : -1;
+        }
+        result() += u(side[0], side[1], side[2]);
+    }
+};
+
 struct joined {
     STENCIL_FN void operator()(auto result, auto other, auto u) const {
         auto x = u();
@@ -133,6 +147,8 @@ void matches_scalar_code(Backend backend) {
 TEST_CASE("any number of ifs") {
     trial::matches_oracle(in_parallel(stage(thirty_ifs{}, t, in), stage(rare_arm{}, out, t)));
 }
+
+TEST_CASE("offsets that several of them choose together") { trial::matches_oracle(only(upwind_corner{}, out, in)); }
 
 TEST_CASE("calls assign variables and arguments, on some of their paths") {
     constexpr auto program = only(joined{}, a, b, in);

@@ -12,13 +12,17 @@ namespace stencil::detail {
 /// again.
 template <std::size_t Bytes, std::size_t Alignment, int Count>
 struct read_values {
-    alignas(Alignment) std::byte places[std::size_t{Count}][Bytes];
+    struct alignas(Alignment) place {
+        std::byte bytes[Bytes];
+    };
+
+    place places[std::size_t{Count}];
     unsigned used = 0;
 
     template <class Value>
     STENCIL_DETAIL_INLINE const Value& keep(const Value& given) {
         static_assert(sizeof(Value) <= Bytes && alignof(Value) <= Alignment);
-        return *::new (static_cast<void*>(places[used++ % Count])) Value(given);
+        return *::new (static_cast<void*>(places[used++ % Count].bytes)) Value(given);
     }
 };
 
@@ -194,6 +198,7 @@ struct writing_accessor : direct_accessor<Call> {
     template <operand Index>
     STENCIL_DETAIL_INLINE writing_accessor<Call, Value, Form, Taken + 1> operator[](const Index& given) const {
         const index_t size = dimension_size<Form, Taken>(1), asked = index_in(this->whole(given), 0);
+        // NOLINTNEXTLINE(misc-const-correctness): changed for a computed index.
         int worst = span{0, size}.holds(asked)
                         ? code
                         : stray_access{stray_after(stray::component, Taken), this->slot, asked}.code();

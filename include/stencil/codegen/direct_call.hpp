@@ -83,6 +83,7 @@ private:
     }
 
     STENCIL_DETAIL_INLINE static void take_path(Stage& stage, checked_path<lanes>& path) {
+        // NOLINTNEXTLINE(misc-const-correctness): changed unless it is empty.
         typename shared::link fork{};
         if constexpr (shared::forks || shared::checks) fork = &path;
         variables own;

@@ -168,6 +168,7 @@ private:
     template <class L, class Level, class... Subscripts>
     STENCIL_DETAIL_INLINE auto lane_at(int lane, offset at, [[maybe_unused]] const Level& level,
                                        const Subscripts&... component) const {
+        // NOLINTNEXTLINE(misc-const-correctness): changed for a computed level.
         position first{from.point.i + lane, from.point.j, from.point.k};
         at = at + from.centre;
         if constexpr (!std::is_same_v<Level, own_level>) {
@@ -187,6 +188,7 @@ private:
     template <class L, int... Dimensions, class... Subscripts>
     STENCIL_DETAIL_INLINE auto codes_of(std::integer_sequence<int, Dimensions...> /*dimensions*/,
                                         const Subscripts&... component) const {
+        // NOLINTNEXTLINE(misc-const-correctness): changed if there is a dimension.
         typename L::template of<int> codes{};
         (check<L>(codes, stray_after(stray::component, Dimensions),
                   {0, dimension_size<typename Reader::form, Dimensions>(from.array->components.count)}, component, 0),

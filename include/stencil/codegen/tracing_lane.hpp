@@ -124,6 +124,7 @@ struct tracing_lane {
 private:
     template <class Op, class T, class... Symbols>
     static constexpr symbol fold(const Symbols&... operands) {
+        // NOLINTNEXTLINE(misc-const-correctness): changed for some operations.
         bool is_known = (operands.is_known && ...);
         if constexpr (std::is_floating_point_v<T>)
             is_known = is_known && can_fold<Op, T>(from_bits<T>(operands.bits)...);

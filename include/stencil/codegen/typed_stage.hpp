@@ -70,15 +70,14 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
     }
 
     static constexpr bool has_graph() {
-        if constexpr (!tries_graph) {
-            return false;
-        } else if constexpr (is_traceable()) {
-            if constexpr (!are_known(trace_of<traced>.accesses, trace_of<typename stage::inspector>.accesses))
-                refuse::accesses_depend_on_type<functor>();
-            return !trace_of<traced>.work.is_sampled && can_schedule<traced_stores<traced>>;
-        } else {
-            return false;
+        if constexpr (tries_graph) {
+            if constexpr (is_traceable()) {
+                if constexpr (!are_known(trace_of<traced>.accesses, trace_of<typename stage::inspector>.accesses))
+                    refuse::accesses_depend_on_type<functor>();
+                return !trace_of<traced>.work.is_sampled && can_schedule<traced_stores<traced>>;
+            }
         }
+        return false;
     }
 
     static constexpr int widest() {

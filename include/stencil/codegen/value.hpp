@@ -142,9 +142,8 @@ struct value : number_base, traced_as<T, Context::lanes::traces> {
     }
 
     // Not defaulted, as what is assigned to keeps its link and its kind.
-    STENCIL_FN value& operator=(const value& other) {
-        return assign(other);
-    }  // NOLINT(*-self-assignment, *-assign-operator)
+    // NOLINTNEXTLINE(*-self-assignment, *-assign-operator)
+    STENCIL_FN value& operator=(const value& other) { return assign(other); }
     template <operand Other>
         requires(!std::is_same_v<Other, value>)
     STENCIL_FN value& operator=(Other other) {
@@ -186,6 +185,7 @@ struct value : number_base, traced_as<T, Context::lanes::traces> {
     template <class Stored>
     STENCIL_FN static value bound(typename lanes::single::template of<Stored> exact, link to) {
         using single = typename lanes::single;
+        // NOLINTNEXTLINE(misc-const-correctness): changed if it has a shadow.
         value result(lanes::template broadcast<T>(single::template convert<T, Stored>(exact)), to);
         if constexpr (shadowed && std::is_integral_v<Stored> && Context::keeps_integers) {
             result.shadow.kind = scalar_of<Stored> == scalar::u64 ? origin::natural : origin::whole;

@@ -15,7 +15,7 @@ public:
         const guarded_block& own = rows_[number].block;
         for (int step = own.first; step < own.first + own.count; ++step) {
             const int n = rows_[step].step;
-            text.append(static_cast<std::size_t>(2 * depth), ' ');
+            text.append(2 * static_cast<std::size_t>(depth), ' ');
             if (n >= 0)
                 text.append(line(n)).append(rows_[n].lazy >= 0 ? ", when first needed\n" : "\n");
             else

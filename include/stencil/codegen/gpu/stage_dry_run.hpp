@@ -110,12 +110,10 @@ struct stage_sampler<Job, Number, Stage, std::integer_sequence<int, Slots...>,
     };
 
     STENCIL_FN static double run([[maybe_unused]] sample_data data) {
-        if constexpr (Stage::has_graph())
-            return sample_data::not_run;
-        else if constexpr ((source<Parameters, Slots>::type::exists && ...))
-            return run_on(typename source<Parameters, Slots>::type(data, Parameters)...);
-        else
-            return sample_data::not_run;
+        if constexpr (!Stage::has_graph())
+            if constexpr ((source<Parameters, Slots>::type::exists && ...))
+                return run_on(typename source<Parameters, Slots>::type(data, Parameters)...);
+        return sample_data::not_run;
     }
 
 private:

@@ -78,7 +78,7 @@ public:
         latest_ = latest_ << 21 | event >> 43;
     }
 
-    /// Aims at a side that no path has taken. Returns false if there is none.
+    /// Aims at a side that no path has taken. Returns false if there is none, and the path is then a random one.
     constexpr bool start(int path) {
         target_ = {};
         depth_ = 0;
@@ -86,6 +86,8 @@ public:
         events_ = latest_ = earlier_ = 0;
         counts_.truncate(0);
         prefers_ = path % 2 == 0;
+        random_ = 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(path + 1);
+        random_ ^= random_ >> 31;
         for (const branch_site& site : sites)
             if (site.sides != 3) {
                 target_ = site;
@@ -102,9 +104,7 @@ public:
         const std::uint64_t signature = hashed(place, counts_.items[seen].times++);
         branch_site& site = sites[find(signature)];
 
-        bool side = site.sides == 0   ? prefers_
-                    : site.sides == 3 ? (hashed(signature, first_word_) >> 40 & 1) != 0
-                                      : site.sides == 1;
+        bool side = site.sides == 0 ? prefers_ : site.sides == 3 ? coin() : site.sides == 1;
         if (depth_ < target_.depth) side = (words[target_.path + depth_ / 64] >> depth_ % 64 & 1) != 0;
         site.sides |= side ? 2 : 1;
         if (depth_ % 64 == 0) words.add(0);
@@ -117,6 +117,12 @@ public:
 
 private:
     static constexpr unsigned buckets = 251;
+
+    /// The top bit of a congruential generator, which starts from the path's number.
+    constexpr bool coin() {
+        random_ = random_ * 6364136223846793005 + 1442695040888963407;
+        return random_ >> 63 != 0;
+    }
 
     constexpr int find(std::uint64_t signature) {
         while (next_.count < sites.count) enter(next_.count);
@@ -142,6 +148,7 @@ private:
     branch_site target_;
     /// Hashes of what has happened since the last branch, of the last three events, and of those before that branch.
     std::uint64_t events_ = 0, latest_ = 0, earlier_ = 0;
+    std::uint64_t random_ = 0;
     int depth_ = 0, first_word_ = 0;
     bool prefers_ = true;
 };

@@ -121,9 +121,11 @@ public:
         if (variable != nullptr) cells_.add({variable, type, point, variable->node});
     }
 
+    // NOLINTNEXTLINE(*-function-const): it changes the items.
     constexpr void note_read(int point) {
         if (!states_.items[point].assigned) points.items[point].read = true;
     }
+    // NOLINTNEXTLINE(*-function-const): likewise.
     constexpr void note_assigned(int point) { points.items[point].written = states_.items[point].assigned = true; }
     constexpr bool is_assigned(int point) const { return states_.items[point].assigned; }
 

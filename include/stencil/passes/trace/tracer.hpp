@@ -10,8 +10,8 @@
 
 namespace stencil::detail {
 
-/// Of those that are all taken.
-inline constexpr int max_paths = 4096;
+/// Of those that are all taken: their number, and their steps together, which g++ follows in about 15 s and 1.6 GB.
+inline constexpr int max_paths = 4096, max_path_effort = 216'000;
 /// A functor with a larger graph, or whose paths take more steps together, is called as it is.
 inline constexpr int max_nodes = 2048, max_graph_effort = 70'000;
 
@@ -61,7 +61,8 @@ public:
     constexpr bool start_path() {
         if (state == trace_state::unfinished && path.covers) {
             path.search.forks.truncate(0);
-            if (!path.cover.start(work.paths) || links > max_links) state = trace_state::complete;
+            const bool has_aim = path.cover.start(work.paths);
+            if ((!has_aim && !seeks_mixes()) || links > max_links) state = trace_state::complete;
         }
         path.start_path();
         if (state == trace_state::unfinished && spent_ < effort_per_link) return true;
@@ -102,7 +103,13 @@ public:
 
 private:
     // Compilers limit the steps of one constant expression, so a long trace is a chain of them.
-    static constexpr int effort_per_link = 6000, links_for_graph = 32, links_for_paths = 150, max_links = 190;
+    static constexpr int effort_per_link = 6000, links_for_graph = 32, max_links = 190;
+    static constexpr int random_paths = 96, random_effort = 40'000;
+
+    /// A point may need a mix of sides, as in `q(di, dj, dk)` after three tests of the wind.
+    constexpr bool seeks_mixes() const {
+        return goal_ <= trace_goal::guards && work.paths < random_paths && work.effort < random_effort;
+    }
 
     constexpr void next_path() {
         const bool merges = goal_ == trace_goal::graph;
@@ -112,12 +119,16 @@ private:
             })) {
             state = trace_state::complete;
             stores = all;
-        } else if (work.paths >= max_paths || path.search.forks.count > 256 ||
-                   links > (merges ? links_for_graph : links_for_paths) ||
-                   (work.paths % 32 == 0 &&
-                    path.search.seems_beyond(merges ? max_paths / 4 : max_paths, path.work.forks, most_forks))) {
+        } else if (work.paths >= max_paths || path.search.forks.count > 256 || work.effort > max_path_effort ||
+                   (merges && links > links_for_graph) ||
+                   (work.paths % 32 == 0 && path.search.seems_beyond(merges ? max_paths / 4 : affordable_paths(),
+                                                                     path.work.forks, most_forks))) {
             cover_instead();
         }
+    }
+
+    constexpr int affordable_paths() const {
+        return least(max_paths, max_path_effort / (work.effort / work.paths + 1));
     }
 
     constexpr void cover_instead() {
@@ -142,6 +153,7 @@ private:
 
     /// Copies the nodes that are still needed, and renumbers them.
     constexpr void carry(slice<const node> from, graph_builder& to) {
+        // NOLINTNEXTLINE(misc-const-correctness): its items are changed.
         buffer<int> number(from.size, -1);
         for (fork_record& fork : path.search.forks)
             fork.stores = fork.side ? -1 : to.copy(from.first, fork.stores, number.items);
