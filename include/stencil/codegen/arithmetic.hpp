@@ -78,31 +78,22 @@ STENCIL_FN origin origin_after(const Operands&... operands) {
     return kind > origin::whole && !std::is_same_v<T, float> ? origin::field : kind;
 }
 
-/// Sets one lane of a result from its exact value.
-template <class Exact, class Result, class Lane>
-STENCIL_FN void set_exact(Result& result, origin kind, int lane, Lane exact) {
+template <class Op, class Exact, class Result, class... Operands>
+STENCIL_FN void compute_exactly(Result& result, origin kind, const Operands&... operands) {
     using lanes = typename Result::lanes;
-    using single = typename lanes::single;
     using type = typename Result::type;
+    const auto exact = lanes::template compute<Op, Exact>(exactly_as<Exact, lanes>(operands)...);
     note_exact<lanes>(exact);
     if constexpr (std::is_same_v<type, bool>) {
-        lanes::template set<bool>(result.data, lane, exact);
+        result.data = exact;
     } else {
-        lanes::template set<type>(result.data, lane, single::template convert<type, Exact>(exact));
+        result.data = lanes::template convert<type, Exact>(exact);
         result.shadow.kind = kind;
         if constexpr (std::is_integral_v<Exact>)
-            result.shadow.whole[lane] = single::template convert<std::int64_t, Exact>(exact);
+            result.shadow.whole = lanes::template convert<std::int64_t, Exact>(exact);
         else
-            result.shadow.real[lane] = exact;
+            result.shadow.real = exact;
     }
-}
-
-template <class Op, class Exact, class Result, class... Operands>
-STENCIL_DETAIL_RARE void compute_exactly(Result& result, origin kind, const Operands&... operands) {
-    using lanes = typename Result::lanes;
-    for (int lane = 0; lane < lanes::count; ++lane)
-        set_exact<Exact>(result, kind, lane,
-                         lanes::single::template compute<Op, Exact>(exact_lane<Exact, lanes>(operands, lane)...));
 }
 
 /// Returns false if the operands' own type `T` will do.

@@ -40,32 +40,29 @@ STENCIL_FN origin origin_of([[maybe_unused]] Plain constant) {
         return is_beyond_float(static_cast<double>(constant)) ? origin::wide : origin::free;
 }
 
-/// Lane by lane, as a vector of these might not fit a register.
+/// A loop whose values have these takes as many lanes as a vector of doubles has.
 template <class Lanes>
 struct exact_lanes {
-    using single = typename Lanes::single;
-
+    typename Lanes::template of<double> real{};         ///< If it is `free` or `wide`.
+    typename Lanes::template of<std::int64_t> whole{};  ///< If it is `natural` or `whole`.
     origin kind = origin::field;
-    typename single::template of<double> real[std::size_t{Lanes::count}]{};         ///< If it is `free` or `wide`.
-    typename single::template of<std::int64_t> whole[std::size_t{Lanes::count}]{};  ///< If it is `natural` or `whole`.
 
     STENCIL_FN bool is_integer() const { return kind <= origin::whole; }
     STENCIL_FN bool is_double() const { return kind == origin::free || kind == origin::wide; }
 
     template <class To>
-    STENCIL_FN auto as(int lane) const {
-        if (is_double()) return single::template convert<To, double>(real[lane]);
+    STENCIL_FN auto as() const {
+        using limits = std::numeric_limits<int>;
+        if (is_double()) return Lanes::template convert<To, double>(real);
         if (kind == origin::natural && std::is_floating_point_v<To>)
-            return single::template convert<To, std::uint64_t>(
-                single::template convert<std::uint64_t, std::int64_t>(whole[lane]));
-        auto number = whole[lane];
-        if constexpr (std::is_same_v<To, int>) {
-            // It may be an index, which must not wrap into its range.
-            using limits = std::numeric_limits<int>;
-            number = single::template compute<op::clamp, std::int64_t>(
-                number, single::broadcast(std::int64_t{limits::min()}), single::broadcast(std::int64_t{limits::max()}));
-        }
-        return single::template convert<To, std::int64_t>(number);
+            return Lanes::template convert<To, std::uint64_t>(
+                Lanes::template convert<std::uint64_t, std::int64_t>(whole));
+        // An int may be an index, which must not wrap into its range.
+        if constexpr (std::is_same_v<To, int>)
+            return Lanes::template convert<To, std::int64_t>(Lanes::template compute<op::clamp, std::int64_t>(
+                whole, Lanes::broadcast(std::int64_t{limits::min()}), Lanes::broadcast(std::int64_t{limits::max()})));
+        else
+            return Lanes::template convert<To, std::int64_t>(whole);
     }
 };
 

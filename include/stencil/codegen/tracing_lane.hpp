@@ -44,11 +44,6 @@ struct tracing_lane {
     static constexpr symbol broadcast(const symbol& a) {
         return a;
     }
-    static constexpr symbol at(const symbol& a, int /*lane*/) { return a; }
-    template <class T>
-    static constexpr void set(symbol& a, int /*lane*/, const symbol& number) {
-        a = number;
-    }
 
     template <class To, class From>
     static constexpr symbol convert(const symbol& a) {

@@ -83,6 +83,8 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
     static constexpr int widest() {
         if constexpr (has_graph())
             return code::totals.widest;
+        else if constexpr (!declared<functor>)
+            return needs_shadows() ? int{sizeof(double)} : info.work.widest_cast;
         else
             return info.work.widest_cast;
     }

@@ -43,20 +43,15 @@ concept fits_in =
 template <class T, class Context>
 struct value;
 
-/// One lane of an operand, with all the digits that it has.
+/// The lanes of an operand, with all the digits that they have.
 template <class To, class Lanes, class Operand>
-STENCIL_FN auto exact_lane(const Operand& operand, [[maybe_unused]] int lane) {
-    using single = typename Lanes::single;
+STENCIL_FN auto exactly_as(const Operand& operand) {
     if constexpr (plain<Operand>) {
-        return single::broadcast(op::cast<To>::on(+operand));
+        return Lanes::broadcast(op::cast<To>::on(+operand));
     } else {
-        using from = typename Operand::type;
         if constexpr (Operand::shadowed)
-            if (operand.shadow.is_integer() || operand.shadow.is_double()) return operand.shadow.template as<To>(lane);
-        if constexpr (std::is_same_v<from, bool> && Lanes::count > 1)
-            return static_cast<To>(Lanes::at(operand.data, lane) != 0);
-        else
-            return single::template convert<To, from>(Lanes::at(operand.data, lane));
+            if (operand.shadow.is_integer() || operand.shadow.is_double()) return operand.shadow.template as<To>();
+        return Lanes::template convert<To, typename Operand::type>(operand.data);
     }
 }
 
@@ -68,12 +63,9 @@ STENCIL_FN void note_exact([[maybe_unused]] const Data& data) {
 }
 
 template <class To, class Value>
-STENCIL_DETAIL_RARE auto from_shadow(const Value& from) {
-    using lanes = typename Value::lanes;
-    typename lanes::template of<To> all{};
-    for (int lane = 0; lane < lanes::count; ++lane)
-        lanes::template set<To>(all, lane, from.shadow.template as<To>(lane));
-    note_exact<lanes>(all);
+STENCIL_FN auto from_shadow(const Value& from) {
+    auto all = from.shadow.template as<To>();
+    note_exact<typename Value::lanes>(all);
     return all;
 }
 
@@ -84,7 +76,7 @@ STENCIL_FN auto data_as(const Operand& operand) {
         return Lanes::template broadcast<To>(op::cast<To>::on(+operand));
     } else if constexpr (std::is_same_v<To, typename Operand::type>) {
         if constexpr (Lanes::traces && Narrows && std::is_same_v<To, float> && Operand::shadowed)
-            if (operand.shadow.kind == origin::free) Lanes::note_narrowed(operand.shadow.real[0]);
+            if (operand.shadow.kind == origin::free) Lanes::note_narrowed(operand.shadow.real);
         return operand.data;
     } else {
         if constexpr (Operand::shadowed)
@@ -189,11 +181,12 @@ struct value : number_base, traced_as<T, Context::lanes::traces> {
         value result(lanes::template broadcast<T>(single::template convert<T, Stored>(exact)), to);
         if constexpr (shadowed && std::is_integral_v<Stored> && Context::keeps_integers) {
             result.shadow.kind = scalar_of<Stored> == scalar::u64 ? origin::natural : origin::whole;
-            for (auto& lane : result.shadow.whole) lane = single::template convert<std::int64_t, Stored>(exact);
+            result.shadow.whole =
+                lanes::template broadcast<std::int64_t>(single::template convert<std::int64_t, Stored>(exact));
         } else if constexpr (shadowed && std::is_same_v<T, float>) {
             result.shadow.kind = std::is_same_v<Stored, float> ? origin::single : origin::free;
             if constexpr (!std::is_same_v<Stored, float>)
-                for (auto& lane : result.shadow.real) lane = single::template convert<double, Stored>(exact);
+                result.shadow.real = lanes::template broadcast<double>(single::template convert<double, Stored>(exact));
         }
         return result;
     }
@@ -202,21 +195,19 @@ private:
     template <class Operand>
     STENCIL_FN void keep_double([[maybe_unused]] const Operand& operand) {
         if constexpr (std::is_same_v<T, float>) {
+            shadow.real = exactly_as<double, lanes>(operand);
             shadow.kind = origin_of(operand) <= origin::whole || origin_of(operand) == origin::field
                               ? origin::free
                               : origin_of(operand);
-            for (int lane = 0; lane < lanes::count; ++lane)
-                shadow.real[lane] = exact_lane<double, lanes>(operand, lane);
         }
     }
 
     /// A copy of a plain or bound number stays exact until it is assigned a value from a field.
     template <class Other>
-    STENCIL_DETAIL_RARE void assign_shadow(const Other& other) {
+    STENCIL_FN void assign_shadow(const Other& other) {
         const origin given = origin_of(other);
         if (shadow.is_integer() && given <= origin::whole) {
-            for (int lane = 0; lane < lanes::count; ++lane)
-                shadow.whole[lane] = exact_lane<std::int64_t, lanes>(other, lane);
+            shadow.whole = exactly_as<std::int64_t, lanes>(other);
             shadow.kind = given == origin::natural ? given : origin::whole;
             return;
         }

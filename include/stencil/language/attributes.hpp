@@ -16,13 +16,6 @@
 #define STENCIL_DETAIL_INLINE inline __attribute__((always_inline))
 #endif
 
-/// As `STENCIL_FN`, but the compiler chooses whether to inline it.
-#if defined(__CUDACC__)
-#define STENCIL_DETAIL_RARE __host__ __device__ constexpr
-#else
-#define STENCIL_DETAIL_RARE constexpr
-#endif
-
 /// Marks a functor's call operator and all that it calls: constexpr, always inlined, and host and device under nvcc.
 #define STENCIL_FN STENCIL_DETAIL_INLINE constexpr
 

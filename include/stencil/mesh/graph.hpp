@@ -126,7 +126,7 @@ struct loop_trace {
         if constexpr (has_graph())
             return code::totals.widest;
         else
-            return 0;
+            return best_method() == method::exact_values ? int{sizeof(double)} : 0;
     }
 };
 
