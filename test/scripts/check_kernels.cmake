@@ -20,8 +20,11 @@ string(REGEX REPLACE "[][]" " " ptx "${ptx}")
 string(REGEX REPLACE "\\.(entry|func) " ";" kernels "${ptx}")
 list(FILTER kernels EXCLUDE REGEX "^[^\n]*(probe_kernel|dry_run)")
 
+# A bound double is converted where it meets a float.
+string(REGEX REPLACE "(\\.reg |ld\\.param|cvt\\.rn\\.f32|cvt\\.rn)\\.f64" "" arithmetic "${kernels}")
+
 # nvcc turns a kernel that reaches host-only code into an empty one or a trap, and may say nothing.
-if(ptx MATCHES "trap\n" OR kernels MATCHES "\\.local" OR (REAL STREQUAL "float" AND kernels MATCHES "\\.f64"))
+if(ptx MATCHES "trap\n" OR kernels MATCHES "\\.local" OR (REAL STREQUAL "float" AND arithmetic MATCHES "\\.f64"))
     message(FATAL_ERROR "${stem}.ptx has a trap, local memory or double arithmetic")
 endif()
 
