@@ -223,7 +223,7 @@ struct tracer {
     template <int Link>
     struct link;
 
-    // Not a member of `link`, whose name nvcc would hand to clang without its arguments.
+    // These three are no members of `link`, whose name nvcc would hand to clang without its arguments.
     template <int Link, int Capacity>
     static constexpr trace<Capacity, tables> after() {
         if constexpr (Link == 0)
@@ -241,12 +241,17 @@ struct tracer {
 
     /// Traced once with a guess at its size, and again only if that was too small.
     template <int Link>
+    static constexpr int capacity() {
+        return greatest(link<Link>::needed, guess<Link>());
+    }
+
+    template <int Link>
     struct link {
         template <int Capacity>
         static constexpr trace<Capacity, tables> sized = after<Link, Capacity>();
-        static constexpr int needed = sized<guess<Link>()>.needed(), capacity = greatest(needed, guess<Link>());
-        static constexpr trace_view view = sized<capacity>.view();
-        static constexpr tables own_tables() { return sized<capacity>.tables; }
+        static constexpr int needed = sized<guess<Link>()>.needed();
+        static constexpr trace_view view = sized<capacity<Link>()>.view();
+        static constexpr tables own_tables() { return sized<capacity<Link>()>.tables; }
     };
 
     template <int Link = 0>
