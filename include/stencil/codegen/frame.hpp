@@ -54,7 +54,7 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
     using lanes = Lanes;
     using site_type = Site;
     /// The cells are then not used. A bool in memory may be any byte.
-    static constexpr bool in_place = std::is_same_v<Lanes, contiguous_lane> && !Body::is_boundary &&
+    static constexpr bool in_place = Lanes::count == 1 && Lanes::is_contiguous && !Body::is_boundary &&
                                      (Job::array_sizes & 1) == 0 &&
                                      can_work_in_place(Job::planned::value, Body::value, Body::loop);
     template <int Port>

@@ -55,10 +55,15 @@ struct graph_registers {
     }
 };
 
-/// The standard's may set errno, which would keep the call in the loop.
-template <class Op, class T, class... More>
-[[gnu::const, gnu::noinline]] T without_errno(T a, More... more) noexcept {
-    return Op::on(a, more...);
+/// With one rounding where the target has an instruction for that, and otherwise as it was written.
+template <class Op, class T, class Lanes, class Data>
+STENCIL_DETAIL_INLINE Data contracted(Data a, Data b, Data c) {
+#if defined(__FMA__) || defined(__aarch64__) || defined(__CUDA_ARCH__)
+    return Lanes::template compute<op::fma, T>(Op::negates_product ? -a : a, b, Op::negates_term ? -c : c);
+#else
+    const Data product = a * b;
+    return Op::negates_product ? c - product : Op::negates_term ? product - c : product + c;
+#endif
 }
 
 /// A level that is computed: `index` is one number, or one for each lane.
@@ -189,6 +194,9 @@ private:
             result = L::template convert<type, type_in<first>>(operand<first, L>(a));
         } else if constexpr (what == opcode::select) {
             result = L::template select<type>(operand<first, L>(a), operand<second, L>(b), operand<third, L>(c));
+        } else if constexpr (what >= opcode::multiply_add && what <= opcode::subtract_product) {
+            result = contracted<typename operation_with<what>::type, type, L>(
+                operand<first, L>(a), operand<second, L>(b), operand<third, L>(c));
         } else {
             using operation = typename operation_with<what>::type;
             constexpr bool is_costly = Lanes::count > 1 && operation::kind == op::family::floating &&

@@ -10,6 +10,17 @@
 
 namespace stencil::detail {
 
+#if defined(__CUDA_ARCH__)
+__device__ __forceinline__ float rounded_product(float a, float b) { return __fmul_rn(a, b); }
+__device__ __forceinline__ double rounded_product(double a, double b) { return __dmul_rn(a, b); }
+#endif
+
+/// The standard's may set errno, which would keep the call in the loop.
+template <class Op, class T, class... More>
+[[gnu::const, gnu::noinline]] T without_errno(T a, More... more) noexcept {
+    return Op::on(a, more...);
+}
+
 struct one_lane {
     static constexpr int count = 1;
     /// The policy for one of its lanes.
@@ -50,6 +61,11 @@ struct one_lane {
     }
     template <class Op, class T, class... More>
     STENCIL_FN static auto compute(T a, More... more) {
+#if defined(__CUDA_ARCH__)
+        // nvcc may merge a plain product into a sum, and does so in one body of a kernel but not in another.
+        if constexpr (std::is_same_v<Op, op::multiply> && std::is_floating_point_v<T>)
+            if (!std::is_constant_evaluated()) return rounded_product(a, more...);
+#endif
         return on_scalars<Op>(a, more...);
     }
     template <class T>
@@ -87,10 +103,6 @@ struct one_lane {
     STENCIL_DETAIL_INLINE static void store_some(auto address, T a, span lanes) {
         if (lanes.holds(0)) store<T>(address, a);
     }
-};
-
-struct contiguous_lane : one_lane {
-    static constexpr bool is_contiguous = true;
 };
 
 }  // namespace stencil::detail

@@ -15,7 +15,8 @@ namespace stencil::detail {
     X(identity) X(negate) X(complement) X(logical_not) X(add) X(subtract) X(multiply) X(divide) X(remainder) X(modulo) \
     X(minimum) X(maximum) X(strict_minimum) X(strict_maximum) X(absolute) X(as_floating) X(is_finite) X(bit_and) \
     X(bit_or) X(bit_xor) X(shift_left) X(shift_right) X(logical_and) X(logical_or) X(less) X(less_equal) X(greater) \
-    X(greater_equal) X(equal) X(not_equal) X(select) STENCIL_DETAIL_MATH_FUNCTIONS(X, X)
+    X(greater_equal) X(equal) X(not_equal) X(select) X(multiply_add) X(multiply_subtract) X(subtract_product) \
+    STENCIL_DETAIL_MATH_FUNCTIONS(X, X)
 // clang-format on
 
 #define STENCIL_DETAIL_ENUMERATOR(name, ...) name,

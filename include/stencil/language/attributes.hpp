@@ -19,6 +19,14 @@
 /// Marks a functor's call operator and all that it calls: constexpr, always inlined, and host and device under nvcc.
 #define STENCIL_FN STENCIL_DETAIL_INLINE constexpr
 
+// For a function into which a kernel's loops are inlined. The graph has chosen the multiply-adds, and g++ must add
+// none. Clang makes one only of what a single expression has, and so alike in all bodies.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__NVCOMPILER) && !defined(__CUDA_ARCH__)
+#define STENCIL_DETAIL_LOOPS __attribute__((noinline, flatten, optimize("fp-contract=off")))
+#else
+#define STENCIL_DETAIL_LOOPS __attribute__((noinline, flatten))
+#endif
+
 /// Before a loop with constant bounds, has the compiler unroll it for a device. By itself it unrolls only short ones.
 #if defined(__CUDA_ARCH__)
 #define STENCIL_UNROLL _Pragma("unroll")

@@ -73,6 +73,15 @@ STENCIL_DETAIL_BINARY(not_equal, comparison, a != b);
 #undef STENCIL_DETAIL_UNARY
 #undef STENCIL_DETAIL_BINARY
 
+/// A product of the first two with the third added, either of which may be negated. Only a pass over a graph makes one.
+template <bool NegatesProduct, bool NegatesTerm>
+struct contraction : operation<family::arithmetic, 2> {
+    static constexpr bool negates_product = NegatesProduct, negates_term = NegatesTerm;
+};
+using multiply_add = contraction<false, false>;
+using multiply_subtract = contraction<false, true>;
+using subtract_product = contraction<true, false>;
+
 /// The identity of the floating family: a conversion to floating point.
 struct as_floating : operation<family::floating, 0> {
     template <class T>

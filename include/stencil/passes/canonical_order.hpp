@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stencil/ir/graph.hpp"
+#include "stencil/passes/contraction.hpp"
 
 namespace stencil::detail {
 
@@ -28,7 +29,8 @@ struct open_graph {
     buffer<access> points;
     buffer<node> results;
 
-    /// Of a traced graph, what its list of `stores` needs: depth first from each store, in the order of the points.
+    /// Of a traced graph, what its list of `stores` needs: depth first from each store, in the order of the points,
+    /// and with its multiply-adds.
     constexpr open_graph(const graph& traced, int stores) {
         const buffer<int> order = canonical_order(traced.points);
         buffer<int> rank(order.count), number(traced.nodes.size, -1);
@@ -52,6 +54,7 @@ struct open_graph {
             for (; to > 0 && results[to - 1].bits > store.bits; --to) results[to] = results[to - 1];
             results[to] = store;
         }
+        contract(renamed, results);
         for (node& store : results) store.a = built.copy(renamed.items, store.a, number.items);
     }
 

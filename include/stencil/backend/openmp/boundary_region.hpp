@@ -2,19 +2,20 @@
 #pragma once
 
 #include "stencil/backend/openmp/prefetch.hpp"
+#include "stencil/codegen/simd/lanes.hpp"
 
 namespace stencil::detail {
 
 /// With a body that minds regions and the ends of the arrays.
 template <class Job, class Body>
-[[gnu::noinline, gnu::flatten]] void boundary_points(const site& where, span points, span rows, index_t k) {
-    evaluate_singly<Job, Body>(where, points, rows, k);
+STENCIL_DETAIL_LOOPS void boundary_points(const site& where, span points, span rows, index_t k) {
+    evaluate_singly<Job, Body, lone_lane_for<Job>>(where, points, rows, k);
 }
 
 /// The points `part` of rows that may be loaded up to `end`, with a body that minds regions.
 template <class Job, class Body, class Lanes, int... Fronts>
-[[gnu::noinline, gnu::flatten]] void boundary_vectors(const site& where, span part, index_t end, span rows, index_t k,
-                                                      std::integer_sequence<int, Fronts...> /*fronts*/) {
+STENCIL_DETAIL_LOOPS void boundary_vectors(const site& where, span part, index_t end, span rows, index_t k,
+                                           std::integer_sequence<int, Fronts...> /*fronts*/) {
     typename evaluation<Job, Body, Lanes>::totals sums;
     // One loop, or the compiler would prepare at length for an inner one that mostly runs once.
     for (index_t from = part.lower, j = rows.lower; j < rows.upper;) {

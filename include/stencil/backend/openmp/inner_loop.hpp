@@ -123,8 +123,8 @@ constexpr bool is_wide(const plan& p, slice<const port> ports) {
 /// Only a wide body may stream or prefetch here, as the branches would slow the others. It prefetches once for each
 /// cache line, since that takes a load's place.
 template <class Job, class Body, class Lanes, bool Wide, class Streamer, int... Fronts>
-[[gnu::noinline, gnu::flatten]] void inner_loop(const site& where, span points, index_t j, index_t k, bool streams,
-                                                bool prefetches) {
+STENCIL_DETAIL_LOOPS void inner_loop(const site& where, span points, index_t j, index_t k, bool streams,
+                                     bool prefetches) {
     constexpr index_t line = cache_line / Job::widest;
     running_site<Job, Body, Lanes> here(where, {points.lower, j, k});
     using point_evaluation = evaluation<Job, Body, Lanes, decltype(here)>;

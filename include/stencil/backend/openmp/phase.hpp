@@ -91,7 +91,7 @@ class phase_loops {
                                    pairs_levels(planned::value, phase.first_loop, planned::limits.repeated);
 
 public:
-    [[gnu::flatten, gnu::noinline]] static void run(const tile_task& task) {
+    STENCIL_DETAIL_LOOPS static void run(const tile_task& task) {
         run_pieces(task, indices<phase.last_use - phase.first_use>{}, indices<parts.size>{});
     }
 
@@ -155,8 +155,7 @@ private:
                 boundary_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i,
                                                                              area.points.j, k);
             } else if constexpr (singly) {
-                evaluate_singly<Job, body_of<planned, Loop, Start, 1>,
-                                std::conditional_t<Lanes::is_contiguous, contiguous_lane, one_lane>>(
+                evaluate_singly<Job, body_of<planned, Loop, Start, 1>, lone_lane_for<Job, Lanes::is_contiguous>>(
                     task, area.points.i, area.points.j, k);
             } else {
                 if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);

@@ -1,4 +1,4 @@
-// The evaluator's policy for a SIMD vector of points. Each lane gets the result that `one_lane` would give.
+// The evaluator's policy for a SIMD vector of points. Each lane gets the result that `lone_lane` would give.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,9 @@ using signed_of_size = std::conditional_t<
 
 inline namespace STENCIL_DETAIL_TARGET {
 
+template <class Op, class... Vectors>
+concept has_native = requires(Vectors... operands) { isa::native(Op{}, operands...); };
+
 /// `Count` lanes of `Widest` bytes fill a register.
 template <int Count, int Widest>
 struct simd_lanes {
@@ -32,6 +35,9 @@ struct simd_lanes {
     using mask = plain_vector<signed_of_size<Widest>>;
     template <class T>
     using of = plain_vector<std::conditional_t<std::is_same_v<T, bool>, signed_of_size<Widest>, T>>;
+
+    template <class Op, class... Ts>
+    static constexpr bool is_native = has_native<Op, of<Ts>...>;
 
     template <class T>
     STENCIL_DETAIL_SIMD static constexpr of<T> broadcast(T a) {
@@ -196,13 +202,36 @@ private:
 
 }  // namespace STENCIL_DETAIL_TARGET
 
+/// For the points that a job with `Vectors` takes one at a time. They get the math functions that its vectors have,
+/// whose last bits differ from the scalar ones.
+template <class Vectors, bool Contiguous>
+struct lone_lane : one_lane {
+    static constexpr bool is_contiguous = Contiguous;
+
+    template <class Op, class T, class... More>
+    STENCIL_DETAIL_SIMD static auto compute(T a, More... more) {
+        if constexpr (Op::cost < op::transcendental_cost)
+            return on_scalars<Op>(a, more...);
+        else if constexpr (sizeof(T) * Vectors::count > sizeof(typename Vectors::mask))
+            return without_errno<Op>(a, more...);
+        else if constexpr (Vectors::template is_native<Op, T, More...>)
+            return Vectors::template compute<Op, T>(Vectors::broadcast(a), Vectors::broadcast(more)...)[0];
+        else
+            return Op::on(a, more...);
+    }
+};
+
 // nvcc's device pass emits no host code, but would refuse the evaluator's host-and-device functions on vectors.
 #if defined(__CUDA_ARCH__)
 template <class Job>
 using simd_for = one_lane;
+template <class Job, bool Contiguous = false>
+using lone_lane_for = one_lane;
 #else
 template <class Job>
 using simd_for = simd_lanes<isa::vector_bytes / Job::widest, Job::widest>;
+template <class Job, bool Contiguous = false>
+using lone_lane_for = lone_lane<simd_for<Job>, Contiguous>;
 #endif
 
 }  // namespace stencil::detail

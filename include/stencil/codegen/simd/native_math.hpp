@@ -66,6 +66,30 @@ STENCIL_DETAIL_NATIVE(trunc, double, 16, vrndq_f64(a))
 STENCIL_DETAIL_NATIVE(trunc, float, 16, vrndq_f32(a))
 #endif
 
+#define STENCIL_DETAIL_FMA(T, bytes, result)                                                                           \
+    STENCIL_DETAIL_SIMD vector<T, bytes> native(op::fma, vector<T, bytes> a, vector<T, bytes> b, vector<T, bytes> c) { \
+        return result;                                                                                                 \
+    }
+#if defined(__FMA__)
+STENCIL_DETAIL_FMA(double, 32, STENCIL_DETAIL_AVX(_mm256_fmadd_pd, __builtin_ia32_vfmaddpd256)(a, b, c))
+STENCIL_DETAIL_FMA(float, 32, STENCIL_DETAIL_AVX(_mm256_fmadd_ps, __builtin_ia32_vfmaddps256)(a, b, c))
+STENCIL_DETAIL_FMA(float, 16, STENCIL_DETAIL_AVX(_mm_fmadd_ps, __builtin_ia32_vfmaddps)(a, b, c))
+#endif
+#if defined(__AVX512F__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+STENCIL_DETAIL_FMA(double, 64,
+                   STENCIL_DETAIL_AVX(_mm512_fmadd_pd(a, b, c), __builtin_ia32_vfmaddpd512_mask(a, b, c, -1, 4)))
+STENCIL_DETAIL_FMA(float, 64,
+                   STENCIL_DETAIL_AVX(_mm512_fmadd_ps(a, b, c), __builtin_ia32_vfmaddps512_mask(a, b, c, -1, 4)))
+#pragma GCC diagnostic pop
+#endif
+#if defined(__aarch64__)
+STENCIL_DETAIL_FMA(double, 16, vfmaq_f64(c, a, b))
+STENCIL_DETAIL_FMA(float, 16, vfmaq_f32(c, a, b))
+#endif
+
+#undef STENCIL_DETAIL_FMA
 #undef STENCIL_DETAIL_ROUNDING
 #undef STENCIL_DETAIL_NATIVE
 
