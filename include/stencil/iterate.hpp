@@ -6,25 +6,25 @@
 
 namespace stencil::inline STENCIL_DETAIL_TARGET {
 
-/// Runs `computation` so many times, with bindings as in `run` and clauses, in any order: `rotate`,
-/// `boundary_conditions`, `inject`, `sample`, `every`, `first_step`, a `domain` and `hint::time_blocks`. Returns the
-/// number of steps done. Throws `error`, with nothing written, if any step would be refused.
-template <detail::any_backend Backend, detail::any_computation Computation, class Steps, class... Given>
-index_t iterate(const Backend& backend, const Computation& /*computation*/, const Steps& steps, const Given&... given) {
+/// Does `step`, which is a computation or a `sequence`, so many times, with bindings as in `run` and clauses, in any
+/// order: `rotate`, `boundary_conditions`, `inject`, `sample`, `reset`, `every`, `first_step`, a `domain` and
+/// `hint::time_blocks`. Returns the number of steps done. Throws `error`, with nothing written, if any step would be
+/// refused.
+template <detail::any_backend Backend, detail::any_step Step, class Steps, class... Given>
+index_t iterate(const Backend& backend, const Step& step, const Steps& steps, const Given&... given) {
     index_t done = 0;
-    const auto run = [&]<class Table>(detail::time_loop loop, const Table& values) {
+    const auto run = [&]<class... Runs>(detail::time_loop& loop, [[maybe_unused]] detail::types<Runs...> runs) {
         loop.first += done;
         loop.count -= done;
-        if constexpr (Table::in_parts)
-            return iterate_in_parts<Computation>(backend, loop, values);  // It comes with the distributed fields.
+        if constexpr ((Runs::table::in_parts || ...))
+            return iterate_in_parts(backend, loop, runs);  // It comes with the distributed fields.
         else
-            return detail::with_step_job<Computation, detail::progress>(backend, loop, values, detail::run_steps);
+            return detail::with_step_jobs<detail::is_sequence<Step>, Runs...>(backend, loop, detail::run_steps);
     };
     if constexpr (std::is_integral_v<Steps>) {
         for (detail::progress last{0, true}; last.goes_on; done += last.steps)
             last = detail::allocating("the tables of the steps", [&] {
-                return detail::with_loop<Computation, detail::progress>(backend, static_cast<index_t>(steps), run,
-                                                                        given...);
+                return detail::with_loop<detail::progress>(backend, step, static_cast<index_t>(steps), run, given...);
             });
         return done;
     } else {
@@ -33,35 +33,35 @@ index_t iterate(const Backend& backend, const Computation& /*computation*/, cons
     }
 }
 
-template <detail::any_computation Computation, class... Rest>
-auto iterate(const Computation& /*computation*/, const Rest&... /*rest*/) {
+template <detail::any_step Step, class... Rest>
+auto iterate(const Step& /*step*/, const Rest&... /*rest*/) {
     detail::refuse::no_backend<Rest...>();
 }
 
-/// With the arguments of `iterate`: the plan of one step, and then whether steps are blocked in time, or why not. On
+/// With the arguments of `iterate`: the plans of one step, and then whether steps are blocked in time, or why not. On
 /// one place with OpenMP, it throws what `iterate` would.
-template <detail::any_backend Backend, detail::any_computation Computation, std::integral Steps, class... Given>
-[[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
-                                                                          const Computation& /*computation*/,
+template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
+[[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend, const Step& step,
                                                                           const Steps& steps, const Given&... given) {
-    const auto write = [&]<class Table>([[maybe_unused]] const detail::time_loop& loop,
-                                        [[maybe_unused]] const Table& values) {
-        std::string blocks = "step by step, as ";
-        if constexpr (Table::in_parts)
+    const auto write = [&]<class... Runs>([[maybe_unused]] const detail::time_loop& loop,
+                                          detail::types<Runs...> /*runs*/) {
+        std::string text, blocks = "step by step, as ";
+        (text.append(detail::describe_plan<typename Runs::computation, typename Runs::table>(backend)), ...);
+        if constexpr ((Runs::table::in_parts || ...))
             blocks += "the parts exchange their halos after each";
         else if (loop.exposes_contents())
             blocks +=
                 "a boundary condition may read a rotating array by its address, so each step swaps the contents back; "
                 "see boundary::local";
-        else if constexpr (Table::has_lists)
+        else if constexpr ((Runs::table::has_lists || ...))
             blocks += "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)
-            blocks = detail::with_step_job<Computation, std::string>(backend, loop, values, detail::describe_steps);
+            blocks = detail::with_step_jobs<detail::is_sequence<Step>, Runs...>(backend, loop, detail::describe_steps);
         else
             blocks += "only the openmp back end blocks in time";
-        return detail::describe_plan<Computation, Table>(backend).append(blocks).append("\n");
+        return text.append(blocks).append("\n");
     };
-    return detail::with_loop<Computation, std::string>(backend, static_cast<index_t>(steps), write, given...);
+    return detail::with_loop<std::string>(backend, step, static_cast<index_t>(steps), write, given...);
 }
 
 }  // namespace stencil::inline STENCIL_DETAIL_TARGET

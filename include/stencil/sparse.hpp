@@ -36,7 +36,7 @@ auto apply_once(const Backend& backend, Array&& array, const sparse_points& poin
 
 /// Adds each amount to a field, view or distributed field, around its point. `amounts` is a contiguous range, a field
 /// or a view, with one for each point or one for all. It returns when it is done. Throws `error`, with nothing written,
-/// if a point is outside the array's interior.
+/// if a point is outside the array and its halo.
 template <detail::any_backend Backend, class Array, class Amounts>
 void inject(const Backend& backend, Array&& array, const sparse_points& points, Amounts&& amounts) {
     detail::apply_once<true>(backend, std::forward<Array>(array), points, std::forward<Amounts>(amounts));

@@ -114,7 +114,7 @@ private:
         regions[reader].levels = simplified(regions[reader].levels, shortest_column);
         for (const access& a : code_.stages[reader].accesses) {
             if (!code_.slots[a.slot].temporary) continue;
-            if (a.written && (a.at.k != 0 || code_.slots[a.slot].flat)) slots[a.slot].zeroed = true;
+            if (a.written && (a.at.k != 0 || code_.spans_column(a))) slots[a.slot].zeroed = true;
             if (!a.read) continue;
             const sources found = history_.sources_of(reader, a, regions[reader].levels);
             const index_t shortest = a.weak                        ? 0
@@ -176,6 +176,8 @@ private:
         for (const access& a : code_.stages[n].accesses) {
             region touched = shifted(regions[n], extent_at(a.at));
             if (code_.spans_column(a)) touched.levels = whole_column;
+            if (a.in_column && !code_.slots[a.slot].temporary && is_horizontal(regions[n].plane))
+                refusal = {fault::column_beyond_domain, n, a.slot};
             slot_flow& slot = slots[a.slot];
             slot.used = slot.used || (a.read && !a.weak);
             (a.any_level ? slot.any_level : slot.at_levels) = true;

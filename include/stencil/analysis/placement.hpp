@@ -100,7 +100,9 @@ public:
             while (last < flow_.dependences.size && flow_.dependences[last].read == edge.read) ++last;
             const box from =
                 guarded_points(code_.stages[edge.reader], edge.guards, runs_[edge.reader], {{}, size}, no_integers);
-            if (!edge.weak && !covered({&edge, last - first}, reached(from, edge.at, false, size)))
+            // Bounds that are given at run time may keep the read to what was written. If not, it finds zero.
+            if (!edge.weak && !code_.stages[edge.reader].region_varies() &&
+                !covered({&edge, last - first}, reached(from, edge.at, false, size)))
                 return {fault::reads_outside_region, edge.reader, edge.slot};
         }
         return {};

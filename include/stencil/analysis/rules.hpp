@@ -10,7 +10,7 @@ namespace stencil::detail {
 #define STENCIL_DETAIL_FAULTS(X) \
     X(writes_at_offset) X(writes_outside_column) X(writes_any_level) X(writes_built_in) X(levels_race) \
     X(wrong_components) X(reads_own_output) X(reads_reduction) X(reads_unwritten_temporary) X(reads_outside_region) \
-    X(extent_grows)
+    X(extent_grows) X(column_beyond_domain)
 // clang-format on
 
 #define STENCIL_DETAIL_ENUMERATOR(name) name,
@@ -26,18 +26,19 @@ struct verdict {
 
 constexpr fault check_write(const stage_info& stage, const access& w, const slot_info& slot) {
     if (is_built_in(slot.kind)) return fault::writes_built_in;
-    if (w.at.i != 0 || w.at.j != 0 || (w.at.k != 0 && (!stage.in_sweep() || slot.kind == slot_kind::reduction)))
+    if (w.at.i != 0 || w.at.j != 0 || (w.at.k != 0 && (!stage.in_sweep() || slot.gives != summary::none)))
         return fault::writes_at_offset;
-    const bool below = stage.lower + w.at.k < 0 && stage.from.slot < 0;
-    const bool above = stage.upper + w.at.k > long_column && stage.to.slot < 0;
+    const bool below = stage.lower + w.at.k < 0 && stage.from[2].slot < 0;
+    const bool above = stage.upper + w.at.k > long_column && stage.to[2].slot < 0;
     if (!slot.temporary && (below || above)) return fault::writes_outside_column;
     const bool one_level =
         stage.upper - stage.lower <= 1 ||
-        (stage.from.slot >= 0 && stage.from.slot == stage.to.slot && stage.to.shift - stage.from.shift <= 1);
-    if (slot.flat && !stage.in_sweep() && !one_level) return fault::levels_race;
+        (stage.from[2].slot >= 0 && stage.from[2].slot == stage.to[2].slot &&
+         stage.from[2].from_end == stage.to[2].from_end && stage.to[2].shift - stage.from[2].shift <= 1);
+    if (slot.flat && !slot.accumulates() && !stage.in_sweep() && !one_level) return fault::levels_race;
     for (const access& r : stage.accesses) {
         if (r.slot != w.slot) continue;
-        if (r.any_level) return fault::writes_any_level;
+        if (r.any_level && (!stage.in_sweep() || slot.gives != summary::none)) return fault::writes_any_level;
         if (!r.written && (r.at.i != 0 || r.at.j != 0 || (r.at.k != 0 && !stage.in_sweep())))
             return fault::reads_own_output;
     }
@@ -49,7 +50,7 @@ constexpr verdict check_stage(const program& code, int n) {
     bool writes = false;
     for (const access& a : stage.accesses) {
         if (a.component < 0) return {fault::wrong_components, n, a.slot};
-        if (a.read && code.slots[a.slot].kind == slot_kind::reduction) return {fault::reads_reduction, n, a.slot};
+        if (!a.written && code.slots[a.slot].gives != summary::none) return {fault::reads_reduction, n, a.slot};
         if (!a.written) continue;
         writes = true;
         const fault found = check_write(stage, a, code.slots[a.slot]);

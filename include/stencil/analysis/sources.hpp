@@ -36,7 +36,8 @@ public:
         for (int stage = 0; stage < code.stages.size; ++stage)
             for (const access& a : code.stages[stage].accesses) {
                 if (!a.written) continue;
-                writes_.add({stage, a.at.k, a.component, a.certain && !code.stages[stage].in_region, latest_[a.slot]});
+                writes_.add({stage, a.any_level ? any_offset : a.at.k, a.component,
+                             a.certain && !code.stages[stage].in_region, latest_[a.slot]});
                 latest_[a.slot] = writes_.size() - 1;
             }
     }
@@ -77,7 +78,7 @@ public:
                 found.certain = assigns;
                 continue;
             }
-            maybe.add(shifted(writer.interval(), {w.dk, w.dk}));
+            maybe.add(w.dk == any_offset ? whole_column : shifted(writer.interval(), {w.dk, w.dk}));
             if (!assigns) continue;
             surely.add(writer.interval());
             found.certain = shortest_to_cover({surely.begin(), surely.size()}, wanted) <= shortest_;
@@ -90,8 +91,9 @@ public:
     constexpr bool overwritten(int reader, const access& a, int last) const {
         for (int n = latest_[a.slot]; n >= 0; n = writes_[n].earlier) {
             const write& w = writes_[n];
-            const bool before =
-                code_.spans_column(a) ? w.stage < reader && !share_sweep(w.stage, reader) : precedes(w, reader, a.at.k);
+            const bool before = code_.spans_column(a) || w.dk == any_offset
+                                    ? w.stage < reader && !share_sweep(w.stage, reader)
+                                    : precedes(w, reader, a.at.k);
             if (w.stage <= last && !before) return true;
         }
         return false;
@@ -107,6 +109,9 @@ public:
     }
 
 private:
+    /// Of a write at a computed level.
+    static constexpr int any_offset = 1 << 30;
+
     struct write {
         int stage = 0;
         int dk = 0;
@@ -143,12 +148,13 @@ private:
 
     constexpr bool precedes(const write& w, int reader, int dk) const {
         if (!share_sweep(w.stage, reader) || w.dk == dk) return w.stage < reader;
-        return (w.dk > dk) == (code_.stages[reader].direction == order::forward);
+        return w.dk == any_offset || (w.dk > dk) == (code_.stages[reader].direction == order::forward);
     }
 
     constexpr bool reaches(const write& w, const levels& wanted) const {
         const stage_info& writer = code_.stages[w.stage];
-        return writer.floats() || may_meet(shifted(writer.interval(), {w.dk, w.dk}), wanted, shortest_);
+        return writer.floats() || w.dk == any_offset ||
+               may_meet(shifted(writer.interval(), {w.dk, w.dk}), wanted, shortest_);
     }
 
     program code_;

@@ -5,9 +5,9 @@
 
 namespace stencil::detail {
 
-/// Returns the start of the reductions' parts, of which each slot has one.
+/// Returns the start of the reductions' parts.
 inline std::byte* lay_out_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays) {
-    index_t bytes = rounded_up(p.slots.size * part_bytes, cache_line);
+    index_t bytes = rounded_up(parts_before(call, p.slots.size), cache_line);
     for (int n = 0; n < p.slots.size; ++n) {
         if (p.slots[n].buffer < 0) continue;
         arrays[n] = array_for(p, n, p.slots[n].cover, call.size, call);
@@ -25,7 +25,7 @@ inline std::byte* lay_out_stages(const plan& p, const invocation& call, cursor* 
 STENCIL_DETAIL_RUNTIME void run_stages(const plan& p, const invocation& call, cursor* cursors, scratch_array* arrays,
                                        const level_function* loops) {
     const core_scope pinned(cores_of(call.place));
-    const std::byte* const parts = lay_out_stages(p, call, cursors, arrays);
+    std::byte* const parts = lay_out_stages(p, call, cursors, arrays);
     const site where{cursors, call.runs, call.size, box_of(call.size), &call};
     const auto points_of = [&](int loop) {
         return p.code.masked ? call.runs[p.loops[loop].first] : box_of(p.loops[loop].cover.area, call.size);

@@ -85,7 +85,7 @@ public:
 
     STENCIL_DETAIL_INLINE Accessor access(Stage& stage) {
         layout where;
-        if constexpr (is_written && !frame::in_place)
+        if constexpr (is_written && !frame::in_place && !Stage::typed::template is_in_column<Slot>)
             in_outputs(where, stage);
         else if constexpr (points)
             in_array(where, stage.frame.template reader<Slot>(stage.centre));
@@ -94,6 +94,8 @@ public:
         where.own_level = stage.frame.point.k + stage.centre.k;
         where.nk = stage.frame.where.size.k;
         if (facts::temporary && points && !facts::flat) where.levels = moved(span{0, where.nk}, -where.own_level);
+        if (any_level && declared.intent != intent::in && !facts::flat)
+            where.levels = intersection(where.levels, moved(span{0, where.nk}, -where.own_level));
         where.per_level = std::is_same_v<typename facts::entry, counter<2>> ? 1 : 0;
         where.slot = Slot;
         where.fault = &stage.fault;

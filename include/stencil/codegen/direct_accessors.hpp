@@ -26,6 +26,12 @@ struct read_values {
     }
 };
 
+/// What the indices in [] so far have picked of a slot that is written.
+struct written_component {
+    int number = 0;  ///< In the order of an array's elements.
+    int code = 0;    ///< Of an index that is out of range.
+};
+
 /// What all the accessors of one call share. `Call` is a `direct_call`.
 template <class Call>
 struct direct_accessor {
@@ -63,6 +69,17 @@ protected:
             return seen.then(subscripts::unknown);
         else
             return seen.then(whole(index));
+    }
+
+    /// An index that is computed is the same in all lanes, as the plan gives such a stage only one.
+    template <class Form, int Dimension, operand Index>
+    STENCIL_DETAIL_INLINE written_component component_after(written_component earlier, const Index& given) const {
+        const index_t size = dimension_size<Form, Dimension>(1), asked = index_in(whole(given), 0);
+        if (!span{0, size}.holds(asked))
+            earlier.code = stray_access{stray_after(stray::component, Dimension), slot, asked}.code();
+        if constexpr (number<Index> && shared::checks)
+            earlier.code = greatest<int>(earlier.code, lanes::at(given.stray, 0));
+        return {static_cast<int>(earlier.number * size + clamped<index_t>(asked, 0, size - 1)), earlier.code};
     }
 };
 
@@ -172,7 +189,6 @@ struct written_values {
     Value spare[2];
 };
 
-/// An index that is computed is the same in all lanes, as the plan gives such a stage only one.
 template <class Call, class Value, class Form, int Taken = 0>
 struct writing_accessor : direct_accessor<Call> {
     using lanes = typename Value::lanes;
@@ -180,35 +196,27 @@ struct writing_accessor : direct_accessor<Call> {
     Value* cells;
     Value* spare;
     box_index index;
-    int component = 0;
-    int code = 0;  ///< Of an index in [] that is out of range.
+    written_component component{};
 
     template <class K = int>
     STENCIL_DETAIL_INLINE Value& operator()(int i = 0, int j = 0, [[maybe_unused]] const K& k = {}) const {
         offset at{i, j};
         if constexpr (plain<K>) at.k = static_cast<int>(k);
         if constexpr (Call::shared::checks)
-            if (code != 0) [[unlikely]]
+            if (component.code != 0) [[unlikely]]
                 return stand_in();
         if (this->is_missed(at, false)) return *spare;
         constexpr int components = dimensions_of<Form>.count();
-        return cells[index(at.i, at.j, at.k) * components + component];
+        return cells[index(at.i, at.j, at.k) * components + component.number];
     }
 
     template <operand Index>
     STENCIL_DETAIL_INLINE writing_accessor<Call, Value, Form, Taken + 1> operator[](const Index& given) const {
-        const index_t size = dimension_size<Form, Taken>(1), asked = index_in(this->whole(given), 0);
-        // NOLINTNEXTLINE(misc-const-correctness): changed for a computed index.
-        int worst = span{0, size}.holds(asked)
-                        ? code
-                        : stray_access{stray_after(stray::component, Taken), this->slot, asked}.code();
-        if constexpr (number<Index> && Call::shared::checks) worst = greatest<int>(worst, lanes::at(given.stray, 0));
         return {{this->path, this->fork, this->slot, this->seen_with(given)},
                 cells,
                 spare,
                 index,
-                static_cast<int>(component * size + clamped<index_t>(asked, 0, size - 1)),
-                worst};
+                this->template component_after<Form, Taken>(component, given)};
     }
 
     /// It is a fault to have assigned the stand-in, as it is to use its value.
@@ -222,7 +230,7 @@ private:
     STENCIL_DETAIL_INLINE Value& stand_in() const {
         settle(*spare, spare[1].stray);
         spare->data = typename Value::data_type{};
-        spare->stray = spare[1].stray = lanes::broadcast(code);
+        spare->stray = spare[1].stray = lanes::broadcast(component.code);
         return *spare;
     }
 };

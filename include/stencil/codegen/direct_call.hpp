@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "stencil/codegen/direct_accessors.hpp"
+#include "stencil/codegen/own_column.hpp"
 #include "stencil/codegen/stage_frame.hpp"
 
 namespace stencil::detail {
@@ -88,21 +88,46 @@ private:
         if constexpr (shared::forks || shared::checks) fork = &path;
         variables own;
         values kept;  // NOLINT(*-member-init): each place is assigned before it is read.
+        record<decltype(column_of<Slots>(stage, path))...> in_memory{{column_of<Slots>(stage, path)}...};
         (start<Points>(own, stage, fork), ...);
         ((item<Stage::template parameter<Slots>>(own).spare[0].fork = fork), ...);
-        call_functor<typename typed::functor>(accessor<Slots>(stage, own, kept, path, fork)...);
+        call_functor<typename typed::functor>(accessor<Slots>(stage, own, in_memory, kept, path, fork)...);
         (finish<Points>(stage, own, path), ...);
         (settle<Slots>(own), ...);
+        write_back(in_memory, indices<int{sizeof...(Slots)}>{});
+    }
+
+    template <int Slot>
+    STENCIL_DETAIL_INLINE static auto column_of([[maybe_unused]] Stage& stage,
+                                                [[maybe_unused]] checked_path<lanes>& path) {
+        if constexpr (typed::template is_in_column<Slot>) {
+            constexpr int count = least((is_sampled ? 2 : 1) * typed::info.work.reads, 1024);
+            using reader = decltype(stage.frame.template indexed_reader<Slot>(stage.centre));
+            return own_column<number<Slot>, reader, count>(stage.frame.template indexed_reader<Slot>(stage.centre),
+                                                           path);
+        } else {
+            return no_column_values{};
+        }
+    }
+
+    template <class Columns, int... Parameters>
+    STENCIL_DETAIL_INLINE static void write_back(const Columns& all,
+                                                 std::integer_sequence<int, Parameters...> /*parameters*/) {
+        (item<Parameters>(all).write_back(), ...);
     }
 
     template <int Slot>
     using writer = writing_accessor<direct_call, number<Slot>, typename slot_facts<job, Slot>::form>;
 
-    template <int Slot>
+    template <int Slot, class Columns>
     STENCIL_DETAIL_INLINE static auto accessor([[maybe_unused]] Stage& stage, [[maybe_unused]] variables& all,
-                                               [[maybe_unused]] values& kept, checked_path<lanes>& path,
-                                               typename shared::link fork) {
-        if constexpr (typed::template is_written<Slot>) {
+                                               [[maybe_unused]] Columns& columns, [[maybe_unused]] values& kept,
+                                               checked_path<lanes>& path, typename shared::link fork) {
+        if constexpr (typed::template is_in_column<Slot>) {
+            auto& own = item<Stage::template parameter<Slot>>(columns);
+            return own_column_accessor<direct_call, number<Slot>, std::remove_reference_t<decltype(own)>,
+                                       typename slot_facts<job, Slot>::form>{{&path, fork, Slot}, &own};
+        } else if constexpr (typed::template is_written<Slot>) {
             auto& own = item<Stage::template parameter<Slot>>(all);
             return writer<Slot>{{&path, fork, Slot}, own.at, own.spare, Stage::template index<Slot>()};
         } else {
@@ -134,7 +159,7 @@ private:
 
     template <int Slot>
     STENCIL_DETAIL_INLINE static void settle([[maybe_unused]] variables& all) {
-        if constexpr (shared::checks && typed::template is_written<Slot> &&
+        if constexpr (shared::checks && typed::template is_written<Slot> && !typed::template is_in_column<Slot> &&
                       std::is_array_v<typename slot_facts<job, Slot>::form>) {
             const auto& own = item<Stage::template parameter<Slot>>(all);
             writer<Slot>::settle(own.spare[0], own.spare[1].stray);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stencil/codegen/one_lane.hpp"
+#include "stencil/codegen/site.hpp"
 #include "stencil/codegen/stage_call.hpp"
 #include "stencil/codegen/total.hpp"
 
@@ -46,16 +47,26 @@ class evaluation<Job, Body, Lanes, Site, std::integer_sequence<int, Cells...>, s
     template <int Cell>
     using facts_of = cell_facts<Job, Body, Cell>;
     static constexpr bool in_place = frame<Job, Body, Lanes, Site>::in_place;
+    static constexpr bool has_parts = std::is_base_of_v<site, Site>;
+    template <int Cell, bool Keeps = has_parts && facts_of<Cell>::reduces>
+    struct total_for : std::type_identity<no_total> {};
+    template <int Cell>
+    struct total_for<Cell, true> : std::type_identity<total<typename facts_of<Cell>::entry, Lanes>> {};
 
 public:
-    /// What many evaluations have given to the reductions.
+    /// What many evaluations on one level have given to the reductions.
     struct totals {
-        record<total<std::conditional_t<facts_of<Cells>::reduces, typename facts_of<Cells>::entry, void>, Lanes>...>
-            each;
+        record<typename total_for<Cells>::type...> each;
 
         /// Adds them to the thread's parts.
-        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const auto& where) {
-            (item<Cells>(each).template flush<facts_of<Cells>::slot>(where), ...);
+        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const site& where, [[maybe_unused]] index_t k) {
+            (flush_cell<Cells>(where, k), ...);
+        }
+
+    private:
+        template <int Cell, class Facts = facts_of<Cell>>
+        STENCIL_DETAIL_INLINE void flush_cell([[maybe_unused]] const site& where, [[maybe_unused]] index_t k) {
+            if constexpr (Facts::reduces) item<Cell>(each).flush(where.part<Facts::slot, typename Facts::entry>(k));
         }
     };
 
@@ -106,8 +117,8 @@ private:
         return Facts::template address<Lanes>(frame_.where, frame_.point);
     }
 
-    /// Of some lanes, those in which the loop may write the cell: a field in its tile only, and a temporary also
-    /// beyond the domain's edge.
+    /// Of some lanes, those in which the loop may write the cell: a field in its tile and its array only, and a
+    /// temporary also beyond the domain's edge.
     template <class Facts>
     STENCIL_DETAIL_INLINE span permitted(span lanes) const {
         [[maybe_unused]] const Site& where = frame_.where;
@@ -117,6 +128,9 @@ private:
         }
         if constexpr (Facts::clipped && Facts::at().k != 0)
             if (!span{0, where.size.k}.holds(frame_.point.k + Facts::at().k)) return {};
+        if constexpr (Facts::clipped && !Facts::reduces)
+            lanes = intersection(
+                lanes, lanes_in(where.template array<Facts::slot>()->memory, frame_.point, Facts::at(), Lanes::count));
         return lanes;
     }
 
@@ -153,7 +167,7 @@ private:
         if constexpr (Facts::guarded || Facts::clipped)
             store_some<Cell>({0, Lanes::count}, sums);
         else if constexpr (Facts::reduces)
-            item<Cell>(sums.each).add(data<Facts>());
+            contribute<Cell>(data<Facts>(), sums);
         else if constexpr (Facts::stored)
             if (Facts::must_store || frame_.is_changed[Facts::port])
                 way.template put<Facts>(address<Facts>(), data<Facts>());
@@ -161,11 +175,25 @@ private:
 
     template <int Cell, class Facts = facts_of<Cell>>
     STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums) {
-        if constexpr (Facts::reduces)
-            item<Cell>(sums.each).add_some(data<Facts>(), permitted<Facts>(lanes));
-        else if constexpr (Facts::stored)
+        if constexpr (Facts::reduces) {
+            if (lanes = permitted<Facts>(lanes); lanes.size() > 0)
+                contribute<Cell>(Lanes::template select<typename Facts::element>(
+                                     Lanes::among(lanes), data<Facts>(), Lanes::broadcast(Facts::entry::identity())),
+                                 sums);
+        } else if constexpr (Facts::stored) {
             Lanes::template store_some<typename Facts::element>(address<Facts>(), data<Facts>(),
                                                                 permitted<Facts>(lanes));
+        }
+    }
+
+    template <int Cell, class Data, class Facts = facts_of<Cell>>
+    STENCIL_DETAIL_INLINE void contribute(Data values, [[maybe_unused]] totals& sums) {
+        const position first{frame_.point.i, frame_.point.j + Facts::at().j, frame_.point.k};
+        if constexpr (has_parts)
+            item<Cell>(sums.each).add(values, frame_.where.template part<Facts::slot, typename Facts::entry>(first.k),
+                                      first);
+        else
+            frame_.where.template contribute<Facts::slot>(values, first);
     }
 
     frame<Job, Body, Lanes, Site> frame_;
@@ -194,7 +222,7 @@ STENCIL_DETAIL_INLINE void evaluate_singly(const site& where, span points, span 
             }
         }
     }
-    sums.flush(where);
+    sums.flush(where, k);
 }
 
 }  // namespace stencil::detail

@@ -39,7 +39,9 @@ template <class Body>
 constexpr bool can_work_in_place(const plan& p, const Body& body, int loop) {
     if (body.calls.size != 1 || !p.code.stages[body.calls[0].stage].is_declared || p.loops[loop].guarded) return false;
     for (const cell& each : body.cells)
-        if (!each.stored || p.code.slots[body.ports[each.port].slot].kind != slot_kind::argument) return false;
+        if (const slot_info& slot = p.code.slots[body.ports[each.port].slot];
+            !each.stored || slot.kind != slot_kind::argument || slot.accumulates())
+            return false;
     return true;
 }
 

@@ -22,10 +22,10 @@ constexpr box shrunk(box memory, const extent& by) {
     return memory;
 }
 
-/// Those of `points` from which no port leaves its array.
-inline box within_arrays(box points, const plan& p, slice<const port> ports, const site& at) {
+/// Those of `points` from which no port leaves its array. A body for the boundary region clips its own cells.
+inline box within_arrays(box points, const plan& p, slice<const port> ports, const site& at, bool is_boundary) {
     for (const port& each : ports)
-        if (!p.code.slots[each.slot].temporary)
+        if (!p.code.slots[each.slot].temporary && !(is_boundary && each.held))
             points = intersection(points, shrunk(at.cursors[each.slot].memory, each.box));
     return points;
 }
@@ -59,12 +59,12 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         else
             interior = intersection(interior, {runs.i, runs.j, all.k});
     }
-    interior = within_arrays(interior, p, ports, at);
+    interior = within_arrays(interior, p, ports, at, false);
     for (const cell& each : cells)
         if (each.stored && !p.code.slots[ports[each.port].slot].temporary)
             interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
     const box points = intersection(all, needed);
-    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at)};
+    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true)};
 }
 
 /// For the loop's body that starts at level `Start`, or for none if that is -1.

@@ -56,6 +56,9 @@ struct slot_facts {
     static constexpr bool temporary = Job::planned::value.code.slots[Slot].temporary;
     static constexpr bool flat = Job::planned::value.code.slots[Slot].flat;
     static constexpr bool reduces = Job::planned::value.code.slots[Slot].kind == slot_kind::reduction;
+    static constexpr summary gives = Job::planned::value.code.slots[Slot].gives;
+    /// What a stage assigns is combined with what is there.
+    static constexpr bool combines = gives != summary::none;
     static constexpr bool has_rows = std::is_arithmetic_v<entry>;
     static constexpr int components = dimensions_of<form>.count();
 };

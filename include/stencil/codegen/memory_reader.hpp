@@ -84,13 +84,18 @@ struct memory_reader {
     }
 
     template <class L>
+    STENCIL_DETAIL_INLINE auto address(const position& from, offset at, index_t shift) const {
+        return address_of<T, L, Kind::depth>(array, from, at, shift);
+    }
+
+    template <class L>
     STENCIL_DETAIL_INLINE auto load(const position& from, offset at, index_t shift) const {
         if constexpr (Kind::has_rows) {
-            const auto address = address_of<T, L, Kind::depth>(array, from, at, shift);
             if constexpr (Kind::clips)
-                return L::template load_some<T>(address, lanes_in(array->memory, from, at, L::count));
+                return L::template load_some<T>(address<L>(from, at, shift),
+                                                lanes_in(array->memory, from, at, L::count));
             else
-                return L::template load<T>(address);
+                return L::template load<T>(address<L>(from, at, shift));
         } else {
             using with_rows = array_kind<typename Kind::handle, Kind::depth, true, Kind::clips, form>;
             return L::broadcast(memory_reader<T, with_rows>{array, point, centre}.template load<one_lane>(
@@ -151,11 +156,11 @@ struct gatherer {
         return codes;
     }
 
-private:
     STENCIL_DETAIL_INLINE span levels() const {
         return is_temporary && from.array->memory.k != whole_axis() ? span{0, nk} : from.array->memory.k;
     }
 
+private:
     template <class L, class Level>
     STENCIL_DETAIL_INLINE static bool agree([[maybe_unused]] const Level& level) {
         if constexpr (requires { level.index[0]; })

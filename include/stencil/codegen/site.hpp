@@ -38,11 +38,11 @@ struct site {
                      stage, code);
 #endif
     }
-    /// Combines a value into the thread's part of a reduction.
-    template <int Slot, class Reduction, class T>
-    STENCIL_DETAIL_INLINE void contribute(T value) const {
-        T& part = *reinterpret_cast<T*>(cursors[Slot].origin);
-        part = Reduction::combine(part, value);
+    /// The thread's part of a reduction. Another site has `contribute<Slot>(value, point)` in its place.
+    template <int Slot, class Reduction>
+    STENCIL_DETAIL_INLINE typename Reduction::part& part(index_t level) const {
+        return reinterpret_cast<typename Reduction::part*>(
+            cursors[Slot].origin)[Reduction::kind == summary::by_level ? level : 0];
     }
 };
 

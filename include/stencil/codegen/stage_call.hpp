@@ -7,6 +7,14 @@
 
 namespace stencil::detail {
 
+template <class Entry, summary Gives>
+struct combiner_of
+    : std::conditional<Gives == summary::column_sum, op::add, op::strict_extremum<Gives == summary::column_min>> {};
+template <class Op, class T, summary Kind, summary Gives>
+struct combiner_of<reduction<Op, T, Kind>, Gives> : std::type_identity<Op> {};
+template <class Facts>
+using combiner = typename combiner_of<typename Facts::entry, Facts::gives>::type;
+
 template <class Frame, int Number, class Stage = stage_frame<Frame, Number>, class Points = typename Stage::points>
 class stage_call;
 
@@ -30,9 +38,9 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
     /// Without a graph, a comparison tells whether a costly functor has left its outputs alone, as physics does in
     /// clear air. They then need no store.
     static constexpr bool may_do_nothing =
-        !from_graph && !lanes::calls_functors && !Frame::in_place &&
+        !from_graph && !lanes::calls_functors && !typed::info.has_own_columns && !Frame::in_place &&
         (is_declared || (typed::info.work.branches && typed::info.work.cost > 2 * costly_arm)) &&
-        ((!Stage::template point_facts<Points>::temporary && !Stage::template point_facts<Points>::reduces) && ...);
+        ((!Stage::template point_facts<Points>::temporary && !Stage::template point_facts<Points>::combines) && ...);
 
 public:
     STENCIL_DETAIL_INLINE static void run(Frame& frame, offset centre) {
@@ -76,8 +84,9 @@ private:
 
     template <int Point, class Facts = typename Stage::template point_facts<Point>>
     STENCIL_DETAIL_INLINE static void fetch([[maybe_unused]] Stage& stage) {
-        if constexpr (Facts::reduces)
-            stage.template output<Facts::slot>()[Facts::place] = lanes::broadcast(Facts::entry::identity());
+        if constexpr (Facts::combines)
+            stage.template output<Facts::slot>()[Facts::place] =
+                lanes::broadcast(identity_of<combiner<Facts>, typename Facts::element>());
         else if constexpr (!Facts::plain)
             stage.template output<Facts::slot>()[Facts::place] = cell<Facts>(stage);
     }
@@ -103,8 +112,7 @@ private:
         auto& target = cell<Facts>(stage);
         auto data = stage.template output<Facts::slot>()[Facts::place];
         if constexpr (Facts::assigned) {
-            if constexpr (Facts::reduces)
-                data = lanes::template compute<typename Facts::entry::operation, type>(target, data);
+            if constexpr (Facts::combines) data = lanes::template compute<combiner<Facts>, type>(target, data);
             if constexpr (masked) data = lanes::template select<type>(lanes::among(own), data, target);
             target = data;
             if constexpr (!Facts::plain)

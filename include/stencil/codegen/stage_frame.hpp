@@ -5,7 +5,7 @@
 
 namespace stencil::detail {
 
-/// What a stage does to the slots that it writes.
+/// What a stage does to the slots that it writes, but for those whose columns it works on in memory.
 template <class Lowered, int Number>
 struct outputs_of {
     static constexpr stage_info info = Lowered::code.stages[Number];
@@ -15,7 +15,7 @@ struct outputs_of {
         extent::range found{0, -1};
         bool written = false;
         for (const access& a : info.accesses) {
-            if (a.slot != slot) continue;
+            if (a.slot != slot || a.in_column) continue;
             found = width(found) == 0 ? extent::range{a.at.k, a.at.k} : hull(found, {a.at.k, a.at.k});
             written = written || a.written;
         }
@@ -30,7 +30,7 @@ struct outputs_of {
     static constexpr auto find_points() {
         list<access, info.accesses.size> found;
         for (const access& w : info.accesses)
-            if (w.written) found.add(w);
+            if (w.written && !w.in_column) found.add(w);
         const int writes = found.size;
         for (const access& r : info.accesses) {
             int n = 0;

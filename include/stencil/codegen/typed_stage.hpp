@@ -51,6 +51,8 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
 
     template <int Slot>
     static constexpr bool is_written = writes(info, Slot);
+    template <int Slot>
+    static constexpr bool is_in_column = info.has_own_columns && works_in_column(info, Slot);
     using subject = typed_subject<functor, Real,
                                   typed_parameter<entry<Slots>, is_written<Slots>, Lowered::code.slots[Slots].flat,
                                                   first_parameter<Slots...>(Slots)>...>;

@@ -19,19 +19,25 @@ public:
           side_(side),
           axis_(side / 2),
           width_(along(field.width, axis_)),
-          length_(along(place_.size, axis_)),
-          end_(is_upper() ? along(place_.layout.counts(), axis_) - 1 : 0),
-          thickness_(place_.layout.points(axis_, end_).size()),
+          length_(along(field.covered.size, axis_)),
+          end_(field.block_at(axis_, is_upper() ? length_ - 1 : 0)),
+          thickness_(
+              intersection(moved(place_.layout.points(axis_, end_), -along(field.covered.origin, axis_)), {0, length_})
+                  .size()),
           wraps_(sides.periodic[side]),
-          is_custom_(sides.custom[side]) {
+          is_custom_(sides.custom[side]),
+          promised_(sides.depth[side]) {
         // A condition of the caller's starts with enough for a reflection about the outermost point, or for a quadratic
         // extrapolation.
-        const index_t depth = is_custom_ ? greatest<index_t>(width_ + 1, 3) : sides.mirror[side] ? width_ : 1;
+        const index_t depth = promised_ > 0        ? promised_
+                              : is_custom_         ? greatest<index_t>(width_ + 1, 3)
+                              : sides.mirror[side] ? width_
+                                                   : 1;
         near_ = clamped(depth, thickness_, length_);
         for (const int block : place_.own) {
             position at = place_.layout.position_of(block);
             along(at, axis_) = end_;
-            blocks_.push_back(place_.layout.number_of(at));
+            if (!field.owned(place_.layout.number_of(at)).empty()) blocks_.push_back(place_.layout.number_of(at));
         }
         std::ranges::sort(blocks_);
         blocks_.erase(std::ranges::unique(blocks_).begin(), blocks_.end());
@@ -47,7 +53,7 @@ public:
             deferred_error tried = own;
             std::uint64_t missed = 0;
             for (end_part& each : parts_) tried.attempt([&] { action(side_, task_for(each)); });
-            if (may_miss()) {
+            if (may_miss() && promised_ == 0) {
                 own.attempt([&] {
                     for (end_part& each : parts_) missed |= each.misses.missed();
                 });
@@ -60,6 +66,16 @@ public:
             if (near_ + far_ >= length_) near_ = length_, far_ = 0;
             together(*place_.link, signature("boundary"), [this] { reserve(); });
         }
+    }
+
+    /// Throws `error` if a condition has read deeper than it promised. It waits for the places.
+    void check_promise() {
+        for (end_part& each : parts_)
+            if (promised_ > 0 && each.misses.missed() != 0)
+                fail(
+                    "a boundary condition in %c reads beyond the %td points that boundary::local gives it. Give it a "
+                    "greater depth, or none.",
+                    axis_names[axis_], promised_);
     }
 
 private:
@@ -160,6 +176,7 @@ private:
     index_t width_, length_;
     index_t end_, thickness_;  ///< The number of the outermost blocks along the axis, and their size.
     bool wraps_, is_custom_;
+    index_t promised_;
     index_t near_ = 0, far_ = 0;  ///< As in `visible_points`.
     std::vector<int> blocks_;     ///< The outermost ones that are in line with any of this process, in rising order.
     std::vector<end_part> parts_;
@@ -188,6 +205,10 @@ public:
         for (boundary_side& side : sides_) side.fill(own, action);
     }
 
+    void check_promises() {
+        for (boundary_side& side : sides_) side.check_promise();
+    }
+
 private:
     const part_set& field_;
     std::list<boundary_side> sides_;
@@ -195,7 +216,7 @@ private:
 
 inline signature& add_sides(signature& call, const side_kinds& sides) {
     for (int side = 0; side < 6; ++side)
-        call.add(sides.inward[side], sides.periodic[side], sides.mirror[side], sides.custom[side]);
+        call.add(sides.inward[side], sides.periodic[side], sides.mirror[side], sides.custom[side], sides.depth[side]);
     return call;
 }
 

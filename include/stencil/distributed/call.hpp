@@ -6,6 +6,7 @@
 #include "stencil/distributed/checks.hpp"
 #include "stencil/distributed/job.hpp"
 #include "stencil/distributed/pieces.hpp"
+#include "stencil/distributed/reductions.hpp"
 #include "stencil/distributed/stops.hpp"
 
 namespace stencil::detail {
@@ -24,22 +25,31 @@ public:
 
     void run(const request& asked, deferred_error own, const signature& backend) {
         const std::lock_guard lock(place_.in_use);
-        const signature call = prepare(asked, own, backend);
+        rank_totals totals(*place_.link);
+        const signature call = prepare(
+            asked, own, backend, [&](int /*slot*/, const bound_reduction& target) { return &totals.add(target); });
         execute(own, own);
-        agree(*place_.link, own, call);
-        finish_reductions();
+        end_call(*place_.link, own, call,
+                 job_.on_device || reduces_ || std::ranges::any_of(job_.code.stages, &stage_info::may_stray));
+        totals.finish();
     }
 
-    /// Throws on all ranks if the call is refused on any. Otherwise it leaves the halo exchanger ready.
-    signature prepare(const request& asked, deferred_error own, signature call) {
+    /// Throws on all ranks if the call is refused on any. Otherwise it leaves the halo exchanger ready. `total_for(n,
+    /// target)` gives what takes the results of the reduction in a slot.
+    signature prepare(const request& asked, deferred_error own, signature call,
+                      function_ref<pending_reduction<>*(int, const bound_reduction&)> total_for) {
         own.attempt([&] {
             check_distributed(job_.code, job_.flow, slots_, place_);
             all_ = domain_on(place_, {job_.code, job_.flow, {slots_.data(), count_}}, asked);
-            check_whole_arrays();
+            check_whole();
             find_needs();
+            for (int n = 0; n < std::ssize(slots_); ++n)
+                if (slot(n).is_reduction()) totals_.emplace_back(n, total_for(n, on_whole_domain(slot(n).reduction())));
         });
         for (const bound_slot& slot : slots_)
-            call.add(slot.name).add(slot.is_reduction(), slot.parts() != nullptr ? slot.parts()->serial : 0);
+            call.add(slot.name).add(
+                slot.is_reduction() ? slot.reduction().code->part_bytes + 1024 * index_t{slot.reduction().by_level} : 0,
+                slot.parts() != nullptr ? slot.parts()->serial : 0);
         call.add(all_).add(job_.accesses, stop_count());
         reduces_ = std::ranges::any_of(slots_, [](const bound_slot& each) { return each.is_reduction(); });
         needs_.agree_on_plan(own, call, [this] { cut(); });
@@ -57,44 +67,15 @@ public:
         execute(own, {});
     }
 
-    bool reduces() const { return reduces_; }
-
-    /// Delivers what all the runs since the last time have given. Pieces and ranks are combined in a fixed order, so
-    /// all ranks get the same bits.
-    void finish_reductions() {
-        if (!reduces_) return;
-        std::vector<partial> own;
-        for (int n = 0; n < std::ssize(slots_); ++n) {
-            if (!slot(n).is_reduction()) continue;
-            void* const total = start_partial(own.emplace_back(), slot(n).reduction());
-            for (std::vector<piece>* pieces : {&interior_, &rest_})
-                for (piece& each : *pieces) {
-                    job_.to_part[n % count_](total, each.partials.begin()[n].bits, 1, 0);
-                    start_partial(each.partials.begin()[n], slot(n).reduction());
-                }
-        }
-        const auto bytes = static_cast<int>(own.size() * sizeof(partial));
-        std::vector<partial> all(own.size() * static_cast<std::size_t>(place_.link->ranks));
-        place_.link->gather_all(own.data(), all.data(), bytes);
-        const auto* parts = reinterpret_cast<const std::byte*>(all.data());
-        for (const bound_slot& each : slots_)
-            if (const auto* const target = each.find<bound_reduction>())
-                target->deliver(target->variable, std::exchange(parts, parts + sizeof(partial)), place_.link->ranks,
-                                bytes);
-    }
-
 private:
-    struct partial {
-        alignas(std::uint64_t) std::byte bits[sizeof(std::uint64_t)];
-    };
-
     /// Some points of one block, checked and ready to launch.
     struct piece {
         int block;
         shape size{};
         std::vector<bound_slot> slots{};
+        std::vector<bound_slot> mapped{};  ///< A back end that maps arrays changes them.
         std::vector<box> runs{};
-        std::vector<partial> partials{};  ///< For each slot.
+        std::list<pending_reduction<>> totals{};
     };
 
     const bound_slot& slot(int n) const { return slots_.begin()[n]; }
@@ -111,20 +92,46 @@ private:
         own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
         for (int n = 0; n < std::ssize(slots_); ++n)
             if (slot(n).parts() != nullptr && writes(n)) slot(n).parts()->dirty = true;
+        for (std::vector<piece>* pieces : {&interior_, &rest_})
+            for (piece& each : *pieces) collect(each);
     }
 
-    /// Checks the arrays that are not distributed. Each part would find their faults too, but report them in its own
-    /// indices.
-    void check_whole_arrays() const {
-        if (place_.own.empty() || std::ranges::none_of(slots_, &bound_slot::is_array)) return;
-        piece trial{place_.own[0], {}, slots_};
+    bound_reduction on_whole_domain(bound_reduction target) const {
+        if (target.by_level) target.count = all_.k.size();
+        target.move_origin(all_.k.lower);
+        return target;
+    }
 
-        check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)});
+    /// Pieces are combined in a fixed order.
+    void collect(piece& own) const {
+        auto total = totals_.begin();
+        for (pending_reduction<>& found : own.totals) {
+            const bound_reduction& target = found.target;
+            target.merge(
+                (total++)->second->parts.data() + (target.by_level ? target.origin.k * target.code->part_bytes : 0),
+                found.parts.data());
+            found.clear();
+        }
+    }
+
+    /// Checks all but the fields that fill the place. Each part would find their faults too, but report them in its own
+    /// indices. The arrays that are not distributed then have the place's indices, even if they are slabs.
+    void check_whole() {
+        const auto is_plain = [](const bound_slot& each) {
+            return each.is_array() || (each.is_reduction() && each.reduction().by_level) ||
+                   (each.parts() != nullptr && each.parts()->is_smaller());
+        };
+        if (place_.own.empty() || all_.empty() || std::ranges::none_of(slots_, is_plain)) return;
+        piece trial{place_.own[0], {}, slots_};
+        check(trial, {corner_of(all_), size_of(all_)}, {negated(corner_of(all_)), size_of(all_)}, false);
+        for (std::size_t n = 0; n < slots_.size(); ++n)
+            if (slots_[n].is_array()) move_origin(slots_[n].array(), trial.slots[n].array().start - corner_of(all_));
     }
 
     reach wanted_of(int n) const {
         const part_set* const field = slot(n).parts();
-        return field != nullptr && !all_.empty() ? field->within_halo(job_.reaches.begin()[n % count_]) : reach{};
+        if (field == nullptr || all_.empty()) return {};
+        return field->within_halo(job_.reaches.begin()[n % count_], !job_.flow.slots[n % count_].read.empty());
     }
 
     void find_needs() {
@@ -143,7 +150,9 @@ private:
             const reach wanted = wanted_of(n);
             if (wanted == reach{}) continue;
             offsets_ = hull(offsets_, wanted.bounds());
-            if (!stops_.refreshes_first(n % count_)) needs_.add(*slot(n).parts(), wanted);
+            reads_outer_copies_ = reads_outer_copies_ || slot(n).parts()->has_outer_copies();
+            if (!stops_.refreshes_first(n % count_) || slot(n).parts()->has_outer_copies())
+                needs_.add(*slot(n).parts(), wanted);
         }
     }
 
@@ -158,7 +167,7 @@ private:
         interior_.clear();
         rest_.clear();
         const bool overlaps = place_.mode != exchange_mode::blocking && job_.rewriting == nullptr &&
-                              (reduces_ ? place_.link->ranks > 1 : place_.halos.takes_time());
+                              !reads_outer_copies_ && (reduces_ ? place_.link->ranks > 1 : place_.halos.takes_time());
         for (const int block : place_.own) {
             const box own = intersection(place_.layout.points(block), all_);
             const box inner = overlaps && !own.empty() ? interior_of(place_, block, own, offsets_) : box{};
@@ -167,13 +176,17 @@ private:
                       [&](const box& points) { add_piece(interior_, block, points); });
             for_boundary(own, inner, [&](const box& points) { add_piece(rest_, block, points); });
         }
+        if (stop_count() == 0) return;
+        stopping_places_.assign(greatest<std::size_t>(rest_.size(), 1), {});
+        for (std::size_t n = 0; n < rest_.size(); ++n) stopping_places_[n] = place_.place_of(rest_[n].block);
+        errors_.resize(stopping_places_.size() + 1);
     }
 
-    void check(piece& own, const domain& where, const part& whole) const {
+    void check(piece& own, const domain& where, const part& whole, bool is_piece) const {
         const int stages = job_.code.stages.size;
         own.runs.resize(2 * static_cast<std::size_t>(stages));
         own.size = job_.check({own.slots.data(), static_cast<int>(own.slots.size())},
-                              {&where, &whole, place_.place_of(own.block)},
+                              {&where, &whole, place_.place_of(own.block), is_piece},
                               {{own.runs.data() + stages, stages}, {own.runs.data(), stages}});
     }
 
@@ -181,31 +194,28 @@ private:
         if (points.empty()) return;
         const position origin = corner_of(place_.layout.points(block));
         piece& own = pieces.emplace_back(piece{block, {}, slots_});
-        own.partials.resize(reduces_ ? slots_.size() : 0);
         for (std::size_t n = 0; n < slots_.size(); ++n) {
             bound_slot& each = own.slots[n];
             if (const part_set* const field = each.parts(); field != nullptr) {
                 each.value = field->arrays[place_.part_of(block)];
+                move_origin(each.array(), corner_of(field->points(block)) - corner_of(field->interior(block)));
             } else if (each.is_array()) {
                 move_origin(each.array(), origin);
             } else if (each.is_reduction()) {
-                bound_reduction& target = each.reduction();
-                target.variable = start_partial(own.partials[n], target);
-                target.variable_bytes = sizeof(partial);
-                target.deliver = job_.to_part[static_cast<int>(n) % count_];
+                each.reduction().move_origin(origin.k);
             }
         }
         const position from_domain = corner_of(moved(place_.layout.points(block), negated(corner_of(all_))));
-        check(own, {corner_of(moved(points, negated(origin))), size_of(points)}, {from_domain, size_of(all_)});
+        check(own, {corner_of(moved(points, negated(origin))), size_of(points)}, {from_domain, size_of(all_)}, true);
+        for (const auto& [n, total] : totals_) {
+            bound_reduction& target = own.slots.begin()[n].reduction();
+            target.pending = own.totals.emplace_back(target).parts.data();
+        }
+        if (repeats_) own.mapped = own.slots;
     }
 
-    static void* start_partial(partial& own, const bound_reduction& reduction) {
-        return std::memcpy(own.bits, &reduction.identity, sizeof own.bits);
-    }
-
-    /// A back end that maps arrays changes the slots.
     void launch(piece& own, exchange_stops* pauses) const {
-        std::vector<bound_slot> slots = repeats_ ? own.slots : std::move(own.slots);
+        std::vector<bound_slot>& slots = repeats_ ? own.mapped = own.slots : own.slots;
         job_.launch({slots.data(), static_cast<int>(slots.size())},
                     {own.size, {}, own.runs.data(), place_.place_of(own.block), pauses}, reduces_);
     }
@@ -249,18 +259,13 @@ private:
 
     /// Every piece has a thread, as all must reach a stop before any passes it. One that fails still comes to the rest.
     deferred_error run_with_stops() {
-        std::vector<execution_place> places;
-        places.reserve(rest_.size());
-        for (const piece& own : rest_) places.push_back(place_.place_of(own.block));
-        if (places.empty()) places.emplace_back();
-        leader_barrier all(static_cast<int>(places.size()));
-        std::vector<deferred_error> errors(places.size() + 1);
-        deferred_error result = place_.threads.run(places, [&](int n) {
-            stop_handler own(*this, all, n == 0 ? &errors.back() : nullptr);
-            if (!rest_.empty()) errors.begin()[n].attempt([&] { launch(rest_.begin()[n], &own); });
+        leader_barrier all(static_cast<int>(stopping_places_.size()));
+        deferred_error result = place_.threads.run(stopping_places_, [&](int n) {
+            stop_handler own(*this, all, n == 0 ? &errors_.back() : nullptr);
+            if (!rest_.empty()) errors_.begin()[n].attempt([&] { launch(rest_.begin()[n], &own); });
             while (own.done < stop_count()) own.exchange();
         });
-        for (const deferred_error& own : errors) result.add(own);
+        for (deferred_error& own : errors_) result.add(std::exchange(own, {}));
         return result;
     }
 
@@ -273,8 +278,11 @@ private:
     box all_{};  ///< The domain.
     stop_list stops_;
     extent offsets_{};  ///< Of all that is exchanged.
-    bool reduces_ = false;
+    bool reduces_ = false, reads_outer_copies_ = false;
+    std::vector<std::pair<int, pending_reduction<>*>> totals_;  ///< With their slots.
     std::vector<piece> interior_, rest_;
+    std::vector<execution_place> stopping_places_;  ///< One for each thread of a run with stops.
+    std::vector<deferred_error> errors_;            ///< Likewise, and one for the exchanges.
 };
 
 }  // namespace stencil::detail

@@ -14,7 +14,8 @@ public:
     halo_planner(const part_set& field, axes wrapped) : field_(field), place_(*field.place), wrapped_(wrapped) {}
 
     /// Fills some points of a block's halo from their owners.
-    void fetch(int block, const box& wanted) const {
+    void fetch(int block, box wanted) const {
+        wanted = intersection(wanted, field_.memory(block));
         if (wanted.empty()) return;
         for_sources(block, wanted, [&](int source, const box& points, position shift) {
             if (source == block && shift == position{}) return;
@@ -38,46 +39,45 @@ public:
     /// Fills the directions in which `wanted` is deeper than `valid`, on some levels.
     void fetch(const reach& wanted, const reach& valid, span levels = whole_axis()) const {
         if (wanted == valid) return;
-        for_near_blocks([&](int block) {
+        const bool with_centre = valid == reach{} && field_.has_outer_copies();
+        for (const int block : near_blocks())
             for (int direction = 0; direction < reach::directions; ++direction) {
-                if (wanted.depth[direction] == valid.depth[direction]) continue;
+                if (direction == reach::centre ? !with_centre : wanted.depth[direction] == valid.depth[direction])
+                    continue;
                 box points = halo_in(block, direction, wanted.depth[direction]);
                 if (field_.has(2)) points.k = intersection(points.k, levels);
                 fetch(block, points);
             }
-        });
     }
 
 private:
-    /// Calls `action(block)`, in rising order, for the blocks of this process and those whose halos may meet them.
-    template <class Action>
-    void for_near_blocks(Action action) const {
-        if (place_.link->ranks == 1) {
-            for (const int block : place_.own) action(block);
-            return;
-        }
+    /// In rising order, the blocks of this process and those whose halos may meet them.
+    const std::vector<int>& near_blocks() const {
+        if (place_.link->ranks == 1) return place_.own;
+        if (!field_.near_blocks.empty()) return field_.near_blocks;
+        // A block beyond a smaller field may read the halo that the outermost part owns.
+        part_set everywhere{field_.place, {}, {}, field_.own_axes, field_.width};
+        everywhere.covered.size = only_along(field_.own_axes, place_.size);
         std::vector<int> near;
         for (const int block : place_.own) {
-            box around = field_.interior(block);
-            for (int axis = 0; axis < 3; ++axis)
-                along(around, axis) = {along(around, axis).lower - along(field_.width, axis),
-                                       along(around, axis).upper + along(field_.width, axis)};
-            for_sources(block, around,
-                        [&](int other, const box& /*points*/, position /*shift*/) { near.push_back(other); });
+            const box around = everywhere.with_halo(everywhere.points(block));
+            halo_planner(everywhere, wrapped_)
+                .for_sources(block, field_.is_smaller() ? everywhere.with_halo(around) : around,
+                             [&](int other, const box& /*points*/, position /*shift*/) { near.push_back(other); });
         }
         std::ranges::sort(near);
         near.erase(std::ranges::unique(near).begin(), near.end());
-        for (const int block : near) action(block);
+        return field_.near_blocks = std::move(near);
     }
 
     /// Along an axis that is not split, it takes all that the parts have.
     box halo_in(int block, int direction, offset depth) const {
-        box points = field_.interior(block);
+        box points = field_.points(block);
         for (int axis = 0; axis < 3; ++axis) {
             span& own = along(points, axis);
             if (reach::sign(direction, axis) < 0) own = {own.lower - along(depth, axis), own.lower};
             if (reach::sign(direction, axis) > 0) own = {own.upper, own.upper + along(depth, axis)};
-            if (!place_.is_split(axis)) own = {-along(field_.width, axis), own.upper + along(field_.width, axis)};
+            if (!place_.is_split(axis)) own = whole_axis();
         }
         return points;
     }
@@ -93,11 +93,11 @@ private:
         const block_layout& layout = place_.layout;
         const position own = layout.position_of(block);
         if (!field_.has(axis)) return {along(own, axis), wanted, 0};
-        const index_t length = along(place_.size, axis);
+        const index_t length = along(field_.covered.size, axis);
         const bool wraps = has_axis(wrapped_, axis);
         const index_t shift = wraps ? (wanted.lower % length + length) % length - wanted.lower : 0;
-        const index_t n = layout.block_at(axis, wanted.lower + shift);
-        const index_t end = layout.points(axis, n).upper;
+        const index_t n = field_.block_at(axis, wanted.lower + shift);
+        const index_t end = least(layout.points(axis, n).upper - along(field_.covered.origin, axis), length);
         return {n, {wanted.lower, end == length && !wraps ? wanted.upper : least(wanted.upper, end - shift)}, shift};
     }
 

@@ -8,15 +8,16 @@
 
 namespace stencil {
 
-/// A field of the size of its place, with a part for each block. Each part has the halo. Indices are global, and the
-/// outermost parts own the halo beyond the domain. It starts as zeros, and a copy is a deep one. `T` and `Axes` are as
-/// in `view`.
+/// A field on a composite place, with a part for each block. Each part has the halo. Indices are those of the whole
+/// field, and the outermost parts own the halo beyond it. It starts as zeros, and a copy is a deep one. `T` and `Axes`
+/// are as in `view`.
 ///
 /// With MPI, all ranks must make, copy, fill, generate, scatter and gather it together. An `error` is thrown on all.
 template <class T, axes Axes = axes::ijk>
 class distributed_field {
     using given_halo = detail::given_for<halo, Axes>;
     static constexpr bool counted = std::is_unbounded_array_v<T>;
+    static constexpr auto fixed_components = detail::greatest<index_t>(std::extent_v<T>, 1);
 
 public:
     using element_type = detail::element_in<T>;
@@ -27,18 +28,31 @@ public:
     explicit distributed_field(const composite_place& place, given_halo width = {})
         requires(!counted)
     {
-        make(detail::state_of(place), detail::greatest<index_t>(std::extent_v<T>, 1), width, nullptr);
+        make(detail::state_of(place), {{}, place.size()}, fixed_components, width, nullptr);
+    }
+
+    /// On just some points of the place, as a staggered field or a slab is. Its indices count from the first of those.
+    distributed_field(const composite_place& place, const domain& points, given_halo width)
+        requires(!counted)
+    {
+        make(detail::state_of(place), points, fixed_components, width, nullptr);
     }
 
     /// With the size of the first data dimension, where `T` leaves that open.
     distributed_field(index_t components, const composite_place& place, given_halo width = {})
         requires counted
     {
-        make(detail::state_of(place), components, width, nullptr);
+        make(detail::state_of(place), {{}, place.size()}, components, width, nullptr);
+    }
+    distributed_field(index_t components, const composite_place& place, const domain& points, given_halo width)
+        requires counted
+    {
+        make(detail::state_of(place), points, components, width, nullptr);
     }
 
     distributed_field(const distributed_field& other) {
-        if (other.set_.place != nullptr) make(other.set_.place, other.components(), other.set_.width, &other);
+        if (other.set_.place != nullptr)
+            make(other.set_.place, other.set_.covered, other.components(), other.set_.width, &other);
     }
     distributed_field(distributed_field&& other) noexcept { swap(*this, other); }
     /// With the same place, halo and components it keeps its memory, so that views and references stay valid.
@@ -189,34 +203,48 @@ private:
             return field<T, Axes>(points, width, place);
     }
 
-    void make(const std::shared_ptr<detail::composite_state>& place, index_t components, const halo& width,
-              const distributed_field* original) {
+    void make(const std::shared_ptr<detail::composite_state>& place, const domain& points, index_t components,
+              const halo& width, const distributed_field* original) {
         using namespace detail;
         const std::lock_guard lock(place->in_use);
-        set_ = {place, {}, dimensions_of<T>, Axes, width, components, place->fields_made + 1};
+        set_ = {place,
+                {},
+                dimensions_of<T>,
+                Axes,
+                width,
+                components,
+                place->fields_made + 1,
+                {only_along(Axes, points.origin), only_along(Axes, points.size)}};
         deferred_error made;
         made.attempt([&] {
             set_.arrays.reserve(place->own.size());
             parts_.resize(place->own.size());
         });
-        made.attempt([&] { check_sizes("halo", width); });
+        made.attempt([&] {
+            check_sizes("halo", width);
+            set_.check_covered();
+        });
         if (!made.failed())
             made = on_each_part([&](std::size_t n, int block) {
-                parts_[n] = original != nullptr ? field<T, Axes>(original->parts_[n])
-                                                : part_like(size_of(set_.interior(block)), width,
-                                                            place->place_of(block).affine_data_place());
+                const bool is_near = !set_.memory(block).empty();
+                parts_[n] = original != nullptr
+                                ? field<T, Axes>(original->parts_[n])
+                                : part_like(is_near ? size_of(set_.interior(block)) : shape{0, 0, 0},
+                                            is_near ? width : halo{}, place->place_of(block).affine_data_place());
             });
         agree(*place->link, made,
-              signature("field").add(width.i, width.j, width.k, components, sizeof(element_type),
-                                     std::is_integral_v<element_type>, static_cast<int>(Axes),
-                                     dimensions_of<T>.count(1)));
+              signature("field")
+                  .add(set_.covered.origin.i, set_.covered.origin.j, set_.covered.origin.k)
+                  .add(set_.covered.size.i, set_.covered.size.j, set_.covered.size.k)
+                  .add(width.i, width.j, width.k, components, sizeof(element_type), std::is_integral_v<element_type>,
+                       static_cast<int>(Axes), dimensions_of<T>.count(1)));
         ++place->fields_made;  // Only now, as a rank that has left an observer takes part without making one.
         for (field<T, Axes>& part : parts_) set_.arrays.push_back(array_of(view_of(part)));
     }
 
     bool is_like(const distributed_field& other) const {
         return set_.place != nullptr && set_.place == other.set_.place && set_.width == other.set_.width &&
-               components() == other.components();
+               set_.covered == other.set_.covered && components() == other.components();
     }
 
     bool has_given_views() const {
@@ -282,8 +310,9 @@ private:
     template <class Self, class Action>
     static void visit(Self& self, Action& action) {
         for (const int block : self.set_.home().own)
-            action(self.parts_[self.set_.place->part_of(block)].view(),
-                   part{detail::corner_of(self.set_.interior(block)), self.size()});
+            if (!self.set_.interior(block).empty())
+                action(self.parts_[self.set_.place->part_of(block)].view(),
+                       part{detail::corner_of(self.set_.interior(block)), self.size()});
     }
 
     detail::part_set set_;

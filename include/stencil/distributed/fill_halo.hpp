@@ -7,17 +7,20 @@
 namespace stencil {
 namespace detail {
 
-void fill_distributed(const part_set& field, const side_kinds& sides, place_check check, side_action fill);
+void fill_distributed(const part_set& field, const side_kinds& sides, place_check check, side_action fill,
+                      bool on_device);
 
 template <class T, class Backend, class... Rules>
 void fill_parts(const Backend& backend, const part_set& field, const Rules&... rules) {
     if constexpr (sizeof...(Rules) == 0 || !(is_side_rule<Rules> && ...)) {
         refuse::not_a_side_rule<Rules...>();
     } else {
-        fill_distributed(field, kinds_of(indices<6>{}, rules...), place_check_for(backend),
-                         [&](int side, const halo_task& task) {
-                             fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
-                         });
+        fill_distributed(
+            field, kinds_of(indices<6>{}, rules...), place_check_for(backend),
+            [&](int side, const halo_task& task) {
+                fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
+            },
+            executor<Backend>::on_device);
     }
 }
 

@@ -7,7 +7,7 @@
 namespace stencil::detail {
 
 STENCIL_DETAIL_RUNTIME void fill_distributed(const part_set& field, const side_kinds& sides, place_check check,
-                                             side_action fill) {
+                                             side_action fill, bool on_device) {
     const composite_state& place = field.home();
     const std::lock_guard lock(place.in_use);
     signature call("fill_halo");
@@ -18,7 +18,8 @@ STENCIL_DETAIL_RUNTIME void fill_distributed(const part_set& field, const side_k
     });
     deferred_error own;
     boundary->fill(own, fill);
-    agree(*place.link, own, call);
+    own.attempt([&] { boundary->check_promises(); });
+    end_call(*place.link, own, call, on_device || std::ranges::count(sides.custom, true) > 0);
 }
 
 }  // namespace stencil::detail

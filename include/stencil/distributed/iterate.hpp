@@ -7,18 +7,15 @@
 
 namespace stencil::detail {
 
-/// As `run_distributed`, for the steps of a loop.
-progress iterate_distributed(const time_loop& loop, const distributed_job& job, const std::vector<bound_slot>& slots,
-                             const deferred_error& own, const char* backend);
+/// As `run_distributed`, for the steps of a loop. There is a job for each of its runs.
+progress iterate_distributed(const time_loop& loop, const std::vector<distributed_job>& jobs, const char* backend);
 
-template <class Computation, class Backend, class Table>
-progress iterate_in_parts(const Backend& backend, const time_loop& loop, const Table& values) {
-    using program = distributed_program<Computation, Table, Backend>;
+template <class Backend, class... Runs>
+progress iterate_in_parts(const Backend& backend, const time_loop& loop, types<Runs...> /*runs*/) {
     const Backend queues = queued(backend);
-
-    deferred_error own;
-    const std::vector<bound_slot> slots = program::slots_of(values, own);
-    return iterate_distributed(loop, program::job(queues), slots, own, executor<Backend>::name);
+    return iterate_distributed(
+        loop, {distributed_program<typename Runs::computation, typename Runs::table, Backend>::job(queues)...},
+        executor<Backend>::name);
 }
 
 }  // namespace stencil::detail

@@ -6,15 +6,14 @@
 
 namespace stencil::detail {
 
-STENCIL_DETAIL_RUNTIME progress iterate_distributed(const time_loop& loop, const distributed_job& job,
-                                                    const std::vector<bound_slot>& slots, const deferred_error& own,
+STENCIL_DETAIL_RUNTIME progress iterate_distributed(const time_loop& loop, const std::vector<distributed_job>& jobs,
                                                     const char* backend) {
-    composite_state* const place = place_among(slots, own);
+    composite_state* const place = place_among(loop.all_slots(), deferred_error(loop.failure));
     if (place == nullptr) {
-        loop.check(job.code, {});
+        loop.check();
         return {loop.count};
     }
-    distributed_stepper steps(loop, job, *place, slots, own, signature(backend));
+    distributed_stepper steps(loop, jobs, *place, signature(backend));
     return run_loop(loop, steps);
 }
 

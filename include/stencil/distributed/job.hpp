@@ -16,8 +16,7 @@ struct distributed_job {
     const std::vector<reach>& reaches;
     std::uint64_t accesses;  ///< A hash of them.
     const plan* rewriting;   ///< The back end's plan, if the program `rewrites_halos`.
-    /// For each slot of a reduction: how to deliver to a variable of the type in which its parts are combined.
-    const deliverer* to_part;
+    bool on_device;
     /// Throws `error` unless the back end can run at `asked.place`, and the slots suit. As `check_call` otherwise.
     std::function<shape(slice<bound_slot>, const request&, const placement&)> check;
     std::function<void(slice<bound_slot>, const invocation&, bool reduces)> launch;

@@ -1,6 +1,7 @@
 // Binds distributed fields, and hands a run on them to its place.
 #pragma once
 
+#include "stencil/backend/openmp/team.hpp"
 #include "stencil/distributed/bound_field.hpp"
 #include "stencil/distributed/job.hpp"
 #include "stencil/run.hpp"
@@ -14,32 +15,29 @@ struct value_traits<bound_distributed<T, Axes>> : value_traits<view<T, Axes>> {
     template <class Precision>
     static bound_parts bind(bound_distributed<T, Axes> given, index_t /*item*/) {
         const part_set& field = *given.set;
-        return {&field, Axes, field.place != nullptr ? field.size() : shape{}, field.components,
-                hashed(reinterpret_cast<std::uintptr_t>(field.place.get()), field.serial)};
+        return {&field,
+                Axes,
+                field.place != nullptr ? field.size() : shape{},
+                field.components,
+                hashed(reinterpret_cast<std::uintptr_t>(field.place.get()), field.serial),
+                field.covered.origin,
+                field.width,
+                field.place != nullptr && field.is_smaller()};
     }
 };
 
 template <distributed_range Range>
 struct bindable<Range> : kept_as_list {};
 
-template <class Entry>
-inline constexpr deliverer deliverer_to_part = nullptr;
-template <class Op, class T>
-inline constexpr deliverer deliverer_to_part<reduction<Op, T>> =
-    value_traits<reduction<Op, typename reduction<Op, T>::type>>::deliver;
-
-template <class... Entries>
-const deliverer* deliverers_to_parts(types<Entries...> /*entries*/) {
-    static constexpr deliverer all[] = {deliverer_to_part<Entries>...};
-    return all;
-}
-
 /// Throws `error` unless a back end can run at a place.
 using place_check = function_ref<void(const execution_place&)>;
 
 template <class Backend>
 auto place_check_for(const Backend& backend) {
-    return [&backend](const execution_place& place) { place_of(backend_at(backend, place), {}); };
+    return [&backend](const execution_place& place) {
+        place_of(backend_at(backend, place), {});
+        if constexpr (std::is_same_v<Backend, backend::openmp>) threads_for(backend, 0);
+    };
 }
 
 template <class Backend>
@@ -75,9 +73,9 @@ struct distributed_program {
                 *reaches,
                 accesses,
                 rewrites ? &planned<lowered, hardware>::value : nullptr,
-                deliverers_to_parts(typename bound::entries{}),
+                executor<Backend>::on_device,
                 [&backend](slice<bound_slot> all, const request& asked, const placement& stages) {
-                    place_of(backend_at(backend, asked.place), {});
+                    place_check_for(backend)(asked.place);
                     return items::check(all, asked, stages);
                 },
                 [&backend](slice<bound_slot> all, const invocation& call, bool reduces) {

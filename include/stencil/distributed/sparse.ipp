@@ -17,7 +17,7 @@ STENCIL_DETAIL_RUNTIME void apply_rules_once(const part_set& field, const std::v
     together(*place.link, add_points(call.add(field.serial), rules[0]), [&] {
         for (const execution_place& each : place.places) check(each);
         check_series(rules, {0, 1});
-        for (const sparse_rule& rule : rules) all.emplace_back(rule, field, 1);
+        for (const sparse_rule& rule : rules) all.emplace_back(rule, field, field.bounds(), 1);
     });
     if (rules[0].injects) field.dirty = true;
     together(*place.link, call, [&] {

@@ -65,7 +65,9 @@ private:
                 std::vector<refresh> all;
                 for (const phase_use& u : p.uses_of(p.phases[phase]))
                     if (u.what.writes && reads_.begin()[u.what.slot].upper >= kernel.first_phase)
-                        all.push_back({u.what.slot, {k + u.what.to.k.lower, k + u.what.to.k.upper + 1}});
+                        all.push_back({u.what.slot, u.what.spans_column
+                                                        ? whole_axis()
+                                                        : span{k + u.what.to.k.lower, k + u.what.to.k.upper + 1}});
                 add(phase, std::move(all));
             }
     }

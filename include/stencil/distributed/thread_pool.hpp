@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <functional>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 #include "stencil/distributed/transport.hpp"
+#include "stencil/language/function_ref.hpp"
 #include "stencil/places/execution_place.hpp"
 
 namespace stencil::detail {
@@ -44,20 +44,21 @@ public:
     void reserve(std::size_t members);
 
     /// Calls `job(n)` for all `places` at once, each on a thread that is set up for it. They have been reserved.
-    deferred_error run(const std::vector<execution_place>& places, const std::function<void(int)>& job);
+    deferred_error run(const std::vector<execution_place>& places, function_ref<void(int)> job);
 
 private:
     /// A null job shuts the pool down.
-    void announce(const std::function<void(std::size_t)>* job, std::size_t members);
+    void announce(const function_ref<void(std::size_t)>* job, std::size_t members);
 
     void serve(std::size_t own, long seen);
 
     std::mutex mutex_;
     std::condition_variable wake_, done_;
-    const std::function<void(std::size_t)>* job_ = nullptr;
+    const function_ref<void(std::size_t)>* job_ = nullptr;
     std::size_t members_ = 0, busy_ = 0;
     long round_ = 0;
     std::vector<std::thread> threads_;
+    std::vector<deferred_error> errors_;  ///< One for each member.
 };
 
 /// A barrier at which thread 0 runs an action while the others wait.

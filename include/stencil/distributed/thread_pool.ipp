@@ -8,6 +8,7 @@
 namespace stencil::detail {
 
 STENCIL_DETAIL_RUNTIME void thread_pool::reserve(std::size_t members) try {
+    if (errors_.size() < members) errors_.resize(members);
     while (threads_.size() + 1 < members)
         threads_.emplace_back([this, own = threads_.size() + 1, seen = round_] { serve(own, seen); });
 } catch (const std::system_error& fault) {
@@ -15,28 +16,28 @@ STENCIL_DETAIL_RUNTIME void thread_pool::reserve(std::size_t members) try {
 }
 
 STENCIL_DETAIL_RUNTIME deferred_error thread_pool::run(const std::vector<execution_place>& places,
-                                                       const std::function<void(int)>& job) {
+                                                       function_ref<void(int)> job) {
     deferred_error all;
     if (places.empty()) return all;
     const auto sharers = static_cast<int>(std::ranges::count(places, execution_place::host()));
     const int share = greatest(host_threads().default_threads() / greatest(sharers, 1), 1);
-    std::vector<deferred_error> errors(places.size());
-    const std::function<void(std::size_t)> member = [&](std::size_t n) {
-        errors[n].attempt([&] {
+    const auto work = [&](std::size_t n) {
+        errors_[n].attempt([&] {
             const core_range cores = cores_of(places[n]);
             const host_share scope(places[n], cores.is_whole() ? share : count_of(cores));
             job(static_cast<int>(n));
         });
     };
+    const function_ref<void(std::size_t)> member = work;
     if (places.size() > 1) announce(&member, places.size());
     member(0);
     std::unique_lock lock(mutex_);
     done_.wait(lock, [this] { return busy_ == 0; });
-    for (const deferred_error& own : errors) all.add(own);
+    for (deferred_error& own : errors_) all.add(std::exchange(own, {}));
     return all;
 }
 
-STENCIL_DETAIL_RUNTIME void thread_pool::announce(const std::function<void(std::size_t)>* job, std::size_t members) {
+STENCIL_DETAIL_RUNTIME void thread_pool::announce(const function_ref<void(std::size_t)>* job, std::size_t members) {
     const std::lock_guard lock(mutex_);
     job_ = job;
     members_ = members;

@@ -22,6 +22,10 @@ public:
     bool reaches_devices = false;  ///< It takes buffers in a device's memory.
     execution_place place{};       ///< Where a rank has those buffers.
 
+    /// What has failed on this rank since the last all-reduce, in a call that did not end with one.
+    first_exception untold{};
+    std::array<std::uint64_t, 256> known_calls{};  ///< The signatures of some that have succeeded.
+
     virtual ~transport() = default;
 
     // All ranks call these four.
@@ -128,7 +132,8 @@ private:
 
 /// Throws as `all_reduce::check`. Otherwise sets each of `flags` that any rank has set, and returns whether all had the
 /// same.
-inline bool agree(transport& link, const deferred_error& own, const signature& call, std::uint64_t& flags) {
+inline bool agree(transport& link, deferred_error own, const signature& call, std::uint64_t& flags) {
+    own.add(std::exchange(link.untold, {}));
     const all_reduce all(link, own, call, flags);
     all.check(link, own);
     flags = all.flags();
@@ -138,6 +143,7 @@ inline bool agree(transport& link, const deferred_error& own, const signature& c
 /// As `agree`, after the caller's code, which some ranks may have left early. Those make each call of the others fail,
 /// until all have come here.
 inline void meet(transport& link, deferred_error own, const signature& call, std::uint64_t& flags) {
+    own.add(std::exchange(link.untold, {}));
     for (;;) {
         const all_reduce all(link, own, call, flags);
         if (all.is_one_call()) {
@@ -154,6 +160,15 @@ inline void meet(transport& link, deferred_error own, const signature& call, std
 inline void agree(transport& link, const deferred_error& own, const signature& call) {
     std::uint64_t none = 0;
     agree(link, own, call, none);
+}
+
+/// Ends a call on which the ranks have agreed, and throws on all if any has failed since. A call that has succeeded
+/// before has its memory, so unless it `may_fail` for another reason, it leaves that to the next call's all-reduce.
+inline void end_call(transport& link, const deferred_error& own, const signature& call, bool may_fail) {
+    std::uint64_t& known = link.known_calls[(call.bits ^ call.bits >> 32) % link.known_calls.size()];
+    if (known == call.bits && !may_fail && link.ranks > 1) return link.untold.add(own);
+    agree(link, own, call);
+    known = call.bits;
 }
 
 /// Each rank does `action` by itself, and then all agree.

@@ -22,7 +22,7 @@ inline bound_slot checked_slot(const parameter& p, foreign_value& given, const e
     if (given.origin.count > axis_count(p.is_array() ? p.along : axes::none))
         fail("the origin of '%s' has %d numbers, but takes one for each axis of an array %s.", p.name,
              given.origin.count, dimensions_in_words(p).c_str());
-    if (p.kind == parameter_kind::reduction) return {p.name, bound_reduction{&(given.bits = p.start)}};
+    if (p.kind == parameter_kind::reduction) return {p.name, bound_reduction{{&(given.bits = p.start)}}};
     if (p.kind == parameter_kind::points) return {};
     if (given.rank == 0 && given.data == nullptr) fail("'%s' is missing. Give it a value.", p.name);
     if (p.kind == parameter_kind::number || (given.rank == 0 && p.may_be_number()))

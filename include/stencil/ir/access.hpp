@@ -39,6 +39,8 @@ struct access {
     int component = 0;           ///< In the order of an array's elements, or -1 if the indices do not suit the slot.
     bool any_component = false;  ///< It is found at run time.
     bool weak = false;           ///< It counts as read only because it may keep its value.
+    /// The stage writes the slot and reaches it at a computed level, so it works on the column in memory.
+    bool in_column = false;
 };
 
 /// Offsets go 0, 1, -1, 2, -2 and so on.

@@ -48,7 +48,7 @@ struct declarations {
         bool valid = declarations_of<Functor>.size() == sizeof...(Parameters);
         for (const declaration& d : declarations_of<Functor>)
             valid = valid && width(d.extent.i) > 0 && width(d.extent.j) > 0 && width(d.extent.k) > 0 &&
-                    width(d.writes) > 0 && (!d.any_level || (d.intent == intent::in && !is_vertical(d.extent)));
+                    width(d.writes) > 0 && (!d.any_level || (d.writes == extent::range{} && !is_vertical(d.extent)));
         return valid;
     }
 

@@ -9,13 +9,17 @@
 
 namespace stencil::detail {
 
-/// A bound that is given at run time: the number in a slot, and so many levels more.
+/// A bound that is given at run time: the number in a slot, and so many points more.
 struct given_bound {
     int slot = -1;
     index_t shift = 0;
+    bool from_end = false;  ///< The number counts back from there.
+
+    friend constexpr bool operator==(const given_bound&, const given_bound&) = default;
 };
 
-/// The points to which a stage is limited in the plane, as indices of the long column.
+/// The points to which a stage is limited in the plane, as indices of the long column. A bound that is given at run
+/// time has the furthest that it can be.
 struct plane_limits {
     static constexpr span none{-long_column, 2 * long_column};
 
@@ -31,11 +35,12 @@ struct stage_info {
     bool limited = false;  ///< It was given an interval of levels.
     /// Where a bound is given at run time, these have the column's.
     index_t lower = 0, upper = long_column;
-    given_bound from{}, to{};
+    given_bound from[3]{}, to[3]{};  ///< For each axis.
     plane_limits plane{};
     bool in_region = false;  ///< `plane` limits it.
     bool is_declared = false;
-    bool by_lane = false;  ///< It must be called for one point at a time.
+    bool by_lane = false;          ///< It must be called for one point at a time.
+    bool has_own_columns = false;  ///< Some access is `in_column`.
     workload work{};
     slice<const access> accesses{};
     slice<const position_test> tests{};  ///< Those that the `guards` of its accesses count.
@@ -45,7 +50,9 @@ struct stage_info {
     constexpr bool floats() const { return !in_sweep() && !limited; }
     constexpr levels interval() const { return levels_between(lower, upper); }
     /// Whether its levels vary from run to run.
-    constexpr bool varies() const { return from.slot >= 0 || to.slot >= 0; }
+    constexpr bool varies() const { return varies_along(2); }
+    constexpr bool region_varies() const { return varies_along(0) || varies_along(1); }
+    constexpr bool varies_along(int axis) const { return from[axis].slot >= 0 || to[axis].slot >= 0; }
     /// Whether it has a read that may leave its array, if only where the value is not used.
     constexpr bool has_open_reads() const {
         for (const access& a : accesses)
@@ -58,11 +65,29 @@ struct stage_info {
     constexpr bool on_boundary() const {
         return !plane_limits::spans_middle(plane.i) || !plane_limits::spans_middle(plane.j);
     }
+    /// Whether it does so, but is thick enough for vectors of its own, as an absorbing layer is.
+    constexpr bool is_layer() const { return on_boundary() && plane.i.size() >= 4 && plane.j.size() >= 4; }
+    constexpr bool has_region_of(const stage_info& other) const {
+        return plane.i == other.plane.i && plane.j == other.plane.j && from[0] == other.from[0] &&
+               from[1] == other.from[1] && to[0] == other.to[0] && to[1] == other.to[1];
+    }
 };
 
 constexpr bool writes(const stage_info& stage, int slot) {
     for (const access& a : stage.accesses)
         if (a.slot == slot && a.written) return true;
+    return false;
+}
+
+constexpr bool works_in_column(const stage_info& stage, int slot) {
+    for (const access& a : stage.accesses)
+        if (a.slot == slot && a.in_column) return true;
+    return false;
+}
+
+constexpr bool uses(const stage_info& stage, int slot) {
+    for (const access& a : stage.accesses)
+        if (a.slot == slot) return true;
     return false;
 }
 
@@ -73,7 +98,11 @@ struct slot_info {
     /// An argument has none until it is bound.
     dimensions dims{};
     int axis = 0;  ///< Of a position or a size.
+    summary gives = summary::none;
     bool temporary = kind == slot_kind::temporary;
+
+    /// Whether it is an ij array into which each level's value is combined.
+    constexpr bool accumulates() const { return gives >= summary::column_sum; }
 };
 
 constexpr bool is_masked(slice<const stage_info> stages) {
@@ -120,7 +149,8 @@ struct program {
     }
     constexpr bool is_a_bound(int slot) const {
         for (const stage_info& stage : stages)
-            if (stage.from.slot == slot || stage.to.slot == slot) return true;
+            for (int axis = 0; axis < 3; ++axis)
+                if (stage.from[axis].slot == slot || stage.to[axis].slot == slot) return true;
         return false;
     }
 

@@ -32,7 +32,7 @@ struct declaration {
     stencil::intent intent = stencil::intent::in;
     /// The offsets at which it may be read.
     stencil::extent extent{};
-    /// In place of an extent in k: an input may be read at any of its levels, by an offset or by `level`.
+    /// In place of an extent in k: it may be reached at any of its levels, by an offset or by `level`.
     bool any_level = false;
     /// The offsets in k at which an output may be written.
     stencil::extent::range writes{};

@@ -32,6 +32,9 @@ struct name {
 /// What a name stands for. An argument becomes a reduction by its binding.
 enum class slot_kind { argument, temporary, reduction, position, size, step };
 
+/// What is made of the values that the stages assign to an argument. From `column_sum` on, it is an ij array.
+enum class summary { none, plain, exact, located, by_level, column_sum, column_min, column_max };
+
 constexpr bool is_built_in(slot_kind kind) { return kind >= slot_kind::position; }
 
 struct argument_base {};

@@ -55,11 +55,12 @@ inline constexpr bool is_custom_condition<constant_boundary<T>> = false;
 template <class Condition>
 struct local_boundary {
     Condition condition;
+    index_t depth = 0;
 
     template <class Inner>
         requires std::is_invocable_v<const Condition&, Inner, index_t, position>
-    STENCIL_FN auto operator()(Inner inner, index_t depth, position at) const {
-        return condition(inner, depth, at);
+    STENCIL_FN auto operator()(Inner inner, index_t out, position at) const {
+        return condition(inner, out, at);
     }
 };
 
@@ -100,10 +101,11 @@ constexpr detail::constant_boundary<T> constant(T value) {
 }
 
 /// Promises that a condition reads nothing that the steps of `iterate` change, but through `inner`. Steps may then be
-/// blocked in time.
+/// blocked in time. With a `depth`, it also reads only `inner(0)` to `inner(depth - 1)`, so ranks need not ask each
+/// other whether it has missed a point.
 template <class Condition>
-constexpr detail::local_boundary<Condition> local(Condition condition) {
-    return {condition};
+constexpr detail::local_boundary<Condition> local(Condition condition, index_t depth = 0) {
+    return {condition, depth};
 }
 
 }  // namespace boundary

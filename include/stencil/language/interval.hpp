@@ -17,7 +17,8 @@ STENCIL_FN bool is_from_end(index_t level) { return level > long_column / 2; }
 /// Where `level` lies in a column of `nk` levels.
 STENCIL_FN index_t level_in(index_t level, index_t nk) { return is_from_end(level) ? level - long_column + nk : level; }
 
-/// If `Argument` is not void, `level` counts from the number that is bound to it.
+/// If `Argument` is not void, `level` counts from the number that is bound to it. If it is from the end, that
+/// number counts back from there.
 template <class Argument = void>
 struct bound {
     using argument = Argument;
@@ -34,6 +35,16 @@ constexpr bound<Argument> operator+(Argument /*name*/, Levels levels) {
 template <argument Argument, std::convertible_to<int> Levels>
 constexpr bound<Argument> operator-(Argument /*name*/, Levels levels) {
     return {-static_cast<int>(levels)};
+}
+
+// Not constexpr, so that reaching it stops the compilation with its name.
+inline void an_argument_can_be_subtracted_only_from_stencil_end() {}
+
+/// As in `end - n`.
+template <argument Argument>
+constexpr auto operator-(bound<> from, Argument /*name*/) {
+    if (!is_from_end(from.level)) an_argument_can_be_subtracted_only_from_stencil_end();
+    return bound<Argument>{from.level};
 }
 
 template <class Argument>
@@ -65,11 +76,11 @@ using interval_for =
 inline constexpr detail::bound<> begin{0}, end{detail::long_column};
 
 /// The levels from `Lower` up to but not including `Upper`. A negative bound counts from the end. A bound may be an
-/// `arg`, with an offset, that each run binds to an integer.
+/// `arg`, or `end` less one, with an offset. Each run binds that to an integer.
 template <auto Lower, auto Upper>
 inline constexpr detail::interval_for<2, Lower, Upper> interval{};
 
-/// Likewise along i and along j of the global domain, with constant bounds.
+/// Likewise along i and along j of the global domain.
 template <auto Lower, auto Upper>
 inline constexpr detail::interval_for<0, Lower, Upper> interval_i{};
 template <auto Lower, auto Upper>

@@ -34,8 +34,7 @@ STENCIL_DETAIL_REFUSAL(bad_interval,
 STENCIL_DETAIL_REFUSAL(two_intervals,
                        "this stage already has an interval on that axis. Use one stage for each interval.")
 STENCIL_DETAIL_REFUSAL(bad_bound,
-                       "a bound that is given at run time must be a stencil::arg, in an interval of levels. Along i or "
-                       "j, use a constant, or compare stencil::position_i in the functor.")
+                       "a bound that is given at run time must be a stencil::arg. Use one, and bind it to an integer.")
 STENCIL_DETAIL_REFUSAL(name_used_twice, "two different arguments or temporaries have the same name. Rename one.")
 STENCIL_DETAIL_REFUSAL(wrong_argument_count,
                        "this functor cannot be called with the stage's arguments. Give its const call operator one "
@@ -46,7 +45,7 @@ STENCIL_DETAIL_REFUSAL(untraceable,
                        "give it typed accessors, such as stencil::in_accessor<double>.")
 STENCIL_DETAIL_REFUSAL(bad_declaration,
                        "this functor's accessors must hold one declaration for each argument of the stage, with no "
-                       "lower offset above an upper one, and any_level only on inputs with no extent in k.")
+                       "lower offset above an upper one, and any_level only with no offsets in k.")
 STENCIL_DETAIL_REFUSAL(level_not_declared,
                        "this functor uses stencil::level on an accessor whose declaration does not allow it. Use a "
                        "column_accessor, or set any_level = true.")
@@ -125,8 +124,11 @@ STENCIL_DETAIL_REFUSAL(reads_outside_region,
                        "this stage reads the temporary where no stage can have written it, outside the regions of its "
                        "writers. Write it there too, or limit the reader with .on(stencil::interval_i<...>).")
 STENCIL_DETAIL_REFUSAL(writes_any_level,
-                       "this stage writes an argument that it also reaches at a level found at run time. Write at the "
-                       "point itself, into another argument or a temporary.")
+                       "this stage writes an argument that it also reaches at a level found at run time, so the order "
+                       "of the levels matters. Put it in a forward or backward pass, and bind an array.")
+STENCIL_DETAIL_REFUSAL(column_beyond_domain,
+                       "this stage reaches its own output at a level found at run time, and also computes a temporary "
+                       "that is needed beyond the domain. Give each a stage of its own.")
 STENCIL_DETAIL_REFUSAL(writes_built_in,
                        "this stage writes a position, a size or the step number. Copy it to a variable first.")
 STENCIL_DETAIL_REFUSAL(levels_race,
@@ -138,6 +140,16 @@ STENCIL_DETAIL_REFUSAL(wrong_components,
 STENCIL_DETAIL_REFUSAL(reads_reduction,
                        "this argument is bound to a reduction, but the stage reads it without writing it, or at an "
                        "offset. Its value is known only after the run: use a second run.")
+STENCIL_DETAIL_REFUSAL(
+    not_a_reduction_target,
+    "a reduction goes to a mutable number, a contiguous range of them, a stencil::located for a minimum or maximum, "
+    "or a mutable array of numbers with the axes none, k or ij. Only the last may be distributed.")
+STENCIL_DETAIL_REFUSAL(exact_column_sum,
+                       "the sum of a column is not exact, but its fixed order gives the same bits on any "
+                       "decomposition. Use stencil::sum_into.")
+STENCIL_DETAIL_REFUSAL(exact_sum_reordered,
+                       "an exact sum, or one for each level, needs its additions as they are written. After "
+                       "-ffast-math, add -fno-associative-math.")
 STENCIL_DETAIL_REFUSAL(extent_grows,
                        "the extent of this temporary would grow with every level, as the sweep feeds it back at a "
                        "horizontal offset. Make it a stencil::arg, bound to a field with a halo.")
@@ -203,11 +215,23 @@ STENCIL_DETAIL_REFUSAL(
 
 STENCIL_DETAIL_REFUSAL(
     not_a_clause,
-    "iterate takes a back end, a computation and a whole number of steps, and then bindings and clauses "
+    "iterate takes a back end, a computation or a sequence, and a whole number of steps, and then bindings and clauses "
     "such as stencil::rotate(next, now).")
 STENCIL_DETAIL_REFUSAL(not_a_name,
                        "a clause of iterate takes the names of arguments, not their fields. Write "
                        "stencil::rotate(next, now), next = a, now = b.")
+STENCIL_DETAIL_REFUSAL(not_in_a_sequence,
+                       "a sequence takes computations, stencil::apply, boundary_conditions, inject, sample, reset and "
+                       "other sequences. Give bindings and the other clauses to iterate.")
+STENCIL_DETAIL_REFUSAL(not_applicable,
+                       "apply takes a computation, an optional stencil::domain, and then pairs of names such as in = "
+                       "q, or bindings such as dt = 0.5.")
+STENCIL_DETAIL_REFUSAL(bound_and_renamed,
+                       "apply binds this name, and also has it in a pair of names. Give each a name of its own.")
+STENCIL_DETAIL_REFUSAL(sequence_without_runs,
+                       "a sequence needs a computation, and if one of them has distributed fields, each must have one.")
+STENCIL_DETAIL_REFUSAL(not_resettable,
+                       "reset takes an argument that iterate binds to a reduction, such as stencil::max_into(largest).")
 STENCIL_DETAIL_REFUSAL(repeated_clause, "iterate takes this clause only once. Leave out the others.")
 STENCIL_DETAIL_REFUSAL(not_steppable,
                        "iterate is to change this argument between steps, so it must be bound to a mutable field or "

@@ -88,6 +88,10 @@ constexpr position corner_of(const box& points) { return {points.i.lower, points
 constexpr shape size_of(const box& points) { return {points.i.size(), points.j.size(), points.k.size()}; }
 constexpr position negated(position at) { return {-at.i, -at.j, -at.k}; }
 
+STENCIL_FN position operator+(position a, position b) { return {a.i + b.i, a.j + b.j, a.k + b.k}; }
+constexpr position operator-(position a, position b) { return a + negated(b); }
+constexpr bool contains(span outer, span inner) { return outer.lower <= inner.lower && inner.upper <= outer.upper; }
+
 /// No size, halo or origin may reach this, so that sums of them cannot overflow.
 inline constexpr index_t max_index = index_t{1} << 56;
 

@@ -26,8 +26,9 @@ constexpr auto names_in() {
 
 template <class Interval>
 inline constexpr hana::tuple<> bounds_in{};
-template <index_t Lower, index_t Upper, class From, class To>
-inline constexpr auto bounds_in<interval_t<2, Lower, Upper, From, To>> = hana::concat(names_in<From>(), names_in<To>());
+template <int Axis, index_t Lower, index_t Upper, class From, class To>
+inline constexpr auto bounds_in<interval_t<Axis, Lower, Upper, From, To>> =
+    hana::concat(names_in<From>(), names_in<To>());
 
 template <class Name>
 constexpr bool can_be_bound() {
@@ -41,7 +42,8 @@ constexpr bool can_be_bound() {
 template <class Functor, class I, class J, class K, class... Arguments>
 struct stage_t {
     /// All its names, the bounds that are given at run time included.
-    static constexpr auto arguments = hana::concat(hana::tuple<Arguments...>{}, bounds_in<K>);
+    static constexpr auto arguments =
+        hana::concat(hana::tuple<Arguments...>{}, hana::concat(bounds_in<K>, hana::concat(bounds_in<I>, bounds_in<J>)));
 
     /// This stage, limited to an interval along each of up to three axes.
     template <int Axis, index_t Lower, index_t Upper, class From, class To, class... More>
@@ -50,10 +52,10 @@ struct stage_t {
         constexpr index_t highest = std::is_void_v<To> ? Upper : long_column;
         if constexpr (!std::is_void_v<std::conditional_t<Axis == 0, I, std::conditional_t<Axis == 1, J, K>>>)
             refuse::two_intervals<Functor>();
-        else if constexpr (lowest >= highest || (Axis == 2 && (lowest < 0 || highest > long_column)))
+        else if constexpr ((lowest >= highest && (Axis == 2 || (std::is_void_v<From> && std::is_void_v<To>))) ||
+                           (Axis == 2 && (lowest < 0 || highest > long_column)))
             refuse::bad_interval<Functor>();
-        else if constexpr (Axis == 2 ? !can_be_bound<From>() || !can_be_bound<To>()
-                                     : !std::is_void_v<From> || !std::is_void_v<To>)
+        else if constexpr (!can_be_bound<From>() || !can_be_bound<To>())
             refuse::bad_bound<Functor>();
         using added = decltype(limit);
         constexpr stage_t<Functor, std::conditional_t<Axis == 0, added, I>, std::conditional_t<Axis == 1, added, J>,

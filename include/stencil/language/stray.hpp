@@ -12,10 +12,11 @@ enum class stray {
     offset_j,
     offset_k,
     write,
-    untraced,   ///< A point that the functor touches only on a path that the trace did not take.
-    unguarded,  ///< A read beyond an array, which a test of the position was taken to prevent.
-    entry,      ///< Of a mesh's map.
-    column,     ///< Of a mesh's matrix.
+    untraced,       ///< A point that the functor touches only on a path that the trace did not take.
+    unguarded,      ///< A read beyond an array, which a test of the position was taken to prevent.
+    entry,          ///< Of a mesh's map.
+    column,         ///< Of a mesh's matrix.
+    written_level,  ///< One of the halo.
     level,
     component,  ///< The three that follow are for the further data dimensions.
 };

@@ -152,6 +152,10 @@ using in_accessor = std::conditional_t<std::is_class_v<T>, detail::struct_access
 template <class T, extent Extent = extent{}>
 using column_accessor = detail::typed_accessor<T, declaration{intent::in, Extent, true, {}}>;
 
+/// In a sweep, an argument that may be read and assigned at any level of the domain.
+template <class T>
+using inout_column_accessor = detail::typed_accessor<T, declaration{intent::inout, {}, true, {}}>;
+
 /// An output. In a sweep it may be assigned at the offsets `Writes` in k.
 template <class T, extent::range Writes = extent::range{}>
 using out_accessor = detail::typed_accessor<T, declaration{intent::out, {}, false, Writes}>;

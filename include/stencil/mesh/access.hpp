@@ -21,7 +21,7 @@ template <mode Mode>
 using operation_for = std::conditional_t<Mode == mode::increment, op::add, op::strict_extremum<Mode == mode::min>>;
 
 template <mode Mode, class T>
-using reduction_for = reduction<operation_for<Mode>, T>;
+using reduction_for = reduction<operation_for<Mode>, T, summary::none>;
 
 /// The identity of the operation, as a `T`.
 template <mode Mode, class T>

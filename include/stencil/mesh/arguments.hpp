@@ -124,19 +124,19 @@ struct total_argument : argument {
 
     use describe() const {
         return {.how = Mode,
-                .slot = {nullptr,
-                         bound_reduction{.variable = variable, .variable_bytes = sizeof(Form), .deliver = deliver}},
+                .slot = {nullptr, bound_reduction{{variable, sizeof(Form)}, &code}},
                 .dims = dimensions_of<Form>,
                 .numbers = combiner_for<Mode, typename target::type>};
     }
 
     /// As for a stencil's reduction, but each number has one part.
-    static void deliver(void* number, const std::byte* part, index_t /*count*/, index_t /*step*/) {
+    static void deliver(void* number, const void* part, const position& /*origin*/) {
         typename target::type all{};
         std::memcpy(&all, part, sizeof all);
         auto& result = *static_cast<element_in<Form>*>(number);
         target::assign(result, target::combine(result, all));  // NOLINT(*-signed-char-misuse)
     }
+    static constexpr reduction_code code{.finish = deliver};
 };
 
 template <class Operand, bool NeedsColumns>

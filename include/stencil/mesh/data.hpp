@@ -21,6 +21,25 @@ view<T, axes::i> view_of_nodes(element_in<T>* first, const layout& on, data_plac
     }
 }
 
+/// The own elements along i, and their layers along k.
+template <class T, axes Axes>
+view<T, Axes> view_of_columns(element_in<T>* first, const layout& on, data_place place, index_t node_step) {
+    if constexpr (std::is_array_v<T>) {
+        using inner = std::remove_extent_t<T>;
+        return view_of_columns<inner, Axes>(first, on, place, node_step)
+            .template with_components<std::extent_v<T>>(component_count<inner> * (on.extruded ? on.nodes : 1));
+    } else {
+        if (!on.each.items.empty())
+            fail(
+                "the columns on '%s' each have their own layers, so they make no box for a computation. Extrude it "
+                "with one number of layers.",
+                on.name());
+        const index_t layers = on.shape.last;
+        return {first, shape{on.base->own, 1, layers},
+                strides{node_step * layers, node_step * layers * on.base->own, on.extruded ? 1 : 0}, place};
+    }
+}
+
 /// Some of the components of data, for the host to index.
 template <class T, bool Extruded>
 struct data_part {
@@ -69,6 +88,7 @@ class data {
     static_assert(std::is_same_v<Set, mesh::set> || std::is_same_v<Set, extruded_set>,
                   "stencil: data lies on a whole mesh::set or mesh::extruded_set.");
     static constexpr bool extruded = std::is_same_v<Set, extruded_set>;
+    static constexpr axes column_axes = extruded ? axes::ijk : axes::ij;
     static constexpr index_t count = detail::component_count<T>;
 
 public:
@@ -142,6 +162,15 @@ public:
         return state_.nodes;
     }
     stencil::view<const T, axes::i> view() const { return state_.nodes; }
+
+    /// For a computation, with no copy: this rank's own elements along i, and their layers along k. Data that is not
+    /// extruded gives an ij array. Throws `error` if the columns have layers of their own.
+    stencil::view<T, column_axes> columns() {
+        return detail::view_of_columns<T, column_axes>(view().data(), layout(), place(), extruded ? 1 : count);
+    }
+    stencil::view<const T, column_axes> columns() const {
+        return detail::view_of_columns<const T, column_axes>(view().data(), layout(), place(), extruded ? 1 : count);
+    }
 
     /// Once data on a divided set has given access for writing, each loop that could reuse its ghosts first compares
     /// the shared nodes with a copy. This saves that: the caller promises `invalidate_ghosts()` after each write

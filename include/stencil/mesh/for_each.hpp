@@ -34,8 +34,9 @@ inline std::vector<slot_use> arrays_in(loop_call& call) {
 inline void deliver_totals(const loop_call& call) {
     for (const use& each : call.uses)
         for (int n = 0; each.is_total() && n < each.dims.count(); ++n)
-            each.slot.reduction().deliver(static_cast<std::byte*>(each.slot.reduction().variable) + n * each.element(),
-                                          reinterpret_cast<const std::byte*>(&call.totals[each.first_total + n]), 1, 0);
+            each.slot.reduction().code->finish(
+                static_cast<std::byte*>(each.slot.reduction().variable) + n * each.element(),
+                &call.totals[each.first_total + n], {});
 }
 
 /// All that does not depend on the functor.

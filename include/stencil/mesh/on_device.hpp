@@ -40,13 +40,15 @@ struct thread_walk {
     STENCIL_DETAIL_INLINE void add([[maybe_unused]] int word, [[maybe_unused]] T number) const {
         // The kernel is compiled for the host too, where this never runs.
 #if defined(__CUDA_ARCH__) || !defined(__CUDACC__)
-        T* const parts = Thread::template in_global<T>(address_in<total_word>(task.parts, word * task.part_count));
+        using part = running_value<operation_for<Mode>, T>;
+        part* const parts =
+            Thread::template in_global<part>(address_in<total_word>(task.parts, word * task.part_count));
         if constexpr (Thread::cooperates) {
-            number = combined_in_block<reduction_for<Mode, T>>(self, number);
+            number = merged_in_block(self, part{number}).value;
             if (self.in_block() != 0) return;
         }
         const index_t own = Thread::cooperates ? self.block() : self.block() * block_threads + self.i();
-        parts[own] = own < task.parts_filled ? combined<Mode>(parts[own], number) : number;
+        parts[own].value = own < task.parts_filled ? combined<Mode>(parts[own].value, number) : number;
 #endif
     }
 };
@@ -102,7 +104,7 @@ void run_phase(const Backend& options, loop_call& call, phase which) {
     }
     body.loop.for_each_total([&]<class Reduction>(Reduction /*kind*/, int n) {
         device.template fold<Reduction>({address_in<total_word>(body.task.parts, n * body.task.part_count),
-                                         body.task.parts_filled, address_in<total_word>(totals, n), true});
+                                         body.task.parts_filled, 1, address_in<total_word>(totals, n), true});
     });
     sequence<total_word> found(words);
     if (words > 0) device.fetch(found.data(), totals, words * word);

@@ -61,14 +61,15 @@ struct renamer<Part, types<renaming<From, To>...>> {
     template <class Name>
     using renamed = typename decltype(new_name<Name>())::type;
 
-    static void levels(std::type_identity<void>);
-    template <index_t Lower, index_t Upper, class A, class B>
-    static auto levels(std::type_identity<interval_t<2, Lower, Upper, A, B>>)
-        -> interval_t<2, Lower, Upper, renamed<A>, renamed<B>>;
+    static void limits(std::type_identity<void>);
+    template <int Axis, index_t Lower, index_t Upper, class A, class B>
+    static auto limits(std::type_identity<interval_t<Axis, Lower, Upper, A, B>>)
+        -> interval_t<Axis, Lower, Upper, renamed<A>, renamed<B>>;
 
     template <class Functor, class I, class J, class K, class... Arguments>
     static auto stage(stage_t<Functor, I, J, K, Arguments...>)
-        -> stage_t<Functor, I, J, decltype(levels(std::type_identity<K>{})), renamed<Arguments>...>;
+        -> stage_t<Functor, decltype(limits(std::type_identity<I>{})), decltype(limits(std::type_identity<J>{})),
+                   decltype(limits(std::type_identity<K>{})), renamed<Arguments>...>;
 
     template <order Order, class... Stages>
     static auto pass(pass_t<Order, Stages...>) -> pass_t<Order, decltype(stage(Stages{}))...>;

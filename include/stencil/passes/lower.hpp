@@ -106,15 +106,16 @@ struct lowering {
         else
             return names::template slot_of<Name>;
     }
-    static auto lower_levels(std::type_identity<void>) -> level_limits<false, 0, long_column>;
-    template <index_t Lower, index_t Upper, class From, class To>
-    static auto lower_levels(std::type_identity<interval_t<2, Lower, Upper, From, To>>)
-        -> level_limits<true, Lower, Upper, slot_of_bound<From>(), slot_of_bound<To>()>;
+    static auto lower_limits(std::type_identity<void>) -> axis_limits<false, 0, long_column>;
+    template <int Axis, index_t Lower, index_t Upper, class From, class To>
+    static auto lower_limits(std::type_identity<interval_t<Axis, Lower, Upper, From, To>>)
+        -> axis_limits<true, Lower, Upper, slot_of_bound<From>(), slot_of_bound<To>()>;
 
     template <int Pass, order Order, class Functor, class I, class J, class K, class... Arguments>
     static auto lower(placed_stage<Pass, Order, stage_t<Functor, I, J, K, Arguments...>>)
-        -> lowered_stage<Functor, Pass, Order, I, J, decltype(lower_levels(std::type_identity<K>{})),
-                         names::template slot_of<Arguments>...>;
+        -> lowered_stage<Functor, Pass, Order, decltype(lower_limits(std::type_identity<I>{})),
+                         decltype(lower_limits(std::type_identity<J>{})),
+                         decltype(lower_limits(std::type_identity<K>{})), names::template slot_of<Arguments>...>;
     template <class... Placed>
     static auto lower_all(const hana::tuple<Placed...>&) -> types<decltype(lower(Placed{}))...>;
     using stages = decltype(lower_all(placed{}));

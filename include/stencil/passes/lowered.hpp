@@ -58,14 +58,18 @@ struct access_lowering {
     template <int Capacity>
     constexpr list<access, Capacity> lower() const {
         list<access, Capacity> result;
+        buffer<int> columns;
+        for (const access& a : traced)
+            if (a.any_level && !info_of[a.slot].flat && is_written(a.slot)) columns.add(a.slot);
         for (access a : traced) {
             const slot_info& slot = info_of[a.slot];
+            for (const int parameter : columns) a.in_column = a.in_column || a.slot == parameter;
             find_component(a);
             const int copies = copies_of(a);
             a.read = a.read || !a.written;  // A point that is named is loaded, used or not.
-            if (varies || sampled) a.certain = false;
+            if (varies || sampled || a.in_column) a.certain = false;
             // A path that the trace has not taken may read the point before it assigns it.
-            if (sampled && !a.read) a.read = a.weak = true;
+            if ((sampled || a.in_column) && !a.read) a.read = a.weak = true;
             // A declaration does not say whether the point is read before it is assigned.
             if (declared && a.written && slot.temporary) a.weak = true;
             if (a.any_component && a.written) {
@@ -77,9 +81,9 @@ struct access_lowering {
                 a.at.k = 0;
                 a.any_level = false;
             }
-            if (slot.kind == slot_kind::reduction && a.written) {
+            if (slot.gives != summary::none && a.written) {
                 a.certain = true;
-                a.read = false;
+                a.read = slot.accumulates();
             }
             const bool may_repeat = declared || slot.flat || slot.dims.rank > 0;
             a.slot = slot_of[a.slot];
@@ -147,31 +151,32 @@ struct guarded_trace<tracer<Subject, trace_goal::accesses>, types<SlotTypes...>,
 
 /// A slot of -1 marks a constant bound.
 template <bool Limited, index_t Lower, index_t Upper, int LowerSlot = -1, int UpperSlot = -1>
-struct level_limits {
+struct axis_limits {
     static constexpr bool varies = LowerSlot >= 0 || UpperSlot >= 0;
 
-    static constexpr void apply(stage_info& stage) {
-        stage.limited = Limited;
-        (LowerSlot < 0 ? stage.lower : stage.from.shift) = Lower;
-        (UpperSlot < 0 ? stage.upper : stage.to.shift) = Upper;
-        stage.from.slot = LowerSlot;
-        stage.to.slot = UpperSlot;
+    static constexpr void apply(stage_info& stage, int axis) {
+        if (!Limited) return;
+        if (LowerSlot >= 0) stage.from[axis] = {LowerSlot, level_in(Lower, 0), is_from_end(Lower)};
+        if (UpperSlot >= 0) stage.to[axis] = {UpperSlot, level_in(Upper, 0), is_from_end(Upper)};
+        if (axis == 2) {
+            stage.limited = true;
+            if (LowerSlot < 0) stage.lower = Lower;
+            if (UpperSlot < 0) stage.upper = Upper;
+        } else {
+            stage.in_region = true;
+            (axis == 0 ? stage.plane.i : stage.plane.j) = span{
+                LowerSlot < 0 ? Lower : level_in(Lower, 0), UpperSlot < 0 ? Upper : long_column + level_in(Upper, 0)};
+        }
     }
 };
 
-template <class Interval>
-inline constexpr span range_of = plane_limits::none;
-template <int Axis, index_t Lower, index_t Upper>
-inline constexpr span range_of<interval_t<Axis, Lower, Upper>>{Lower, Upper};
-
-/// `I` and `J` are as in `stage_t`, and `K` is a `level_limits`.
+/// `I`, `J` and `K` are `axis_limits`.
 template <class Functor, int Pass, order Order, class I, class J, class K, int... Slots>
 struct lowered_stage {
     using functor = Functor;
     using slots = std::integer_sequence<int, Slots...>;
     using inspector = std::conditional_t<declared<Functor>, declarations<Functor, first_parameter<Slots...>(Slots)...>,
                                          access_tracer<Functor, first_parameter<Slots...>(Slots)...>>;
-    static constexpr bool in_region = !std::is_void_v<I> || !std::is_void_v<J>;
 
     template <class AllSlots>
     static constexpr stage_info info() {
@@ -189,24 +194,24 @@ struct lowered_stage {
             stage.accesses =
                 all_of(stage_accesses<inspector, declared<Functor>, K::varies, own_slots, Slots...>::value);
         }
-        stage.plane = {range_of<I>, range_of<J>};
-        stage.in_region = in_region;
         stage.by_lane = stage.is_declared = declared<Functor>;
         stage.work = trace_of<inspector>.work;
 
-        K::apply(stage);
+        I::apply(stage, 0), J::apply(stage, 1), K::apply(stage, 2);
         if constexpr (((AllSlots::template at<Slots>::info.dims.rank > 0) || ...))
             for (const access& a : stage.accesses)
                 stage.by_lane = stage.by_lane || (a.any_component && writes(stage, a.slot));
+        for (const access& a : stage.accesses)
+            if (a.in_column) stage.by_lane = stage.has_own_columns = true;
         return stage;
     }
 };
 
 /// `Form` is from `form_of`. A position and a size have an `Axis`.
-template <slot_kind Kind, home Hint, bool Flat, class Form, int Axis>
+template <slot_kind Kind, home Hint, bool Flat, class Form, int Axis, summary Gives = summary::none>
 struct lowered_slot {
     using form = Form;
-    static constexpr slot_info info{Kind, Hint, Flat, dimensions_of<Form>, Axis};
+    static constexpr slot_info info{Kind, Hint, Flat, dimensions_of<Form>, Axis, Gives};
 };
 
 template <class Stages, class Slots, bool Fuse>

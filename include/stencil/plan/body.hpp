@@ -93,7 +93,8 @@ public:
     buffer<front> fronts;
 
     /// With several rows or levels in one body, the inlined stages are called once for all of them. A body for the
-    /// boundary region has every stage; any other leaves out those whose regions keep to the edges.
+    /// boundary region has every stage; any other leaves out those whose regions keep to the edges, unless the loop is
+    /// their own.
     constexpr body_builder(const plan& p, int loop, index_t level, int rows, bool is_boundary, int levels)
         : p_(p), loop_(p.loops[loop]), is_boundary_(is_boundary) {
         for (int row = 0; row < rows * levels; ++row)
@@ -111,7 +112,8 @@ private:
         for (const call& made : calls)
             if (made.stage == stage && made.at == centre) return;
         if (p_.stages[stage].earlier >= 0) add_call(p_.stages[stage].earlier, centre);
-        const call c{stage, centre, !is_boundary_ && p_.code.stages[stage].on_boundary()};
+        const call c{stage, centre,
+                     !is_boundary_ && p_.code.stages[stage].on_boundary() && !p_.stages[stage].has_own_loop};
         for (const access& a : p_.code.stages[stage].accesses) {
             if (!counts(c, a)) continue;
             const int producer = p_.slots[a.slot].producer;
@@ -119,7 +121,8 @@ private:
             const extent at = extent_at(centre + a.at);
             const int n = port_of(a.slot);
             if (n == ports.size()) ports.add({a.slot, false, at});
-            ports[n] = {a.slot, ports[n].held || a.written || !p_.slots[a.slot].in_memory(), hull(ports[n].box, at)};
+            ports[n] = {a.slot, ports[n].held || (a.written && !a.in_column) || !p_.slots[a.slot].in_memory(),
+                        hull(ports[n].box, at)};
         }
         calls.add(c);
     }

@@ -49,7 +49,10 @@ constexpr void find_footprints(draft& d) {
         }
         d.footprint_ends.add(d.footprints.size());
         if (!d.is_root(stage)) continue;
+        const stage_info& info = d.code.stages[stage];
+        d.stages[stage].has_own_loop = info.is_layer() || info.region_varies();
         for (const use& u : d.footprint(stage)) {
+            if (u.clears && !info.region_varies()) d.stages[stage].has_own_loop = false;
             if (d.slots[u.slot].first_root < 0) d.slots[u.slot].first_root = stage;
             d.slots[u.slot].last_root = stage;
         }

@@ -50,7 +50,8 @@ private:
     constexpr bool place(int stage) {
         const stage_info& info = d_.code.stages[stage];
         first_[stage] = last_[stage] = instances_.size();
-        const bool inlined = d_.limits.fuse && latest_edge_[stage] >= 0 && !info.by_lane && find_calls(stage);
+        const bool inlined =
+            d_.limits.fuse && latest_edge_[stage] >= 0 && !info.by_lane && !info.region_varies() && find_calls(stage);
 
         d_.stages[stage].kind = inlined ? role::inlined : role::root;
         for (const access& a : info.accesses) {

@@ -57,7 +57,10 @@ private:
     /// levels.
     constexpr bool is_displaced(int stage, const use& u) const {
         const bool vertical = is_vertical(u.offsets()) || u.spans_column;
-        return is_horizontal(u.offsets()) || u.gathers || (vertical && !d_.code.stages[stage].in_sweep());
+        // One loop would round the sum of two stages' values at a point.
+        const summary gives = d_.code.slots[u.slot].gives;
+        return gives == summary::exact || gives == summary::by_level || is_horizontal(u.offsets()) || u.gathers ||
+               (vertical && !d_.code.stages[stage].in_sweep());
     }
 
     constexpr bool same_traversal(int a, int b) const {
@@ -72,6 +75,9 @@ private:
         const region& area = d_.flow.regions[stage];
         if (!d_.limits.fuse || !same_traversal(loop.first, stage) || loop.guarded || is_guarded(stage)) return false;
         if (d_.limits.vectors && d_.code.stages[stage].by_lane != d_.code.stages[loop.first].by_lane) return false;
+        if (d_.stages[stage].has_own_loop != d_.stages[loop.first].has_own_loop ||
+            (d_.stages[stage].has_own_loop && !d_.code.stages[stage].has_region_of(d_.code.stages[loop.first])))
+            return false;
         if (area.plane != loop.cover.area.plane || d_.stages[stage].overlap != loop.cover.overlap) return false;
         if (keeps_to_interval(stage) != keeps_to_interval(loop.first)) return false;
         if (!keeps_to_interval(stage) && area.levels != loop.cover.area.levels) return false;

@@ -57,6 +57,8 @@ struct stage_plan {
     int operations = 0;
     int earlier = -1;  ///< Of an inlined stage: the one before it that writes the same temporary.
     extent overlap{};
+    /// Of a root stage in a region: its loop has only stages of that region, and so covers no other points.
+    bool has_own_loop = false;
 };
 
 struct slot_plan {

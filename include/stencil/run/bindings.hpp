@@ -79,12 +79,14 @@ struct bound_program<Computation, Table, types<Names...>, std::integer_sequence<
             return source::code.slots[Slot].flat;
         else if constexpr (has_axis(Traits::along, 2))
             return false;
+        else if constexpr (Traits::gives != summary::none)
+            return true;
         else  // If nothing has levels, the domain is a plane, and nothing can race.
             return !dataflow_of<source>.slots[Slot].written.empty() && (Table::has_levels || source::code.has_sweep());
     }
     template <class Traits, int Slot>
     using slot = lowered_slot<Traits::kind, source::code.slots[Slot].hint, is_flat<Traits, Slot>(),
-                              typename Traits::form, source::code.slots[Slot].axis>;
+                              typename Traits::form, source::code.slots[Slot].axis, Traits::gives>;
 
     using lowered =
         detail::lowered<typename source::stages, types<slot<traits_in<Table, Names>, Slots>...>, source::fuse>;

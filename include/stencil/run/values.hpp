@@ -14,6 +14,7 @@ struct value_defaults {
     using field_element = bool;
     using form = char;
     static constexpr slot_kind kind = slot_kind::argument;
+    static constexpr summary gives = summary::none;
     static constexpr axes along = axes::none;
     static constexpr bool is_array = false, is_list = false, is_const = false, in_parts = false;
 };
@@ -93,37 +94,74 @@ struct value_traits<parameters<Struct>> : value_defaults {
     }
 };
 
-template <class Op, class T>
-struct value_traits<reduction<Op, T>> : value_defaults {
-    using target = reduction<Op, T>;
+template <class Op, class T, summary Kind>
+struct value_traits<reduction<Op, T, Kind>> : value_defaults {
+    using target = reduction<Op, T, Kind>;
     static constexpr slot_kind kind = slot_kind::reduction;
+    static constexpr summary gives = Kind;
 
     template <class Precision>
     using entry = target;
 
     template <class Precision>
     static bound_reduction bind(const target& given, index_t /*item*/) {
-        return {given.variable, sizeof(T), word_of(target::identity()), deliver};
-    }
-
-    static void deliver(void* variable, const std::byte* parts, index_t count, index_t step) {
-        typename target::type all = *static_cast<T*>(variable);  // NOLINT(*-signed-char-misuse)
-        for (index_t n = 0; n < count; ++n) {
-            typename target::type part;
-            std::memcpy(&part, parts + n * step, sizeof part);
-            all = target::combine(all, part);
-        }
-        target::assign(*static_cast<T*>(variable), all);
+#if defined(__ASSOCIATIVE_MATH__) && !defined(__clang__)
+        if constexpr (target::is_exact) refuse::exact_sum_reordered<T>();
+#endif
+        return {{given.variable, sizeof *given.variable}, &reduction_functions<target>::code};
     }
 };
 
-template <class Op, class T>
-struct value_traits<reduction_list<Op, T>> : value_traits<reduction<Op, T>> {
+template <class Reduction>
+struct value_traits<reduction_list<Reduction>> : value_traits<Reduction> {
     static constexpr bool is_list = true;
 
     template <class Precision>
-    static bound_reduction bind(const reduction_list<Op, T>& given, index_t item) {
-        return value_traits<reduction<Op, T>>::template bind<Precision>({given.items.data() + item}, 0);
+    static bound_reduction bind(const reduction_list<Reduction>& given, index_t item) {
+        return value_traits<Reduction>::template bind<Precision>({given.items.data() + item}, 0);
+    }
+};
+
+template <class Op, summary Kind, class Array, class Own = value_traits<Array>>
+constexpr auto check_reduced_array() {
+    if constexpr (Own::is_const || std::is_array_v<typename Own::form> ||
+                  (Own::along == axes::ij ? std::is_same_v<typename Own::field_element, bool>
+                                          : Own::in_parts || (Own::along != axes::none && Own::along != axes::k)))
+        refuse::not_a_reduction_target<Array>();
+    else if constexpr (Own::along == axes::ij && Kind == summary::exact)
+        refuse::exact_column_sum<Array>();
+}
+
+/// Into an array with one value, or one for each level.
+template <class Op, summary Kind, class Array>
+struct value_traits<array_reduction<Op, Kind, Array>>
+    : value_traits<reduction<Op, typename value_traits<Array>::field_element,
+                             value_traits<Array>::along == axes::k ? summary::by_level : Kind>> {
+    template <class Precision>
+    static bound_reduction bind(const array_reduction<Op, Kind, Array>& given, index_t /*item*/) {
+        check_reduced_array<Op, Kind, Array>();
+        using target = typename value_traits::target;
+        const auto array = view_of(given.array);
+        bound_reduction bound = value_traits<target>::template bind<Precision>({array.data()}, 0);
+        bound.levels = {array.bounds().origin.k, array.bounds().origin.k + array.bounds().size.k};
+        bound.step = array.strides().k * bound.variable_bytes;
+        bound.by_level = target::kind == summary::by_level;
+        return bound;
+    }
+};
+
+/// One with a value for each column is bound as any other array is.
+template <class Op, summary Kind, class Array>
+    requires(value_traits<Array>::along == axes::ij)
+struct value_traits<array_reduction<Op, Kind, Array>> : value_traits<Array> {
+    static constexpr summary gives = std::is_same_v<Op, op::add>              ? summary::column_sum
+                                     : std::is_same_v<Op, op::strict_minimum> ? summary::column_min
+                                                                              : summary::column_max;
+
+    template <class Precision>
+    static auto bind(const array_reduction<Op, Kind, Array>& given, index_t item) {
+        check_reduced_array<Op, Kind, Array>();
+        return value_traits<Array>::template bind<Precision>(given.array, item);
     }
 };
 

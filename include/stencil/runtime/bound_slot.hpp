@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "stencil/data/cursor.hpp"
+#include "stencil/runtime/bound_reduction.hpp"
 
 namespace stencil::detail {
 
@@ -15,6 +16,7 @@ struct bound_array {
     shape size{};
     data_place place{};
     bool padded = false;  ///< The bytes between its elements are its own.
+    position start{};     ///< Once it is checked, the index that the domain's first point has in it.
     box touched{};        ///< What the run reads or writes.
     int transposed = -1;  ///< In a call from another language, the axis that has been exchanged with i, or 0.
 };
@@ -36,6 +38,9 @@ struct bound_parts {
     shape size{};
     index_t components = 1;
     std::uint64_t identity = 0;  ///< Tells it from a field that an observer may assign to the same variable.
+    position origin{};           ///< Of its first point, in its place.
+    halo width{};
+    bool is_smaller = false;  ///< Than its place.
 };
 
 struct bound_number {
@@ -48,24 +53,6 @@ struct bound_number {
 
 struct bound_struct {
     const void* address = nullptr;
-};
-
-/// Lets a device keep a reduction's total from one call to the next, so that only the last need wait.
-struct carried_total {
-    std::uintptr_t address = 0;  ///< Of a word on the device; null if nothing is carried.
-    bool from_earlier = false, to_later = false;
-};
-
-/// Combines `count` parts of a reduction, `step` bytes apart, into a variable.
-using deliverer = void (*)(void* variable, const std::byte* parts, index_t count, index_t step);
-
-struct bound_reduction {
-    void* variable = nullptr;
-    index_t variable_bytes = 0;
-    std::uintptr_t identity = 0;  ///< The bits with which each thread's part starts.
-    deliverer deliver = nullptr;
-    data_place place{};  ///< Of the variable, once a back end that maps arrays has looked it up.
-    carried_total carry{};
 };
 
 struct bound_temporary {
@@ -107,6 +94,11 @@ struct bound_slot {
     axes along() const { return is_array() ? array().along : whole().along; }
     shape size() const { return is_array() ? array().size : whole().size; }
     index_t length(int axis) const { return axis == 0 ? size().i : axis == 1 ? size().j : size().k; }
+    /// One past its last point, for a call that gives no domain.
+    index_t end(int axis) const {
+        const position origin = whole().origin;
+        return length(axis) + detail::along(origin, axis);
+    }
     index_t components() const { return is_array() ? array().at.components.count : whole().components; }
 
     /// The bytes of an element, for the kinds that a back end may lay out in memory. Otherwise zero.

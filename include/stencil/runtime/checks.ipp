@@ -2,32 +2,10 @@
 #pragma once
 
 #include "stencil/runtime/checks.hpp"
+#include "stencil/runtime/coverage.hpp"
 
 STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
-
-[[noreturn, gnu::cold]] inline void refuse_size(const char* name, const bound_array& array, int axis, span wanted,
-                                                const domain& where) {
-    const span there = along(array.at.memory, axis);
-    const index_t length = along(array.size, axis);
-    const span points{along(where.origin, axis), along(where.origin, axis) + along(where.size, axis)};
-    const bool below = wanted.lower < there.lower;
-    if (array.transposed >= 0)
-        fail("'%s' needs %td more points %s the domain in %c. Make it larger, or change the origin or the domain.",
-             name, below ? there.lower - wanted.lower : wanted.upper - there.upper, below ? "below" : "above",
-             axis_names[axis == 0                  ? array.transposed
-                        : axis == array.transposed ? 0
-                                                   : axis]);
-    if (below ? points.lower < there.lower : points.upper > length)
-        fail(
-            "'%s' is too small in %c: it has a size of %td and a halo of %td %s, but points %td to %td are needed. "
-            "Make it larger, or pass a smaller stencil::domain.",
-            name, axis_names[axis], length, below ? -there.lower : there.upper - length, below ? "below" : "above",
-            wanted.lower, wanted.upper - 1);
-    fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).", name,
-         below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
-         below ? -there.lower : there.upper - length, name);
-}
 
 /// For an array whose first data dimension is known only now.
 [[gnu::cold]] inline void check_components(const pending_call& call, int n) {
@@ -41,37 +19,61 @@ namespace stencil::detail {
 }
 
 /// Completes `touched`, and moves the array's origin to the domain's.
-inline void check_array(const pending_call& call, int n, const domain& where, const execution_place& place) {
+inline void check_array(const placed_call& call, int n) {
     bound_array& array = call.slots[n].array();
     const slot_flow& flow = call.flow.slots[n];
-    check_reach(call.slots[n].name, array.place, place);
-    if (!call.code.masked && !flow.read.empty()) array.touched = box_of(flow.read, where.size);
+    const auto [origin, size] = call.where;
+    check_reach(call.slots[n].name, array.place, call.asked.place);
+    if (!call.code.masked && !flow.read.empty()) array.touched = box_of(flow.read, size);
     if (!flow.written.empty()) {
-        array.touched = hull(array.touched, box_of(where.size));
+        array.touched = hull(array.touched, box_of(size));
         if (!has_axis(array.along, 2) && !call.code.slots[n].flat) array.at.memory.k = {0, 1};
     }
+    array.start = origin;
+    bool fits = true;
+    for (int axis = 0; axis < 3 && !array.touched.empty(); ++axis)
+        fits =
+            fits && (along(array.at.memory, axis) == whole_axis() ||
+                     (contains(along(array.at.memory, axis), moved(along(array.touched, axis), along(origin, axis))) &&
+                      (call.asked.is_piece || along(origin, axis) + along(size, axis) <= along(array.size, axis))));
+    if (!fits) array.start = fit_array(call, n, array, origin, !call.asked.is_piece);
+    move_origin(array, array.start);
+    if (!flow.written.empty()) array.touched = hull(array.touched, stored_part(array, size));
+    if (array.touched.empty()) return;
 
-    if (!array.touched.empty()) {
-        const dimensions& dims = call.code.slots[n].dims;
-        if (dims.rank > 0 && dims.size[0] == 0) check_components(call, n);
-        // A computed level may be any that the array has.
-        const bool any_level = flow.any_level && has_axis(array.along, 2);
-        const span levels = moved(array.at.memory.k, -where.origin.k);
-        if (any_level && !flow.at_levels && levels.size() > 0) array.touched.k = levels;
-        for (int axis = 0; axis < 3; ++axis) {
-            const span wanted = moved(along(array.touched, axis), along(where.origin, axis));
-            const span there = along(array.at.memory, axis);
-            if (there != whole_axis() && (wanted.lower < there.lower || wanted.upper > there.upper))
-                refuse_size(call.slots[n].name, array, axis, wanted, where);
-        }
-        if (any_level) array.touched.k = levels;
-    }
-    move_origin(array, where.origin);
+    const dimensions& dims = call.code.slots[n].dims;
+    if (dims.rank > 0 && dims.size[0] == 0) check_components(call, n);
+    // A computed level may be any that the array has.
+    if (flow.any_level && has_axis(array.along, 2)) array.touched.k = array.at.memory.k;
+}
+
+/// A distributed field that is smaller than its place. Each part would find its faults in its own indices, if at all.
+[[gnu::cold]] inline void check_parts(const placed_call& call, int n, const bound_parts& field) {
+    bound_array whole{.along = field.along, .size = field.size};
+    for (int axis = 0; axis < 3; ++axis)
+        if (has_axis(field.along, axis))
+            along(whole.at.memory, axis) = {-along(field.width, axis),
+                                            along(field.size, axis) + along(field.width, axis)};
+    fit_array(call, n, whole, call.where.origin - field.origin, false);
+}
+
+[[gnu::noinline]] inline void check_reduction(const placed_call& call, int n) {
+    bound_reduction& target = call.slots[n].reduction();
+    if (call.asked.place.is_host()) check_host_variable(call.slots[n].name, target.variable);
+    target.origin = call.whole.origin;
+    if (!target.by_level) return;
+    target.count = call.where.size.k;
+    target.move_origin(call.where.origin.k);
+    if (const box written = slot_points(call, n).written; !written.empty() && !contains(target.levels, written.k))
+        fail("'%s' goes to an array of %td levels, but levels %td to %td are needed. Make it larger.",
+             call.slots[n].name, target.levels.size(), written.k.lower + call.where.origin.k,
+             written.k.upper - 1 + call.where.origin.k);
 }
 
 /// Another array that lies where slot `n` is written, or -1.
 inline int overlapping_slot(const pending_call& call, int n, const shape& size) {
-    const byte_array written = bytes_of(call.slots[n].array(), call.code.slots[n].dims, box_of(size));
+    const byte_array written =
+        bytes_of(call.slots[n].array(), call.code.slots[n].dims, stored_part(call.slots[n].array(), size));
     for (int m = 0; m < call.slots.size; ++m)
         if (m != n && call.slots[m].is_array() &&
             overlap(written, bytes_of(call.slots[m].array(), call.code.slots[m].dims, call.slots[m].array().touched)))
@@ -79,18 +81,21 @@ inline int overlapping_slot(const pending_call& call, int n, const shape& size) 
     return -1;
 }
 
-[[gnu::noinline]] inline void check_arrays(const pending_call& call, const domain& where,
-                                           const execution_place& place) {
+[[gnu::noinline]] inline void check_arrays(const placed_call& call) {
+    const domain& where = call.where;
     for (int n = 0; n < call.slots.size; ++n)
         if (call.slots[n].is_array())
-            check_array(call, n, where, place);
-        else if (call.slots[n].is_reduction() && place.is_host())
-            check_host_variable(call.slots[n].name, call.slots[n].reduction().variable);
+            check_array(call, n);
+        else if (call.slots[n].is_reduction())
+            check_reduction(call, n);
+        else if (const auto* const field = call.slots[n].find<bound_parts>(); field != nullptr && field->is_smaller)
+            check_parts(call, n, *field);
+
     for (int n = 0; n < call.slots.size; ++n) {
         if (!call.writes_array(n)) continue;
         // A field lays out its own points apart.
-        if (!call.slots[n].array().padded &&
-            overlaps_itself(bytes_of(call.slots[n].array(), call.code.slots[n].dims, box_of(where.size))))
+        if (!call.slots[n].array().padded && overlaps_itself(bytes_of(call.slots[n].array(), call.code.slots[n].dims,
+                                                                      stored_part(call.slots[n].array(), where.size))))
             fail("'%s' is written, but its strides make different points overlap. Give each point its own element.",
                  call.slots[n].name);
         if (const int other = overlapping_slot(call, n, where.size); other >= 0)
@@ -108,7 +113,7 @@ inline shape check_with(const pending_call& call, const request& asked, const pl
     if (box_of(where.size).empty()) return {0, 0, 0};
     const part whole = locate(call, where, asked.whole);
     if (place != nullptr) place(call, stages, whole, where.size);
-    check_arrays(call, where, asked.place);
+    check_arrays({call, asked, where, whole, stages});
     return where.size;
 }
 

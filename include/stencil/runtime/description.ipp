@@ -123,10 +123,11 @@ private:
         const stage_info& info = p_.code.stages[stage];
         std::string words = functor(stage);
         if (on != whole_column || info.varies())
-            words += " on [" + bound(info.from, on.lower()) + ", " + bound(info.to, on.upper()) + ")";
-        for (const auto& [axis, limits] : {std::pair{"i", info.plane.i}, std::pair{"j", info.plane.j}})
-            if (limits != plane_limits::none)
-                words += std::string(", ") + axis + " in [" + level(limits.lower) + ", " + level(limits.upper) + ")";
+            words += " on [" + bound(info.from[2], on.lower()) + ", " + bound(info.to[2], on.upper()) + ")";
+        for (int axis = 0; axis < 2; ++axis)
+            if (const span limits = axis == 0 ? info.plane.i : info.plane.j; limits != plane_limits::none)
+                words += std::string(", ") + axis_names[axis] + " in [" + bound(info.from[axis], limits.lower) + ", " +
+                         bound(info.to[axis], limits.upper) + ")";
         if (limits_.vectors && info.by_lane)
             words += ", one point at a time";
         else if (limits_.vectors && (info.work.is_sampled || info.work.effort > max_graph_effort))
@@ -136,7 +137,8 @@ private:
 
     std::string bound(given_bound given, index_t otherwise) const {
         if (given.slot < 0) return level(otherwise);
-        return labels_.slots[given.slot] + (given.shift == 0 ? "" : (given.shift > 0 ? "+" : "") + number(given.shift));
+        return std::string(given.from_end ? "end-" : "") + labels_.slots[given.slot] +
+               (given.shift == 0 ? "" : (given.shift > 0 ? "+" : "") + number(given.shift));
     }
 
     void write_window(int phase, const use& u) {
@@ -161,7 +163,7 @@ private:
 
     std::string about_argument(int n) const {
         const slot_flow& flow = p_.flow.slots[n];
-        if (p_.code.slots[n].kind == slot_kind::reduction) return "reduction";
+        if (p_.code.slots[n].gives != summary::none) return "reduction";
         if (p_.code.is_a_bound(n)) return "bound of an interval";
         if (flow.read.empty()) return flow.written.empty() ? "unused" : "out";
         const std::string halo =

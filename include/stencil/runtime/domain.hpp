@@ -15,6 +15,7 @@ struct request {
     const domain* where = nullptr;
     const part* whole = nullptr;
     execution_place place{};
+    bool is_piece = false;  ///< Of a run in parts, whose slabs have been placed.
 };
 
 /// A program with its bindings.
@@ -24,6 +25,29 @@ struct pending_call {
     slice<bound_slot> slots;
 
     bool writes_array(int n) const { return slots[n].is_array() && !flow.slots[n].written.empty(); }
+
+    /// As `guarded_points` takes them.
+    auto integers() const {
+        return [this](int slot) {
+            const auto* const given = slots[slot].find<bound_number>();
+            return given != nullptr ? given->integer : no_integer;
+        };
+    }
+
+    /// If all the stages that use a slot count from the end of an axis, how far back the deepest starts. Otherwise 0.
+    [[gnu::noinline]] index_t depth_from_end(int slot, int axis) const {
+        index_t deepest = 0;
+        for (int n = 0; n < code.stages.size; ++n) {
+            const stage_info& stage = code.stages[n];
+            if (flow.regions[n].empty() || !uses(stage, slot)) continue;
+            const index_t lower = axis == 0 ? stage.plane.i.lower : axis == 1 ? stage.plane.j.lower : stage.lower;
+            const given_bound given = stage.from[axis];
+            const index_t number = given.slot < 0 ? 0 : slots[given.slot].number().integer;
+            if (given.slot < 0 ? !is_from_end(lower) : !given.from_end && number >= 0) return 0;
+            deepest = greatest(deepest, given.slot < 0 ? long_column - lower : greatest(number, -number) - given.shift);
+        }
+        return deepest;
+    }
 
     /// The array to name when the domain itself is at fault.
     const char* main_name() const {
@@ -42,37 +66,45 @@ inline int size_priority(const pending_call& call, int n, int axis) {
     return axis == 2 && !flow.at_levels ? 1 : 2;
 }
 
-[[noreturn, gnu::cold]] inline void refuse_shapes(const bound_slot& a, const bound_slot& b, bool written, int axis) {
-    if (written)
-        fail(
-            "the written fields '%s' (%td x %td x %td) and '%s' (%td x %td x %td) have different shapes. Give them one "
-            "shape, or pass a stencil::domain.",
-            a.name, a.size().i, a.size().j, a.size().k, b.name, b.size().i, b.size().j, b.size().k);
-    fail(
-        "no written field gives the domain's size in %c, and the inputs differ: '%s' has %td and '%s' has %td. Pass a "
-        "stencil::domain.",
-        axis_names[axis], a.name, a.length(axis), b.name, b.length(axis));
+/// Throws `error` if the only written fields are slabs, so that the domain could end with them or with a longer input.
+[[gnu::noinline]] inline void check_not_slabs(const pending_call& call, int axis, index_t length,
+                                              const bound_slot& input) {
+    for (int n = 0; n < call.slots.size; ++n)
+        if (size_priority(call, n, axis) == 3 && call.depth_from_end(n, axis) >= length)
+            fail(
+                "'%s' is written at the upper end of %c, and has %td points where '%s' has %td, so the domain could be "
+                "either. Pass a stencil::domain.",
+                call.slots[n].name, axis_names[axis], length, input.name, input.length(axis));
 }
 
-/// The interior of the written fields. Along an axis that none of them has, that of the inputs.
+/// The interior of the largest written field. Along an axis that none of them has, that of the inputs.
 inline shape common_interior(const pending_call& call) {
     shape size;
     for (int axis = 0; axis < 3; ++axis) {
-        int strongest = 0;
-        int first = -1;
-        int conflicting = -1;
+        index_t& length = along(size, axis);
+        int strongest = 0, first = -1, conflicting = -1, longest = 0;
         for (int n = 0; n < call.slots.size; ++n) {
             const int say = size_priority(call, n, axis);
-            if (say > strongest) {
+            const index_t own = call.slots[n].end(axis);
+            if (own > call.slots[longest].end(axis)) longest = n;
+            if (say > strongest || (say == 3 && own > length)) {
                 strongest = say;
                 first = n;
                 conflicting = -1;
-                along(size, axis) = call.slots[n].length(axis);
-            } else if (say == strongest && say > 0 && call.slots[n].length(axis) != along(size, axis)) {
+                length = own;
+            } else if (say == strongest && say > 0 && say < 3 && own != length) {
                 conflicting = n;
             }
         }
-        if (conflicting >= 0) refuse_shapes(call.slots[first], call.slots[conflicting], strongest == 3, axis);
+        if (conflicting >= 0)
+            fail(
+                "no written field gives the domain's size in %c, and the inputs differ: '%s' has %td and '%s' has %td. "
+                "Pass a "
+                "stencil::domain.",
+                axis_names[axis], call.slots[first].name, call.slots[first].length(axis), call.slots[conflicting].name,
+                call.slots[conflicting].length(axis));
+        if (length > 0 && call.slots[longest].end(axis) > length + 1)
+            check_not_slabs(call, axis, length, call.slots[longest]);
     }
     return size;
 }
@@ -130,12 +162,15 @@ inline part locate(const pending_call& call, const domain& where, const part* gi
     return whole;
 }
 
-inline index_t level_of(const pending_call& call, given_bound given, index_t nk) {
-    const index_t level = call.slots[given.slot].number().integer;
-    if (level < -nk || level > nk)
-        fail("'%s' is %td, which is no bound in a column of %td levels. Give it a value from %td to %td.",
-             call.slots[given.slot].name, level, nk, -nk, nk);
-    return clamped<index_t>(level + (level < 0 ? nk : 0) + given.shift, 0, nk);
+/// The point that a bound stands for, on an axis of this length.
+inline index_t point_of(const pending_call& call, given_bound given, int axis, index_t length) {
+    const index_t number = call.slots[given.slot].number().integer, lowest = given.from_end ? 0 : -length;
+    if (number < lowest || number > length)
+        fail(axis == 2 ? "'%s' is %td, which is no bound in a column of %td levels. Give it a value from %td to %td."
+                       : "'%s' is %td, which is no bound on an axis of %td points. Give it a value from %td to %td.",
+             call.slots[given.slot].name, number, length, lowest, length);
+    const index_t point = (given.from_end ? length - number : number + (number < 0 ? length : 0)) + given.shift;
+    return axis == 2 ? clamped<index_t>(point, 0, length) : point;
 }
 
 /// For a masked program. Finds too which points of each slot are read.
@@ -144,8 +179,13 @@ inline index_t level_of(const pending_call& call, given_bound given, index_t nk)
     for (int n = 0; n < call.code.stages.size; ++n) {
         const stage_info& stage = call.code.stages[n];
         box& limits = stages.limits[n] = limits_of(stage, whole);
-        if (stage.from.slot >= 0) limits.k.lower = level_of(call, stage.from, size.k);
-        if (stage.to.slot >= 0) limits.k.upper = level_of(call, stage.to, size.k);
+        for (int axis = 0; axis < 3; ++axis) {
+            const index_t length = along(whole.global_size, axis), origin = along(whole.origin, axis);
+            if (stage.from[axis].slot >= 0)
+                along(limits, axis).lower = point_of(call, stage.from[axis], axis, length) - origin;
+            if (stage.to[axis].slot >= 0)
+                along(limits, axis).upper = point_of(call, stage.to[axis], axis, length) - origin;
+        }
         if (!stage.varies() || limits.k.size() <= 0) continue;
         for (const access& a : stage.accesses)
             if (a.written && call.slots[a.slot].is_array() &&
@@ -155,10 +195,7 @@ inline index_t level_of(const pending_call& call, given_bound given, index_t nk)
                     "Narrow the interval.",
                     call.slots[a.slot].name, a.at.k, limits.k.lower, limits.k.upper - 1, size.k);
     }
-    const auto integer_in = [&call](int slot) {
-        const auto* const given = call.slots[slot].find<bound_number>();
-        return given != nullptr ? given->integer : no_integer;
-    };
+    const auto integer_in = call.integers();
     stages.solve(call.code, call.flow, size, whole, integer_in);
     for (int n = 0; n < call.slots.size; ++n)
         if (call.slots[n].is_array())

@@ -30,7 +30,7 @@ template <class = void>
     for (int n = 0; n < all.size; ++n)
         if (all[n].is_array()) arrays.add(n, bytes(n, all[n].array().touched), !flow.slots[n % count].written.empty());
     arrays.run([&](int output, int other) {
-        if (overlap(bytes(output, box_of(size)), bytes(other, all[other].array().touched)))
+        if (overlap(bytes(output, stored_part(all[output].array(), size)), bytes(other, all[other].array().touched)))
             fail("item %d of '%s' is written, and overlaps item %d of '%s'. Give it memory of its own.", output / count,
                  all[output].name, other / count, all[other].name);
     });

@@ -83,26 +83,33 @@ inline scratch_array row_for(const plan& p, int n, index_t width, const invocati
     return row;
 }
 
-// A thread has room for a part of a reduction for each slot.
-
-inline constexpr index_t part_bytes = sizeof(std::uintptr_t);
+/// A thread has the parts of one reduction after another. These are the bytes of those before slot `n`.
+inline index_t parts_before(const invocation& call, int n) {
+    index_t bytes = 0;
+    while (n-- > 0)
+        if (const auto* const target = call.slots[n].find<bound_reduction>()) bytes += target->bytes();
+    return bytes;
+}
 
 inline void start_parts(const invocation& call, std::byte* parts) {
-    for (int n = 0; n < call.slots.size; ++n)
-        if (call.slots[n].is_reduction())
-            std::memcpy(parts + n * part_bytes, &call.slots[n].reduction().identity, part_bytes);
+    for (const bound_slot& slot : call.slots)
+        if (const auto* const target = slot.find<bound_reduction>())
+            target->start(std::exchange(parts, parts + target->bytes()));
 }
 
 inline cursor cursor_for(const invocation& call, int n, const std::byte* parts) {
     if (call.slots[n].is_broadcast()) return {reinterpret_cast<std::uintptr_t>(&call.slots[n].number().bits)};
     if (!call.slots[n].is_reduction()) return call.slots[n].to_cursor();
-    return {reinterpret_cast<std::uintptr_t>(parts + n * part_bytes)};
+    return {reinterpret_cast<std::uintptr_t>(parts + parts_before(call, n))};
 }
 
-inline void deliver_parts(const invocation& call, const std::byte* parts, index_t threads, index_t step) {
-    for (int n = 0; n < call.slots.size; ++n)
-        if (const auto* const target = call.slots[n].find<bound_reduction>())
-            target->deliver(target->variable, parts + n * part_bytes, threads, step);
+inline void deliver_parts(const invocation& call, std::byte* parts, index_t threads, index_t step) {
+    for (const bound_slot& slot : call.slots) {
+        const auto* const target = slot.find<bound_reduction>();
+        if (target == nullptr) continue;
+        for (index_t thread = 1; thread < threads; ++thread) target->merge(parts, parts + thread * step);
+        target->deliver(std::exchange(parts, parts + target->bytes()));
+    }
 }
 
 struct scratch_sizes {

@@ -15,7 +15,15 @@ namespace stencil::detail {
 }
 
 inline byte_array bytes_of(const bound_reduction& target) {
-    return {reinterpret_cast<std::uintptr_t>(target.variable), {}, target.variable_bytes, box_of(shape{})};
+    return {reinterpret_cast<std::uintptr_t>(target.variable),
+            {0, 0, target.step},
+            target.variable_bytes,
+            {{0, 1}, {0, 1}, target.levels}};
+}
+
+/// The points that a run may store to. It stores what was there to some that no stage assigns.
+inline box stored_part(const bound_array& array, const shape& size) {
+    return intersection(box_of(size), array.at.memory);
 }
 
 /// With just one of `points` along each axis that the array lacks.

@@ -41,6 +41,11 @@ template <class = void>
             "point "
             "before the branches, or move some of them into stencil::call.",
             functor.c_str(), slot.name);
+    if (found.what == stray::written_level)
+        fail(
+            "%s writes level %s of '%s', which is outside the domain. Keep the index in range with a branch, or with "
+            "stencil::min and max.",
+            functor.c_str(), index.c_str(), slot.name);
     if (found.what >= stray::level) {
         const int dimension = static_cast<int>(found.what) - static_cast<int>(stray::component);
         const index_t size = dimension < 0 ? 0 : code.slots[found.slot].dims.size[dimension];

@@ -37,7 +37,7 @@ struct step_task {
     axes whole = axes::none;  ///< Along these it may read any point.
     bool opaque = false;      ///< It may read any array.
     /// With a tile, the calling thread does the points of that alone. Without, the back end does them all.
-    std::function<void(const bound_slot* slots, index_t step, const box* tile)> run{};
+    std::function<void(index_t step, const box* tile)> run{};
 };
 
 struct time_steps {

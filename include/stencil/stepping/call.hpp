@@ -1,7 +1,7 @@
 // One call of `iterate`, with its types.
 #pragma once
 
-#include <boost/hana/filter.hpp>
+#include <boost/hana/for_each.hpp>
 
 #include "stencil/backend/openmp.hpp"
 #include "stencil/run/items.hpp"
@@ -18,51 +18,128 @@ struct repeated_on_host {
     }();
 };
 
-/// Calls `action`, which is `run_steps` or `describe_steps`, for a call on one place.
-template <class Computation, class Result, class Backend, class Table>
-Result with_step_job(const Backend& backend, const time_loop& loop, const Table& values,
-                     Result (*action)(const time_loop&, const step_job&, const std::vector<bound_slot>&,
-                                      const execution_place&)) {
-    constexpr bool may_block = std::is_same_v<Backend, backend::openmp> && !Table::has_lists;
-    using items = item_calls<Computation, Table, std::conditional_t<may_block, repeated_on_host, executor<Backend>>>;
-    using lowered = typename items::lowered;
-    const std::vector<bound_slot> slots = items::slots_of(values, items::count_of(values));
-    loop.check(lowered::code, slots);
-    const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
+/// The back end must outlast it.
+template <class Run, bool IsAlone, class Backend>
+step_job step_job_for(const Backend& backend, [[maybe_unused]] const execution_place& place) {
+    constexpr bool may_block = std::is_same_v<Backend, backend::openmp> && !Run::table::has_lists && IsAlone;
+    using items = item_calls<typename Run::computation, typename Run::table,
+                             std::conditional_t<may_block, repeated_on_host, executor<Backend>>>;
     // A step fills halos before it comes to the kernels.
     if constexpr (verifies_code<Backend>) executor<Backend>::template verify<typename items::job_type>(place);
+
     const auto launch = [&backend](slice<bound_slot> all, const invocation& call, bool waits) {
-        items::launch(waits ? backend : queued(backend), all, call);
+        items::launch(waits ? backend_at(backend, backend.place, true) : queued(backend), all, call);
     };
-    const auto present = presence_on(backend, place);
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
-    step_job job{lowered::code, dataflow_of<lowered>, items::job_type::planned::value, items::check, launch, present};
+    step_job job{&items::job_type::planned::value, items::check, launch};
     if constexpr (requires { backend.asynchronous; }) job.asynchronous = backend.asynchronous;
     if constexpr (may_block) {
         static constexpr host_code compiled = executor<Backend>::template code_for<typename items::job_type>();
         job.host = &backend;
         job.compiled = &compiled;
     }
-    return action(loop, job, slots, place);
+    return job;
+}
+
+/// Calls `action`, which is `run_steps` or `describe_steps`, for a call on one place.
+template <bool IsSequence, class... Runs, class Result, class Backend>
+Result with_step_jobs(const Backend& backend, const time_loop& loop,
+                      Result (*action)(const time_loop&, const std::vector<step_job>&, with_present,
+                                       const execution_place&)) {
+    loop.check();
+    const std::vector<bound_slot> slots = loop.all_slots();
+    const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
+    return action(loop, {step_job_for<Runs, !IsSequence>(backend, place)...}, presence_on(backend, place), place);
+}
+
+template <class Name, class... Names>
+constexpr bool is_among(types<Names...> /*names*/) {
+    return times_among<Name, Names...> > 0;
 }
 
 inline namespace STENCIL_DETAIL_TARGET {
 
-/// Calls `action(loop, table)` with the clauses and the bindings among `given`.
-template <class Computation, class Result, class Backend, class Action, class... Given>
-Result with_loop(const Backend& backend, index_t steps, Action action, const Given&... given) {
-    const auto is_bound = []<class Each>(const Each* /*each*/) { return hana::bool_c<is_binding<Each>>; };
-    return hana::unpack(hana::filter(hana::make_tuple(&given...), is_bound),
+template <class Computation, class... Own, class... Bindings>
+auto run_with(const domain* where, const hana::tuple<const Bindings*...>& bindings) {
+    if constexpr (decltype(check_bindings<Computation, Bindings...>(typename Computation::arguments{}))::value)
+        return hana::make_tuple(hana::unpack(bindings, [where](const Bindings*... each) {
+            return typed_run<Computation, binding_table<Bindings...>, Own...>{binding_table<Bindings...>(*each...),
+                                                                              where};
+        }));
+    else
+        return hana::tuple<>{};
+}
+
+/// The run that a part of a sequence makes of its own bindings and the call's, in a tuple.
+template <class Computation, class... Own, class... Outer>
+auto runs_in(const applied<Computation, Own...>& part, const Outer*... outer) {
+    const auto own = hana::unpack(part.bindings, [](const Own&... each) { return hana::make_tuple(&each...); });
+    return run_with<Computation, typename Own::argument...>(
+        part.has_domain ? &part.where : nullptr,
+        hana::flatten(hana::make_tuple(
+            own, kept_if < is_among<typename Outer::argument>(typename Computation::arguments{}) &&
+                     !is_among<typename Outer::argument>(types<typename Own::argument...>{}) > (outer)...)));
+}
+template <class Clause, class... Outer>
+hana::tuple<> runs_in(const Clause& /*clause*/, const Outer*... /*outer*/) {
+    return {};
+}
+
+template <class Name, class... Runs>
+auto check_used() {
+    if constexpr (!((is_among<Name>(typename Runs::computation::arguments{}) && !Runs::template owns<Name>) || ...))
+        refuse::unknown_argument<Name>();
+}
+
+/// Builds the loop, and calls `action(loop, types<Runs...>{})`.
+template <class Result, class Backend, class Step, class... Runs, class... Bindings, class Action, class... Given>
+Result with_runs(const Backend& backend, [[maybe_unused]] const Step& step, index_t steps,
+                 const hana::tuple<Runs...>& runs, const binding_table<Bindings...>& values, Action action,
+                 const Given&... given) {
+    constexpr bool in_parts = (Runs::table::in_parts || ...);
+    if constexpr (sizeof...(Runs) == 0 || ((Runs::table::in_parts != in_parts) || ...)) {
+        if constexpr (is_sequence<Step>) refuse::sequence_without_runs<Step>();
+        return {};
+    } else {
+        using first = typename types<Runs...>::template at<0>;
+        using names = std::conditional_t<is_sequence<Step>, types<typename Bindings::argument...>,
+                                         typename first::computation::arguments>;
+        loop_builder<names, in_parts, binding_table<Bindings...>, Backend, Given...> builder(backend, steps, values,
+                                                                                             given...);
+        hana::unpack(runs, [&builder](const Runs&... each) { (builder.add_run(each), ...); });
+        builder.loop.is_sequence = is_sequence<Step>;
+        if constexpr (is_sequence<Step>) {
+            (check_used<typename Bindings::argument, Runs...>(), ...);
+            hana::for_each(step.parts, [&builder](const auto& part) { builder.add_part(part); });
+        } else {
+            builder.add_part(applied<Step>{});
+        }
+        return action(builder.loop, types<Runs...>{});
+    }
+}
+
+template <class... Parts, class... Bindings>
+auto runs_of(const sequence_t<Parts...>& step, const Bindings*... bindings) {
+    return hana::unpack(step.parts, [&](const Parts&... parts) {
+        return hana::flatten(hana::make_tuple(runs_in(parts, bindings...)...));
+    });
+}
+template <any_computation Computation, class... Bindings>
+auto runs_of(const Computation& /*step*/, const Bindings*... bindings) {
+    return run_with<Computation>(nullptr, hana::make_tuple(bindings...));
+}
+
+/// Likewise, with the clauses and the bindings among `given`.
+template <class Result, class Backend, class Step, class Action, class... Given>
+Result with_loop(const Backend& backend, const Step& step, index_t steps, Action action, const Given&... given) {
+    return hana::unpack(hana::flatten(hana::make_tuple(kept_if<is_binding<Given>>(&given)...)),
                         [&]<class... Bindings>(const Bindings*... bindings) -> Result {
-                            if constexpr (decltype(check_bindings<Computation, Bindings...>(
-                                              typename Computation::arguments{}))::value) {
-                                using table = binding_table<Bindings...>;
-                                const table values(*bindings...);
-                                using builder = loop_builder<Computation, table, Backend, Given...>;
-                                return action(builder(backend, steps, values, given...).loop, values);
-                            } else {
+                            const auto runs = runs_of(step, bindings...);
+                            if constexpr (is_sequence<Step> || !std::is_same_v<decltype(runs), const hana::tuple<>>)
+                                return with_runs<Result>(backend, step, steps, runs,
+                                                         binding_table<Bindings...>(*bindings...), action, given...);
+                            else
                                 return {};
-                            }
                         });
 }
 

@@ -30,6 +30,9 @@ struct sparse_clause {
     Series series;  ///< What a binding would keep of it, or what was given as an rvalue.
 };
 
+template <class Name>
+struct reset_clause {};
+
 template <class Observer>
 struct observer_clause {
     struct holder {
@@ -117,6 +120,14 @@ template <detail::name_or_array Name, class Series>
 template <detail::name_or_array Name, class Series>
 [[nodiscard]] auto sample(const Name& /*name*/, sparse_points points, Series&& series) {
     return detail::sparse_clause_for<Name, false>(std::move(points), std::forward<Series>(series));
+}
+
+/// Before each step, drops what a reduction has found so far. A sum starts again from zero, a minimum from the greatest
+/// number, and a maximum from the least.
+template <detail::name_or_array Name>
+[[nodiscard]] constexpr auto reset(const Name& /*name*/) {
+    if constexpr (!detail::argument<Name>) detail::refuse::not_a_name<Name>();
+    return detail::reset_clause<Name>{};
 }
 
 /// Calls `observer(steps)` whenever the steps that are done, counted from step 0, are a multiple of `period`. All is

@@ -43,11 +43,18 @@ constexpr auto condition_for(const Rules&... rules) {
 /// What each side has: a condition that looks inwards, or the periodic one.
 struct side_kinds {
     bool inward[6], periodic[6];
-    bool mirror[6];  ///< It looks as deep as the halo is wide.
-    bool custom[6];  ///< It is the caller's own, so how far it looks is not known.
+    bool mirror[6];    ///< It looks as deep as the halo is wide.
+    bool custom[6];    ///< It is the caller's own, so how far it looks is not known.
+    index_t depth[6];  ///< Unless the caller has promised this many points.
 
     constexpr bool wraps(index_t axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
 };
+
+constexpr index_t promised_depth(const auto& /*condition*/) { return 0; }
+template <class Condition>
+constexpr index_t promised_depth(const local_boundary<Condition>& local) {
+    return local.depth;
+}
 
 template <class... Rules, int... Sides>
 constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
@@ -55,7 +62,8 @@ constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, co
     return {{(!periodic[Sides] && !std::is_null_pointer_v<decltype(condition_for<Sides>(rules...))>)...},
             {periodic[Sides]...},
             {std::is_same_v<decltype(condition_for<Sides>(rules...)), mirror_boundary>...},
-            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...}};
+            {is_custom_condition<decltype(condition_for<Sides>(rules...))>...},
+            {promised_depth(condition_for<Sides>(rules...))...}};
 }
 
 /// An array that has been checked, and its place in the global domain.

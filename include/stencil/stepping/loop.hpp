@@ -1,6 +1,7 @@
 // A call of `iterate` without its types.
 #pragma once
 
+#include <exception>
 #include <limits>
 
 #include "stencil/fill_halo.hpp"
@@ -12,7 +13,7 @@
 namespace stencil::detail {
 
 struct halo_rule {
-    int slot;
+    int variable;
     side_kinds sides;
     bool is_open;  ///< Some condition of the caller's may read what the steps change.
     /// Fills one side, on the back end, or else on the calling thread.
@@ -34,22 +35,74 @@ struct rotating_owners {
     std::function<void()> rotate;
 };
 
-/// With lists, a slot stands for that of every item.
+/// What is bound to one name of the call, or to one that a single run binds for itself.
+struct loop_variable {
+    dimensions dims{};
+    bool is_written = false;          ///< By a run.
+    std::vector<bound_slot> items{};  ///< One, unless it is a list.
+};
+
+/// One computation of a step.
+struct loop_run {
+    const program* code;
+    const dataflow* flow;
+    const domain* where;
+    std::vector<int> variables;     ///< For each slot.
+    std::vector<bool> is_list;      ///< Likewise.
+    std::vector<bound_slot> slots;  ///< Of one item after another.
+
+    int variable_of(index_t n) const { return variables.begin()[n % code->slots.size]; }
+    index_t item_of(index_t n) const { return is_list.begin()[n % code->slots.size] ? n / code->slots.size : 0; }
+    bool writes(index_t n) const { return !flow->slots[static_cast<int>(n % code->slots.size)].written.empty(); }
+};
+
+struct step_action {
+    enum class kind { reset, fill, run, sparse } what;
+    int number;  ///< Among the loop's others of its kind.
+    int rank;    ///< The clauses of the call come before or after those of a sequence.
+};
+
+struct reset_rule {
+    int variable;
+    std::uint64_t bits;  ///< For the elements of an array.
+};
+
+/// The variables of a step that is one computation are its slots.
 struct time_loop {
     index_t first = 0, count = 0;
-    const domain* where = nullptr;
     hint::time_blocks blocks{};
+    bool is_sequence = false;
+    std::vector<loop_variable> variables{};
+    std::vector<loop_run> runs{};
+    std::vector<step_action> actions{};
+    std::exception_ptr failure{};  ///< The lists of a run differ in length, and it has at most their first item.
     rotations time_levels{};
+    std::vector<reset_rule> resets{};
     std::vector<halo_rule> halos{};
-    word_list members{};                ///< Of the caller's conditions.
-    std::vector<sparse_rule> sparse{};  ///< Sources come first.
+    word_list members{};  ///< Of the caller's conditions.
+    std::vector<sparse_rule> sparse{};
     std::vector<observer_rule> observers{};
     std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
     std::vector<rotating_owners> owners{};  ///< For each set.
-    /// Gives the slots of all that is bound, and then the series, as they are now.
-    std::function<std::vector<bound_slot>()> find_memory{};
+    /// Each adds the slots of a run, or a series, as they are now.
+    std::vector<std::function<void(std::vector<bound_slot>&)>> memory_finders{};
     /// If there is one, it is asked now and then, with the number of the next step, whether to end the call.
     std::function<bool(index_t)> interrupts{};
+
+    void add_action(step_action action);
+    /// A variable of -1 is the run's own, and gets a number here.
+    void add_run(loop_run run);
+
+    const loop_variable& variable(int n) const { return variables.begin()[n]; }
+    /// What the caller bound to the variable whose contents another has after some turns.
+    const bound_slot& slot_after(int n, index_t item, index_t turns) const {
+        return variable(time_levels.source(n, turns)).items.begin()[item];
+    }
+    /// The slots of a run after some turns.
+    std::vector<bound_slot> slots_after(const loop_run& run, index_t turns) const;
+    /// Of all the variables.
+    std::vector<bound_slot> all_slots() const;
+    std::vector<bound_slot> find_memory() const;
 
     bool has_open_conditions() const;
 
@@ -76,22 +129,25 @@ struct time_loop {
         return most;
     }
 
-    /// Whether anything but the computation writes a slot's array.
-    bool changes(int slot) const {
-        bool found = time_levels.period_of(slot) > 1;
-        for (const halo_rule& rule : halos) found = found || rule.slot == slot;
-        for (const sparse_rule& rule : sparse) found = found || (rule.slot == slot && rule.injects);
+    /// Whether anything but the computations writes a variable's array.
+    bool changes(int n) const {
+        bool found = time_levels.period_of(n) > 1;
+        for (const halo_rule& rule : halos) found = found || rule.variable == n;
+        for (const sparse_rule& rule : sparse) found = found || (rule.variable == n && rule.injects);
         return found;
     }
 
-    bool has_points(int slot) const {
+    bool has_points(int n) const {
         for (const sparse_rule& rule : sparse)
-            if (rule.slot == slot) return true;
+            if (rule.variable == n) return true;
         return false;
     }
 
-    /// What holds on any place. `slots` has those of one item after another.
-    void check(const program& code, const std::vector<bound_slot>& slots) const;
+    /// Whether a reduction goes to memory that a step reads as an array.
+    bool is_read(const bound_reduction& target) const;
+
+    /// What holds on any place.
+    void check() const;
 
 private:
     static void check_alike(const bound_slot& a, const bound_slot& b);

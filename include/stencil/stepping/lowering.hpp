@@ -8,8 +8,8 @@
 #include "stencil/backend/reference.hpp"
 #include "stencil/language/function.hpp"
 #include "stencil/run/items.hpp"
-#include "stencil/stepping/clauses.hpp"
 #include "stencil/stepping/loop.hpp"
+#include "stencil/stepping/sequence.hpp"
 
 namespace stencil::detail {
 
@@ -89,36 +89,99 @@ inline constexpr int times_rotated = 0;
 template <class Name, class... Names>
 inline constexpr int times_rotated<Name, rotation_clause<Names...>> = times_among<Name, Names...>;
 
-template <class Computation, class Table, class Backend, class... Clauses>
-class loop_builder {
+/// One computation of a step, with all its bindings. `Own` has the names that `apply` has bound.
+template <class Computation, class Table, class... Own>
+struct typed_run {
+    using computation = Computation;
+    using table = Table;
+    template <class Name>
+    static constexpr bool owns = times_among<Name, Own...> > 0;
+
+    Table values;
+    const domain* where = nullptr;
+};
+
+template <class Names, bool InParts, class Table, class Backend, class... Clauses>
+class loop_builder;
+
+/// `Names` are those that the clauses can use, and `Table` has their bindings.
+template <class... Names, bool InParts, class Table, class Backend, class... Clauses>
+class loop_builder<types<Names...>, InParts, Table, Backend, Clauses...> {
 public:
     time_loop loop;
 
-    /// The table and the clauses must outlast the loop.
+    /// The table, the clauses and the runs must outlast the loop.
     loop_builder(const Backend& backend, index_t steps, const Table& values, const Clauses&... clauses)
         : loop{.count = steps}, backend_(queued(backend)), values_(values) {
+        loop.variables.resize(sizeof...(Names));
         (add(clauses), ...);
-        loop.find_memory = [&values, series = std::move(series_)] {
-            using items = item_slots<Table, typename Computation::arguments>;
-            std::vector<bound_slot> all = items::slots_of(values, items::count_of(values));
-            for (const auto& find : series) all.push_back(find());
-            return all;
-        };
+    }
+
+    template <class Run>
+    void add_run(const Run& run) {
+        add_run(run, typename Run::computation::arguments{});
+    }
+
+    /// Gives the next run, or a clause of a sequence, its place in the step.
+    template <class Part>
+    void add_part([[maybe_unused]] const Part& part) {
+        is_in_sequence_ = true;
+        if constexpr (is_applied<Part>)
+            add_action(step_action::kind::run, runs_++, 0);
+        else
+            add(part);
     }
 
 private:
     template <class Name>
     using traits = traits_in<Table, Name>;
+
     template <class Name>
-    static constexpr int slot = Computation::template slot_of<Name>();
+    static constexpr int place_of_name = times_among<Name, Names...> > 0
+                                             ? first_parameter<int{std::is_same_v<Name, Names>}...>(1)
+                                             : -1;
+
+    template <class Name>
+    static constexpr auto variable_of() {
+        if constexpr (place_of_name<Name> < 0) refuse::unknown_argument<Name>();
+        return greatest(place_of_name<Name>, 0);
+    }
+    template <class Name>
+    static constexpr int variable = variable_of<Name>();
+
+    /// A clause of the call comes before the runs if `rank` is below zero, and otherwise after them.
+    void add_action(step_action::kind what, std::size_t number, int rank) {
+        loop.add_action({what, static_cast<int>(number), is_in_sequence_ ? 0 : rank});
+    }
+
+    template <class Run, class... Arguments>
+    void add_run(const Run& run, types<Arguments...> /*arguments*/) {
+        using own = typename Run::table;
+        using items = item_slots<own, types<Arguments...>>;
+        using lowered = typename bound_program<typename Run::computation, own>::lowered;
+        int count = items::has_first(run.values) ? 1 : 0;
+        try {
+            count = items::count_of(run.values);
+        } catch (const error&) {
+            loop.failure = std::current_exception();
+        }
+        loop.add_run({&lowered::code,
+                      &dataflow_of<lowered>,
+                      run.where != nullptr ? run.where : where_,
+                      {(Run::template owns<Arguments> ? -1 : place_of_name<Arguments>)...},
+                      {traits_in<own, Arguments>::is_list...},
+                      items::slots_of(run.values, count)});
+        loop.memory_finders.emplace_back([&run](std::vector<bound_slot>& all) {
+            for (const bound_slot& slot : items::slots_of(run.values, items::count_of(run.values))) all.push_back(slot);
+        });
+    }
 
     template <class Name>
     static constexpr auto check_changeable() {
         using own = traits<Name>;
-        if constexpr (slot<Name> >= 0 && (!own::is_array || own::is_const || own::in_parts != Table::in_parts))
+        if constexpr (variable<Name> >= 0 &&
+                      (!own::is_array || own::is_const || own::in_parts != InParts || own::gives != summary::none))
             refuse::not_steppable<Name>();
-        else if constexpr (Table::has_lists && !own::is_list)
-            refuse::shared_is_written<Name>();
     }
 
     template <class Clause>
@@ -135,18 +198,31 @@ private:
                            (!std::is_same_v<typename traits<First>::field_element,
                                             typename traits<Name>::field_element> ||
                             !std::is_same_v<typename traits<First>::form, typename traits<Name>::form> ||
-                            traits<First>::along != traits<Name>::along))
+                            traits<First>::along != traits<Name>::along ||
+                            traits<First>::is_list != traits<Name>::is_list))
             refuse::unlike_levels<First, Name>();
     }
 
-    template <class... Names>
-    auto add(rotation_clause<Names...> /*clause*/) {
-        if constexpr (sizeof...(Names) < 2) {
-            refuse::unlike_levels<Names...>();
+    template <class Name>
+    auto add(reset_clause<Name> /*clause*/) {
+        constexpr summary gives = traits<Name>::gives;
+        using element = typename traits<Name>::field_element;
+        if constexpr (variable<Name> >= 0 && gives == summary::none) refuse::not_resettable<Name>();
+        add_action(step_action::kind::reset, loop.resets.size(), -1);
+        loop.resets.push_back(
+            {variable<Name>, gives < summary::column_min
+                                 ? 0
+                                 : word_of(identity_of<op::strict_extremum<gives == summary::column_min>, element>())});
+    }
+
+    template <class... Levels>
+    auto add(rotation_clause<Levels...> /*clause*/) {
+        if constexpr (sizeof...(Levels) < 2) {
+            refuse::unlike_levels<Levels...>();
         } else {
-            (check_level<typename types<Names...>::template at<0>, Names>(), ...);
-            loop.time_levels.sets.push_back({slot<Names>...});
-            loop.owners.push_back(owners_of(values_.template value<Names>()...));
+            (check_level<typename types<Levels...>::template at<0>, Levels>(), ...);
+            loop.time_levels.sets.push_back({variable<Levels>...});
+            loop.owners.push_back(owners_of(values_.template value<Levels>()...));
             loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
                                              const box& points) {
                 run_swaps(backend_at(backend, place), place, swaps, points);
@@ -174,7 +250,8 @@ private:
             fill_one_side<element>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
         };
         (add_members(rules.condition), ...);
-        loop.halos.push_back({slot<Name>, kinds_of(indices<6>{}, rules...),
+        add_action(step_action::kind::fill, loop.halos.size(), -1);
+        loop.halos.push_back({variable<Name>, kinds_of(indices<6>{}, rules...),
                               (is_open_condition<decltype(Rules::condition), executor<Backend>::on_device> || ...),
                               fill});
     }
@@ -192,9 +269,9 @@ private:
 
     template <class Name, bool Injects, class Series>
     auto add(const sparse_clause<Name, Injects, Series>& clause) {
-        if constexpr (slot<Name> >= 0 && (!suits_sparse<traits<Name>, Injects> || Table::has_lists))
+        if constexpr (variable<Name> >= 0 && !suits_sparse<traits<Name>, Injects>)
             refuse::not_sparse_target<Name>();
-        else if constexpr (traits<Name>::in_parts != Table::in_parts)
+        else if constexpr (traits<Name>::in_parts != InParts)
             refuse::not_steppable<Name>();
         else
             add_sparse<Name, Injects>(clause.points, clause.series);
@@ -203,11 +280,13 @@ private:
     template <class Name, bool Injects, class Series>
     void add_sparse(const sparse_points& points, const Series& series) {
         for (const sparse_rule& rule : sparse_rules_for<Injects, traits<Name>>(
-                 backend_, {slot<Name>, argument_traits<Name>::text}, points, series_of<1>(series)))
-            loop.sparse.insert(Injects ? loop.sparse.begin() + sources_++ : loop.sparse.end(), rule);
-        series_.emplace_back([&series] {
-            return bound_slot{Injects ? "the series of the sources" : "the series of the receivers",
-                              array_of(series_of<1>(series))};
+                 backend_, {variable<Name>, argument_traits<Name>::text}, points, series_of<1>(series))) {
+            add_action(step_action::kind::sparse, loop.sparse.size(), Injects ? 1 : 2);
+            loop.sparse.push_back(rule);
+        }
+        loop.memory_finders.emplace_back([&series](std::vector<bound_slot>& all) {
+            all.push_back({Injects ? "the series of the sources" : "the series of the receivers",
+                           array_of(series_of<1>(series))});
         });
     }
 
@@ -233,7 +312,7 @@ private:
         if constexpr (std::is_same_v<Other, first_step>)
             loop.first = clause.number;
         else if constexpr (std::is_same_v<Other, domain>)
-            loop.where = &clause;
+            where_ = &clause;
         else if constexpr (std::is_same_v<Other, hint::time_blocks>)
             loop.blocks = clause;
         else if constexpr (std::is_same_v<Other, interruption_clause>)
@@ -244,8 +323,9 @@ private:
 
     Backend backend_;
     const Table& values_;
-    std::vector<std::function<bound_slot()>> series_;
-    index_t sources_ = 0;
+    const domain* where_ = nullptr;
+    bool is_in_sequence_ = false;
+    std::size_t runs_ = 0;
 };
 
 }  // namespace stencil::detail

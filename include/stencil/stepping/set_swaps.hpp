@@ -9,11 +9,6 @@
 
 namespace stencil::detail {
 
-/// The slot of a program's item that has the array of `slot` after some turns.
-inline int source_of(const rotations& time_levels, int count, int slot, index_t turns) {
-    return slot - slot % count + time_levels.source(slot % count, turns);
-}
-
 /// The swaps that leave each array of a set with what its slot has after some turns. They take the points that all
 /// the arrays have.
 template <class = void>

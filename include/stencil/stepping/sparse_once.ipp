@@ -15,7 +15,7 @@ STENCIL_DETAIL_LAZY_RUNTIME void apply_rules_once(bound_slot slot, const dimensi
     const bound_array& array = slot.array();
     check_reach("the array", array.place, place);
     check_series(rules, {0, 1});
-    const byte_array bytes = bytes_of(array, dims, box_of(array.size));
+    const byte_array bytes = bytes_of(array, dims, own_points(array, array.at.memory));
     if (injects && overlaps_itself(bytes))
         fail(
             "the array's strides make different points overlap, so nothing can be injected. Give each point its own "
@@ -23,7 +23,8 @@ STENCIL_DETAIL_LAZY_RUNTIME void apply_rules_once(bound_slot slot, const dimensi
     std::list<sparse_work<>> all;
     for (const sparse_rule& rule : rules) {
         rule.check_apart(bytes, injects, "the array");
-        allocating("sparse points", [&] { all.emplace_back(rule, array.size, box_of(array.size), place, 1); });
+        allocating("sparse points",
+                   [&] { all.emplace_back(rule, support_table<>(rule, array.size, array.at.memory), place, 1); });
     }
     present({{&slot, dims, injects}}, [&] {
         for (sparse_work<>& work : all) {

@@ -13,7 +13,7 @@ namespace stencil::detail {
 
 /// One component of an array.
 struct sparse_target {
-    int slot = 0;
+    int variable = 0;
     const char* name = nullptr;  ///< Null outside `iterate`.
     dimensions dims{};
     int component = 0;

@@ -14,6 +14,12 @@ struct support {
     index_t column;    ///< In the series.
 };
 
+/// One grid point of one source.
+struct tap {
+    position at;
+    index_t source;
+};
+
 /// Numbers that are floats or doubles. Which, is known only now, so that each back end needs one kernel.
 struct real_array {
     std::uintptr_t origin = 0;
@@ -47,10 +53,22 @@ struct sparse_task {
     index_t count = 0;
     int axis = 0;
     shape widest{};
-    box all{};  ///< Holds all the supports.
+    box all{};                  ///< Holds all the supports.
+    const tap* taps = nullptr;  ///< On a device: those of each grid point together, in the order of the sources.
+    index_t tap_count = 0;
+
+    /// Widens `all` and `widest` for a support.
+    void cover(const support& own) {
+        all = hull(all, own.points);
+        for (int n = 0; n < 3; ++n) along(widest, n) = greatest(along(widest, n), along(own.points, n).size());
+    }
 
     STENCIL_DETAIL_INLINE double weight(const support& own, position at) const {
         return weights[own.weights.i + at.i] * weights[own.weights.j + at.j] * weights[own.weights.k + at.k];
+    }
+
+    STENCIL_DETAIL_INLINE void inject(const support& own, position at) const {
+        field.store(at, field.load(at) + weight(own, at) * values.load({own.column}));
     }
 
     STENCIL_DETAIL_INLINE void sample(const support& own) const {
@@ -62,8 +80,9 @@ struct sparse_task {
         values.store({own.column}, sum);
     }
 
-    /// On the host: injects into the points of `part`, or samples the supports whose last points it holds.
-    void run_within(const box& part) const {
+    /// On the host: injects into the points of `part`, or samples the supports whose last points it holds. There is one
+    /// copy of it, so that all callers get the same bits.
+    [[gnu::noinline]] void run_within(const box& part) const {
         if (intersection(part, all).empty()) return;
         const span range = along(part, axis);
         const support* own = supports;
@@ -76,9 +95,7 @@ struct sparse_task {
         for (; own != supports + count && along(own->points, axis).lower < range.upper; ++own) {
             const auto [i, j, k] = own->points;
             if (injects)
-                for_each_in(intersection(own->points, part), [&](position at) {
-                    field.store(at, field.load(at) + weight(*own, at) * values.load({own->column}));
-                });
+                for_each_in(intersection(own->points, part), [&](position at) { inject(*own, at); });
             else if (part.i.holds(i.upper - 1) && part.j.holds(j.upper - 1) && part.k.holds(k.upper - 1))
                 sample(*own);
         }
@@ -99,24 +116,16 @@ struct sparse_band {
     }
 };
 
-/// For a device's threads: one for each receiver, or for each grid point of each source.
-template <class Thread>
+/// For a device's threads: one for each receiver, or for each tap. The first tap of a grid point adds them all.
 struct sparse_point {
     sparse_task task;
 
     STENCIL_DETAIL_INLINE void operator()(position thread) const {
-        const support& own = task.supports[thread.j];
-        if (!task.injects) return task.sample(own);
-        const index_t row = thread.i / task.widest.i;
-        const position at{own.points.i.lower + thread.i % task.widest.i, own.points.j.lower + row % task.widest.j,
-                          own.points.k.lower + row / task.widest.j};
-        if (at.i >= own.points.i.upper || at.j >= own.points.j.upper || at.k >= own.points.k.upper) return;
-        const double amount = task.weight(own, at) * task.values.load({own.column});
-        if (task.field.element == sizeof(float))
-            Thread::add_atomically(Thread::template in_global<float>(task.field.address(at)),
-                                   static_cast<float>(amount));
-        else
-            Thread::add_atomically(Thread::template in_global<double>(task.field.address(at)), amount);
+        if (!task.injects) return task.sample(task.supports[thread.i]);
+        const position at = task.taps[thread.i].at;
+        if (thread.i > 0 && task.taps[thread.i - 1].at == at) return;
+        for (index_t n = thread.i; n < task.tap_count && task.taps[n].at == at; ++n)
+            task.inject(task.supports[task.taps[n].source], at);
     }
 };
 
@@ -124,15 +133,14 @@ template <class Backend>
 void run_sparse(const Backend& backend, const execution_place& place, const sparse_task& task) {
     if (task.count == 0) return;
     using own = executor<Backend>;
-    const index_t taps = task.widest.i * task.widest.j * task.widest.k;
     if constexpr (own::on_device) {
-        own::for_points(backend, place, box_of({task.injects ? taps : 1, task.count}),
-                        sparse_point<typename own::thread>{task});
+        own::for_points(backend, place, box_of(shape{task.injects ? task.tap_count : task.count}), sparse_point{task});
         own::finish(backend, place);
     } else {
         const index_t length = along(task.all, task.axis).size();
         const index_t thickness = greatest(4 * along(task.widest, task.axis), length / 256);
         const index_t bands = divided_up(length, thickness);
+        const index_t taps = task.widest.i * task.widest.j * task.widest.k;
         const double cost = 16 * static_cast<double>(task.count * taps) / static_cast<double>(bands);
         own::for_points(backend, place, box_of({1, bands}), sparse_band{task, thickness, cost});
     }

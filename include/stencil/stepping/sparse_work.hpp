@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stencil/places/transfer.hpp"
-#include "stencil/stepping/sparse_rule.hpp"
+#include "stencil/stepping/supports.hpp"
 
 namespace stencil::detail {
 
@@ -34,22 +34,24 @@ private:
 template <class = void>
 class sparse_work {
 public:
-    /// The array holds the points `own` of a domain of this size. A call does at most `longest` steps between `begin`
-    /// and `end`. If `partial`, samples are kept for `add_samples_to`. Throws `error` if a point is outside the domain.
-    sparse_work(const sparse_rule& rule, const shape& size, const box& own, const execution_place& place,
-                index_t longest, bool partial = false)
+    /// The table has the array's indices. A call does at most `longest` steps between `begin` and `end`. If `partial`,
+    /// samples are kept for `add_samples_to`.
+    sparse_work(const sparse_rule& rule, support_table<> table, const execution_place& place, index_t longest,
+                bool partial = false)
         : target_(rule),
           place_(place),
           series_(rule.series),
-          weights_(weights_of(*rule.points).values),
+          weights_(std::move(table.weights)),
+          supports_(std::move(table.supports)),
           task_{rule.injects} {
-        weights_.push_back(1);
-        for (index_t point = 0; point < rule.points->size(); ++point) add(rule, point, size, own);
-        sort(size);
+        task_.count = std::ssize(supports_);
+        task_.axis = table.axis;
+        for (const support& each : supports_) task_.cover(each);
         if (partial) keep_samples(longest);
         task_.supports = copies_[0].of(supports_, place);
         if (task_.count == 0) return;
         task_.weights = copies_[1].of(weights_, place);
+        if (rule.injects && !place.is_host()) list_taps();
         if (!place.reaches(series_.place))
             staged_ = memory_block(place.affine_data_place(), capped_product(series_.size.i * series_.element, longest),
                                    "the series of sparse points");
@@ -86,46 +88,13 @@ public:
     }
 
 private:
-    void add(const sparse_rule& rule, index_t point, const shape& size, const box& own) {
-        const location& at = (*rule.points)[point];
-        const weighted_locations& all = weights_of(*rule.points);
-        support found{{}, {}, rule.series.size.i == 1 ? 0 : point};
-        for (int axis = 0; axis < 3; ++axis) {
-            const index_t length = along(size, axis);
-            if (along(at, axis) < 0 || along(at, axis) > static_cast<double>(length - 1))
-                fail(
-                    "%s %td%s is at (%.17g, %.17g, %.17g), outside the domain, which spans (0, 0, 0) to (%td, %td, "
-                    "%td). Give locations in grid indices.",
-                    rule.noun(), point, rule.whose().c_str(), at.i, at.j, at.k, size.i - 1, size.j - 1, size.k - 1);
-            const index_t first = all.first(along(at, axis));
-            span points = length == 1 ? span{0, 1} : span{first, first + index_t{2} * all.radius};
-            const index_t zero = length == 1 ? std::ssize(weights_) - 1 : all.start(point, axis) - first;
-            while (points.size() > 1 && weights_.begin()[zero + points.upper - 1] == 0) --points.upper;
-            while (points.size() > 1 && weights_.begin()[zero + points.lower] == 0) ++points.lower;
-            if (points.lower < 0 || points.upper > length)
-                fail(
-                    "%s %td%s has weights for %c = %td to %td, outside the domain, which spans 0 to %td. Move it "
-                    "inwards, or make those weights zero.",
-                    rule.noun(), point, rule.whose().c_str(), axis_names[axis], points.lower, points.upper - 1,
-                    length - 1);
-            along(found.points, axis) = moved(intersection(points, along(own, axis)), -along(own, axis).lower);
-            along(found.weights, axis) = zero + along(own, axis).lower;
-        }
-        if (!found.points.empty()) supports_.push_back(found);
-    }
-
-    void sort(const shape& size) {
-        task_.count = std::ssize(supports_);
-        task_.axis = size.k > 1 ? 2 : size.j > 1 ? 1 : 0;
-        std::ranges::sort(supports_, [axis = task_.axis](const support& a, const support& b) {
-            return std::pair(along(a.points, axis).lower, along(a.weights, axis)) <
-                   std::pair(along(b.points, axis).lower, along(b.weights, axis));
-        });
-        for (const support& each : supports_) {
-            task_.all = hull(task_.all, each.points);
-            for (int axis = 0; axis < 3; ++axis)
-                along(task_.widest, axis) = greatest(along(task_.widest, axis), along(each.points, axis).size());
-        }
+    void list_taps() {
+        std::vector<tap> taps;
+        for (index_t n = 0; n < task_.count; ++n)
+            for_each_in(supports_.begin()[n].points, [&](position at) { taps.push_back({at, n}); });
+        std::ranges::stable_sort(taps, lies_before, &tap::at);
+        task_.taps = copies_[2].of(taps, place_);
+        task_.tap_count = std::ssize(taps);
     }
 
     void keep_samples(index_t longest) {
@@ -161,10 +130,10 @@ private:
     const sparse_target& target_;
     execution_place place_;
     bound_array series_;
-    std::vector<double> weights_;  ///< Those of the points, and then a 1.
+    std::vector<double> weights_;
     std::vector<support> supports_;
     sparse_task task_;
-    reachable_copy copies_[2];
+    reachable_copy copies_[3];
     memory_block staged_;  ///< The window of a series that the place cannot reach.
     span steps_{};
     std::vector<double> samples_;

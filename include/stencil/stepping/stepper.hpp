@@ -5,36 +5,36 @@
 
 #include "stencil/backend/openmp/wavefront.hpp"
 #include "stencil/stepping/observers.hpp"
+#include "stencil/stepping/set_swaps.hpp"
 #include "stencil/stepping/sparse_work.hpp"
-#include "stencil/stepping/time_levels.hpp"
+#include "stencil/stepping/step_totals.hpp"
+#include "stencil/stepping/variable_checks.hpp"
 
 namespace stencil::detail {
 
 template <class = void>
 class stepper {
 public:
-    /// `slots` has those of one item after another. Throws `error`, with nothing written, if the call is refused.
-    stepper(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
+    /// There is a job for each run. Throws `error`, with nothing written, if the call is refused.
+    stepper(const time_loop& loop, const std::vector<step_job>& jobs, with_present present,
             const execution_place& place)
         : loop_(loop),
-          job_(job),
+          present_(present),
           place_(place),
-          time_levels_(loop, job.code, job.flow, slots, place, job.check),
-          slots_(slots),
-          each_{loop.time_levels} {
-        for (const halo_rule& rule : loop.halos)
-            for (int n = rule.slot; n < std::ssize(slots); n += job.code.slots.size)
-                for (int axis = 0; axis < 3; ++axis) add_fill(rule, n, axis);
-        for (const sparse_rule& rule : loop.sparse) add_sparse(rule);
-        if (idle()) return;
-        for (const bound_slot& slot : slots)
-            if (slot.is_reduction() && !place.is_host() && !job.asynchronous && totals_.data() == nullptr)
-                totals_ = memory_block(place.affine_data_place(), std::ssize(slots) * part_bytes, "the reductions");
-        if (job.host == nullptr) return;
-        const invocation first = call_with(time_levels_.turns.data());
-        blocks_ = time_tiler<>(*job.host, job.compiled->p, first, each_, job.compiled->lanes)
-                      .choose(longest_block(), loop.blocks);
+          runs_(checked(loop, jobs, place)),
+          totals_(loop, runs_, place) {
+        for (const step_action& action : loop.actions) add(action);
+        if (loop.is_sequence || !loop.resets.empty()) {
+            blocks_ = {loop.is_sequence ? "the step is a sequence" : "a reduction is reset in each step"};
+        } else if (const checked_run<>& only = runs_.front(); !only.is_idle() && only.job.host != nullptr) {
+            const invocation first = only.call_with(only.turns.data());
+            blocks_ = changes_slabs()
+                          ? time_tiling{"a slab at an upper end rotates, or has conditions or sparse points"}
+                          : time_tiler<>(*only.job.host, *only.job.p, first, each_, only.job.compiled->lanes)
+                                .choose(longest_block(), loop.blocks);
+        }
     }
+
     stepper(const stepper&) = delete;
     stepper& operator=(const stepper&) = delete;
 
@@ -44,41 +44,61 @@ public:
         if (failure != nullptr) std::rethrow_exception(failure);
         // A device keeps its reductions' totals until a stop, so a condition that may read one needs a stop after each
         // step.
-        return flags | (totals_.data() != nullptr && loop_.has_open_conditions() ? contents_exposed : 0);
+        return flags | (totals_.are_carried() && loop_.has_open_conditions() ? contents_exposed : 0);
     }
 
     index_t advance(span steps) {
-        std::vector<bound_slot> turns = time_levels_.turns;
-        const bool waits = !job_.asynchronous || !loop_.observers.empty() || !sparse_.empty();
-        span part{steps.lower, steps.lower};
-        job_.present(uses_in(turns), [&] {
+        const bool waits =
+            !runs_.front().job.asynchronous || !loop_.observers.empty() || !sparse_.empty() || totals_.are_carried();
+        stretch_ = steps;
+        part_ = {steps.lower, steps.lower};
+        present_(find_uses(), [&] {
             for (sparse_work<>& work : sparse_) work.begin(steps);
             const index_t stride = loop_.interrupts && waits ? steps_between_questions() : steps.size();
             do {
-                part = {part.upper, least(part.upper + stride, steps.upper)};
-                run_part(turns, part, steps);
+                part_ = {part_.upper, least(part_.upper + stride, steps.upper)};
+                run_part();
                 if (waits) place_.wait();
-            } while (part.upper < steps.upper && !loop_.interrupts(part.upper));
-            for (const sparse_work<>& work : sparse_) work.end(part.upper);
+            } while (part_.upper < steps.upper && !loop_.interrupts(part_.upper));
+            for (const sparse_work<>& work : sparse_) work.end(part_.upper);
         });
-        return part.upper;
+        totals_.finish();
+        return part_.upper;
     }
 
 private:
-    bool idle() const { return time_levels_.size.i == 0; }
+    static std::list<checked_run<>> checked(const time_loop& loop, const std::vector<step_job>& jobs,
+                                            const execution_place& place) {
+        std::list<checked_run<>> runs;
+        for (std::size_t n = 0; n < jobs.size(); ++n) runs.emplace_back(loop, loop.runs[n], jobs[n], place);
+        const variable_checks<> passed(loop, runs, place);
+        return runs;
+    }
+
+    /// Of the first run's domain, in the indices of its arrays.
+    position origin() const { return loop_.runs[0].where != nullptr ? loop_.runs[0].where->origin : position{}; }
+
+    /// A block of steps takes all that is done between the runs to have the indices of the domain.
+    bool changes_slabs() const {
+        const std::vector<bound_slot>& slots = runs_.front().turns;
+        for (int n = 0; n < runs_.front().total(); ++n)
+            if ((loop_.changes(n) || loop_.has_points(n)) && slots.begin()[n].array().start != origin()) return true;
+        return false;
+    }
 
     // A call that may be interrupted asks where the contents are in the caller's arrays anyway. Where that is depends
     // on the sizes and not on a clock, so that each call gives the same bits.
 
     /// How many steps have about so many additions.
     index_t steps_with(double work) const {
-        const double each =
-            work_in(job_.p, time_levels_.size) * static_cast<double>(slots_.size()) / job_.code.slots.size;
+        double each = 0;
+        for (const checked_run<>& own : runs_)
+            each += work_in(*own.job.p, own.size) * own.total() / own.run.code->slots.size;
         return static_cast<index_t>(clamped(work / greatest(each, 1.0), 1.0, 1024.0));
     }
     index_t longest_block() const {
         if (!loop_.interrupts) return loop_.longest();
-        const int threads = threads_for(*job_.host, std::numeric_limits<double>::infinity());
+        const int threads = threads_for(*runs_.front().job.host, std::numeric_limits<double>::infinity());
         return least(loop_.longest(), steps_with(3e9 * threads));
     }
     index_t steps_between_questions() const {
@@ -87,126 +107,153 @@ private:
         return greatest(period, wanted / period * period);
     }
 
-    /// Does a `part` of some steps. It starts with the contents in the caller's arrays, and leaves them there.
-    void run_part(const std::vector<bound_slot>& turns, span part, span steps) {
-        const auto arrange = [&](index_t step, bound_slot* slots) {
-            time_levels_.arrange(turns, step - part.lower, step, slots);
-        };
+    /// It starts with the contents in the caller's arrays, and leaves them there.
+    void run_part() {
         const auto swap_back = [&](index_t done) {
-            if (const step_task last = rotation(turns, done); last.run) last.run(nullptr, 0, nullptr);
+            if (const step_task last = rotation(done); last.run) last.run(0, nullptr);
         };
-        if (blocks_.why_not == nullptr && part.size() > 1) {
-            const step_task last = rotation(turns, part.size());
-            return run_time_blocks(*job_.host, *job_.compiled, call_with(turns.data()), each_, blocks_, part,
-                                   last.run ? &last : nullptr, arrange);
+        if (blocks_.why_not == nullptr && part_.size() > 1) {
+            const checked_run<>& only = runs_.front();
+            const step_task last = rotation(part_.size());
+            return run_time_blocks(*only.job.host, *only.job.compiled, only.call_with(only.mapped.data()), each_,
+                                   blocks_, part_, last.run ? &last : nullptr, [&](index_t step, bound_slot* slots) {
+                                       only.arrange(step - part_.lower, step, slots);
+                                   });
         }
-        index_t step = part.lower;
+        index_t step = part_.lower;
         try {
-            for (field_rotation fields(loop_); step < part.upper; ++step, fields.turn()) {
-                arrange(step, slots_.data());
-                run_step(step, steps);
-            }
+            for (field_rotation fields(loop_); step < part_.upper; ++step, fields.turn())
+                for (const step_task& work : tasks_) work.run(step, nullptr);
         } catch (...) {
-            if (place_.is_host()) swap_back(step - part.lower);
+            if (place_.is_host()) swap_back(step - part_.lower);
+            totals_.finish();
             throw;
         }
-        swap_back(part.size());
+        swap_back(part_.size());
     }
 
-    invocation call_with(const bound_slot* slots) const {
-        return {time_levels_.size, {slots, job_.code.slots.size}, time_levels_.runs.data(), place_};
-    }
-
-    void run_step(index_t step, span steps) {
-        const bool carries = totals_.data() != nullptr, is_last = step + 1 == steps.upper;
-        for (index_t n = 0; carries && n < std::ssize(slots_); ++n)
-            if (slots_.begin()[n].is_reduction())
-                slots_.begin()[n].reduction().carry = {
-                    reinterpret_cast<std::uintptr_t>(totals_.data() + n * part_bytes), step > steps.lower, !is_last};
-        for (const step_task& work : each_.before) work.run(slots_.data(), step, nullptr);
-        if (!idle())
-            job_.launch({slots_.data(), static_cast<int>(slots_.size())}, call_with(slots_.data()), carries && is_last);
-        for (const step_task& work : each_.after) work.run(slots_.data(), step, nullptr);
-    }
-
-    std::vector<slot_use> uses_in(std::vector<bound_slot>& turns) const {
+    /// Starts the slots that the back end may move from the checked ones.
+    std::vector<slot_use> find_uses() {
         std::vector<slot_use> uses;
-        for (std::size_t n = 0; n < turns.size(); ++n) {
-            const int slot = static_cast<int>(n) % job_.code.slots.size;
-            if (loop_.changes(slot) || loop_.has_points(slot))
-                uses.push_back({&turns[n], time_levels_.dims_of(slot),
-                                loop_.changes(slot) || !job_.flow.slots[slot].written.empty()});
-            else if (!idle())
-                add_use(uses, job_.code, job_.flow, slot, turns[n], time_levels_.size);
+        mapped_ = loop_.variables;
+        for (int n = 0; n < std::ssize(mapped_); ++n) {
+            const bool is_reset = std::ranges::count(loop_.resets, n, &reset_rule::variable) > 0;
+            for (bound_slot& slot : mapped_.begin()[n].items)
+                if (loop_.changes(n) || loop_.has_points(n) || (is_reset && slot.is_array()))
+                    uses.push_back({&slot, loop_.variable(n).dims, loop_.changes(n) || is_reset});
+        }
+        for (checked_run<>& each : runs_) {
+            each.mapped = each.turns;
+            for (int n = 0; n < std::ssize(each.mapped) && !each.is_idle(); ++n)
+                add_use(uses, *each.run.code, *each.run.flow, n % each.run.code->slots.size, each.mapped.begin()[n],
+                        each.size);
         }
         return uses;
     }
 
-    /// In the arrays' own indices.
-    box points_of(const box* tile) const {
-        return tile != nullptr ? moved(*tile, time_levels_.origin) : box{whole_axis(), whole_axis(), whole_axis()};
+    const bound_array& array_at(int variable, index_t item, index_t step) const {
+        return mapped_.begin()[loop_.time_levels.source(variable, step - part_.lower)].items.begin()[item].array();
     }
 
-    void add_fill(const halo_rule& rule, int slot, int axis) {
+    void add(const step_action& action) {
+        const auto number = static_cast<std::size_t>(action.number);
+        const std::size_t first = tasks_.size();
+        if (action.what == step_action::kind::run) return add_run(*std::next(runs_.begin(), action.number));
+        if (action.what == step_action::kind::reset) add_reset(loop_.resets[number]);
+        if (action.what == step_action::kind::sparse) add_sparse(loop_.sparse[number]);
+        if (action.what == step_action::kind::fill)
+            for (index_t item = 0; item < std::ssize(loop_.variable(loop_.halos[number].variable).items); ++item)
+                for (int axis = 0; axis < 3; ++axis) add_fill(loop_.halos[number], item, axis);
+        for (std::size_t n = first; n < tasks_.size(); ++n)
+            (action.what == step_action::kind::sparse ? each_.after : each_.before).push_back(tasks_[n]);
+    }
+
+    void add_run(checked_run<>& own) {
+        if (own.is_idle()) return;
+        tasks_.emplace_back().run = [this, &own](index_t step, const box* /*tile*/) {
+            own.arrange(step - part_.lower, step, own.current.data());
+            const bool waits = totals_.carry(own, step + 1 == stretch_.upper);
+            own.job.launch({own.current.data(), own.total()}, own.call_with(own.current.data()), waits);
+        };
+    }
+
+    void add_reset(const reset_rule& rule) {
+        tasks_.emplace_back().run = [this, &rule](index_t /*step*/, const box* /*tile*/) {
+            totals_.reset(rule.variable);
+            for (const bound_slot& slot : mapped_.begin()[rule.variable].items)
+                if (slot.is_array()) reset_columns(place_, slot.array(), rule.bits);
+        };
+    }
+
+    /// In the arrays' own indices.
+    box points_of(const box* tile) const {
+        return tile != nullptr ? moved(*tile, origin()) : box{whole_axis(), whole_axis(), whole_axis()};
+    }
+
+    void add_fill(const halo_rule& rule, index_t item, int axis) {
         const side_kinds& sides = rule.sides;
         const int lower = 2 * axis, upper = lower + 1;
         index_t width = 0;
-        for (index_t turn = 0; turn < loop_.time_levels.period_of(rule.slot); ++turn) {
-            const bound_array& array = time_levels_.array_in(slot, turn);
+        for (index_t turn = 0; turn < loop_.time_levels.period_of(rule.variable); ++turn) {
+            const bound_array& array = loop_.slot_after(rule.variable, item, turn).array();
             const box points = own_points(array, array.at.memory);
             const span all = along(points, axis);
             width = greatest(width, greatest(-all.lower, all.upper - along(array.size, axis)));
         }
-        if (width <= 0 || box_of(time_levels_.array_in(slot, 0).size).empty() ||
-            !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper]))
+        const shape size = loop_.slot_after(rule.variable, item, 0).size();
+        if (width <= 0 || box_of(size).empty() || !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper]))
             return;
 
-        step_task fill{.slots = {slot}, .opaque = rule.is_open};
+        step_task fill{.slots = {rule.variable}, .opaque = rule.is_open};
         // On a domain of its own, the halo's points need not count as the array's outermost ones.
-        const bool on_interior =
-            time_levels_.origin == position{} && time_levels_.size == time_levels_.array_in(slot, 0).size;
+        const bool on_interior = origin() == position{} && runs_.front().size == size;
         const auto depth = static_cast<int>(least<index_t>(
             on_interior ? (sides.mirror[lower] || sides.mirror[upper] ? width - 1 : 0) : 2 * width, 1 << 20));
         along(fill.reads, axis) = {-depth, depth};
         if (sides.wraps(axis) || sides.custom[lower] || sides.custom[upper] || depth == 1 << 20)
             fill.whole = static_cast<axes>(1 << axis);
-        fill.run = [this, &rule, slot, lower](const bound_slot* slots, index_t /*step*/, const box* tile) {
-            const bound_array array = time_levels_.whole_array(slots[slot]);
+        fill.run = [this, &rule, item, lower](index_t step, const box* tile) {
+            const bound_array& array = array_at(rule.variable, item, step);
             const box points = intersection(own_points(array, array.at.memory), points_of(tile));
             for (const int side : {lower, lower + 1})
-                rule.fill(side, {array, time_levels_.dims_of(slot), {{}, array.size}, points, place_}, tile == nullptr);
+                rule.fill(side, {array, loop_.variable(rule.variable).dims, {{}, array.size}, points, place_},
+                          tile == nullptr);
         };
-        each_.before.push_back(fill);
+        tasks_.push_back(fill);
     }
 
     void add_sparse(const sparse_rule& rule) {
-        const shape size = time_levels_.array_in(rule.slot, 0).size;
-        const sparse_work<>& work = sparse_.emplace_back(rule, size, box_of(size), place_, loop_.longest());
-        step_task own{{rule.slot}, rule.injects};
+        if (loop_.variable(rule.variable).items.empty()) return;
+        box memory{whole_axis(), whole_axis(), whole_axis()};
+        for (index_t turn = 0; turn < loop_.time_levels.period_of(rule.variable); ++turn)
+            memory = intersection(memory, loop_.slot_after(rule.variable, 0, turn).array().at.memory);
+        const sparse_work<>& work = sparse_.emplace_back(
+            rule, support_table<>(rule, loop_.slot_after(rule.variable, 0, 0).size(), memory), place_, loop_.longest());
+        step_task own{{rule.variable}, rule.injects};
         for (int axis = 0; axis < 3 && !rule.injects; ++axis)
             along(own.reads, axis).lower = 1 - static_cast<int>(along(work.widest(), axis));
-        own.run = [this, &rule, &work](const bound_slot* slots, index_t step, const box* tile) {
-            const sparse_task task = work.task(time_levels_.whole_array(slots[rule.slot]), step);
+        own.run = [this, &rule, &work](index_t step, const box* tile) {
+            const sparse_task task = work.task(array_at(rule.variable, 0, step), step);
             tile != nullptr ? task.run_within(points_of(tile)) : rule.run(place_, task);
         };
-        each_.after.push_back(own);
+        tasks_.push_back(own);
     }
 
     /// What brings the contents back to the caller's arrays after so many turns. It is empty if they are there.
-    step_task rotation(const std::vector<bound_slot>& slots, index_t turns) const {
+    step_task rotation(index_t turns) const {
         step_task own;
         std::vector<set_swaps<>> all;
-        for (index_t first = 0; first < std::ssize(slots_); first += job_.code.slots.size)
-            for (const std::vector<int>& set : loop_.time_levels.sets) {
-                if (turns % std::ssize(set) == 0) continue;
+        for (const std::vector<int>& set : loop_.time_levels.sets)
+            for (index_t item = 0; item < std::ssize(loop_.variable(set[0]).items) && turns % std::ssize(set) != 0;
+                 ++item) {
                 std::vector<bound_array> arrays;
                 arrays.reserve(set.size());
-                for (const int slot : set) arrays.push_back(time_levels_.whole_array(slots.begin()[first + slot]));
+                for (const int variable : set) arrays.push_back(array_at(variable, item, part_.lower));
                 own.slots.insert(own.slots.end(), set.begin(), set.end());
-                all.emplace_back(arrays, time_levels_.dims_of(set[0]), turns);
+                all.emplace_back(arrays, loop_.variable(set[0]).dims, turns);
             }
         if (all.empty()) return own;
-        own.run = [this, all](const bound_slot* /*slots*/, index_t /*step*/, const box* tile) {
+        own.run = [this, all](index_t /*step*/, const box* tile) {
             for (const auto& [pairs, whole] : all) {
                 const box points = intersection(whole, points_of(tile));
                 tile != nullptr ? for_each_in(row_swapper::pieces_of(points), row_swapper{pairs, points.i})
@@ -217,13 +264,15 @@ private:
     }
 
     const time_loop& loop_;
-    const step_job& job_;
+    with_present present_;
     execution_place place_;
-    checked_time_levels<> time_levels_;
-    std::vector<bound_slot> slots_;  ///< Of the current step.
-    time_steps each_;
+    std::list<checked_run<>> runs_;
+    step_totals<> totals_;
+    std::vector<loop_variable> mapped_;   ///< Where the back end wants them.
+    std::vector<step_task> tasks_;        ///< All that a step does.
+    time_steps each_{loop_.time_levels};  ///< The same around the run, for a block of steps.
     std::list<sparse_work<>> sparse_;
-    memory_block totals_;  ///< Where a device carries its reductions from step to step.
+    span stretch_{}, part_{};  ///< The steps between two stops, and those between two questions.
     time_tiling blocks_{"the domain is empty"};
 };
 

@@ -9,13 +9,13 @@
 
 namespace stencil::detail {
 
-/// `slots` has those of one item after another. Throws `error`, with nothing written, if the call is refused.
-STENCIL_DETAIL_LAZY progress run_steps(const time_loop& loop, const step_job& job, const std::vector<bound_slot>& slots,
+/// There is a job for each run. Throws `error`, with nothing written, if the call is refused.
+STENCIL_DETAIL_LAZY progress run_steps(const time_loop& loop, const std::vector<step_job>& jobs, with_present present,
                                        const execution_place& place);
 
 /// Says whether that call would be blocked in time, or why not. It throws likewise.
-STENCIL_DETAIL_LAZY std::string describe_steps(const time_loop& loop, const step_job& job,
-                                               const std::vector<bound_slot>& slots, const execution_place& place);
+STENCIL_DETAIL_LAZY std::string describe_steps(const time_loop& loop, const std::vector<step_job>& jobs,
+                                               with_present present, const execution_place& place);
 
 }  // namespace stencil::detail
 

@@ -6,16 +6,15 @@
 
 namespace stencil::detail {
 
-STENCIL_DETAIL_LAZY_RUNTIME progress run_steps(const time_loop& loop, const step_job& job,
-                                               const std::vector<bound_slot>& slots, const execution_place& place) {
-    stepper<> steps(loop, job, slots, place);
+STENCIL_DETAIL_LAZY_RUNTIME progress run_steps(const time_loop& loop, const std::vector<step_job>& jobs,
+                                               with_present present, const execution_place& place) {
+    stepper<> steps(loop, jobs, present, place);
     return run_loop(loop, steps);
 }
 
-STENCIL_DETAIL_LAZY_RUNTIME std::string describe_steps(const time_loop& loop, const step_job& job,
-                                                       const std::vector<bound_slot>& slots,
-                                                       const execution_place& place) {
-    const time_tiling blocks = stepper<>(loop, job, slots, place).blocks();
+STENCIL_DETAIL_LAZY_RUNTIME std::string describe_steps(const time_loop& loop, const std::vector<step_job>& jobs,
+                                                       with_present present, const execution_place& place) {
+    const time_tiling blocks = stepper<>(loop, jobs, present, place).blocks();
     if (blocks.why_not != nullptr) return std::string("step by step, as ").append(blocks.why_not);
     const auto [i, j, k] = blocks.tile;
     char words[256];

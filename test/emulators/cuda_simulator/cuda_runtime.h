@@ -33,7 +33,10 @@ void __trap();
 // One thread runs at a time, and all see its writes at once.
 inline void __threadfence() {}
 inline void __threadfence_system() {}
-inline unsigned atomicExch(unsigned* word, unsigned value) { return std::exchange(*word, value); }
+template <class T>
+T atomicExch(T* word, std::type_identity_t<T> value) {
+    return std::exchange(*word, value);
+}
 template <class T>
 T atomicAdd(T* word, std::type_identity_t<T> value) {
     return std::exchange(*word, *word + value);

@@ -42,6 +42,10 @@ struct thread : detail::gpu_thread<thread> {
     static void add_atomically(T* element, T amount) {
         *element += amount;
     }
+    template <class T>
+    static T exchange_atomically(T* word, T value) {
+        return std::exchange(*word, value);
+    }
 };
 
 void launch(const detail::launch_shape& grid, const auto& body) {

@@ -51,7 +51,7 @@ public:
     template <class Reduction>
     void fold(const fold_task& task) const {
         constexpr index_t threads = 256;
-        launch_kernel(queue_.stream, {1, {threads}, threads * part_bytes}, detail::fold<Reduction>{task});
+        launch_kernel(queue_.stream, {1, {threads}, threads * merging_bytes<Reduction>}, detail::fold<Reduction>{task});
     }
 
     int most_threads(const void* function) override { return context_.most_threads(function); }

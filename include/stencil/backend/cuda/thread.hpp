@@ -45,6 +45,10 @@ struct cuda_thread : gpu_thread<cuda_thread> {
     }
     template <class T>
     STENCIL_DETAIL_INLINE static void add_atomically(T* /*element*/, T /*amount*/) {}
+    template <class T>
+    STENCIL_DETAIL_INLINE static T exchange_atomically(T* /*word*/, T value) {
+        return value;
+    }
 #else
     /// Tells the compiler which memory the address is in, which saves the hardware from finding out. nvcc 13.0 can
     /// hang on the other way of saying so, `__cvta_global_to_generic`.
@@ -65,6 +69,10 @@ struct cuda_thread : gpu_thread<cuda_thread> {
     template <class T>
     STENCIL_DETAIL_INLINE static void add_atomically(T* element, T amount) {
         atomicAdd(element, amount);
+    }
+    template <class T>
+    STENCIL_DETAIL_INLINE static T exchange_atomically(T* word, T value) {
+        return atomicExch(word, value);
     }
 #endif
 };

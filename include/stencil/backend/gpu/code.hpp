@@ -110,9 +110,9 @@ private:
 
 template <class Device, class Entry>
 inline constexpr fold_code fold_for = nullptr;
-template <class Device, class Op, class T>
-inline constexpr fold_code fold_for<Device, reduction<Op, T>> = [](gpu_device& device, const fold_task& task) {
-    static_cast<Device&>(device).template fold<reduction<Op, T>>(task);
+template <class Device, class Op, class T, summary Kind>
+inline constexpr fold_code fold_for<Device, reduction<Op, T, Kind>> = [](gpu_device& device, const fold_task& task) {
+    static_cast<Device&>(device).template fold<reduction<Op, T, Kind>>(task);
 };
 
 template <class Device, class Job, class Units = indices<units<typename Job::planned, typename Device::thread>.size>,

@@ -41,7 +41,7 @@ struct launch_options {
 /// - `thread`, its `gpu_thread`.
 /// - `static void* function<Body>()`, a handle for that kernel, which may be null. It comes back as `function` below.
 /// - `launch(launch_shape, body, function)`, which calls `body(thread)` on each thread of each block.
-/// - `fold<Reduction>(fold_task)`, which launches `detail::fold<Reduction>{task}` on one block, with `part_bytes` of
+/// - `fold<Reduction>(fold_task)`, which launches `detail::fold<Reduction>{task}` on one block, with `merging_bytes` of
 ///   shared memory for each thread that cooperates.
 class gpu_device {
 public:

@@ -40,7 +40,6 @@ struct device_job {
     array_argument* arrays;
     cursor* cursors;
     reduction_state* reductions;
-    std::uint64_t* totals;
     const char* const* functors;  ///< For each stage.
 };
 

@@ -19,7 +19,8 @@ public:
         for (int n = 0; n < p_.slots.size; ++n) {
             job_.arrays[n] = {call_.slots[n].to_cursor(),
                               call_.slots[n].is_array() ? call_.slots[n].array().touched : box{}};
-            if (job_.folds[n] != nullptr && !call_.slots[n].reduction().carry.to_later)
+            if (job_.folds[n] != nullptr && !call_.slots[n].reduction().carry.to_later &&
+                call_.slots[n].reduction().pending == nullptr)
                 job_.reductions[n].variable = device_.reachable(call_.slots[n].name, call_.slots[n].reduction());
         }
         for (int n = 0; n < job_.units.size; ++n)
@@ -28,6 +29,7 @@ public:
                                      .choose(job_.arrays);
 
         watch_faults();
+        std::byte* const fetched = reserve_scratch(parts_before(call_, p_.slots.size));
         lay_out(device_.reserve(lay_out(0)));
         for (int n = 0; n < p_.slots.size; ++n)
             if (call_.slots[n].is_broadcast()) fill(n, call_.slots[n].number().bits);
@@ -35,13 +37,11 @@ public:
             while (last < job_.units.size && job_.units[last].kernel == job_.units[first].kernel) ++last;
             run_kernel(first, last);
         }
-        finish_reductions();
+        finish_reductions(fetched);
         device_.finish();
         if (device_.facts.waits) check_faults(queue_of(call_.place));
         for (int n = 0; n < p_.slots.size; ++n)
-            if (goes_to_host(n))
-                call_.slots[n].reduction().deliver(call_.slots[n].reduction().variable,
-                                                   reinterpret_cast<const std::byte*>(job_.totals + n), 1, 0);
+            if (goes_to_host(n)) call_.slots[n].reduction().deliver(fetched + parts_before(call_, n));
     }
 
 private:
@@ -89,7 +89,7 @@ private:
             if (job_.units[n].reduces) parts = greatest(parts, own.parts(device_.facts));
         }
         spill_ = take(spill);
-        totals_ = take(parts > 0 ? p_.slots.size * part_bytes : 0);
+        totals_ = take(parts_before(call_, p_.slots.size));
         for (int n = 0; n < p_.slots.size; ++n) {
             if (call_.slots[n].is_broadcast()) {
                 const scratch_array row = row_for(p_, n, call_.size.i, call_, device_line);
@@ -99,9 +99,11 @@ private:
             }
             job_.cursors[n] = job_.arrays[n].at;
             if (job_.folds[n] == nullptr) continue;
-            job_.cursors[n].origin = take(parts * part_bytes);
-            const std::uintptr_t carried = call_.slots[n].reduction().carry.address;
-            job_.reductions[n].total = carried != 0 ? carried : totals_ + static_cast<std::uintptr_t>(n * part_bytes);
+            const bound_reduction& own = call_.slots[n].reduction();
+            job_.cursors[n].origin = take((own.code->is_atomic ? atomic_copies(own.count) : parts) * own.bytes());
+            job_.reductions[n].total = own.carry.address != 0
+                                           ? own.carry.address
+                                           : totals_ + static_cast<std::uintptr_t>(parts_before(call_, n));
         }
         return used;
     }
@@ -132,16 +134,29 @@ private:
         own.grid.first.k = level;
         const bool narrow = own.grid.spill_bytes == 0 && has_narrow_steps(unit);
         const unit_code& code = job_.launches[number];
+        for (int n = 0; unit.reduces && n < p_.slots.size; ++n)
+            if (job_.folds[n] != nullptr && unit.touches(p_, n)) start_atomic_parts(n);
         if (!code.launch(
                 {call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow, faults_}))
             return;
         for (int n = 0; unit.reduces && n < p_.slots.size; ++n) {
             if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
             reduction_state& state = job_.reductions[n];
-            job_.folds[n](device_,
-                          {job_.cursors[n].origin, own.parts(device_.facts), state.total,
-                           !std::exchange(state.started, true) && !call_.slots[n].reduction().carry.from_earlier});
+            const bound_reduction& target = call_.slots[n].reduction();
+            job_.folds[n](
+                device_, {job_.cursors[n].origin,
+                          target.code->is_atomic ? atomic_copies(target.count) : own.parts(device_.facts), target.count,
+                          state.total, !std::exchange(state.started, true) && !target.carry.from_earlier});
         }
+    }
+
+    /// All the words of such a part start alike.
+    void start_atomic_parts(int n) const {
+        const bound_reduction& target = call_.slots[n].reduction();
+        if (!target.code->is_atomic) return;
+        std::uint64_t word = 0;
+        if (!target.code->is_exact) target.code->start(&word);
+        device_.fill(job_.cursors[n].origin, atomic_copies(target.count) * target.bytes() / 8, 8, word);
     }
 
     bool has_narrow_steps(const unit_plan& unit) const {
@@ -155,18 +170,28 @@ private:
         return true;
     }
 
-    void finish_reductions() const {
+    void finish_reductions(std::byte* fetched) const {
         bool for_host = false;
         for (int n = 0; n < p_.slots.size; ++n) {
             const reduction_state& state = job_.reductions[n];
-            if (state.started && state.variable != 0)
-                job_.folds[n](device_, {0, 0, state.total, false, state.variable});
-            if (goes_to_host(n) && call_.slots[n].reduction().carry.address != 0)
-                device_.fetch(job_.totals + n, state.total, part_bytes);
-            else
-                for_host = for_host || goes_to_host(n);
+            if (!state.started) continue;
+            const bound_reduction& own = call_.slots[n].reduction();
+            if (state.variable != 0)
+                job_.folds[n](device_,
+                              {0,
+                               0,
+                               own.count,
+                               state.total,
+                               false,
+                               {reinterpret_cast<void*>(state.variable), own.variable_bytes, own.levels, own.step},
+                               own.origin});
+            for_host = for_host || (goes_to_host(n) && own.carry.address == 0);
         }
-        if (for_host) device_.fetch(job_.totals, totals_, p_.slots.size * part_bytes);
+        if (for_host) device_.fetch(fetched, totals_, parts_before(call_, p_.slots.size));
+        for (int n = 0; n < p_.slots.size; ++n)
+            if (goes_to_host(n) && call_.slots[n].reduction().carry.address != 0)
+                device_.fetch(fetched + parts_before(call_, n), job_.reductions[n].total,
+                              call_.slots[n].reduction().bytes());
     }
 
     gpu_device& device_;

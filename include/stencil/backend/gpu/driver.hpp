@@ -40,10 +40,9 @@ void run_job(Device& device, const invocation& call) {
     array_argument arrays[slots];
     cursor cursors[slots];
     reduction_state reductions[slots];
-    std::uint64_t totals[slots];
     run_plan(device, call,
              {Job::planned::value, all_of(all), code.launches, geometries, code.folds, arrays, cursors, reductions,
-              totals, functor_names<typename Job::planned::lowered::stages>::value});
+              functor_names<typename Job::planned::lowered::stages>::value});
 }
 
 }  // namespace stencil::detail

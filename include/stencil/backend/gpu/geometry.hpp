@@ -129,8 +129,10 @@ private:
                               divided_up(area_.j.size(), tile.j), divided_up(call_.size.k, tile.k)}};
         result.grid.tile_count = result.grid.tiles.total();
         if (unit_.has_private) place_private(result);
-        if (unit_.reduces && device_.facts.cooperates)
-            result.launch.shared_bytes = greatest(result.launch.shared_bytes, result.threads() * part_bytes);
+        for (const bound_slot& slot : call_.slots)
+            if (unit_.reduces && device_.facts.cooperates && slot.is_reduction() && !slot.reduction().code->is_atomic)
+                result.launch.shared_bytes =
+                    greatest(result.launch.shared_bytes, result.threads() * slot.reduction().code->part_bytes);
         result.resident =
             device_.resident_blocks(function_, static_cast<int>(result.threads()), result.launch.shared_bytes);
 

@@ -24,14 +24,13 @@ inline void check_options(const backend::openacc& options) {
 /// Leaves the first `step` parts of a reduction with all that the others held.
 template <class Reduction>
 struct part_merger {
-    using type = typename Reduction::type;
-
-    type* parts;
+    using part = typename Reduction::part;
+    part* parts;
     index_t count, step;
 
     STENCIL_DETAIL_DEVICE void operator()(position at) const {
-        type all = parts[at.i];
-        for (index_t n = at.i + step; n < count; n += step) all = Reduction::combine(all, parts[n]);
+        part all = parts[at.i];
+        for (index_t n = at.i + step; n < count; n += step) all.merge(parts[n]);
         parts[at.i] = all;
     }
 };
@@ -72,14 +71,16 @@ public:
     template <class Reduction>
     void fold(fold_task task) const {
         constexpr index_t branches = 64;
-        while (task.count > branches) {
-            const index_t step = divided_up(task.count, branches);
-            for_points(
-                box_of(shape{step}),
-                part_merger<Reduction>{thread::in_global<typename Reduction::type>(task.parts), task.count, step});
-            task.count = step;
+        if constexpr (!Reduction::is_atomic) {
+            while (task.count > branches) {
+                const index_t step = divided_up(task.count, branches);
+                for_points(
+                    box_of(shape{step}),
+                    part_merger<Reduction>{thread::in_global<typename Reduction::part>(task.parts), task.count, step});
+                task.count = step;
+            }
         }
-        launch({}, detail::fold<Reduction>{task});
+        launch({1, {least<index_t>(task.levels, most_lanes)}}, detail::fold<Reduction>{task});
     }
 
     int most_threads(const void* /*function*/) override { return most_iterations_per_gang; }

@@ -43,6 +43,16 @@ struct openacc_thread : gpu_thread<openacc_thread> {
 #pragma acc atomic update
         *element += amount;
     }
+    template <class T>
+    STENCIL_DETAIL_INLINE static T exchange_atomically(T* word, T value) {
+        T before;
+#pragma acc atomic capture
+        {
+            before = *word;
+            *word = value;
+        }
+        return before;
+    }
 };
 
 /// g++ takes only a constant as a vector's length, so a gang's further lanes are those of further workers.

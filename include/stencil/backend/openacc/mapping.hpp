@@ -82,7 +82,7 @@ public:
             variable.range->define();
             variable.range->note_written(variable.array);
         }
-        target.variable = acc_deviceptr(target.variable);
+        target.variable = reinterpret_cast<void*>(target.address(0) + variable.array.range().shift());
         target.place = place_.affine_data_place();
     }
 

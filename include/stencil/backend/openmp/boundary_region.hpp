@@ -29,7 +29,7 @@ STENCIL_DETAIL_LOOPS void boundary_vectors(const site& where, span part, index_t
             ++j;
         }
     }
-    sums.flush(where);
+    sums.flush(where, k);
 }
 
 /// In vectors, as far as that is safe.

@@ -12,7 +12,9 @@ constexpr bool may_join_rows(const plan& p, const phase_plan& phase) {
     for (int loop = phase.first_loop; loop < phase.last_loop; ++loop)
         if (is_horizontal(p.loops[loop].cover.overlap) || is_horizontal(p.loops[loop].cover.area.plane)) return false;
     for (const phase_use& u : p.uses_of(phase))
-        if (p.code.slots[u.what.slot].kind == slot_kind::position || p.slots[u.what.slot].buffer >= 0) return false;
+        if (p.code.slots[u.what.slot].kind == slot_kind::position ||
+            p.code.slots[u.what.slot].gives == summary::located || p.slots[u.what.slot].buffer >= 0)
+            return false;
     return !p.code.masked;
 }
 

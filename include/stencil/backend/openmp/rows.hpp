@@ -50,7 +50,7 @@ public:
                     run_row(task, area.points.i, j, k, sums);
             }
         }
-        sums.flush(task);
+        sums.flush(task, k);
         return rows.upper;
     }
 

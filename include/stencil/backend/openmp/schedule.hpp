@@ -124,7 +124,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     s.staging_start = s.sizes.per_thread;
     s.cursors_start = s.staging_start + staging;
     s.parts_start = s.cursors_start + p.slots.size * index_t{sizeof(cursor)};
-    s.sizes.per_thread = rounded_up(s.parts_start + p.slots.size * part_bytes, 2 * cache_line);
+    s.sizes.per_thread = rounded_up(s.parts_start + parts_before(s.call, p.slots.size), 2 * cache_line);
 }
 
 }  // namespace stencil::detail

@@ -70,7 +70,7 @@ private:
         const bound_slot* const slots = slots_ + index_t{pass.step} * slot_count_;
         if (pass.other == nullptr) return own.run_points(pass.kernel, slots, points, pass.in_cache);
         const box with_halo = widened(points, {}, size_);
-        pass.other->run(slots, first_step_ + pass.step, &with_halo);
+        pass.other->run(first_step_ + pass.step, &with_halo);
     }
 
     const time_tiling& how_;

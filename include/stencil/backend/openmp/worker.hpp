@@ -193,7 +193,9 @@ private:
 
     /// The part of a field that a tile writes.
     box written_part(const phase_use& u, const box& tile) const {
-        return u.what.writes ? intersection(points_of(u.written, tile), tile) : box{};
+        return u.what.writes ? intersection(intersection(points_of(u.written, tile), tile),
+                                            s_.call.slots[u.what.slot].array().at.memory)
+                             : box{};
     }
 
     [[gnu::noinline]] void copy_components(int n, const box& points, bool inwards) const {

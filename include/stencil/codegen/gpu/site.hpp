@@ -14,6 +14,7 @@ struct thread_state {
 
     const kernel_arguments<Unit>& given;
     thread self;
+    index_t block;
     std::byte* chip = nullptr;
     std::byte* spill;
     thread_totals<Unit>& totals;
@@ -22,6 +23,7 @@ struct thread_state {
                                        thread_totals<Unit>& sums)
         : given(arguments),
           self(place),
+          block(place.block()),
           spill(reinterpret_cast<std::byte*>(arguments.grid.spill +
                                              static_cast<std::uintptr_t>(place.block() * arguments.grid.spill_bytes))),
           totals(sums) {
@@ -188,18 +190,17 @@ struct device_site {
     STENCIL_DETAIL_INLINE void report(int stage, int code) const {
         report_fault<typename Unit::thread>(state.given.faults, stage, code);
     }
-    template <int Slot, class Reduction, class T>
-    STENCIL_DETAIL_INLINE void contribute(T value) const {
-        item<Slot>(state.totals.each).add(value);
+    template <int Slot, class T>
+    STENCIL_DETAIL_INLINE void contribute(T value, const position& point) const {
+        item<Slot>(state.totals.each).add(value, point, state.given.bits[Slot], state.block, size.k);
     }
 };
 
 template <class Body, class Site>
 STENCIL_DETAIL_DEVICE void evaluate_at(const Site& where, const position& point) {
     using evaluated = evaluation<typename Site::unit_type::job, Body, one_lane, Site>;
-    typename evaluated::totals sums;
-    evaluated(where, point).store(sums);
-    sums.flush(where);
+    typename evaluated::totals none;
+    evaluated(where, point).store(none);
 }
 
 /// Runs a loop's body for one piece, if it has one there. The body suits any point.

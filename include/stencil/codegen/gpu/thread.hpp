@@ -21,8 +21,8 @@ namespace stencil::detail {
 
 /// `Own` has the thread's place in its block, `int i()`, `j()` and `k()`; the block's size along those, `unsigned
 /// width()`, `height()` and `int layers()`; its place in a grid of one axis, `index_t block()` and `blocks()`; and
-/// `in_global<T>(address)`, `load_unchanging(element)` and `add_atomically(element, amount)`. If it `cooperates`, it
-/// has `barrier()` and `shared_memory()` too.
+/// `in_global<T>(address)`, `load_unchanging(element)`, `add_atomically(element, amount)` and
+/// `exchange_atomically(word, value)`. If it `cooperates`, it has `barrier()` and `shared_memory()` too.
 template <class Own>
 struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
     /// Among the threads of the same k.

@@ -1,0 +1,116 @@
+// Which points of an array the stages touch, where a slab lies, and what is refused of an array that lacks some.
+#pragma once
+
+#include "stencil/runtime/domain.hpp"
+
+namespace stencil::detail {
+
+STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
+
+/// A call whose domain and stages have been placed.
+struct placed_call : pending_call {
+    const request& asked;
+    domain where;
+    part whole;
+    const placement& stages;
+};
+
+/// What the stages that use one slot do to it, counted from the domain's first point.
+struct slot_points {
+    box visited{};  ///< Where those stages run.
+    box touched{}, written{};
+    box limits{};  ///< Their intervals, in the global domain.
+
+    slot_points(const placed_call& call, int slot) {
+        const box all = box_of(call.where.size),
+                  global = moved(box_of(call.whole.global_size), negated(call.whole.origin));
+        for (int n = 0; n < call.code.stages.size; ++n) {
+            const stage_info& stage = call.code.stages[n];
+            if (call.flow.regions[n].empty()) continue;
+            const box runs = call.code.masked ? call.stages.runs[n] : box_of(call.flow.regions[n], call.where.size);
+            for (const access& a : stage.accesses) {
+                if (a.slot != slot) continue;
+                limits = hull(limits, intersection(global, call.code.masked ? call.stages.limits[n]
+                                                                            : limits_of(stage, call.whole)));
+                visited = hull(visited, runs);
+                // A computed level is checked as it is used.
+                box to = reached(guarded_points(stage, a.guards, runs, call.whole, call.integers()), a.at, false, {});
+                if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
+                if (a.read) touched = hull(touched, to);
+                if (a.written) written = hull(written, intersection(to, all));
+            }
+        }
+        touched = hull(touched, written);
+    }
+
+private:
+    /// One level that the array has, if it has any.
+    static span levels_in_reach(const bound_slot& slot, const domain& where) {
+        const index_t first = slot.find<bound_parts>() != nullptr ? slot.find<bound_parts>()->origin.k : 0;
+        return moved({0, 1}, first +
+                                 clamped<index_t>(where.origin.k - first, 0, greatest<index_t>(slot.size().k - 1, 0)) -
+                                 where.origin.k);
+    }
+};
+
+/// `wanted`, and the `points` from which it is, are in the array's indices.
+[[noreturn, gnu::cold]] inline void refuse_size(const char* name, const bound_array& array, int axis, span wanted,
+                                                span points, index_t layer) {
+    const span there = along(array.at.memory, axis);
+    const index_t length = along(array.size, axis);
+    const bool below = wanted.lower < there.lower;
+    if (array.transposed >= 0)
+        fail("'%s' needs %td more points %s the domain in %c. Make it larger, or change the origin or the domain.",
+             name, below ? there.lower - wanted.lower : wanted.upper - there.upper, below ? "below" : "above",
+             axis_names[axis == 0                  ? array.transposed
+                        : axis == array.transposed ? 0
+                                                   : axis]);
+    if (layer > 0 && points.upper > length)
+        fail(
+            "'%s' has a size of %td in %c, but its stages cover the %td points from %td. Give it just that size, to be "
+            "a slab there, or the domain's.",
+            name, length, axis_names[axis], layer, points.lower);
+    if (below ? points.lower < there.lower : points.upper > length)
+        fail(
+            "'%s' is too small in %c: it has a size of %td and a halo of %td %s, but points %td to %td are needed. "
+            "Make it larger, or pass a smaller stencil::domain.",
+            name, axis_names[axis], length, below ? -there.lower : there.upper - length, below ? "below" : "above",
+            wanted.lower, wanted.upper - 1);
+    fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).", name,
+         below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
+         below ? -there.lower : there.upper - length, name);
+}
+
+/// For an array in slot `n` that is not plainly large enough. Returns the index that the domain's first point has in
+/// it, and sets what is `touched`. Throws `error` unless it has all that its stages touch.
+[[gnu::noinline]] inline position fit_array(const placed_call& call, int n, bound_array& array, position start,
+                                            bool may_be_slab) {
+    const slot_points points(call, n);
+    array.touched = points.touched;
+    for (int axis = 0; axis < 3 && !points.touched.empty(); ++axis) {
+        if (along(array.at.memory, axis) == whole_axis()) continue;
+        const span interior{0, along(array.size, axis)}, limits = along(points.limits, axis);
+        const auto in_array = [&](const box& some) { return moved(along(some, axis), along(start, axis)); };
+        const index_t layer = may_be_slab && call.depth_from_end(n, axis) > 0 ? limits.size() : 0;
+        if (layer == interior.size() && !contains(interior, in_array(points.visited)) &&
+            !contains(interior, in_array(points.touched)))
+            along(start, axis) = -limits.lower;
+        // Only a domain that the caller has given may lie in a halo, and there the parts have no single owner.
+        const bool keeps_halo = call.asked.where == nullptr || !call.slots[n].is_array();
+        if (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written)) && layer == 0)
+            fail(
+                "the written fields have different shapes: '%s' has %td points in %c, but its stages write points %td "
+                "to %td. "
+                "Make it larger, limit those stages to its points, or pass a smaller stencil::domain.",
+                call.slots[n].name, interior.size(), axis_names[axis], in_array(points.written).lower,
+                in_array(points.written).upper - 1);
+        if (!contains(along(array.at.memory, axis), in_array(points.touched)) ||
+            (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written))))
+            refuse_size(call.slots[n].name, array, axis, in_array(points.touched), in_array(points.visited), layer);
+    }
+    return start;
+}
+
+STENCIL_DETAIL_END_QUICK_TO_COMPILE
+
+}  // namespace stencil::detail

@@ -1,0 +1,80 @@
+// The slots of one computation of a step on one place, checked for each rotation of their time levels.
+#pragma once
+
+#include "stencil/stepping/loop.hpp"
+#include "stencil/stepping/step_job.hpp"
+
+namespace stencil::detail {
+
+template <class = void>
+class checked_run {
+public:
+    const loop_run& run;
+    const step_job& job;
+    shape size{};  ///< All zeros if it has nothing to do.
+    /// For one turn after another, until each array has been in each slot of its set: the slots of all the items.
+    std::vector<bound_slot> turns;
+    std::vector<bound_slot> mapped;   ///< The same, where the back end wants them.
+    std::vector<bound_slot> current;  ///< Of one step.
+
+    /// Throws `error` if any step would be refused.
+    checked_run(const time_loop& loop, const loop_run& given, const step_job& code, const execution_place& place)
+        : run(given),
+          job(code),
+          current(given.slots),
+          place_(place),
+          boxes_(2 * static_cast<std::size_t>(given.code->stages.size)) {
+        index_t count = 1;
+        for (index_t n = 0; n < total(); ++n) {
+            periods_.push_back(loop.time_levels.period_of(run.variable_of(n)));
+            count = greatest(count, periods_.back());
+        }
+        for (index_t turn = 0; turn < count && total() > 0; ++turn) check_turn(loop, turn);
+    }
+
+    bool is_idle() const { return size.i == 0; }
+    int total() const { return static_cast<int>(run.slots.size()); }
+
+    void arrange(index_t turn, index_t step, bound_slot* slots) const {
+        for (int n = 0; n < total(); ++n) {
+            slots[n] = mapped.begin()[turn % periods_.begin()[n] * total() + n];
+            if (run.code->slots[n % run.code->slots.size].kind == slot_kind::step) set_step_number(slots[n], step);
+        }
+    }
+
+    invocation call_with(const bound_slot* slots) const {
+        return {size, {slots, run.code->slots.size}, boxes_.data(), place_};
+    }
+
+private:
+    void check_turn(const time_loop& loop, index_t turn) {
+        for (const bound_slot& slot : loop.slots_after(run, turn)) turns.push_back(slot);
+        const int stages = run.code->stages.size;
+        try {
+            size = job.check({turns.data() + turn * total(), total()}, {run.where, nullptr, place_},
+                             {{boxes_.data() + stages, stages}, {boxes_.data(), stages}});
+        } catch (const error& fault) {
+            if (turn == 0) throw;
+            throw error(with_rotation(loop, fault.what(), turn));
+        }
+    }
+
+    std::string with_rotation(const time_loop& loop, std::string words, index_t turn) const {
+        words.append(" That is once the arrays have rotated:");
+        for (int n = 0; n < run.code->slots.size; ++n)
+            if (turn % periods_.begin()[n] != 0)
+                words.append(" '")
+                    .append(run.slots.begin()[n].name)
+                    .append("' has that of '")
+                    .append(loop.slot_after(run.variable_of(n), 0, turn).name)
+                    .append("',");
+        words.back() = '.';
+        return words.append(" Each array of a set must suit all of its arguments.");
+    }
+
+    execution_place place_;
+    std::vector<box> boxes_;  ///< The stages' `runs`, and then their `limits`.
+    std::vector<index_t> periods_;
+};
+
+}  // namespace stencil::detail
