@@ -11,6 +11,9 @@ target_link_libraries(bench_mesh PRIVATE stencil::openmp)
 add_executable(bench_branches branches.cpp)
 target_link_libraries(bench_branches PRIVATE stencil::openmp)
 
+add_executable(bench_grids grids.cpp)
+target_link_libraries(bench_grids PRIVATE stencil::openmp)
+
 # steps/compare.py loads it, so that it and Devito take turns in one process.
 add_library(bench_steps MODULE steps/library.cpp steps/by_hand.cpp)
 target_link_libraries(bench_steps PRIVATE stencil::openmp)

@@ -6,18 +6,19 @@
 #   optimised  for CI, the kernels that lean most on the optimiser, and the package
 
 # All back ends share these.
-set(shared_tests boundary branches cases composition declared dimensions functor large levels math numbers plan reduction
-                 regions run sweep types weather)
+set(shared_tests boundary branches cases composition declared dimensions functor grids large levels math numbers plan reduction
+                 regions run summaries sweep types weather)
 set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads data/data
-               data/overlap_search launch/hierarchy passes/graph stepping/iterate stepping/observer stepping/seismic)
+               data/overlap_search launch/hierarchy passes/graph stepping/iterate stepping/observer stepping/seismic
+               stepping/stages)
 list(TRANSFORM unit_tests PREPEND unit/)
-set(host_tests ${unit_tests} ${shared_tests} integration/new_backend/toy)
+set(host_tests ${unit_tests} ${shared_tests} bits integration/new_backend/toy)
 # These are for the CUDA back end alone.
 set(device_tests copy launch places)
 
 set(simulated_tests hierarchy ${shared_tests})
 set(simulator_tests simulator ${device_tests})
-set(tests_in_parts declared dimensions functor levels plan reduction regions sweep weather)
+set(tests_in_parts declared dimensions functor grids levels plan reduction regions summaries sweep weather)
 set(tests_for_devices ${shared_tests})
 set(mesh_tests columns flat known)
 set(mesh_tests_for_devices ${mesh_tests})
@@ -29,7 +30,7 @@ set(reported_architectures 80 90)
 set(reported_types float double)
 
 if(STENCIL_SUITE STREQUAL optimised)
-    set(host_tests branches functor math reduction regions weather unit/backend/streaming unit/stepping/seismic)
+    set(host_tests bits branches functor math reduction regions weather unit/backend/streaming unit/stepping/seismic)
     set(simulated_tests "")
     set(simulator_tests "")
     return()
@@ -54,11 +55,11 @@ if(STENCIL_SUITE STREQUAL light AND STENCIL_SANITIZE)
     list(REMOVE_ITEM simulated_tests plan)
 elseif(STENCIL_SUITE STREQUAL light)
     list(REMOVE_ITEM unit_tests unit/backend/streaming unit/launch/hierarchy)
-    list(REMOVE_ITEM host_tests ${unit_tests} integration/new_backend/toy boundary composition declared dimensions levels numbers plan run types)
+    list(REMOVE_ITEM host_tests ${unit_tests} integration/new_backend/toy boundary composition declared dimensions grids levels numbers plan run types)
     set(simulated_tests cases hierarchy)
     set(simulator_tests "")
     set(tests_in_parts functor reduction regions sweep weather)
-    set(tests_for_devices cases reduction weather)
+    set(tests_for_devices cases reduction summaries weather)
     set(device_tests launch places)
     set(mesh_tests_for_devices known)
     set(mesh_host_test OFF)

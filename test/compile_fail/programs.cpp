@@ -239,8 +239,8 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     only(converge{}, out, in);
 #elif defined(TEMPORARY_READ_OUTSIDE_REGION)         // says copy_from | "t" | outside the regions
     in_parallel(stage(copy{}, t, in).on(st::interval_i<0, 1>), stage(copy_from<-1>{}, out, t).on(st::interval_i<0, 1>));
-#elif defined(REGION_GIVEN_AT_RUN_TIME)              // says smooth | use a constant
-    stage(smooth{}, out, in).on(st::interval_i<a, st::end>);
+#elif defined(REGION_GIVEN_AT_RUN_TIME)              // says smooth | must be a stencil::arg
+    stage(smooth{}, out, in).on(st::interval_i<t, st::end>);
 #elif defined(TWO_INTERVALS)                         // says smooth | already has an interval
     stage(smooth{}, out, in).on(first_level, last_level);
 #elif defined(BOUND_IS_NO_INTEGER)                   // says "a" | Bind it to an integer
@@ -252,7 +252,25 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
 #elif defined(HORIZONTAL_OFFSET_FROM_DATA)           // says only the offset in k
     only(wander{}, out, in);
 #elif defined(OUTPUT_READ_AT_ANY_LEVEL)              // says from_first_level | "a" | level found at run time
-    st::computation(st::forward(stage(from_first_level{}, a, a)));
+    only(from_first_level{}, a, a);
+#elif defined(COLUMN_BEYOND_DOMAIN)                  // says "a" | needed beyond the domain
+    st::computation(st::forward(stage([](auto own, auto kept) { own() = kept() = own(0, 0, st::level(0)); }, a, t)),
+                    st::parallel(stage(smooth{}, out, t)));
+#elif defined(REDUCTION_INTO_A_CONSTANT)             // says a reduction goes to a mutable number
+    st::run(cpu, copying, out = st::sum_into(constant), in = 1);
+#elif defined(EXACT_SUM_OF_COLUMNS)                  // says Use stencil::sum_into
+    st::field<double, st::axes::ij> plane;
+    st::run(cpu, copying, out = st::exact_sum_into(plane), in = f);
+#elif defined(BINDING_IN_A_SEQUENCE)                 // says Give bindings and the other clauses to iterate
+    st::sequence(copying, out = f);
+#elif defined(CLAUSE_IN_APPLY)                       // says apply takes a computation
+    st::apply(copying, st::rotate(out, in));
+#elif defined(BOUND_AND_RENAMED)                     // says "in" | a name of its own
+    st::apply(copying, in = a, in = 1);
+#elif defined(SEQUENCE_WITHOUT_RUNS)                 // says needs a computation
+    st::iterate(cpu, st::sequence(st::boundary_conditions(out, st::boundary::periodic{})), 2, out = f);
+#elif defined(FIELD_RESET)                           // says "out" | binds to a reduction
+    st::iterate(cpu, st::sequence(st::reset(out), copying), 2, out = f, in = 1);
 #elif defined(POSITION_WRITTEN)                      // says increment | position_i | Copy it
     only(increment{}, st::position_i);
 #elif defined(LEVELS_RACE)                           // says copy_from | "out" | Put it in a sweep

@@ -95,3 +95,67 @@ TEST_CASE("bounds that are given at run time mean what the oracle says") {
         st::computation(st::forward(stage(copy{}, t, in), stage(add<0, 0, -1>{}, t, in, t).on(st::interval<1, n>)),
                         st::parallel(stage(smooth{}, out, t).on(st::interval<m, st::end>))));
 }
+
+namespace {
+
+struct fall_to_level {
+    STENCIL_FN void operator()(auto pile, auto x, auto nk) const {
+        const auto level = st::level(st::cast<int>(0.99 * st::abs(x()) * nk()));
+        pile(0, 0, level) += x();
+        if (pile() > 0.2) pile() = 0.5 * pile(0, 0, level) - pile(0, 0, st::level(st::end - 1));
+    }
+};
+
+struct shift_own {
+    STENCIL_FN void operator()(auto u, auto shift) const {
+        if (shift() != 9) u(0, 0, shift()) = u() + 10;
+    }
+};
+
+struct scalar_shift {
+    STENCIL_FN void operator()(st::inout_column_accessor<double> u, st::in_accessor<int> shift) const {
+        if (shift() != 9) u(0, 0, shift()) = u() + 10;
+    }
+};
+
+struct gather_component {
+    STENCIL_FN void operator()(auto sums, auto x) const { sums[st::cast<int>(x() > 0)](0, 0, st::level(0)) += x(); }
+};
+struct first_less_second {
+    STENCIL_FN void operator()(auto result, auto sums) const { result() = sums[0]() - sums[1](1); }
+};
+
+template <class Backend, class Functor>
+void check_own_levels() {
+    constexpr auto shifting = st::computation(st::forward(stage(Functor{}, out, in)));
+    st::field<double> u({5, 2, 4}, {0, 0, 1});
+    st::field<int, st::axes::k> shifts({4});
+    shifts(0) = 2, shifts(1) = 9, shifts(2) = 1, shifts(3) = -3;
+    st::run(Backend{}, shifting, out = u, in = shifts);
+    CHECK(test::mismatches(u, [](index_t, index_t, index_t k) { return std::array{30, 0, 10, 20}.begin()[k]; }) == 0);
+    for (const int beyond : {1, 2}) {
+        shifts(3) = beyond;
+        CHECK(test::refusal([&] { st::run(Backend{}, shifting, out = u, in = shifts); }) ==
+              says(beyond == 1 ? "level 4 of 'out'" : "level 5 of 'out'"));
+        CHECK(u(0, 0, 4) == 0);
+    }
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("a sweep writes its own output at computed levels, within the domain", Backend, ALL_BACKENDS) {
+    check_own_levels<Backend, shift_own>();
+    check_own_levels<Backend, scalar_shift>();
+}
+
+TEST_CASE("such a sweep among other stages, and on temporaries, means what the oracle says") {
+    constexpr st::arg<"pile"> pile{};
+    constexpr st::temporary<"sums", double[2]> sums{};
+    trial::matches_oracle(
+        st::computation(st::parallel(stage(copy{}, t, in)),
+                        st::backward(stage(fall_to_level{}, pile, in, st::size_k), stage(blend<1>{}, out, pile),
+                                     stage(fall_to_level{}, t, in, st::size_k)),
+                        st::parallel(stage(add<0, 1>{}, out, out, t))));
+    trial::matches_oracle(st::computation(st::forward(stage(gather_component{}, sums, in)),
+                                          st::parallel(stage(first_less_second{}, out, sums))));
+}

@@ -56,7 +56,7 @@ TEST_CASE_TEMPLATE("written fields of different shapes are refused", Backend, AL
     st::field<double> first({8, 8, 8});
     st::field<double> second({8, 9, 8});
     CHECK_REFUSED(st::run(Backend{}, reaching, a = first, out = second, in = 1),
-                  "'a' (8 x 8 x 8) and 'out' (8 x 9 x 8) have different shapes");
+                  "different shapes: 'a' has 8 points in j");
 }
 
 TEST_CASE_TEMPLATE("a written field may not overlap another argument", Backend, ALL_BACKENDS) {

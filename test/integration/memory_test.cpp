@@ -1,8 +1,10 @@
 // What a run allocates.
+#include <stencil/distributed.hpp>
 #include <thread>
 
 #include "support/heap.hpp"
 #include "support/helpers.hpp"
+#include "support/vocabulary.hpp"
 #include "weather.hpp"
 
 namespace {
@@ -16,7 +18,8 @@ struct model {
 
     /// Returns the bytes that the calls allocated.
     std::size_t step(auto backend, int calls) {
-        using namespace weather;
+        using weather::out, weather::in, weather::coeff, weather::tendency, weather::state, weather::wind,
+            weather::start, weather::slow, weather::rate, weather::diffusion, weather::advection;
         const std::size_t before = allocated;
         for (int n = 0; n < calls; ++n) {
             st::run(backend, diffusion, out = result, in = u, coeff = 0.025);
@@ -40,6 +43,25 @@ TEST_CASE_TEMPLATE("nothing is allocated after the first call", Backend, ALL_BAC
     CHECK(larger.step(Backend{}, 3) == 0);
 }
 
+TEST_CASE("a step of a sequence allocates nothing, on one place or in parts") {
+    const auto check = [](auto u) {
+        auto v = u;
+        double sum = 0;
+        const auto bytes_for = [&](st::index_t steps) {
+            const std::size_t before = allocated;
+            const auto step = st::sequence(st::boundary_conditions(a, st::side::all = st::boundary::mirror),
+                                           only(smooth{}, b, a), st::inject(b, {{2.5, 4.5}}, std::vector(50, 1.0)),
+                                           in_parallel(st::stage(copy{}, a, b), st::stage(smooth{}, c, a)));
+            st::iterate(st::backend::openmp{}, step, steps, a = u, b = v, c = st::exact_sum_into(sum));
+            return allocated - before;
+        };
+        bytes_for(1);
+        CHECK(bytes_for(50) == bytes_for(2));
+    };
+    check(st::field<double>({9, 9}, {1, 1}));
+    check(st::distributed_field<double>({st::place_grid::repeat({}, 3), {9, 9}}, {1, 1}));
+}
+
 TEST_CASE("the scratch of the weather kernels does not grow with the plane") {
     const auto scratch_for = [](st::shape size) {
         st::index_t bytes = 0;
@@ -55,7 +77,7 @@ TEST_CASE("the scratch of the weather kernels does not grow with the plane") {
 }
 
 TEST_CASE("steps take no memory of a field's size, blocked or not") {
-    using namespace weather;
+    using weather::out, weather::in, weather::coeff, weather::diffusion;
     st::field<double> u({256, 256, 16}, {2, 2}), other = u;
     for (const int block : {1, 4}) {
         const std::size_t before = allocated;

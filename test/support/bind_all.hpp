@@ -22,18 +22,28 @@ struct inputs {
 };
 
 template <role Role>
+auto reduction_into(auto&& target) {
+    if constexpr (Role.what == binds::sum)
+        return stencil::sum_into(target);
+    else if constexpr (Role.what == binds::exact)
+        return stencil::exact_sum_into(target);
+    else if constexpr (Role.what == binds::min)
+        return stencil::min_into(target);
+    else
+        return stencil::max_into(target);
+}
+
+template <role Role>
 auto value_for(const array& given) {
     namespace st = stencil;
     if constexpr (Role.what == binds::number) {
         return given.first(0);
-    } else if constexpr (Role.what == binds::integer) {
+    } else if constexpr (Role.what == binds::integer || Role.what == binds::length) {
         return static_cast<int>(given.first(0));
-    } else if constexpr (Role.what == binds::sum) {
-        return st::sum_into(given.first(0));
-    } else if constexpr (Role.what == binds::min) {
-        return st::min_into(given.first(0));
-    } else if constexpr (Role.what == binds::max) {
-        return st::max_into(given.first(0));
+    } else if constexpr (Role.reduces() && Role.along == st::axes::none) {
+        return reduction_into<Role>(given.first(0));
+    } else if constexpr (Role.reduces()) {
+        return reduction_into<Role>(value_for<role{binds::array, Role.along}>(given));
     } else if constexpr (Role.components > 0) {
         return given.first.with_components<Role.components>(given.to_next);
     } else {

@@ -47,7 +47,10 @@ private:
         if (b.argument.empty())
             return st::detail::level_in(b.level, along(whole_.global_size, axis)) - along(whole_.origin, axis);
         const auto given = static_cast<index_t>(data_.at(b.argument)({}));
-        return std::clamp<index_t>((given < 0 ? size_.k + given : given) + b.level, 0, size_.k);
+        const index_t length = along(whole_.global_size, axis);
+        const index_t point = st::detail::is_from_end(b.level) ? st::detail::level_in(b.level, length) - given
+                                                               : (given < 0 ? length + given : given) + b.level;
+        return axis == 2 ? std::clamp<index_t>(point, 0, length) : point - along(whole_.origin, axis);
     }
 
     std::pair<index_t, index_t> range_of(const stage& s, int axis) const {
@@ -85,6 +88,8 @@ private:
     /// Outside the domain, a stage may not change what the caller has bound: its own column of each is put back.
     void run_point(const stage& s, std::vector<accessor>& accessors, bool inside) {
         saved_.clear();
+        // Only an argument of this name is written at computed levels, and then by a stage that writes nothing else.
+        if (!inside && s.parameters[0].name == "pile") return;
         for (std::size_t n = 0; n < accessors.size() && !inside; ++n) {
             const test::role& role = s.parameters[n].role;
             for (int c = 0; c < std::max(role.components, 1) && role.what != binds::nothing; ++c)
@@ -98,8 +103,8 @@ private:
     static void call_and_reduce(const stage& s, std::vector<accessor>& accessors,
                                 std::size_t n) {  // NOLINT(misc-no-recursion)
         if (n == accessors.size()) return s.call(accessors.data());
-        const binds what = s.parameters[n].role.what;
-        if (what != binds::sum && what != binds::min && what != binds::max) return call_and_reduce(s, accessors, n + 1);
+        const binds what = s.parameters[n].role.what == binds::exact ? binds::sum : s.parameters[n].role.what;
+        if (!s.parameters[n].role.reduces()) return call_and_reduce(s, accessors, n + 1);
         constexpr double infinity = std::numeric_limits<double>::infinity();
         double& total = accessors[n]();
         const double before = std::exchange(total, what == binds::sum ? 0 : what == binds::min ? infinity : -infinity);

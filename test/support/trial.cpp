@@ -26,8 +26,7 @@ struct setting {
 /// What an argument holds before the run.
 double start_value(const argument& a, std::size_t n, const setting& where, st::position at, int component) {
     const auto seed = n + 100 * static_cast<std::size_t>(component) + static_cast<std::size_t>(1000 * where.size.i);
-    const double value = test::noise(seed, at.i, at.j, at.k);
-    return a.role.what == binds::integer ? std::round(value * static_cast<double>(where.size.k)) : value;
+    return test::bound_from(a.role, test::noise(seed, at.i, at.j, at.k), where.whole.global_size);
 }
 
 /// Arrays in one layout, each with an allocation of its own. But for `padded` it is exact, for AddressSanitizer.
@@ -54,9 +53,10 @@ public:
         for (std::size_t n = 0; n < given.arrays.size(); ++n) {
             const test::role& role = what.arguments[n].role;
             const test::array& array = given.arrays[n];
+            const st::position first = role.within(given.size, given.whole).origin;
             for (int c = 0; c < std::max(role.components, 1) && role.what != binds::nothing; ++c)
                 test::for_each_point(array.first.bounds(), [&](index_t i, index_t j, index_t k) {
-                    action(n, {i, j, k}, c, (&array.first(i, j, k))[c * array.to_next]);
+                    action(n, {first.i + i, first.j + j, first.k + k}, c, (&array.first(i, j, k))[c * array.to_next]);
                 });
         }
     }
@@ -71,13 +71,12 @@ public:
 private:
     test::array make(const test::role& role, const st::extent& e, layout order) {
         if (role.what == binds::nothing) return {};
-        st::domain interior;
+        st::domain interior = role.within(given.size, given.whole);
         st::shape all;
         for (int axis = 0; axis < 3; ++axis) {
             if (!st::detail::has_axis(role.along, axis)) continue;
             along(interior.origin, axis) = -along(e, axis).lower;
-            along(interior.size, axis) = along(given.size, axis);
-            along(all, axis) = along(given.size, axis) + along(e, axis).upper - along(e, axis).lower;
+            along(all, axis) = along(interior.size, axis) + along(e, axis).upper - along(e, axis).lower;
         }
         const index_t row = order == layout::padded ? (all.i + 16) / 8 * 8 : all.i;
         const index_t one = row * (order == layout::padded ? all.j + 1 : all.j) * all.k;
@@ -100,9 +99,10 @@ private:
     std::list<std::vector<double>> memory_;
 };
 
-/// Compares the halos and the padding too, which must not change.
-void run_and_compare(const subject& what, const setting& where, layout order, oracle::grids& expected,
-                     const std::function<void(const test::inputs&)>& run) {
+/// Compares the halos and the padding too, which must not change. Returns all that must not depend on the
+/// decomposition, which is all but the plain sums.
+std::vector<double> run_and_compare(const subject& what, const setting& where, layout order, oracle::grids& expected,
+                                    const std::function<void(const test::inputs&)>& run) {
     const array_set set(what, where, order);
     set.for_each(what, [&](std::size_t n, st::position at, int component, double& element) {
         element = start_value(what.arguments[n], n, where, at, component);
@@ -110,9 +110,12 @@ void run_and_compare(const subject& what, const setting& where, layout order, or
     run(set.given);
 
     int wrong = 0;
+    std::vector<double> results;
     set.for_each(what, [&](std::size_t n, st::position at, int component, double& element) {
         const std::string& name = what.arguments[n].name;
         const double got = std::exchange(element, array_set::unused);
+        if (const test::role& role = what.arguments[n].role; role.what != binds::sum || role.along != st::axes::none)
+            results.push_back(got);
         const double right = expected.at(name)(at, component);
         if (std::abs(got - right) <= 1e-10 * (1 + std::abs(right)) || wrong++ > 0) return;
         FAIL_CHECK(name << "[" << component << "](" << at.i << ", " << at.j << ", " << at.k << ") is " << got
@@ -120,6 +123,7 @@ void run_and_compare(const subject& what, const setting& where, layout order, or
     });
     REQUIRE(wrong == 0);
     REQUIRE(set.holds_only_unused());
+    return results;
 }
 
 oracle::grids expected_of(const subject& what, const setting& where) {
@@ -180,18 +184,21 @@ constexpr std::pair<layout, test::openacc> openacc_variants[] = {
 void compare_at(const subject& what, const setting& where) {
     INFO("size ", where.size.i, " x ", where.size.j, " x ", where.size.k);
     oracle::grids expected = expected_of(what, where);
-    const auto try_all = [&](const std::string& name, auto run, const auto& variants) {
+    const auto try_all = [&](const std::string& name, auto run, const auto& variants, bool same_bits) {
+        std::vector<double> first;
         for (const auto& variant : variants) {
             if (run == nullptr) return;
             INFO(name, " variant ", &variant - variants);
-            run_and_compare(what, where, variant.first, expected,
-                            [&](const auto& given) { run(variant.second, given); });
+            const std::vector<double> results = run_and_compare(what, where, variant.first, expected,
+                                                                [&](const auto& given) { run(variant.second, given); });
+            if (first.empty()) first = results;
+            if (same_bits) REQUIRE((results == first));
         }
     };
-    try_all("reference", what.on_reference, reference_variants);
-    try_all("openmp", what.on_openmp, openmp_variants);
-    try_all("cuda", what.on_cuda, cuda_variants);
-    try_all("openacc", what.on_openacc, openacc_variants);
+    try_all("reference", what.on_reference, reference_variants, true);
+    try_all("openmp", what.on_openmp, openmp_variants, true);
+    try_all("cuda", what.on_cuda, cuda_variants, what.has_cuda_bits);
+    try_all("openacc", what.on_openacc, openacc_variants, false);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Runs a computation on back ends, with many sizes, layouts, tiles and thread counts, and compares with the oracle.
 #pragma once
 
+#include <algorithm>
 #include <stencil/stencil.hpp>
 #include <string>
 #include <vector>
@@ -33,6 +34,8 @@ struct subject {
     void (*on_openmp)(const st::backend::openmp&, const test::inputs&) = nullptr;
     void (*on_cuda)(const test::cuda&, const test::inputs&) = nullptr;
     void (*on_openacc)(const test::openacc&, const test::inputs&) = nullptr;
+    /// All launches give the same bits. That is not so in scalar code, or where the host's compiler stands in for nvcc.
+    bool has_cuda_bits = false;
 };
 
 /// Tries columns of `shortest` levels and more.
@@ -52,6 +55,9 @@ void include(subject& what, st::backend::openmp /*backend*/) {
 template <class Computation>
 void include(subject& what, test::cuda /*backend*/) {
     what.on_cuda = test::bind_and_run<test::cuda, Computation>;
+#if defined(__CUDACC__)
+    what.has_cuda_bits = std::ranges::none_of(Computation::lowered::code.stages, &st::detail::stage_info::is_declared);
+#endif
 }
 template <class Computation>
 void include(subject& what, test::openacc /*backend*/) {

@@ -18,6 +18,14 @@ struct given_bound {
     friend constexpr bool operator==(const given_bound&, const given_bound&) = default;
 };
 
+/// One for each axis. In a constant expression, g++ 12 loses the defaults of an array's other elements once one is set.
+struct given_bounds {
+    given_bound i{}, j{}, k{};
+
+    constexpr given_bound& operator[](int axis) { return along(*this, axis); }
+    constexpr const given_bound& operator[](int axis) const { return along(*this, axis); }
+};
+
 /// The points to which a stage is limited in the plane, as indices of the long column. A bound that is given at run
 /// time has the furthest that it can be.
 struct plane_limits {
@@ -35,7 +43,7 @@ struct stage_info {
     bool limited = false;  ///< It was given an interval of levels.
     /// Where a bound is given at run time, these have the column's.
     index_t lower = 0, upper = long_column;
-    given_bound from[3]{}, to[3]{};  ///< For each axis.
+    given_bounds from{}, to{};
     plane_limits plane{};
     bool in_region = false;  ///< `plane` limits it.
     bool is_declared = false;

@@ -82,8 +82,9 @@ struct access_lowering {
                 a.any_level = false;
             }
             if (slot.gives != summary::none && a.written) {
-                a.certain = true;
-                a.read = slot.accumulates();
+                // A column keeps what it had, but only within the domain, where a read might go beyond.
+                a.certain = !slot.accumulates();
+                a.read = false;
             }
             const bool may_repeat = declared || slot.flat || slot.dims.rank > 0;
             a.slot = slot_of[a.slot];

@@ -14,7 +14,7 @@ def argument(identifier: str, role: str = "") -> Name:
         f'st::arg<"{label}">{{}}',
         flat=role == "ij",
         components=3 if role == "3" else 0,
-        reduction=role in ("sum", "min", "max"),
+        reduction=role.partition("_")[0] in ("sum", "exact", "min", "max"),
     )
 
 
@@ -22,7 +22,12 @@ INPUTS = [argument("a"), argument("b")]
 RARE_INPUTS = [argument(f"on_{axes}", axes) for axes in ("i", "j", "k", "ij", "ik", "jk", "number")]
 FIELDS = [argument("u"), argument("v"), argument("w")]
 RARE_OUTPUTS = [argument("plane", "ij"), argument("vector", "3")]
-RARE_OUTPUTS += [argument(f"total_{kind}", kind) for kind in ("sum", "min", "max")]
+RARE_OUTPUTS += [argument(f"total_{kind}", kind) for kind in ("sum", "min", "max", "exact")]
+RARE_OUTPUTS += [argument(f"total_{kind}", kind) for kind in ("sum_k", "min_k", "sum_ij", "max_ij")]
+PILE = argument("pile")
+# Arrays that lack some of the domain, with the points that they have.
+SMALLER = [(argument(f"cells_{x}", f"cells_{x}"), x, "0, -1") for x in "ijk"]
+SMALLER += [(argument(f"slab_{x}", f"slab_{x}"), x, "-4, st::end") for x in "ijk"]
 TEMPORARIES = [Name(f"t{n}", f'st::temporary<"t{n}">{{}}', temporary=True) for n in range(4)]
 RARE_TEMPORARIES = [
     Name("sheet", 'st::temporary<"sheet", st::precision, st::axes::ij>{}', temporary=True, flat=True),
@@ -54,10 +59,17 @@ GIVEN_INTERVALS = [
     Levels(f"st::interval<1, {TO}>", down=1),
     Levels(f"st::interval<{FROM} + 1, -1>", up=1),
     Levels(f"st::interval<{FROM}, {TO} + 2>"),
+    Levels('st::interval<st::end - st::arg<"depth:length">{}, st::end>'),
 ]
 RANGES = ["0, 1", "0, 3", "1, -1", "5, -3", "-1, st::end", "-2, st::end", "2, st::end + 2", "st::begin - 1, 2"]
-RANGES += ["st::begin - 2, 0", "st::end, st::end + 1"]
+RANGES += ["st::begin - 2, 0", "st::end, st::end + 1", "0, 5", "-6, st::end"]
+GIVEN_RANGES = ["0, {length}", "st::end - {length}, st::end + 1", "{bound} - 1, st::end", "{length}, {bound}"]
 HOMES = ["inlined", "ij_cache", "k_cache", "column", "stored"]
+
+
+def given_range(axis: str, pattern: str) -> str:
+    length, bound = (f'st::arg<"{kind}_{axis}:{kind}_{axis}">{{}}' for kind in ("length", "int"))
+    return pattern.format(length=length, bound=bound)
 
 
 class Known(IntEnum):
@@ -114,16 +126,50 @@ class Author:
             return self.chance.choice(GIVEN_INTERVALS)
         return self.chance.choice(INTERVALS) if self.odds(0.6 if self.step else 0.35) else None
 
+    def any_region(self, axis: str) -> str:
+        given = given_range(axis, self.chance.choice(GIVEN_RANGES))
+        return f"st::interval_{axis}<{given if self.odds(0.3) else self.chance.choice(RANGES)}>"
+
+    def add_smaller_array(self) -> None:
+        """It is used at the point itself, by a stage that computes no temporary."""
+        name, axis, points = self.chance.choice(SMALLER)
+        self.stage = Stage(Levels(f"st::interval<{points}>")) if axis == "k" else Stage(None, [f"st::interval_{axis}<{points}>"])
+        self.targets = [self.chance.choice(FIELDS)]
+        if self.odds(0.7):
+            self.stage.writes.append(Access(name))
+            self.stage.body.append(f"{name.identifier}() = 0.5 * {self.read(name)} + {self.expression()};")
+        self.stage.writes.append(Access(self.targets[0]))
+        self.stage.body.append(f"{self.read(self.targets[0])} += 0.3 * {self.read(name)};")
+        self.program.passes[-1].stages.append(self.stage)
+
+    def add_pile(self) -> None:
+        """A stage of a sweep that writes and reads its own column at computed levels."""
+        self.stage = Stage(self.any_levels(), writes=[Access(PILE, any_level=True)])
+        self.targets = [PILE]
+        self.stage.reads.append(Access(PILE, any_level=True))
+        for _ in range(self.chance.randint(1, 3)):
+            first, second = (f"pile(0, 0, {self.computed_level()})" if self.odds(0.6) else "pile()" for _ in "12")
+            statement = f"{first} = 0.4 * {second} + {self.expression()};"
+            self.stage.body.append(f"if ({self.condition()}) {statement}" if self.odds(0.3) else statement)
+        self.program.passes[-1].stages.append(self.stage)
+        self.note_written(PILE, Known.ANYWHERE)
+
     def add_any_stage(self) -> None:
+        if self.odds(self.rare / 2):
+            self.add_smaller_array()
+        elif self.step and self.odds(self.rare):
+            self.add_pile()
+        else:
+            self.add_plain_stage()
+
+    def add_plain_stage(self) -> None:
         targets = list(dict.fromkeys(self.any_target() for _ in range(self.chance.choice([1, 1, 1, 2]))))
         if any(name.flat for name in targets) and not self.step:
             flat = [name for name in targets if name.flat or self.known(name)]
             self.add_stage(flat, self.chance.choice([levels for levels in INTERVALS if levels.single]))
         elif all(self.known(name) for name in targets):
             axes = self.chance.choice(["i", "j", "ij"]) if self.odds(1.5 * self.rare) else ""
-            self.add_stage(
-                targets, self.any_levels(), [f"st::interval_{x}<{self.chance.choice(RANGES)}>" for x in axes]
-            )
+            self.add_stage(targets, self.any_levels(), [self.any_region(x) for x in axes])
         else:
             self.add_first_writers(targets)
 

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "conditions.hpp"
+#include "stages.hpp"
 #include "stepping.hpp"
 
 #if defined(STENCIL_TEST_SIMULATOR)
@@ -108,6 +109,38 @@ TEST_CASE("boundary conditions and reductions work on devices") {
             CHECK_REFUSED(st::run(st::backend::reference{}, only(increment{}, out), out = parts), "runs on the host");
         },
         mixed);
+}
+
+TEST_CASE("a sequence runs on a device, and on parts there") {
+    test::plain_sequence_model right = test::sequence_model_at();
+    right.by_hand();
+    const st::data_place memory = mixed(0).affine_data_place();
+    for (const bool asynchronous : {false, true}) {
+        test::plain_sequence_model got = test::sequence_model_at(memory, memory);
+#if defined(STENCIL_TEST_SIMULATOR)
+        const int earlier = simulator::control.waits;
+        got.iterate(gpu_backend{.asynchronous = asynchronous}, 1);
+        const int for_one = simulator::control.waits - earlier;
+        got = test::sequence_model_at(memory, memory);
+        const int before = simulator::control.waits;
+#endif
+        got.iterate(gpu_backend{.asynchronous = asynchronous});
+#if defined(STENCIL_TEST_SIMULATOR)
+        CHECK(simulator::control.waits - before == for_one);
+#endif
+        got.limit = got.limit.copied_to({});
+        CHECK(test::mismatches(got.state.copied_to({}), right.state, 1e-13) == 0);
+        CHECK(test::mismatches(got.memory.copied_to({}), right.memory, 1e-13) == 0);
+        got.check_records(right, 1e-13);
+    }
+#if !defined(_OPENACC)  // It has no memory that both the host and a device reach.
+    test::on_places(
+        {4}, right.size, {},
+        [&](const st::composite_place& place) {
+            test::check_sequence(gpu_backend{}, place, right, 1e-13, st::data_place::pinned_host());
+        },
+        mixed);
+#endif
 }
 
 TEST_CASE("a condition on a device may read any point in line") {

@@ -34,9 +34,9 @@ TEST_CASE("one source and one receiver give the serial trace, though some places
             const auto right = trace_in(st::field<double>({30, 30}, {1, 1}), {15.5, 9.25}, {17.75, receiver});
             const auto got = trace_in(field(place, {1, 1}), {15.5, 9.25}, {17.75, receiver});
             CHECK(right.back() != 0);
-            for (std::size_t n = 0; n < right.size(); ++n) CHECK(std::abs(got[n] - right[n]) <= 1e-14);
+            for (std::size_t n = 0; n < right.size(); ++n) CHECK(got[n] == right[n]);
         }
-        CHECK_REFUSED(trace_in(field(place, {1, 1}), {1, 1}, {1, 29.5}), "outside the domain");
+        CHECK_REFUSED(trace_in(field(place, {1, 1}), {1, 1}, {1, 30.5}), "outside the array");
     });
 }
 

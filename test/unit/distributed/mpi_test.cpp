@@ -2,12 +2,12 @@
 #include <simulator.hpp>
 #include <stencil/backend/cuda.hpp>
 
-#include "places.hpp"
 #include "ranks.hpp"
+#include "stages.hpp"
 
 namespace {
 
-int sends = 0, polls = 0;
+int sends = 0, polls = 0, collectives = 0;
 
 // Before the runtime counts them.
 [[maybe_unused]] const int devices_of_node = simulator::devices = 4;
@@ -25,6 +25,17 @@ int MPI_Testall(int count, MPI_Request* requests, int* done, MPI_Status* statuse
     return PMPI_Testall(count, requests, done, statuses);
 }
 
+int MPI_Allreduce(const void* own, void* all, int count, MPI_Datatype type, MPI_Op how, MPI_Comm ranks) {
+    ++collectives;
+    return PMPI_Allreduce(own, all, count, type, how, ranks);
+}
+
+int MPI_Allgather(const void* own, int count, MPI_Datatype type, void* all, int each, MPI_Datatype all_type,
+                  MPI_Comm ranks) {
+    ++collectives;
+    return PMPI_Allgather(own, count, type, all, each, all_type, ranks);
+}
+
 /// Ranks are dealt to two nodes in turn.
 int MPI_Comm_split_type(MPI_Comm all, int /*type*/, int key, MPI_Info /*info*/, MPI_Comm* node) {
     return PMPI_Comm_split(all, test::rank_in(all) % 2, key, node);
@@ -34,6 +45,35 @@ int MPI_Comm_split_type(MPI_Comm all, int /*type*/, int key, MPI_Info /*info*/, 
 namespace {
 
 using field = st::distributed_field<double>;
+
+int collectives_in(auto action) {
+    const int before = collectives;
+    action();
+    return collectives - before;
+}
+
+TEST_CASE("a step of a sequence makes one collective call, for the reduction that it reads") {
+    test::on_places({3}, test::plain_sequence_model::size, {}, [](const st::composite_place& place) {
+        auto model = test::spread(place, test::sequence_model_at());
+        const int for_two = collectives_in([&] { model.iterate(st::backend::reference{}, 2); });
+        CHECK(collectives_in([&] { model.iterate(st::backend::reference{}, 5); }) == for_two + 3);
+    });
+}
+
+TEST_CASE("a call that has succeeded before makes one all-reduce, which still refuses calls that differ") {
+    test::on_places({2}, {6, 6}, {}, [](const st::composite_place& place) {
+        field u(place, {1, 1}), v = u;
+        const auto step = [&](field& to, int threads) {
+            st::fill_halo(st::backend::openmp{}, u, st::side::all = st::boundary::mirror);
+            st::run(st::backend::openmp{.threads = threads}, only(smooth{}, out, in), out = to, in = u);
+        };
+        field other = u;
+        step(v, 1), step(other, 1);
+        CHECK(collectives_in([&] { step(v, 1); }) == 2);
+        CHECK_REFUSED(step(place.rank() == 0 ? v : other, 1), "not in the same call");
+        CHECK_REFUSED(step(v, -place.rank()), "cannot be negative");
+    });
+}
 
 TEST_CASE("the ranks of each node take different devices") {
     test::on_ranks({8, 9}, [](MPI_Comm some) {

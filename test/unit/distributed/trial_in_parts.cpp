@@ -22,22 +22,24 @@ struct whole_arrays {
     whole_arrays(const subject_in_parts& what, st::shape size) : given{{}, size} {
         for (std::size_t n = 0; n < what.roles.size(); ++n) {
             const test::role& role = what.roles[n];
-            auto& field = memory.emplace_back(std::max(role.components, 1), st::detail::only_along(role.along, size),
+            auto& field = memory.emplace_back(std::max(role.components, 1), role.within(size, {{}, size}).size,
                                               st::detail::only_along(role.along, what.halos[n]));
             for (index_t c = 0; c < field.components(); ++c)
                 test::randomise(field[c], n + 100 * static_cast<std::size_t>(c));
-            if (role.what == binds::integer) field[0](0) = std::round(field[0](0) * static_cast<double>(size.k));
+            field[0](0) = test::bound_from(role, field[0](0), size);
             given.arrays.push_back({field[0], role.components > 1 ? field[1].data() - field[0].data() : 0});
         }
     }
 
-    /// Of any element, the halos included.
-    index_t differences(const whole_arrays& right) const {
+    /// Of any element, the halos included. Only a plain sum may differ in its last bits.
+    index_t differences(const subject_in_parts& what, const whole_arrays& right) const {
         index_t count = 0;
         for (std::size_t n = 0; n < memory.size(); ++n)
             for (index_t c = 0; c < memory[n].components(); ++c) {
                 const auto expected = right.memory[n][c].window(memory[n].bounds());
-                count += test::mismatches(memory[n][c].window(memory[n].bounds()), expected, 1e-10);
+                count += test::mismatches(
+                    memory[n][c].window(memory[n].bounds()), expected,
+                    what.roles[n].what == binds::sum && what.roles[n].along == st::axes::none ? 1e-10 : 0);
             }
         return count;
     }
@@ -57,8 +59,8 @@ void compare_on(const subject_in_parts& what, const st::composite_place& place) 
         what.in_parts(backend, got.given, fields);
     }
     for (std::size_t n = 0; n < what.roles.size(); ++n)
-        if (what.roles[n].what == binds::array) fields[n].gather(got.given.arrays[n]);
-    CHECK(got.differences(right) == 0);
+        if (what.roles[n].is_in_parts()) fields[n].gather(got.given.arrays[n]);
+    CHECK(got.differences(what, right) == 0);
 }
 
 }  // namespace
@@ -66,8 +68,9 @@ void compare_on(const subject_in_parts& what, const st::composite_place& place) 
 parted_array::parted_array(const st::composite_place& place, const test::role& role, const st::halo& width,
                            const test::array& whole) {
     const auto try_type = [&]<class T, st::axes Axes>(const st::distributed_field<T, Axes>* /*type*/) {
-        if (role.what != binds::array || role.along != Axes || role.components != std::extent_v<T>) return;
-        auto& field = field_.emplace<st::distributed_field<T, Axes>>(place, width);
+        if (!role.is_in_parts() || role.along != Axes || role.components != std::extent_v<T>) return;
+        auto& field =
+            field_.emplace<st::distributed_field<T, Axes>>(place, role.within(place.size(), {{}, place.size()}), width);
         field.scatter(view_like(field, whole), st::every_rank);
     };
     [&]<class... Fields>(const std::variant<Fields...>& /*field*/) {

@@ -55,6 +55,8 @@ void run_in_parts(const st::backend::openmp& backend, const test::inputs& given,
         [&]<test::role Role>(std::size_t slot) -> decltype(auto) {
             if constexpr (Role.what == test::binds::array)
                 return fields[slot].as<Role>();
+            else if constexpr (Role.is_in_parts())
+                return test::reduction_into<Role>(fields[slot].as<Role>());
             else
                 return test::value_for<Role>(given.arrays[slot]);
         },
@@ -65,14 +67,16 @@ template <class Computation, class... Names>
 bool enrol(st::detail::types<Names...> /*names*/) {
     using lowered = typename Computation::lowered;
     static constexpr st::halo halos[] = {st::halo_of(Computation{}, Names{})...};
-    if constexpr (((test::role_of<Names>.what == test::binds::array) || ...))
-        subjects_in_parts().push_back({st::detail::signature_with<Computation>(),
-                                       {test::role_of<Names>...},
-                                       {std::begin(halos), std::end(halos)},
-                                       st::detail::dataflow_of<lowered>.shortest_column,
-                                       lowered::code.needs_columns(),
-                                       test::bind_and_run<st::backend::openmp, Computation>,
-                                       run_in_parts<Computation>});
+    if constexpr (((test::role_of<Names>.is_in_parts()) || ...))
+        subjects_in_parts().push_back(
+            {st::detail::signature_with<Computation>(),
+             {test::role_of<Names>...},
+             {std::begin(halos), std::end(halos)},
+             st::detail::dataflow_of<lowered>.shortest_column,
+             lowered::code.needs_columns() ||
+                 ((test::role_of<Names>.reduces() && test::role_of<Names>.is_in_parts()) || ...),
+             test::bind_and_run<st::backend::openmp, Computation>,
+             run_in_parts<Computation>});
     return true;
 }
 

@@ -137,3 +137,49 @@ TEST_CASE("branches, and a constant that is too small for a float") {
 }
 
 }  // namespace
+
+namespace {
+
+struct add_above {
+    STENCIL_FN void operator()(auto sum, auto x, auto weight) const { sum() = sum(0, 0, 1) + weight() * x[1](); }
+};
+struct take_bottom {
+    STENCIL_FN void operator()(auto surface, auto sum) const { surface() = sum(); }
+};
+
+TEST_CASE("the columns of extruded data go through a computation's sweeps") {
+    constexpr st::arg<"sum"> sum{};
+    constexpr st::arg<"x"> x{};
+    constexpr st::arg<"weight"> weight{};
+    constexpr st::arg<"surface"> surface{};
+    constexpr auto downward =
+        st::computation(st::backward(st::stage(add_above{}, sum, x, weight).on(st::interval<0, -1>),
+                                     st::stage(take_bottom{}, surface, sum).on(st::interval<0, 1>)));
+    test::in_each_world([&](const test::world& where) {
+        const mesh::set whole("cells", 23);
+        const mesh::set cells = test::division(where, {{whole, dealt(23, where.ranks)}}, {})(whole);
+        const mesh::extruded_set full(cells, 4), half(cells, 5);
+        test::on_each_backend(where, [&](const auto& backend, st::data_place place) {
+            mesh::extruded_data<double[2]> given(full);
+            for (index_t cell = 0; cell < cells.size(); ++cell)
+                for (int k = 0; k < 4; ++k) given[1](cell, k) = static_cast<double>(cells.number(cell) + k);
+            const auto values = given.copied_to(place);
+            mesh::extruded_data<double> sums(half, place);
+            mesh::data<double> weights(cells, place), bottoms(cells, place);
+            weights.fill(2);
+            st::run(backend, downward, sum = sums.columns(), x = values.columns(), weight = weights.columns(),
+                    surface = bottoms.columns());
+            const auto found = sums.copied_to({});
+            const auto found_bottoms = bottoms.copied_to({});
+            for (index_t cell = 0; cell < cells.size(); ++cell) {
+                CHECK(found(cell, 2) == 2 * (2 * cells.number(cell) + 5));
+                CHECK(found_bottoms(cell) == 2 * (4 * cells.number(cell) + 6));
+            }
+        });
+    });
+    const mesh::set pair("cells", 2);
+    CHECK_REFUSED(mesh::extruded_data<double>(mesh::extruded_set(pair, {{0, 1}, {0, 2}})).columns(),
+                  "each have their own layers");
+}
+
+}  // namespace

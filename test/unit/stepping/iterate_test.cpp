@@ -151,8 +151,7 @@ TEST_CASE("a call that is refused writes nothing") {
     CHECK_REFUSED(call(5, other, {}, series.view()), "must have 1 x 5");
     CHECK_REFUSED(call(4, other, {}, series.view(), 1, 1), "must have 1 x 5");
     CHECK_REFUSED(call(4, other, {}, u.view().window({{}, {1, 4}})), "series for the sources of 'next' overlaps");
-    CHECK_REFUSED(call(4, other, {5.25, 1}, series.view()),
-                  "source 0 of 'next' is at (5.25, 1, 0), outside the domain");
+    CHECK_REFUSED(call(4, other, {6.25, 1}, series.view()), "source 0 of 'next' is at (6.25, 1, 0), outside the array");
     CHECK_REFUSED(st::iterate(plain, only(copy{}, out, st::step_number), index_t{1} << 32, out = u), "cannot count");
     CHECK(test::all_mismatches(u, start, 0) == 0);
     CHECK(test::all_mismatches(other, start, 0) == 0);

@@ -134,10 +134,10 @@ TEST_CASE("sparse points that cannot be used are refused, with nothing written")
     const std::vector one{1.0};
     std::vector<double> two(2);
     const auto flat = [](double) { return 0.25; };
-    CHECK_REFUSED(st::inject(cpu, u, {{1, 1}, {-0.5, 1}}, one), "source 1 is at (-0.5, 1, 0), outside");
+    CHECK_REFUSED(st::inject(cpu, u, {{1, 1}, {-2.5, 1}}, one), "source 1 is at (-2.5, 1, 0), outside");
     CHECK_REFUSED(st::sample(cpu, u, {{1, 1}, {1, 1, 0.5}}, two), "receiver 1");
     CHECK_REFUSED(st::sample(cpu, u, {{1, 1}}, two), "there are 2 x 1 x 1 values for 1 receivers");
-    CHECK_REFUSED(st::inject(cpu, u, st::sparse_points({{0.5, 1.5}}, 2, flat), one), "weights for i = -1 to 2");
+    CHECK_REFUSED(st::inject(cpu, u, st::sparse_points({{0.5, 1.5}}, 4, flat), one), "weights for i = -3 to 4");
     CHECK_REFUSED(st::sparse_points({{1, std::numeric_limits<double>::quiet_NaN()}}, 1, flat), "outside any domain");
     CHECK_REFUSED(st::sparse_points({{1, 1}}, 0, flat), "radius of 0");
     CHECK_REFUSED(st::sparse_points({{1, 1}}, 1, [](double d) { return 1 / d; }), "weight of inf");
