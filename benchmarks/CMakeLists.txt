@@ -14,17 +14,20 @@ target_link_libraries(bench_branches PRIVATE stencil::openmp)
 add_executable(bench_grids grids.cpp)
 target_link_libraries(bench_grids PRIVATE stencil::openmp)
 
+add_executable(bench_against against/main.cpp)
+target_link_libraries(bench_against PRIVATE stencil::openmp ${CMAKE_DL_LIBS})
+
 # steps/compare.py loads it, so that it and Devito take turns in one process.
 add_library(bench_steps MODULE steps/library.cpp steps/by_hand.cpp)
 target_link_libraries(bench_steps PRIVATE stencil::openmp)
 
-# scripts/bench times the compiler on these; they are here so that they are checked like the rest.
+# scripts/bench compiles these itself; they are here so that they are checked like the rest.
 add_library(compile_time OBJECT compile_time/stencil.cpp compile_time/gridtools.cpp compile_time/stages.cpp
-            compile_time/ifs.cpp)
+            compile_time/ifs.cpp against/library.cpp)
 target_include_directories(compile_time PRIVATE ${PROJECT_SOURCE_DIR}/test)
 target_link_libraries(compile_time PRIVATE stencil::openmp)
 
-foreach(target bench bench_branches bench_mesh bench_steps compile_time)
+foreach(target bench bench_against bench_branches bench_mesh bench_steps compile_time)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
     # GridTools 2.3 has a construct that clang 19 makes an error.

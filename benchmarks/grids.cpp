@@ -8,18 +8,12 @@
 namespace {
 
 namespace st = stencil;
+using bench::ratio_of;
 using st::index_t;
 
 constexpr st::backend::openmp cpu{};
 constexpr st::arg<"in"> in{};
 constexpr st::arg<"out"> out{};
-
-double ratio_of(const std::function<void()>& first, const std::function<void()>& second, int rounds) {
-    first(), second();
-    std::vector<double> ratios(static_cast<std::size_t>(rounds));
-    for (double& ratio : ratios) ratio = bench::seconds_for(first) / bench::seconds_for(second);
-    return bench::median(ratios);
-}
 
 template <class T>
 st::field<T> random_field(st::shape size, st::halo width = {}) {

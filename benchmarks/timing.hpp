@@ -19,4 +19,12 @@ inline double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
+/// The median of the time of `first` over that of `second`.
+inline double ratio_of(const std::function<void()>& first, const std::function<void()>& second, int rounds) {
+    first(), second();
+    std::vector<double> ratios(static_cast<std::size_t>(rounds));
+    for (double& ratio : ratios) ratio = seconds_for(first) / seconds_for(second);
+    return median(ratios);
+}
+
 }  // namespace bench

@@ -268,7 +268,7 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
 #elif defined(BOUND_AND_RENAMED)                     // says "in" | a name of its own
     st::apply(copying, in = a, in = 1);
 #elif defined(SEQUENCE_WITHOUT_RUNS)                 // says needs a computation
-    st::iterate(cpu, st::sequence(st::boundary_conditions(out, st::boundary::periodic{})), 2, out = f);
+    st::iterate(cpu, st::sequence(), 2, out = f);
 #elif defined(FIELD_RESET)                           // says "out" | binds to a reduction
     st::iterate(cpu, st::sequence(st::reset(out), copying), 2, out = f, in = 1);
 #elif defined(POSITION_WRITTEN)                      // says increment | position_i | Copy it
