@@ -11,6 +11,11 @@ struct loop_area {
     box interior{};
     /// Here no load of any stage leaves its array.
     box safe{};
+
+    /// Whether these levels have no boundary region.
+    constexpr bool is_plain(span levels) const {
+        return interior.i == points.i && interior.j == points.j && contains(interior.k, levels);
+    }
 };
 
 /// The points from which a box of offsets stays within `memory`.

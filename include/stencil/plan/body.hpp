@@ -231,6 +231,7 @@ template <class Planned, int Loop, index_t Level, int Rows, bool IsBoundary = fa
 struct body_of {
     static constexpr int loop = Loop;
     static constexpr int rows = Rows;
+    static constexpr int levels = Levels;
     static constexpr bool is_boundary = IsBoundary;
     using for_boundary = body_of<Planned, Loop, Level, 1, true>;
 

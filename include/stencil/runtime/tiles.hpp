@@ -8,6 +8,7 @@ namespace stencil::detail {
 struct tiling {
     shape tile{};
     shape count{};
+    bool has_layers = false;  ///< The phases of a tile take turns every few levels.
 
     STENCIL_FN index_t total() const { return count.i * count.j * count.k; }
 

@@ -3,6 +3,7 @@
 
 #include "stencil/backend/openmp/joined_rows.hpp"
 #include "stencil/backend/openmp/rows.hpp"
+#include "stencil/backend/openmp/short_rows.hpp"
 #include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/codegen/pieces.hpp"
@@ -76,6 +77,14 @@ constexpr bool pairs_levels(const plan& p, int number, bool cached) {
     return pays;
 }
 
+/// Whether a loop of a masked program has no stage in a region, not even an inlined one.
+constexpr bool is_free_of_regions(const plan& p, int number) {
+    for (int n = 0; n < p.loops[number].last; ++n)
+        if (p.code.stages[n].in_region && (p.stages[n].loop == number || p.stages[n].kind == role::inlined))
+            return false;
+    return true;
+}
+
 constexpr bool joins_rows(const plan& p, int phase, bool cached) {
     const int loop = p.phases[phase].first_loop;
     return may_join_rows(p, p.phases[phase]) && (pairs_levels(p, loop, cached) || rows_at_once(p, loop, cached) == 1);
@@ -87,7 +96,7 @@ class phase_loops {
     static constexpr phase_plan phase = planned::value.phases[Phase];
     static constexpr auto parts = phase_pieces<planned, Phase>::all;
     static constexpr bool falling = phase.direction == order::backward;
-    static constexpr bool paired = !Job::masked && Lanes::count > 1 &&
+    static constexpr bool paired = Lanes::count > 1 && (!Job::masked || is_free_of_regions(planned::value, phase.first_loop)) &&
                                    pairs_levels(planned::value, phase.first_loop, planned::limits.repeated);
 
 public:
@@ -125,7 +134,7 @@ private:
         span levels = intersection(all, span_of(part, task.size.k));
         if constexpr (paired) {
             constexpr index_t start = piece_start(planned::value, phase.first_loop, part.lower);
-            for (; levels.size() >= 2; levels.lower += 2)
+            for (; levels.size() >= 2 && (!Job::masked || has_plain_rows(areas[0], {levels.lower, levels.lower + 2})); levels.lower += 2)
                 vector_rows<Job, body_of<planned, phase.first_loop, start, 1, false, 2>, Lanes>::run(task, areas[0],
                                                                                                      levels.lower);
         }
@@ -133,6 +142,10 @@ private:
             (run_level<phase.first_loop + Loops, part.lower>(task, areas[Loops],
                                                              falling ? levels.upper - 1 - n : levels.lower + n),
              ...);
+    }
+
+    STENCIL_DETAIL_SIMD static bool has_plain_rows(const loop_area& area, span levels) {
+        return area.is_plain(levels) && area.points.i.size() >= Lanes::count;
     }
 
     template <int Loop, index_t Level, index_t Start = piece_start(planned::value, Loop, Level)>
@@ -158,6 +171,12 @@ private:
                 evaluate_singly<Job, body_of<planned, Loop, Start, 1>, lone_lane_for<Job, Lanes::is_contiguous>>(
                     task, area.points.i, area.points.j, k);
             } else {
+                if constexpr (may_have_short_rows(planned::value, Loop)) {
+                    using body = body_of<planned, Loop, Start, 1>;
+                    if (area.points.i.size() < Lanes::count && area.is_plain({k, k + 1}))
+                        return short_rows<Job, body, Lanes>(*task.original, area.points.i, area.points.j, k,
+                                                            indices<body::value.ports.size>{});
+                }
                 if constexpr (Job::masked) area.points.i = at_least_a_vector<Loop>(task, area.points.i);
                 constexpr int rows = paired ? 1 : rows_at_once(planned::value, Loop, planned::limits.repeated);
                 if constexpr (rows > 1)

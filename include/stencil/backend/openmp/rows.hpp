@@ -44,7 +44,7 @@ public:
         } else {
             for (index_t j = rows.lower; j < rows.upper; j += Body::rows) {
                 (prefetch_beyond<Fronts>(task, area.points.i, j, k), ...);
-                if constexpr (Job::masked)
+                if constexpr (Job::masked && Body::levels == 1)
                     run_with_boundary(task, area, j, k, sums);
                 else
                     run_row(task, area.points.i, j, k, sums);

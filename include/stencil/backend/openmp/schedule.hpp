@@ -74,8 +74,8 @@ inline coverage cover_of(const schedule& s, const slot_plan& slot) {
 /// Each thread has a row for the number in slot `n`.
 [[gnu::cold]] inline void add_broadcast_row(schedule& s, int n) {
     index_t width = 0;
-    for (const auto& [tile, count] : s.tilings)
-        width = greatest(width, tile.i * (has_short_rows(tile, s.lanes) ? tile.j : 1));
+    for (const tiling& each : s.tilings)
+        width = greatest(width, each.tile.i * (has_short_rows(each.tile, s.lanes) ? each.tile.j : 1));
     s.arrays[n] = row_for(s.p, n, width, s.call);
     s.arrays[n].start = s.sizes.per_thread;
     s.sizes.per_thread += rounded_up(s.arrays[n].bytes, cache_line);
@@ -97,6 +97,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
             along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
         s.tilings[n] = tiler(p, kernel, s.call, size, s.lanes, s.slides(kernel))
                            .choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
+        s.tilings[n].has_layers = has_layers(p, s.call, kernel);
         for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
             index_t bytes = 0;
             for (const phase_use& u : p.uses_of(p.phases[phase]))

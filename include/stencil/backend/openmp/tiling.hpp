@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/backend/executor.hpp"
+#include "stencil/backend/openmp/layers.hpp"
 #include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
@@ -98,6 +99,7 @@ private:
                 if (slot.shared())
                     streams_along_[is_transposed(bound) ? fastest_axis(bound.array().at.steps) : 0] = true;
 
+                if (slot.shared() && is_thin(p_, call_, phase)) continue;
                 const double element = bytes_per_point(p_, call_, u.what.slot);
                 const extent offsets = u.what.offsets();
                 if (!slot.shared()) {

@@ -86,8 +86,9 @@ private:
         for (const kernel_plan& kernel : p_.kernels) {
             if (kernel.lockstep) return "a sweep needs the whole plane of each level before the next";
             open_[2] = open_[2] && !kernel.columns;
-            cost_ += kernel.cost + 4;
-            for (const phase_use& u : p_.uses_of(kernel)) survey(u);
+            cost_ += mean_cost(p_, call_, kernel) + 4;
+            for (int phase = kernel.first_phase; phase < kernel.last_phase; ++phase)
+                for (const phase_use& u : p_.uses_of(p_.phases[phase])) survey(u, share_of_phase(p_, call_, phase));
         }
         for (const std::vector<step_task>* step_tasks : {&each_.before, &each_.after})
             for (const step_task& work : *step_tasks) {
@@ -104,14 +105,15 @@ private:
         return nullptr;
     }
 
-    void survey(const phase_use& u) {
+    void survey(const phase_use& u, double share) {
         const int n = u.what.slot;
+        shares_.begin()[n] = least(shares_.begin()[n] + share, 1.0);
         if (!p_.slots[n].shared()) {
             recomputed_ = hull(recomputed_, u.written.overlap);
         } else if (is_full(n)) {
             reach_ = hull(reach_, u.touched.overlap);
             planes_ = greatest(planes_, bytes_per_point(p_, call_, n) * width(u.touched.overlap.k));
-            single_pass_ += bytes_per_point(p_, call_, n) * (int{u.what.reads} + 1.5 * int{u.what.writes});
+            single_pass_ += share * bytes_per_point(p_, call_, n) * (int{u.what.reads} + 1.5 * int{u.what.writes});
         }
         if (u.what.writes) note_written(n);
     }
@@ -126,8 +128,8 @@ private:
                 return "stored temporaries of different types share their memory";
         if (p_.flow.slots[n].any_level && is_written(n)) open_[2] = false;
         if (is_full(n)) {
-            footprint_ += bytes_per_point(p_, call_, n);
-            once_ += bytes_per_point(p_, call_, n) * (is_written(n) ? 2 : 1);
+            footprint_ += shares_.begin()[n] * bytes_per_point(p_, call_, n);
+            once_ += shares_.begin()[n] * bytes_per_point(p_, call_, n) * (is_written(n) ? 2 : 1);
         }
         return nullptr;
     }
@@ -270,6 +272,8 @@ private:
 
     bool open_[3]{};
     std::vector<bool> written_ = std::vector<bool>(static_cast<std::size_t>(p_.slots.size));
+    /// Of the domain, that each slot is used on.
+    std::vector<double> shares_ = std::vector<double>(written_.size());
     extent reach_{}, recomputed_{};
     double cost_ = 0;
     double planes_ = 1;  ///< The most bytes that a column needs of one array at a time.

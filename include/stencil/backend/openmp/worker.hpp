@@ -111,8 +111,14 @@ private:
     }
 
     [[gnu::noinline]] void run_tile(int kernel, const box& tile) {
-        for (int phase = p_.kernels[kernel].first_phase; phase < p_.kernels[kernel].last_phase; ++phase)
-            run_phase(kernel, phase, tile);
+        const kernel_plan& all = p_.kernels[kernel];
+        const bool layered = s_.tilings[kernel].has_layers;
+        const index_t thickness = layered ? 2 * divided_up(4096, tile.i.size() * tile.j.size()) : tile.k.size();
+        for (index_t k = tile.k.lower; k < tile.k.upper; k += thickness) {
+            const box levels{tile.i, tile.j, {k, least(k + thickness, tile.k.upper)}};
+            for (int phase = all.first_phase; phase < all.last_phase; ++phase)
+                if (!layered || meets(p_, s_.call, phase, levels)) run_phase(kernel, phase, levels);
+        }
     }
 
     [[gnu::noinline]] void run_in_lockstep(int kernel) {

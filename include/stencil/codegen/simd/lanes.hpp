@@ -11,6 +11,14 @@
 
 namespace stencil::detail {
 
+/// The address of a vector of which only so many lanes may be loaded.
+struct first_lanes {
+    std::uintptr_t address;
+    index_t count;
+
+    constexpr operator std::uintptr_t() const { return address; }  // NOLINT(*-explicit-*): it is still an address.
+};
+
 template <int Size>
 using signed_of_size = std::conditional_t<
     Size == 8, std::int64_t,
@@ -146,6 +154,11 @@ struct simd_lanes {
     }
 
     template <class T>
+    STENCIL_DETAIL_SIMD static of<T> load(first_lanes at) {
+        return load_few<T>(at.address, {0, at.count});
+    }
+
+    template <class T>
     STENCIL_DETAIL_SIMD static void store(std::uintptr_t address, of<T> a) {
         const auto data = convert<stored_as<T>, T>(a);
         __builtin_memcpy(reinterpret_cast<void*>(address), &data, sizeof data);
@@ -160,6 +173,11 @@ struct simd_lanes {
     STENCIL_DETAIL_SIMD static of<T> load_some(std::uintptr_t address, span lanes) {
         if (lanes.size() == Count) [[likely]]
             return load<T>(address);
+        return load_few<T>(address, lanes);
+    }
+
+    template <class T>
+    STENCIL_DETAIL_SIMD static of<T> load_few(std::uintptr_t address, span lanes) {
         plain_vector<stored_as<T>> data{};
         if (lanes.size() > 0 && !isa::load_masked(reinterpret_cast<const void*>(address), data, bits_of(lanes)))
             for (int lane = 0; lane < Count; ++lane)
