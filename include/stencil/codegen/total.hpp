@@ -29,7 +29,11 @@ struct total<Reduction, Lanes, compensated_sum> {
     data_type sum = Lanes::broadcast(-0.0), error{};
 
     STENCIL_DETAIL_INLINE void add(data_type more, compensated_sum& /*part*/, const position& /*first*/) {
-        error += add_with_error(sum, more);
+        // A float has no digits in which the errors of one level's doubles would show.
+        if constexpr (std::is_same_v<typename Reduction::target, float>)
+            sum += more;
+        else
+            error += add_with_error(sum, more);
     }
     STENCIL_DETAIL_INLINE void flush(compensated_sum& part) const {
         for (int lane = 0; lane < Lanes::count; ++lane) part.merge({Lanes::at(sum, lane), Lanes::at(error, lane)});
