@@ -76,10 +76,29 @@ void steps() {
     expect(values == std::vector{4.0, 2.0});
 }
 
+struct to_first_level {
+    STENCIL_FN void operator()(st::inout_column_accessor<double> x) const { x(0, 0, st::level(0)) += 1; }
+};
+
+void sequences() {
+    constexpr st::arg<"total"> total{};
+    constexpr st::arg<"highest"> highest{};
+    constexpr auto counting = st::computation(st::forward(st::stage(to_first_level{}, in)));
+    st::field<double> a({2, 1, 3}, {1});
+    double sum = 0;
+    st::located<double> peak;
+    st::iterate(
+        plainly,
+        st::sequence(counting, st::reset(total), st::apply(shifting, out = total), st::apply(shifting, out = highest)),
+        2, in = a, total = st::exact_sum_into(sum), highest = st::max_into(peak));
+    expect(sum == 6 && peak.value == 6 && peak.at.i == 1);
+}
+
 }  // namespace
 
 int main() {
     arrays();
     boundaries_and_reductions();
     steps();
+    sequences();
 }

@@ -43,6 +43,7 @@ void columns(const mesh::set& cells) {
     expect(out.on().base() == cells && prisms.size() == 4 && prisms.layers_of(1).last == 1);
 
     const mesh::extruded_set ring(cells, 3, mesh::extrusion::periodic);
+    expect(mesh::extruded_data<double>(ring).columns().size() == stencil::shape{2, 1, 3});
     const mesh::map<1> up = mesh::vertical(cells, {1});
     const mesh::sparsity kept(
         ring, ring, {mesh::coupling(ring.bottom(), up, up), {ring.top(), up, up}, {ring.interior_facets(), up, up}});

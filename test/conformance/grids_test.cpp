@@ -140,3 +140,19 @@ TEST_CASE("regions with bounds that are given at run time, among smaller arrays"
         stage(add<0, 1>{}, cells, cells, out).on(st::interval_i<0, -1>),
         stage(add<>{}, slab, slab, out).on(st::interval_j<-4, st::end>)));
 }
+
+TEST_CASE("thin layers beside a deep stencil, on planes so large that they take turns with it") {
+    constexpr auto step =
+        in_parallel(stage(add<0, 0, 2>{}, out, out, in), stage(add<-1>{}, a, a, in).on(st::interval_i<0, 5>),
+                    stage(remember{}, b, out, in).on(st::interval_i<st::end - n, st::end>),
+                    stage(remember{}, c, out, in).on(st::interval<-2, st::end>));
+    const auto with = [&](auto backend) {
+        const auto x = test::random_field({70, 60, 9}, {1, 0, 2}, 1);
+        std::array all{test::random_field(x.size(), {}, 2), test::random_field({5, 60, 9}, {}, 3),
+                       test::random_field({3, 60, 9}, {}, 4), test::random_field({70, 60, 2}, {}, 5)};
+        st::iterate(backend, step, 3, out = all[0], a = all[1], b = all[2], c = all[3], in = x, n = 3);
+        return all;
+    };
+    const auto right = with(st::backend::reference{}), got = with(st::backend::openmp{.threads = 1});
+    for (std::size_t each = 0; each < right.size(); ++each) CHECK(test::mismatches(got[each], right[each], 1e-14) == 0);
+}
