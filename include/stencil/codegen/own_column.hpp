@@ -14,7 +14,7 @@ class own_column {
     using lanes = typename Value::lanes;
 
 public:
-    // NOLINTNEXTLINE(*-member-init): an entry is set as it is taken.
+    // NOLINTNEXTLINE(*-member-init): a value is made as it is taken.
     STENCIL_DETAIL_INLINE own_column(const Reader& array, checked_path<lanes>& path) : array_(array), path_(&path) {}
 
     STENCIL_DETAIL_INLINE index_t own_level() const { return array_.from.point.k; }
@@ -73,7 +73,7 @@ private:
     Reader array_;
     checked_path<lanes>* path_;
     int used_ = 0;
-    entry entries_[std::size_t{Count}];
+    entry entries_[std::size_t{Count}]{};
     Value values_[std::size_t{Count}];
 };
 

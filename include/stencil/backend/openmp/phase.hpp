@@ -77,10 +77,11 @@ constexpr bool pairs_levels(const plan& p, int number, bool cached) {
     return pays;
 }
 
-/// Whether a loop of a masked program has no stage in a region, not even an inlined one.
+/// Whether a loop of a masked program has no stage in a region or with bounds that vary, not even an inlined one.
 constexpr bool is_free_of_regions(const plan& p, int number) {
     for (int n = 0; n < p.loops[number].last; ++n)
-        if (p.code.stages[n].in_region && (p.stages[n].loop == number || p.stages[n].kind == role::inlined))
+        if ((p.code.stages[n].in_region || p.code.stages[n].varies()) &&
+            (p.stages[n].loop == number || p.stages[n].kind == role::inlined))
             return false;
     return true;
 }
@@ -96,7 +97,8 @@ class phase_loops {
     static constexpr phase_plan phase = planned::value.phases[Phase];
     static constexpr auto parts = phase_pieces<planned, Phase>::all;
     static constexpr bool falling = phase.direction == order::backward;
-    static constexpr bool paired = Lanes::count > 1 && (!Job::masked || is_free_of_regions(planned::value, phase.first_loop)) &&
+    static constexpr bool paired = Lanes::count > 1 &&
+                                   (!Job::masked || is_free_of_regions(planned::value, phase.first_loop)) &&
                                    pairs_levels(planned::value, phase.first_loop, planned::limits.repeated);
 
 public:
@@ -134,7 +136,8 @@ private:
         span levels = intersection(all, span_of(part, task.size.k));
         if constexpr (paired) {
             constexpr index_t start = piece_start(planned::value, phase.first_loop, part.lower);
-            for (; levels.size() >= 2 && (!Job::masked || has_plain_rows(areas[0], {levels.lower, levels.lower + 2})); levels.lower += 2)
+            for (; levels.size() >= 2 && (!Job::masked || has_plain_rows(areas[0], {levels.lower, levels.lower + 2}));
+                 levels.lower += 2)
                 vector_rows<Job, body_of<planned, phase.first_loop, start, 1, false, 2>, Lanes>::run(task, areas[0],
                                                                                                      levels.lower);
         }
