@@ -152,7 +152,8 @@ public:
 
     /// Each is two time steps, with the axes in opposite orders.
     void take_pairs(const auto& backend, index_t pairs) {
-        const auto x = sweep<false>(), z = sweep<true>();
+        const auto x = sweep<false>();
+        const auto z = sweep<true>();
         st::iterate(backend, st::sequence(x, z, z, x), pairs, state = now, first = stages_[0], second = stages_[1]);
     }
 

@@ -38,6 +38,18 @@ auto iterate(const Step& /*step*/, const Rest&... /*rest*/) {
     detail::refuse::no_backend<Rest...>();
 }
 
+template <detail::any_backend Backend, class Computation, class... Own, class... Rest>
+auto iterate(const Backend& /*backend*/, const detail::applied<Computation, Own...>& /*part*/,
+             const Rest&... /*rest*/) {
+    detail::refuse::misplaced_sequence<Backend>();
+}
+
+template <detail::any_backend Backend, class Step, class... Rest>
+    requires(detail::is_sequence<Step> || detail::is_applied<Step>)
+auto run(const Backend& /*backend*/, const Step& /*step*/, const Rest&... /*rest*/) {
+    detail::refuse::misplaced_sequence<Backend>();
+}
+
 /// With the arguments of `iterate`: the plans of one step, and then whether steps are blocked in time, or why not. On
 /// one place with OpenMP, it throws what `iterate` would.
 template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>

@@ -269,6 +269,12 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::apply(copying, in = a, in = 1);
 #elif defined(SEQUENCE_WITHOUT_RUNS)                 // says needs a computation
     st::iterate(cpu, st::sequence(), 2, out = f);
+#elif defined(SEQUENCE_RUN)                          // says Give apply to stencil::sequence
+    st::run(cpu, st::sequence(copying), out = f, in = 1);
+#elif defined(APPLY_ALONE)                           // says Give apply to stencil::sequence
+    st::iterate(cpu, st::apply(copying, in = 1), 2, out = f);
+#elif defined(BOUND_BY_APPLY_TOO)                    // says "in" | for that part alone
+    st::iterate(cpu, st::sequence(st::apply(copying, in = 1)), 2, out = f, in = 2);
 #elif defined(FIELD_RESET)                           // says "out" | binds to a reduction
     st::iterate(cpu, st::sequence(st::reset(out), copying), 2, out = f, in = 1);
 #elif defined(POSITION_WRITTEN)                      // says increment | position_i | Copy it

@@ -98,12 +98,15 @@ TEST_CASE("an array that lacks a point of its stages is refused, with nothing wr
     CHECK_REFUSED(st::run(cpu, upper, out = u, a = slab, c = 1),
                   "'a' has a size of 5 in i, but its stages cover the 4 points from 17");
     CHECK_REFUSED(st::run(cpu, only(both{}, a, b, in), a = cells, b = u, in = 2),
-                  "'a' has 8 points in k, but its stages write points 0 to 8");
+                  "'a' has 8 points in k, but its stages write points 0 to 8, as 'b' has 9");
     CHECK(test::mismatches(u, test::everywhere(1)) == 0);
 
     st::field<double> exact(with_length(0, 4));
     constexpr auto only_slab = in_parallel(stage(copy{}, a, in).on(st::interval_i<-4, st::end>));
     CHECK_REFUSED(st::run(cpu, only_slab, a = exact, in = u), "the domain could be either");
+    CHECK_REFUSED(
+        st::run(cpu, in_parallel(stage(copy{}, a, st::position_i).on(st::interval_i<-4, st::end>)), a = exact),
+        "the domain could be either, which matters to 'position_i'");
     u(17, 0, 0) = 5;
     st::run(cpu, only_slab, st::domain{{}, size}, a = exact, in = u);
     CHECK(exact(0, 0, 0) == 5);

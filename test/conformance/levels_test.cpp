@@ -132,7 +132,8 @@ void check_own_levels() {
     st::field<int, st::axes::k> shifts({4});
     shifts(0) = 2, shifts(1) = 9, shifts(2) = 1, shifts(3) = -3;
     st::run(Backend{}, shifting, out = u, in = shifts);
-    CHECK(test::mismatches(u, [](index_t, index_t, index_t k) { return std::array{30, 0, 10, 20}.begin()[k]; }) == 0);
+    static constexpr int right[] = {30, 0, 10, 20};
+    CHECK(test::mismatches(u, [](index_t, index_t, index_t k) { return right[k]; }) == 0);
     for (const int beyond : {1, 2}) {
         shifts(3) = beyond;
         CHECK(test::refusal([&] { st::run(Backend{}, shifting, out = u, in = shifts); }) ==

@@ -16,7 +16,7 @@ foreach(kernel "tile_kernel[A-Za-z0-9_]*update" "column_kernel[A-Za-z0-9_]*elimi
     endif()
 endforeach()
 if(NOT ptx MATCHES "atom\\.")
-    message(SEND_ERROR "${WORK}/report.ptx injects without an atomic update")
+    message(SEND_ERROR "${WORK}/report.ptx increments without an atomic update")
 endif()
 if(ptx MATCHES "\\.local|[ \t]call[ \t]|trap;")
     message(SEND_ERROR "${WORK}/report.ptx has local memory, a call or a trap")

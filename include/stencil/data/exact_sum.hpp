@@ -62,7 +62,7 @@ public:
     STENCIL_DETAIL_INLINE void add(double term) { split(term, digit_adder{*this}); }
 
     /// For the host's loops, which seldom come here.
-    [[gnu::noinline]] void add_both(double first, double second) { add(first), add(second); }
+    STENCIL_DETAIL_OUT_OF_LINE void add_both(double first, double second) { add(first), add(second); }
 
     STENCIL_DETAIL_INLINE void merge(const exact_sum& other) {
         for (int n = 0; n < words; ++n) words_[n] += other.words_[n];

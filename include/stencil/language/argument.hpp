@@ -60,6 +60,8 @@ template <class Argument, class Value>
 struct binding {
     using argument = Argument;
     Value value;
+    std::uintptr_t source =
+        0;  ///< Of a number: the address of the variable that it was copied from, which may be gone.
 };
 
 template <class From, class To>
@@ -110,7 +112,10 @@ private:
     template <class Value>
     static constexpr auto bind(Value& value) {
         using rule = detail::bindable<std::remove_cv_t<Value>>;
-        if constexpr (requires { rule::keep(value); })
+        if constexpr (std::is_arithmetic_v<Value> && std::is_same_v<Value, std::remove_cv_t<Value>>)
+            return detail::binding<arg, Value>{
+                value, std::is_constant_evaluated() ? 0 : reinterpret_cast<std::uintptr_t>(&value)};
+        else if constexpr (requires { rule::keep(value); })
             return detail::binding<arg, decltype(rule::keep(value))>{rule::keep(value)};
         else
             detail::refuse::unbindable<arg, Value>();

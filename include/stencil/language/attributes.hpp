@@ -16,6 +16,12 @@
 #define STENCIL_DETAIL_INLINE inline __attribute__((always_inline))
 #endif
 
+#if defined(__CUDACC__)
+#define STENCIL_DETAIL_OUT_OF_LINE __host__ __device__ __attribute__((noinline))
+#else
+#define STENCIL_DETAIL_OUT_OF_LINE [[gnu::noinline]]
+#endif
+
 /// Marks a functor's call operator and all that it calls: constexpr, always inlined, and host and device under nvcc.
 #define STENCIL_FN STENCIL_DETAIL_INLINE constexpr
 

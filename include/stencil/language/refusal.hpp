@@ -139,7 +139,8 @@ STENCIL_DETAIL_REFUSAL(wrong_components,
                        "size, as in v[0](i, j, k) for a field<double[3]>.")
 STENCIL_DETAIL_REFUSAL(reads_reduction,
                        "this argument is bound to a reduction, but the stage reads it without writing it, or at an "
-                       "offset. Its value is known only after the run: use a second run.")
+                       "offset. Its value is known only after the run: use a second run. In a sequence, reduce into a "
+                       "field, and bind that to another name too.")
 STENCIL_DETAIL_REFUSAL(
     not_a_reduction_target,
     "a reduction goes to a mutable number, a contiguous range of them, a stencil::located for a minimum or maximum, "
@@ -157,6 +158,12 @@ STENCIL_DETAIL_REFUSAL(writes_no_field,
                        "this computation writes only temporaries, so it has no effect. Make its result a stencil::arg.")
 
 STENCIL_DETAIL_REFUSAL(unknown_argument, "unknown argument: no stage of the computation uses this name. Remove it.")
+STENCIL_DETAIL_REFUSAL(unknown_in_sequence,
+                       "unknown argument: no part of the sequence takes this name from iterate. In apply(computation, "
+                       "in = q), iterate and the clauses know it as q. A name that apply binds is for that part alone.")
+STENCIL_DETAIL_REFUSAL(misplaced_sequence,
+                       "run takes a computation, and iterate a computation or a sequence. Give apply to "
+                       "stencil::sequence, and that to iterate.")
 STENCIL_DETAIL_REFUSAL(not_a_hint,
                        "with takes stencil::hint::keep and stencil::hint::no_fusion. Give stencil::hint::time_blocks "
                        "to iterate, among its clauses.")

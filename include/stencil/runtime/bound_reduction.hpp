@@ -47,7 +47,7 @@ struct reduction_target {
     span levels{0, 1};  ///< That have one.
     index_t step = 0;   ///< From one to the next, in bytes.
 
-    STENCIL_FN std::uintptr_t address(index_t level) const {
+    STENCIL_DETAIL_INLINE std::uintptr_t address(index_t level) const {
         return reinterpret_cast<std::uintptr_t>(variable) + static_cast<std::uintptr_t>(level * step);
     }
 };

@@ -81,6 +81,27 @@ private:
          below ? -there.lower : there.upper - length, name);
 }
 
+/// `written` is counted from the domain's first point.
+[[noreturn, gnu::cold]] inline void refuse_shape(const placed_call& call, int n, int axis, span written) {
+    const bound_slot& own = call.slots[n];
+    written = moved(written, along(call.where.origin, axis));
+    if (!own.is_array())
+        fail(
+            "'%s' has the points %td to %td of its place in %c, but its stages write points %td to %td. Make it with a "
+            "stencil::domain that has those, or limit the stages to its own.",
+            own.name, own.end(axis) - own.length(axis), own.end(axis) - 1, axis_names[axis], written.lower,
+            written.upper - 1);
+    int largest = 0;
+    while (size_priority(call, largest, axis) != 3 || call.slots[largest].end(axis) < along(call.where.size, axis))
+        ++largest;
+    fail(
+        "the written fields have different shapes: '%s' has %td points in %c, but its stages write points %td to %td, "
+        "as "
+        "'%s' has %td. Correct the size of either, limit those stages to its points, or pass a stencil::domain.",
+        own.name, own.length(axis), axis_names[axis], written.lower, written.upper - 1, call.slots[largest].name,
+        call.slots[largest].length(axis));
+}
+
 /// For an array in slot `n` that is not plainly large enough. Returns the index that the domain's first point has in
 /// it, and sets what is `touched`. Throws `error` unless it has all that its stages touch.
 [[gnu::noinline]] inline position fit_array(const placed_call& call, int n, bound_array& array, position start,
@@ -98,12 +119,7 @@ private:
         // Only a domain that the caller has given may lie in a halo, and there the parts have no single owner.
         const bool keeps_halo = call.asked.where == nullptr || !call.slots[n].is_array();
         if (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written)) && layer == 0)
-            fail(
-                "the written fields have different shapes: '%s' has %td points in %c, but its stages write points %td "
-                "to %td. "
-                "Make it larger, limit those stages to its points, or pass a smaller stencil::domain.",
-                call.slots[n].name, interior.size(), axis_names[axis], in_array(points.written).lower,
-                in_array(points.written).upper - 1);
+            refuse_shape(call, n, axis, along(points.written, axis));
         if (!contains(along(array.at.memory, axis), in_array(points.touched)) ||
             (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written))))
             refuse_size(call.slots[n].name, array, axis, in_array(points.touched), in_array(points.visited), layer);

@@ -66,15 +66,33 @@ inline int size_priority(const pending_call& call, int n, int axis) {
     return axis == 2 && !flow.at_levels ? 1 : 2;
 }
 
-/// Throws `error` if the only written fields are slabs, so that the domain could end with them or with a longer input.
+/// Whether some stage writes an array from one end of an axis to the other, but for an edge.
+inline bool writes_across(const pending_call& call, int axis) {
+    for (const stage_info& stage : call.code.stages) {
+        const span limits = axis == 0 ? stage.plane.i : axis == 1 ? stage.plane.j : span{stage.lower, stage.upper};
+        if (stage.varies_along(axis) || !plane_limits::spans_middle(limits)) continue;
+        for (const access& a : stage.accesses)
+            if (a.written && size_priority(call, a.slot, axis) == 3) return true;
+    }
+    return false;
+}
+
+/// Throws `error` if the only written fields may be slabs, and the result depends on whether the domain ends with them.
+/// It does if `longest` goes on beyond them, or if a stage knows its position.
 [[gnu::noinline]] inline void check_not_slabs(const pending_call& call, int axis, index_t length,
-                                              const bound_slot& input) {
+                                              const bound_slot& longest) {
+    const bound_slot* witness = longest.end(axis) > length + 1 ? &longest : nullptr;
+    for (int n = 0; n < call.slots.size && witness == nullptr; ++n)
+        if (const slot_info& slot = call.code.slots[n];
+            (slot.kind == slot_kind::position || slot.kind == slot_kind::size) && slot.axis == axis)
+            witness = &call.slots[n];
+    if (witness == nullptr || writes_across(call, axis)) return;
     for (int n = 0; n < call.slots.size; ++n)
         if (size_priority(call, n, axis) == 3 && call.depth_from_end(n, axis) >= length)
             fail(
-                "'%s' is written at the upper end of %c, and has %td points where '%s' has %td, so the domain could be "
-                "either. Pass a stencil::domain.",
-                call.slots[n].name, axis_names[axis], length, input.name, input.length(axis));
+                "'%s' is written at the upper end of %c, and has just those %td points. It may be a slab or the whole "
+                "axis, so the domain could be either, which matters to '%s'. Pass a stencil::domain.",
+                call.slots[n].name, axis_names[axis], length, witness->name);
 }
 
 /// The interior of the largest written field. Along an axis that none of them has, that of the inputs.
@@ -103,8 +121,7 @@ inline shape common_interior(const pending_call& call) {
                 "stencil::domain.",
                 axis_names[axis], call.slots[first].name, call.slots[first].length(axis), call.slots[conflicting].name,
                 call.slots[conflicting].length(axis));
-        if (length > 0 && call.slots[longest].end(axis) > length + 1)
-            check_not_slabs(call, axis, length, call.slots[longest]);
+        if (length > 0 && (call.code.masked || axis == 2)) check_not_slabs(call, axis, length, call.slots[longest]);
     }
     return size;
 }

@@ -5,6 +5,7 @@
 
 #include "stencil/backend/openmp.hpp"
 #include "stencil/run/items.hpp"
+#include "stencil/stepping/copied_totals.hpp"
 #include "stencil/stepping/lowering.hpp"
 #include "stencil/stepping/steps.hpp"
 
@@ -88,7 +89,7 @@ hana::tuple<> runs_in(const Clause& /*clause*/, const Outer*... /*outer*/) {
 template <class Name, class... Runs>
 auto check_used() {
     if constexpr (!((is_among<Name>(typename Runs::computation::arguments{}) && !Runs::template owns<Name>) || ...))
-        refuse::unknown_argument<Name>();
+        refuse::unknown_in_sequence<Name>();
 }
 
 /// Builds the loop, and calls `action(loop, types<Runs...>{})`.
@@ -104,12 +105,12 @@ Result with_runs(const Backend& backend, [[maybe_unused]] const Step& step, inde
         using first = typename types<Runs...>::template at<0>;
         using names = std::conditional_t<is_sequence<Step>, types<typename Bindings::argument...>,
                                          typename first::computation::arguments>;
-        loop_builder<names, in_parts, binding_table<Bindings...>, Backend, Given...> builder(backend, steps, values,
-                                                                                             given...);
+        loop_builder<names, is_sequence<Step>, in_parts, binding_table<Bindings...>, Backend, Given...> builder(
+            backend, steps, values, given...);
         hana::unpack(runs, [&builder](const Runs&... each) { (builder.add_run(each), ...); });
-        builder.loop.is_sequence = is_sequence<Step>;
         if constexpr (is_sequence<Step>) {
             (check_used<typename Bindings::argument, Runs...>(), ...);
+            check_no_copied_totals(step, given...);
             hana::for_each(step.parts, [&builder](const auto& part) { builder.add_part(part); });
         } else {
             builder.add_part(applied<Step>{});

@@ -101,18 +101,19 @@ struct typed_run {
     const domain* where = nullptr;
 };
 
-template <class Names, bool InParts, class Table, class Backend, class... Clauses>
+template <class Names, bool IsSequence, bool InParts, class Table, class Backend, class... Clauses>
 class loop_builder;
 
 /// `Names` are those that the clauses can use, and `Table` has their bindings.
-template <class... Names, bool InParts, class Table, class Backend, class... Clauses>
-class loop_builder<types<Names...>, InParts, Table, Backend, Clauses...> {
+template <class... Names, bool IsSequence, bool InParts, class Table, class Backend, class... Clauses>
+class loop_builder<types<Names...>, IsSequence, InParts, Table, Backend, Clauses...> {
 public:
     time_loop loop;
 
     /// The table, the clauses and the runs must outlast the loop.
     loop_builder(const Backend& backend, index_t steps, const Table& values, const Clauses&... clauses)
         : loop{.count = steps}, backend_(queued(backend)), values_(values) {
+        loop.is_sequence = IsSequence;
         loop.variables.resize(sizeof...(Names));
         (add(clauses), ...);
     }
@@ -143,7 +144,10 @@ private:
 
     template <class Name>
     static constexpr auto variable_of() {
-        if constexpr (place_of_name<Name> < 0) refuse::unknown_argument<Name>();
+        if constexpr (place_of_name<Name> < 0 && IsSequence)
+            refuse::unknown_in_sequence<Name>();
+        else if constexpr (place_of_name<Name> < 0)
+            refuse::unknown_argument<Name>();
         return greatest(place_of_name<Name>, 0);
     }
     template <class Name>

@@ -90,7 +90,8 @@ TEST_CASE("a slab has parts only near its layer, with its own indices") {
         CHECK(test::mismatches(u.gathered(), [](index_t i, index_t, index_t) {
                   return i == 39 ? 9 : std::max<index_t>(i - 35, 0);
               }) == 0);
-        CHECK_REFUSED(st::run(cpu, only(copy{}, a, in), a = slab, in = u), "its stages write points -35 to 4");
+        CHECK_REFUSED(st::run(cpu, only(copy{}, a, in), a = slab, in = u),
+                      "'a' has the points 35 to 39 of its place in i, but its stages write points 0 to 39");
         CHECK_REFUSED(field(place, {{36}, {5, 2}}, {}), "cannot have 5 points from i = 36");
     });
     test::on_places({2}, {8, 2}, {.periodic = st::axes::i}, [](const st::composite_place& place) {

@@ -91,3 +91,19 @@ TEST_CASE("sources and receivers may lie in the halo, and no further") {
     CHECK(value[0] == 0.25);
     CHECK_REFUSED(st::sample(cpu, u, {{-1.5}}, value), "outside the array, which spans (-1, 0, 0) to (8, 0, 0)");
 }
+
+TEST_CASE("a part cannot be given a copy of the variable of a reduction") {
+    st::field<double> u({4});
+    double total = 0;
+    const auto summing = st::apply(only(copy{}, out, in), out = a, in = 1);
+    constexpr auto spreading = only(copy{}, out, b);
+    const auto on_u = st::domain{{}, u.size()};
+    CHECK_REFUSED(
+        st::iterate(cpu, st::sequence(summing, spreading), 2, on_u, a = st::sum_into(total), b = total, out = u),
+        "'b' is bound to the variable of the reduction 'a'");
+    CHECK_REFUSED(st::iterate(cpu, st::sequence(summing, st::apply(spreading, b = total)), 2, on_u,
+                              a = st::sum_into(total), out = u),
+                  "'b' is bound to the variable of the reduction 'a'");
+    st::iterate(cpu, st::sequence(summing, spreading), 2, on_u, a = st::sum_into(total), b = total + 1, out = u);
+    CHECK((total == 8 && u(0) == 1));
+}

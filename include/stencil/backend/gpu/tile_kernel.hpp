@@ -117,7 +117,7 @@ struct tile_kernel<Unit, std::integer_sequence<int, Phases...>> {
     kernel_arguments<Unit> given;
 
     STENCIL_DETAIL_DEVICE void operator()(const typename Unit::thread& self) const {
-        thread_totals<Unit> totals{};
+        thread_totals<Unit> totals;
         thread_state<Unit> state(given, self, totals);
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL

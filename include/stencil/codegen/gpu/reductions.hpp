@@ -32,7 +32,10 @@ template <class Reduction, class Thread, bool IsAtomic = Reduction::is_atomic>
 struct thread_total {
     using part = typename Reduction::part;
 
-    part own = part::start();
+    part own;
+
+    /// As a constant, g++ would clear it together with the padding, and then keep it in local memory.
+    STENCIL_DETAIL_INLINE thread_total() : own(part::start()) {}
 
     STENCIL_DETAIL_INLINE void add(typename Reduction::type value, const position& point, std::uintptr_t /*parts*/,
                                    index_t /*copy*/, index_t /*nk*/) {
