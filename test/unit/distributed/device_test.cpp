@@ -116,6 +116,9 @@ TEST_CASE("a sequence runs on a device, and on parts there") {
     right.by_hand();
     const st::data_place memory = mixed(0).affine_data_place();
     for (const bool asynchronous : {false, true}) {
+#if defined(_OPENACC)  // Its asynchronous calls need the variables of reductions on the device.
+        if (asynchronous) break;
+#endif
         test::plain_sequence_model got = test::sequence_model_at(memory, memory);
 #if defined(STENCIL_TEST_SIMULATOR)
         const int earlier = simulator::control.waits;
