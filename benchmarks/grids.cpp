@@ -142,7 +142,9 @@ struct first_order {
                      st::stage(damp_pressure<L::axis>{}, now, L::zeta, across<L>, speed, L::decay).on(L::points)...));
 
     static constexpr const char* name = "Velocity and pressure";
-    static auto clauses(std::vector<st::field<float>>& u) { return std::tuple{now = u[0], vx = u[1], vy = u[2], vz = u[3]}; }
+    static auto clauses(std::vector<st::field<float>>& u) {
+        return std::tuple{now = u[0], vx = u[1], vy = u[2], vz = u[3]};
+    }
 };
 
 /// For the pressure alone, after Pasalic and McGarry (2010).
@@ -194,7 +196,8 @@ void time_layers_with(st::shape size) {
         return ratio_of([&] { steps(Form::template step<Layers...>, std::tuple_cat(bindings, std::tuple{blocks})); },
                         [&] { steps(Form::template step<>, std::tuple{blocks}); }, 5);
     };
-    std::printf("| %s | %td x %td x %td | %.2f | %.2f |\n", Form::name, size.i, size.j, size.k, ratio_with({}), ratio_with({1}));
+    std::printf("| %s | %td x %td x %td | %.2f | %.2f |\n", Form::name, size.i, size.j, size.k, ratio_with({}),
+                ratio_with({1}));
 }
 
 #define LAYER(axis, upper)                                                                        \
@@ -204,7 +207,8 @@ void time_layers_with(st::shape size) {
 template <class Form>
 void time_layers() {
     for (const st::shape size : {st::shape{256, 256, 256}, {512, 512, 512}})
-        time_layers_with<Form, LAYER(i, false), LAYER(i, true), LAYER(j, false), LAYER(j, true), LAYER(k, false), LAYER(k, true)>(size);
+        time_layers_with<Form, LAYER(i, false), LAYER(i, true), LAYER(j, false), LAYER(j, true), LAYER(k, false),
+                         LAYER(k, true)>(size);
 }
 
 }  // namespace

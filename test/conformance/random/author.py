@@ -133,7 +133,9 @@ class Author:
     def add_smaller_array(self) -> None:
         """It is used at the point itself, by a stage that computes no temporary."""
         name, axis, points = self.chance.choice(SMALLER)
-        self.stage = Stage(Levels(f"st::interval<{points}>")) if axis == "k" else Stage(None, [f"st::interval_{axis}<{points}>"])
+        self.stage = (
+            Stage(Levels(f"st::interval<{points}>")) if axis == "k" else Stage(None, [f"st::interval_{axis}<{points}>"])
+        )
         self.targets = [self.chance.choice(FIELDS)]
         if self.odds(0.7):
             self.stage.writes.append(Access(name))

@@ -13,7 +13,8 @@ inline double share_of_stage(const plan& p, const invocation& call, int stage) {
     if (call.runs[stage].empty()) return 0;
     double share = 1;
     for (int axis = 0; axis < 3; ++axis)
-        share *= static_cast<double>(along(call.runs[stage], axis).size()) / static_cast<double>(along(call.size, axis));
+        share *=
+            static_cast<double>(along(call.runs[stage], axis).size()) / static_cast<double>(along(call.size, axis));
     return least(share, 1.0);
 }
 
