@@ -36,12 +36,9 @@ struct face_flux {
         }
         const real mass = face[density] + rest(), warmth = face[heat] + resting_theta * rest();
         const real pressure = pressure_factor * st::pow(warmth, heat_ratio) - rest_pressure();
-        real speed = face[Vertical ? momentum_z : momentum_x] / mass;
-        if constexpr (Vertical) {
-            const auto is_wall = z() == 0 || z() == nz();
-            speed = st::select(is_wall, 0, speed);
-            roughness[density] = st::select(is_wall, 0, roughness[density]);
-        }
+        const auto is_wall = Vertical && (z() == 0 || z() == nz());
+        const real speed = st::select(is_wall, 0, face[Vertical ? momentum_z : momentum_x] / mass);
+        roughness[density] = st::select(is_wall, 0, roughness[density]);
         flux[density]() = speed * mass + roughness[density];
         flux[heat]() = speed * warmth + roughness[heat];
         for (const int n : {momentum_x, momentum_z})
@@ -137,7 +134,6 @@ public:
         : dx(width / static_cast<double>(place.size().i)),
           dz(height / static_cast<double>(place.size().j)),
           now(place, {2, 2}),
-          stages_{now, now},
           cells_(place.size().j, dz, 0.5),
           faces_(place.size().j + 1, dz, 0) {
         now.generate([this](index_t i, index_t j, index_t /*k*/, index_t n) {
@@ -172,7 +168,7 @@ public:
     }
 
 private:
-    field stages_[2];
+    field stages_[2]{now, now};
     balance cells_, faces_;
 };
 

@@ -51,7 +51,8 @@ class evaluation<Job, Body, Lanes, Site, std::integer_sequence<int, Cells...>, s
     template <int Cell, bool Keeps = has_parts && facts_of<Cell>::reduces>
     struct total_for : std::type_identity<no_total> {};
     template <int Cell>
-    struct total_for<Cell, true> : std::type_identity<total<typename facts_of<Cell>::entry, Lanes>> {};
+    struct total_for<Cell, true>
+        : std::type_identity<total<typename facts_of<Cell>::entry, Lanes, typename Job::real>> {};
 
 public:
     /// What many evaluations on one level have given to the reductions.

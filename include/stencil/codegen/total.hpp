@@ -7,7 +7,8 @@
 namespace stencil::detail {
 
 /// `add(data, part, first)` takes the values of the points from `first` on, and `flush(part)` passes on what is kept.
-template <class Reduction, class Lanes, class Part = typename Reduction::part>
+/// `Real` is the run's precision.
+template <class Reduction, class Lanes, class Real, class Part = typename Reduction::part>
 struct total {
     using type = typename Reduction::type;
     using data_type = typename Lanes::template of<type>;
@@ -22,15 +23,15 @@ struct total {
     }
 };
 
-template <class Reduction, class Lanes>
-struct total<Reduction, Lanes, compensated_sum> {
+template <class Reduction, class Lanes, class Real>
+struct total<Reduction, Lanes, Real, compensated_sum> {
     using data_type = typename Lanes::template of<double>;
 
     data_type sum = Lanes::broadcast(-0.0), error{};
 
     STENCIL_DETAIL_INLINE void add(data_type more, compensated_sum& /*part*/, const position& /*first*/) {
-        // A float has no digits in which the errors of one level's doubles would show.
-        if constexpr (std::is_same_v<typename Reduction::target, float>)
+        // Beside the errors of float terms, those of adding one level of them in double are nothing.
+        if constexpr (std::is_same_v<Real, float>)
             sum += more;
         else
             error += add_with_error(sum, more);
@@ -40,8 +41,8 @@ struct total<Reduction, Lanes, compensated_sum> {
     }
 };
 
-template <class Reduction, class Lanes>
-struct total<Reduction, Lanes, exact_sum> {
+template <class Reduction, class Lanes, class Real>
+struct total<Reduction, Lanes, Real, exact_sum> {
     using data_type = typename Lanes::template of<double>;
 
     data_type high{}, low{};
@@ -65,8 +66,8 @@ private:
     }
 };
 
-template <class Reduction, class Lanes, class Op, class T>
-struct total<Reduction, Lanes, located_extremum<Op, T>> {
+template <class Reduction, class Lanes, class Real, class Op, class T>
+struct total<Reduction, Lanes, Real, located_extremum<Op, T>> {
     using data_type = typename Lanes::template of<T>;
     using part_type = located_extremum<Op, T>;
 

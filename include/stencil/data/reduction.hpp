@@ -110,7 +110,7 @@ template <class Op, summary Kind, class Given>
 constexpr auto reduce_into(Given&& given) {
     // What is written to a temporary would be lost, unless it is a view.
     using target_type = std::conditional_t<std::is_reference_v<Given>, std::remove_reference_t<Given>, const Given>;
-    target_type& target = given;
+    target_type& target = given;  // NOLINT(misc-const-correctness): a variable is changed through it.
     if constexpr (takes_reduction<Op, Kind, target_type>) {
         return typename reduction_into<Op, Kind, target_type>::type{&target};
     } else if constexpr (has_bounds<target_type>) {

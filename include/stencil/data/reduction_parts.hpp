@@ -82,7 +82,7 @@ struct located_extremum {
 
 /// A part whose points count from `origin`, as one of the whole domain.
 template <class Part>
-STENCIL_FN const Part& counted_from(const Part& part, const position& /*origin*/) {
+STENCIL_FN Part counted_from(const Part& part, const position& /*origin*/) {
     return part;
 }
 template <class Op, class T>

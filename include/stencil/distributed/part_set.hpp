@@ -156,7 +156,7 @@ struct part_set {
 
     /// With the halo beyond the field, but for a periodic one.
     box owned(int block) const {
-        box all = interior(block);
+        const box all = interior(block);
         return all.empty() ? box{} : intersection(bounds(), {beyond(all.i, 0), beyond(all.j, 1), beyond(all.k, 2)});
     }
 

@@ -74,7 +74,7 @@ struct bound_reduction : reduction_target {
 
     /// Of parts whose points count from `from`.
     void finish(const std::byte* parts, const position& from = {}) const {
-        for (index_t n = greatest<index_t>(levels.lower, 0); n < least(levels.upper, count); ++n)
+        for (auto n = greatest<index_t>(levels.lower, 0); n < least(levels.upper, count); ++n)
             code->finish(reinterpret_cast<void*>(address(n)), parts + n * code->part_bytes, from);
     }
 

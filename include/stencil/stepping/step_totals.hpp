@@ -23,8 +23,8 @@ public:
                     (place.is_host() ? !loop.has_open_conditions() : !each.job.asynchronous || target->code->is_exact);
                 entry& own = all_.emplace_back(entry{&each, n, is_kept, pending_reduction<>(*target), bytes});
                 if (is_kept && !place.is_host()) bytes += target->bytes();
-                for (std::size_t slot = static_cast<std::size_t>(n);
-                     is_kept && place.is_host() && slot < each.turns.size(); slot += each.run.slots.size())
+                for (auto slot = static_cast<std::size_t>(n); is_kept && place.is_host() && slot < each.turns.size();
+                     slot += each.run.slots.size())
                     each.turns[slot].reduction().pending = own.found.parts.data();
             }
         if (bytes > 0) carried_ = memory_block(place.affine_data_place(), bytes, "the reductions");

@@ -138,7 +138,7 @@ TEST_CASE("a sequence runs on a device, and on parts there") {
     }
 #if !defined(_OPENACC)  // It has no memory that both the host and a device reach.
     test::on_places(
-        {4}, right.size, {},
+        {4}, test::plain_sequence_model::size, {},
         [&](const st::composite_place& place) {
             test::check_sequence(gpu_backend{}, place, right, 1e-13, st::data_place::pinned_host());
         },

@@ -12,8 +12,10 @@ TEST_CASE("a sequence has the bits that it has on one place") {
     test::plain_sequence_model right = test::sequence_model_at();
     right.iterate(cpu);
     const auto check = [&](const st::composite_place& place) { test::check_sequence(cpu, place, right, 0); };
-    for (const st::exchange_mode mode : test::all_modes) test::on_places({2, 3}, right.size, {.mode = mode}, check);
-    test::on_places({4}, right.size, {.places = {2, 2, 1}, .partitioner = st::partitioners::tiled({2, 1})}, check);
+    for (const st::exchange_mode mode : test::all_modes)
+        test::on_places({2, 3}, test::plain_sequence_model::size, {.mode = mode}, check);
+    test::on_places({4}, test::plain_sequence_model::size,
+                    {.places = {2, 2, 1}, .partitioner = st::partitioners::tiled({2, 1})}, check);
 }
 
 struct to_faces {
