@@ -26,8 +26,8 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
             bound::check_numbers(slots);
             asked.place = place_of(backend, {slots, count});
             placement_for<lowered> stages;
-            const shape size = check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, {slots, count}}, asked,
-                                                           stages.view());
+            const shape size =
+                check_call<lowered>({lowered::code, dataflow_of<lowered>, {slots, count}}, asked, stages.view());
             if (size.i == 0) return;
             with_arrays_present(
                 backend, asked.place,

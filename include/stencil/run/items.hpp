@@ -43,9 +43,9 @@ struct item_calls : item_slots<Table, typename Computation::arguments> {
         for (int first = 0; first < all.size; first += Computation::arguments::size)
             bound::check_numbers(all.first + first);
         if constexpr (Table::has_lists)
-            return check_items(check_call<lowered::masked>, lowered::code, dataflow_of<lowered>, all, asked, stages);
+            return check_items(check_call<lowered>, lowered::code, dataflow_of<lowered>, all, asked, stages);
         else
-            return check_call<lowered::masked>({lowered::code, dataflow_of<lowered>, all}, asked, stages);
+            return check_call<lowered>({lowered::code, dataflow_of<lowered>, all}, asked, stages);
     }
 
     /// A run that may pause takes one item at a time.

@@ -12,17 +12,19 @@ namespace stencil::detail {
 /// domain's origin.
 shape check_plain_call(const pending_call& call, const request& asked, const placement& stages);
 
+/// Likewise for a program with sweeps, intervals or computed levels.
+shape check_column_call(const pending_call& call, const request& asked, const placement& stages);
+
 /// Likewise for a masked program, which also gets its `stages`.
 shape check_masked_call(const pending_call& call, const request& asked, const placement& stages);
 
 using call_checker = decltype(&check_plain_call);
 
 /// A file compiles only the one that it needs.
-template <bool Masked>
-inline constexpr call_checker check_call = check_plain_call;
-template <bool Masked>
-    requires Masked
-inline constexpr call_checker check_call<Masked> = check_masked_call;
+template <class Lowered>
+inline constexpr call_checker check_call = Lowered::masked                 ? check_masked_call
+                                           : Lowered::code.needs_columns() ? check_column_call
+                                                                           : check_plain_call;
 
 /// Room for the placement of a program's stages, if it is masked.
 template <class Lowered>

@@ -64,7 +64,7 @@ inline void check_array(const placed_call& call, int n) {
     if (!target.by_level) return;
     target.count = call.where.size.k;
     target.move_origin(call.where.origin.k);
-    if (const box written = slot_points(call, n).written; !written.empty() && !contains(target.levels, written.k))
+    if (const box written = call.points_of(call, n).written; !written.empty() && !contains(target.levels, written.k))
         fail("'%s' goes to an array of %td levels, but levels %td to %td are needed. Make it larger.",
              call.slots[n].name, target.levels.size(), written.k.lower + call.where.origin.k,
              written.k.upper - 1 + call.where.origin.k);
@@ -106,24 +106,30 @@ inline int overlapping_slot(const pending_call& call, int n, const shape& size) 
     }
 }
 
-/// Without `place`, the program is not masked.
+/// The last two are null where a program does not need them.
 inline shape check_with(const pending_call& call, const request& asked, const placement& stages,
+                        decltype(placed_call::points_of) points_of, decltype(&check_not_slabs) check_slabs,
                         decltype(&place_stages) place) {
-    const domain where = asked.where != nullptr ? *asked.where : domain{{}, common_interior(call)};
+    const domain where = asked.where != nullptr ? *asked.where : domain{{}, common_interior(call, check_slabs)};
     if (box_of(where.size).empty()) return {0, 0, 0};
     const part whole = locate(call, where, asked.whole);
     if (place != nullptr) place(call, stages, whole, where.size);
-    check_arrays({call, asked, where, whole, stages});
+    check_arrays({call, asked, where, whole, stages, points_of});
     return where.size;
 }
 
 STENCIL_DETAIL_RUNTIME shape check_plain_call(const pending_call& call, const request& asked, const placement& stages) {
-    return check_with(call, asked, stages, nullptr);
+    return check_with(call, asked, stages, points_of_domain, nullptr, nullptr);
+}
+
+STENCIL_DETAIL_RUNTIME shape check_column_call(const pending_call& call, const request& asked,
+                                               const placement& stages) {
+    return check_with(call, asked, stages, points_of_stages, check_not_slabs, nullptr);
 }
 
 STENCIL_DETAIL_RUNTIME shape check_masked_call(const pending_call& call, const request& asked,
                                                const placement& stages) {
-    return check_with(call, asked, stages, place_stages);
+    return check_with(call, asked, stages, points_of_stages, check_not_slabs, place_stages);
 }
 
 }  // namespace stencil::detail

@@ -7,51 +7,60 @@ namespace stencil::detail {
 
 STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 
+/// What the stages that use one slot do to it, counted from the domain's first point.
+struct slot_points {
+    box visited{};  ///< Where those stages run.
+    box touched{}, written{};
+    box limits{};  ///< Their intervals, in the global domain.
+    bool counts_from_end[3]{};
+};
+
 /// A call whose domain and stages have been placed.
 struct placed_call : pending_call {
     const request& asked;
     domain where;
     part whole;
     const placement& stages;
+    slot_points (*points_of)(const placed_call& call, int slot);  ///< One of the two below.
 };
 
-/// What the stages that use one slot do to it, counted from the domain's first point.
-struct slot_points {
-    box visited{};  ///< Where those stages run.
-    box touched{}, written{};
-    box limits{};  ///< Their intervals, in the global domain.
+/// If all the stages run on the whole domain, and read at constant offsets.
+[[gnu::cold]] inline slot_points points_of_domain(const placed_call& call, int slot) {
+    const slot_flow& flow = call.flow.slots[slot];
+    const box all = box_of(call.where.size), written = flow.written.empty() ? box{} : all;
+    return {all, flow.read.empty() ? written : hull(written, box_of(flow.read, call.where.size)), written};
+}
 
-    slot_points(const placed_call& call, int slot) {
-        const box all = box_of(call.where.size),
-                  global = moved(box_of(call.whole.global_size), negated(call.whole.origin));
-        for (int n = 0; n < call.code.stages.size; ++n) {
-            const stage_info& stage = call.code.stages[n];
-            if (call.flow.regions[n].empty()) continue;
-            const box runs = call.code.masked ? call.stages.runs[n] : box_of(call.flow.regions[n], call.where.size);
-            for (const access& a : stage.accesses) {
-                if (a.slot != slot) continue;
-                limits = hull(limits, intersection(global, call.code.masked ? call.stages.limits[n]
-                                                                            : limits_of(stage, call.whole)));
-                visited = hull(visited, runs);
-                // A computed level is checked as it is used.
-                box to = reached(guarded_points(stage, a.guards, runs, call.whole, call.integers()), a.at, false, {});
-                if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
-                if (a.read) touched = hull(touched, to);
-                if (a.written) written = hull(written, intersection(to, all));
-            }
+/// One level that the array has, if it has any.
+inline span levels_in_reach(const bound_slot& slot, const domain& where) {
+    const index_t first = slot.find<bound_parts>() != nullptr ? slot.find<bound_parts>()->origin.k : 0;
+    return moved({0, 1}, first + clamped<index_t>(where.origin.k - first, 0, greatest<index_t>(slot.size().k - 1, 0)) -
+                             where.origin.k);
+}
+
+[[gnu::cold]] inline slot_points points_of_stages(const placed_call& call, int slot) {
+    const box all = box_of(call.where.size), global = moved(box_of(call.whole.global_size), negated(call.whole.origin));
+    slot_points found;
+    for (int n = 0; n < call.code.stages.size; ++n) {
+        const stage_info& stage = call.code.stages[n];
+        if (call.flow.regions[n].empty()) continue;
+        const box runs = call.code.masked ? call.stages.runs[n] : box_of(call.flow.regions[n], call.where.size);
+        for (const access& a : stage.accesses) {
+            if (a.slot != slot) continue;
+            found.limits = hull(found.limits, intersection(global, call.code.masked ? call.stages.limits[n]
+                                                                                    : limits_of(stage, call.whole)));
+            found.visited = hull(found.visited, runs);
+            // A computed level is checked as it is used.
+            box to = reached(guarded_points(stage, a.guards, runs, call.whole, call.integers()), a.at, false, {});
+            if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
+            if (a.read) found.touched = hull(found.touched, to);
+            if (a.written) found.written = hull(found.written, intersection(to, all));
         }
-        touched = hull(touched, written);
     }
-
-private:
-    /// One level that the array has, if it has any.
-    static span levels_in_reach(const bound_slot& slot, const domain& where) {
-        const index_t first = slot.find<bound_parts>() != nullptr ? slot.find<bound_parts>()->origin.k : 0;
-        return moved({0, 1}, first +
-                                 clamped<index_t>(where.origin.k - first, 0, greatest<index_t>(slot.size().k - 1, 0)) -
-                                 where.origin.k);
-    }
-};
+    found.touched = hull(found.touched, found.written);
+    for (int axis = 0; axis < 3; ++axis) found.counts_from_end[axis] = call.depth_from_end(slot, axis) > 0;
+    return found;
+}
 
 /// `wanted`, and the `points` from which it is, are in the array's indices.
 [[noreturn, gnu::cold]] inline void refuse_size(const char* name, const bound_array& array, int axis, span wanted,
@@ -104,15 +113,15 @@ private:
 
 /// For an array in slot `n` that is not plainly large enough. Returns the index that the domain's first point has in
 /// it, and sets what is `touched`. Throws `error` unless it has all that its stages touch.
-[[gnu::noinline]] inline position fit_array(const placed_call& call, int n, bound_array& array, position start,
-                                            bool may_be_slab) {
-    const slot_points points(call, n);
+[[gnu::cold]] inline position fit_array(const placed_call& call, int n, bound_array& array, position start,
+                                        bool may_be_slab) {
+    const slot_points points = call.points_of(call, n);
     array.touched = points.touched;
     for (int axis = 0; axis < 3 && !points.touched.empty(); ++axis) {
         if (along(array.at.memory, axis) == whole_axis()) continue;
         const span interior{0, along(array.size, axis)}, limits = along(points.limits, axis);
         const auto in_array = [&](const box& some) { return moved(along(some, axis), along(start, axis)); };
-        const index_t layer = may_be_slab && call.depth_from_end(n, axis) > 0 ? limits.size() : 0;
+        const index_t layer = may_be_slab && points.counts_from_end[axis] ? limits.size() : 0;
         if (layer == interior.size() && !contains(interior, in_array(points.visited)) &&
             !contains(interior, in_array(points.touched)))
             along(start, axis) = -limits.lower;

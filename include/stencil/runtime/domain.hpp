@@ -35,7 +35,7 @@ struct pending_call {
     }
 
     /// If all the stages that use a slot count from the end of an axis, how far back the deepest starts. Otherwise 0.
-    [[gnu::noinline]] index_t depth_from_end(int slot, int axis) const {
+    [[gnu::cold]] index_t depth_from_end(int slot, int axis) const {
         index_t deepest = 0;
         for (int n = 0; n < code.stages.size; ++n) {
             const stage_info& stage = code.stages[n];
@@ -79,8 +79,8 @@ inline bool writes_across(const pending_call& call, int axis) {
 
 /// Throws `error` if the only written fields may be slabs, and the result depends on whether the domain ends with them.
 /// It does if `longest` goes on beyond them, or if a stage knows its position.
-[[gnu::noinline]] inline void check_not_slabs(const pending_call& call, int axis, index_t length,
-                                              const bound_slot& longest) {
+[[gnu::cold]] inline void check_not_slabs(const pending_call& call, int axis, index_t length,
+                                          const bound_slot& longest) {
     const bound_slot* witness = longest.end(axis) > length + 1 ? &longest : nullptr;
     for (int n = 0; n < call.slots.size && witness == nullptr; ++n)
         if (const slot_info& slot = call.code.slots[n];
@@ -96,7 +96,7 @@ inline bool writes_across(const pending_call& call, int axis) {
 }
 
 /// The interior of the largest written field. Along an axis that none of them has, that of the inputs.
-inline shape common_interior(const pending_call& call) {
+inline shape common_interior(const pending_call& call, decltype(&check_not_slabs) check_slabs = check_not_slabs) {
     shape size;
     for (int axis = 0; axis < 3; ++axis) {
         index_t& length = along(size, axis);
@@ -121,7 +121,8 @@ inline shape common_interior(const pending_call& call) {
                 "stencil::domain.",
                 axis_names[axis], call.slots[first].name, call.slots[first].length(axis), call.slots[conflicting].name,
                 call.slots[conflicting].length(axis));
-        if (length > 0 && (call.code.masked || axis == 2)) check_not_slabs(call, axis, length, call.slots[longest]);
+        if (length > 0 && check_slabs != nullptr && (call.code.masked || axis == 2))
+            check_slabs(call, axis, length, call.slots[longest]);
     }
     return size;
 }

@@ -89,9 +89,9 @@ struct time_loop {
     /// If there is one, it is asked now and then, with the number of the next step, whether to end the call.
     std::function<bool(index_t)> interrupts{};
 
-    void add_action(step_action action);
+    STENCIL_DETAIL_LAZY void add_action(step_action action);
     /// A variable of -1 is the run's own, and gets a number here.
-    void add_run(loop_run run);
+    STENCIL_DETAIL_LAZY void add_run(loop_run run);
 
     const loop_variable& variable(int n) const { return variables.begin()[n]; }
     /// What the caller bound to the variable whose contents another has after some turns.
@@ -99,10 +99,10 @@ struct time_loop {
         return variable(time_levels.source(n, turns)).items.begin()[item];
     }
     /// The slots of a run after some turns.
-    std::vector<bound_slot> slots_after(const loop_run& run, index_t turns) const;
+    STENCIL_DETAIL_LAZY std::vector<bound_slot> slots_after(const loop_run& run, index_t turns) const;
     /// Of all the variables.
-    std::vector<bound_slot> all_slots() const;
-    std::vector<bound_slot> find_memory() const;
+    STENCIL_DETAIL_LAZY std::vector<bound_slot> all_slots() const;
+    STENCIL_DETAIL_LAZY std::vector<bound_slot> find_memory() const;
 
     bool has_open_conditions() const;
 

@@ -7,13 +7,13 @@
 
 namespace stencil::detail {
 
-STENCIL_DETAIL_RUNTIME void time_loop::add_action(step_action action) {
+STENCIL_DETAIL_LAZY_RUNTIME void time_loop::add_action(step_action action) {
     auto place = actions.end();
     while (place != actions.begin() && place[-1].rank > action.rank) --place;
     actions.insert(place, action);
 }
 
-STENCIL_DETAIL_RUNTIME void time_loop::add_run(loop_run run) {
+STENCIL_DETAIL_LAZY_RUNTIME void time_loop::add_run(loop_run run) {
     const int slots = run.code->slots.size;
     for (int n = 0; n < slots; ++n) {
         int& number = run.variables.begin()[n];
@@ -30,7 +30,7 @@ STENCIL_DETAIL_RUNTIME void time_loop::add_run(loop_run run) {
     runs.push_back(std::move(run));
 }
 
-STENCIL_DETAIL_RUNTIME std::vector<bound_slot> time_loop::slots_after(const loop_run& run, index_t turns) const {
+STENCIL_DETAIL_LAZY_RUNTIME std::vector<bound_slot> time_loop::slots_after(const loop_run& run, index_t turns) const {
     std::vector<bound_slot> slots = run.slots;
     for (index_t n = 0; n < std::ssize(slots); ++n)
         if (time_levels.period_of(run.variable_of(n)) > 1)
@@ -38,14 +38,14 @@ STENCIL_DETAIL_RUNTIME std::vector<bound_slot> time_loop::slots_after(const loop
     return slots;
 }
 
-STENCIL_DETAIL_RUNTIME std::vector<bound_slot> time_loop::all_slots() const {
+STENCIL_DETAIL_LAZY_RUNTIME std::vector<bound_slot> time_loop::all_slots() const {
     std::vector<bound_slot> all;
     for (const loop_variable& each : variables)
         for (const bound_slot& slot : each.items) all.push_back(slot);
     return all;
 }
 
-STENCIL_DETAIL_RUNTIME std::vector<bound_slot> time_loop::find_memory() const {
+STENCIL_DETAIL_LAZY_RUNTIME std::vector<bound_slot> time_loop::find_memory() const {
     std::vector<bound_slot> all;
     for (const auto& find : memory_finders) find(all);
     return all;
