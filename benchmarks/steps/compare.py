@@ -1,4 +1,7 @@
-"""Times the solvers in turns, in one process, after checking that they agree. Its argument is the built library."""
+"""Times the solvers in turns, in one process, after checking that they agree.
+
+Its arguments are the built library, and then the parts to run, if not all.
+"""
 
 import ctypes
 import resource
@@ -62,16 +65,35 @@ def heat(library: ctypes.CDLL) -> None:
 def acoustic(library: ctypes.CDLL) -> None:
     side = 384
     size = (side, side, side)
+    first = ours.Solver(library, "acoustic", size)
+    start, medium = first.values(), first.medium(0)
     solvers: dict[str, Solver] = {
-        "stencil, three levels": ours.Solver(library, "acoustic", size),
+        "stencil, three levels": first,
         "stencil, three levels, step by step": ours.Solver(library, "acoustic", size, block=1),
         "stencil, two levels": ours.Solver(library, "acoustic in place", size),
+        "Devito, three levels": with_devito.acoustic(start, medium),
+        "Devito, three levels, `blockinner`": with_devito.acoustic(start, medium, block_rows=True),
+        "Devito, two levels": with_devito.acoustic(start, medium, levels=2),
     }
-    start, medium = solvers["stencil, three levels"].values(), ours.medium_of(library, side)
-    solvers["Devito, three levels"] = with_devito.Solver(start, medium, levels=3, block_rows=False)
-    solvers["Devito, three levels, `blockinner`"] = with_devito.Solver(start, medium, levels=3, block_rows=True)
-    solvers["Devito, two levels"] = with_devito.Solver(start, medium, levels=2, block_rows=False)
     race("Acoustic, 384³ floats, 12 steps", solvers, steps=12, rounds=11, tolerance=1e-4)
+
+
+def plane(library: ctypes.CDLL) -> None:
+    own = ours.Solver(library, "acoustic", (6000, 6000, 1))
+    solvers: dict[str, Solver] = {"stencil": own, "Devito": with_devito.acoustic(own.values(), own.medium(0))}
+    race("Acoustic, 6000² floats, 24 steps", solvers, steps=24, rounds=7, tolerance=1e-4)
+
+
+def elastic(library: ctypes.CDLL) -> None:
+    own = ours.Solver(library, "elastic", (224, 224, 224))
+    peer = with_devito.elastic(own.values(), [own.medium(n) for n in range(4)])
+    race("Elastic, 224³ floats, 12 steps", {"stencil": own, "Devito": peer}, steps=12, rounds=7, tolerance=1e-4)
+
+
+def tti(library: ctypes.CDLL) -> None:
+    own = ours.Solver(library, "tti", (224, 224, 224))
+    peer = with_devito.tti(own.values(), [own.medium(n) for n in range(6)])
+    race("TTI, 224³ floats, 24 steps", {"stencil": own, "Devito": peer}, steps=24, rounds=7, tolerance=1e-4)
 
 
 def traces(library: ctypes.CDLL) -> None:
@@ -91,5 +113,6 @@ def traces(library: ctypes.CDLL) -> None:
 
 
 if __name__ == "__main__":
-    for part in (heat, acoustic, traces):
-        part(ctypes.CDLL(sys.argv[1]))
+    for part in (heat, acoustic, plane, elastic, tti, traces):
+        if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
+            part(ctypes.CDLL(sys.argv[1]))

@@ -1,6 +1,9 @@
 // The solvers in stencil, and the C functions through which compare.py runs them all.
 #include <string_view>
 
+#include "programs/acoustic.hpp"
+#include "programs/elastic.hpp"
+#include "programs/tti.hpp"
 #include "seismic.hpp"
 #include "solver.hpp"
 #include "with_stencil.hpp"
@@ -12,71 +15,45 @@ using seismic::next, seismic::now, seismic::before, seismic::m;
 
 constexpr st::backend::openmp cpu{.denormals = st::denormals::flush};
 
-struct wave {
-    STENCIL_FN void operator()(auto out, auto u, auto earlier, auto medium) const {
-        out() = 2 * u() - earlier() + medium() * st::laplacian<8>(u);
-    }
-};
-
 struct wave_in_place {
     STENCIL_FN void operator()(auto earlier, auto u, auto medium) const {
-        earlier() = st::call(wave{}, u, earlier, medium);
+        earlier() = st::call(programs::acoustic::wave<st::axes::ijk>{}, u, earlier, medium);
     }
 };
 
-template <class T>
-st::field<T> initial_field(bench::grid size, st::halo width, bench::field_name name, double scale = 1) {
-    st::field<T> values({size.ni, size.nj, size.nk}, width);
-    for (int k = 0; k < size.nk; ++k)
-        for (int j = 0; j < size.nj; ++j)
-            for (int i = 0; i < size.ni; ++i)
-                values(i, j, k) = static_cast<T>(scale * bench::initial_value(name, i, j, k));
-    return values;
-}
+struct heat {
+    st::shape size;
+    st::field<double> first = programs::noise<double>(size, {1, 1, 1}, bench::u), other = first;
 
-template <class T>
-class on_fields : public bench::solver {
-public:
-    on_fields(bench::grid size, st::halo width, st::hint::time_blocks blocks)
-        : u_(initial_field<T>(size, width, bench::u)), blocks_(blocks) {}
-
-    double value(int i, int j, int k) const override { return static_cast<double>(u_(i, j, k)); }
-
-protected:
-    st::field<T> u_, other_ = u_;
-    st::hint::time_blocks blocks_;
-};
-
-class heat : public on_fields<double> {
-public:
-    heat(bench::grid size, st::hint::time_blocks blocks) : on_fields(size, {1, 1, 1}, blocks) {}
-
-    void advance(int steps) override {
+    void advance(const programs::tuning& how, int steps) {
         constexpr auto step = st::computation(st::parallel(st::stage(ours::smooth_3d{}, next, now)));
-        st::iterate(cpu, step, steps, st::rotate(next, now), next = other_, now = u_, blocks_);
+        st::iterate(how.backend, step, steps, st::rotate(next, now), next = other, now = first, how.blocks);
     }
 };
 
-/// It starts at rest.
-class acoustic : public on_fields<float> {
-public:
-    acoustic(bench::grid size, int levels, st::hint::time_blocks blocks)
-        : on_fields(size, {4, 4, 4}, blocks),
-          third_(levels == 3 ? u_ : st::field<float>()),
-          medium_(initial_field<float>(size, {}, bench::c, 0.125)) {}
+struct acoustic_in_place : programs::acoustic::model<st::axes::ijk> {
+    void advance(const programs::tuning& how, int steps) {
+        constexpr auto step = st::computation(st::parallel(st::stage(wave_in_place{}, before, now, m)));
+        st::iterate(how.backend, step, steps, st::rotate(before, now), now = first, before = others[0], m = medium[0],
+                    how.blocks);
+    }
+};
 
-    void advance(int steps) override {
-        constexpr auto step = st::computation(st::parallel(st::stage(wave{}, next, now, before, m)));
-        constexpr auto in_place = st::computation(st::parallel(st::stage(wave_in_place{}, before, now, m)));
-        if (third_.size().i > 0)
-            st::iterate(cpu, step, steps, st::rotate(next, now, before), next = third_, now = u_, before = other_,
-                        m = medium_, blocks_);
-        else
-            st::iterate(cpu, in_place, steps, st::rotate(before, now), now = u_, before = other_, m = medium_, blocks_);
+template <class Model>
+class solver_for : public bench::solver {
+public:
+    solver_for(st::shape size, int block) : model_{{size}}, how_{.blocks = {block}} {}
+
+    void advance(int steps) override { model_.advance(how_, steps); }
+    double value(int i, int j, int k) const override { return static_cast<double>(model_.first(i, j, k)); }
+
+    void fetch_medium([[maybe_unused]] int number, [[maybe_unused]] float* values) const override {
+        if constexpr (!std::is_same_v<Model, heat>) st::copy(st::view(values, model_.size), model_.medium[number]);
     }
 
 private:
-    st::field<float> third_, medium_;
+    Model model_;
+    programs::tuning how_;
 };
 
 }  // namespace
@@ -86,12 +63,15 @@ extern "C" {
 
 /// Null for an unknown name. `block` is the hint's number of steps.
 bench::solver* make_solver(const char* name, int ni, int nj, int nk, int block) {
-    const bench::grid size{ni, nj, nk};
+    const st::shape size{ni, nj, nk};
     const std::string_view wanted = name;
-    if (wanted == "heat") return new heat(size, {block});
-    if (wanted == "heat by hand") return bench::make_heat_by_hand(size, block != 1).release();
-    if (wanted == "acoustic") return new acoustic(size, 3, {block});
-    if (wanted == "acoustic in place") return new acoustic(size, 2, {block});
+    if (wanted == "heat") return new solver_for<heat>(size, block);
+    if (wanted == "heat by hand") return bench::make_heat_by_hand({ni, nj, nk}, block != 1).release();
+    if (wanted == "acoustic" && nk == 1) return new solver_for<programs::acoustic::model<st::axes::ij>>(size, block);
+    if (wanted == "acoustic") return new solver_for<programs::acoustic::model<st::axes::ijk>>(size, block);
+    if (wanted == "acoustic in place") return new solver_for<acoustic_in_place>(size, block);
+    if (wanted == "elastic") return new solver_for<programs::elastic::model>(size, block);
+    if (wanted == "tti") return new solver_for<programs::tti::model>(size, block);
     return nullptr;
 }
 
@@ -105,9 +85,7 @@ void fetch(const bench::solver* solver, int ni, int nj, int nk, double* values) 
             for (int i = 0; i < ni; ++i) *values++ = solver->value(i, j, k);
 }
 
-void fetch_medium(int ni, int nj, int nk, float* values) {
-    st::copy(st::view(values, {ni, nj, nk}), initial_field<float>({ni, nj, nk}, {}, bench::c, 0.125));
-}
+void fetch_medium(const bench::solver* solver, int number, float* values) { solver->fetch_medium(number, values); }
 
 /// The example's solver on a cube, with one sponge for all three axes. `points` has the source, and then the receivers.
 void shoot(int side, const float* medium, const float* sponge, int receivers, const st::location* points, int steps,

@@ -30,11 +30,10 @@ class Solver:
         self._library.fetch(self._handle, *self._size, result.ctypes)
         return result
 
-
-def medium_of(library: ctypes.CDLL, side: int) -> Floats:
-    result = np.empty((side, side, side), np.float32)
-    library.fetch_medium(side, side, side, result.ctypes)
-    return result
+    def medium(self, number: int) -> Floats:
+        result = np.empty(self._size[::-1], np.float32)
+        self._library.fetch_medium(self._handle, number, result.ctypes)
+        return result
 
 
 def shoot(library: ctypes.CDLL, medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats) -> Floats:

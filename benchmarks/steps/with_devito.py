@@ -1,4 +1,7 @@
-"""The acoustic solvers in Devito, on OpenMP. Its axes (x, y, z) are our (k, j, i)."""
+"""The wave solvers in Devito, on OpenMP. Its axes (x, y, z) are our (k, j, i)."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import devito
 import numpy as np
@@ -9,25 +12,36 @@ devito.configuration["language"] = "openmp"
 devito.configuration["log-level"] = "WARNING"
 
 
-def grid_for(medium: Floats) -> tuple[devito.Grid, devito.Function]:
-    grid = devito.Grid(medium.shape, extent=[side - 1 for side in medium.shape], dtype=np.float32)
-    m = devito.Function(name="m", grid=grid, space_order=0)
-    m.data[:] = medium
-    return grid, m
+def grid_for(medium: Floats) -> devito.Grid:
+    shape = medium.squeeze().shape
+    return devito.Grid(shape, extent=[side - 1 for side in shape], dtype=np.float32)
+
+
+def function(name: str, grid: devito.Grid, values: Floats, halo: int = 0) -> devito.Function:
+    made = devito.Function(name=name, grid=grid, space_order=halo)
+    made.data[:] = values.squeeze()
+    return made
+
+
+def levels_of(name: str, grid: devito.Grid, start: Doubles, levels: int) -> devito.TimeFunction:
+    made = devito.TimeFunction(name=name, grid=grid, time_order=2, space_order=8, save=devito.Buffer(levels))
+    made.data[:] = start.squeeze()
+    return made
+
+
+def staggered(expression: Any, axis: devito.Dimension, side: int, order: int) -> Any:
+    """The first derivative, half a spacing above the point or below it."""
+    return devito.Derivative(expression, axis, fd_order=order, x0={axis: axis + side * axis.spacing / 2})
 
 
 class Solver:
-    """It starts at rest. The first call tunes the block sizes, and the later ones keep the best."""
+    """Its values are those of `shown`. The block sizes are tuned once, and all calls keep the best."""
 
-    def __init__(self, start: Doubles, medium: Floats, levels: int, block_rows: bool) -> None:
-        grid, m = grid_for(medium)
-        self._u = u = devito.TimeFunction(name="u", grid=grid, time_order=2, space_order=8, save=devito.Buffer(levels))
+    def __init__(self, equations: Sequence[devito.Eq], shown: devito.TimeFunction, block_rows: bool = False) -> None:
+        self._u = shown
         self._operator = devito.Operator(
-            devito.Eq(u.forward, 2 * u - u.backward + m * u.laplace),
-            subs=grid.spacing_map,
-            opt=("advanced", {"blockinner": block_rows}),
+            equations, subs=shown.grid.spacing_map, opt=("advanced", {"blockinner": block_rows})
         )
-        u.data[:] = start
         tuned = self._operator.arguments(time_m=0, time_M=1000, autotune=("aggressive", "preemptive"))
         self._blocks = {name: size for name, size in tuned.items() if "_blk" in name}
         self._step = 0
@@ -42,11 +56,64 @@ class Solver:
         return np.array(self._u.data[self._step % len(self._u.data)], np.float64)
 
 
+def acoustic(start: Doubles, medium: Floats, levels: int = 3, block_rows: bool = False) -> Solver:
+    grid = grid_for(medium)
+    u, m = levels_of("u", grid, start, levels), function("m", grid, medium)
+    return Solver([devito.Eq(u.forward, 2 * u - u.backward + m * u.laplace)], u, block_rows)
+
+
+def elastic(start: Doubles, medium: Sequence[Floats]) -> Solver:
+    grid = grid_for(medium[0])
+    z, y, x = grid.dimensions
+    u, v, w, xx, yy, zz, xy, xz, yz = (levels_of(f"f{n}", grid, start, 2) for n in range(9))
+    buoyancy, lame, mu, decay = (function(f"m{n}", grid, values) for n, values in enumerate(medium))
+
+    def d(field: Any, axis: devito.Dimension, side: int) -> Any:
+        return staggered(field, axis, side, 8)
+
+    a, b, c = u.forward, v.forward, w.forward
+    pressure = lame * (d(a, x, -1) + d(b, y, -1) + d(c, z, -1))
+    rates = {
+        u: buoyancy * (d(xx, x, 1) + d(xy, y, -1) + d(xz, z, -1)),
+        v: buoyancy * (d(xy, x, -1) + d(yy, y, 1) + d(yz, z, -1)),
+        w: buoyancy * (d(xz, x, -1) + d(yz, y, -1) + d(zz, z, 1)),
+        xx: pressure + 2 * mu * d(a, x, -1),
+        yy: pressure + 2 * mu * d(b, y, -1),
+        zz: pressure + 2 * mu * d(c, z, -1),
+        xy: mu * (d(a, y, 1) + d(b, x, 1)),
+        xz: mu * (d(a, z, 1) + d(c, x, 1)),
+        yz: mu * (d(b, z, 1) + d(c, y, 1)),
+    }
+    return Solver([devito.Eq(field.forward, decay * (field + rate)) for field, rate in rates.items()], u)
+
+
+def tti(start: Doubles, medium: Sequence[Floats]) -> Solver:
+    grid = grid_for(medium[0])
+    u, v = (levels_of(name, grid, start, 3) for name in "uv")
+    m, damping, epsilon, delta, theta, phi = (function(f"m{n}", grid, values, 4) for n, values in enumerate(medium))
+    cosines = (devito.cos(theta), devito.sin(theta) * devito.sin(phi), devito.sin(theta) * devito.cos(phi))
+    direction = list(zip(grid.dimensions, cosines, strict=True))
+
+    def along_axis(field: devito.TimeFunction) -> Any:
+        slope = sum(cosine * staggered(field, axis, 1, 4) for axis, cosine in direction)
+        return sum(staggered(slope * cosine, axis, -1, 4) for axis, cosine in direction)
+
+    across, coupling = u.laplace - along_axis(u), devito.sqrt(1 + 2 * delta)
+    forces = {u: (1 + 2 * epsilon) * across + coupling * along_axis(v), v: coupling * across + along_axis(v)}
+    return Solver(
+        [
+            devito.Eq(field.forward, (force + m * (2 * field - field.backward) + damping * field) / (m + damping))
+            for field, force in forces.items()
+        ],
+        u,
+    )
+
+
 def shoot(medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats) -> Floats:
     """As `ours.shoot`."""
-    grid, m = grid_for(medium)
-    damping = devito.Function(name="damping", grid=grid, space_order=0)
-    damping.data[:] = sponge[:, None, None] + sponge[:, None] + sponge
+    grid = grid_for(medium)
+    m = function("m", grid, medium)
+    damping = function("damping", grid, sponge[:, None, None] + sponge[:, None] + sponge)
     u = devito.TimeFunction(name="u", grid=grid, time_order=2, space_order=8)
     source, receivers = (
         devito.SparseTimeFunction(name=name, grid=grid, npoint=len(at), nt=len(wavelet), coordinates=at[:, ::-1])

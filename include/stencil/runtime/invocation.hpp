@@ -37,6 +37,10 @@ struct invocation {
     }
 };
 
+inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
+    return static_cast<double>(call.slots[slot].element() * greatest(p.code.slots[slot].dims.count(), 1));
+}
+
 /// The points of a region, in a domain of this size.
 STENCIL_FN box box_of(const region& area, const shape& size) {
     return {{area.plane.i.lower, size.i + area.plane.i.upper},

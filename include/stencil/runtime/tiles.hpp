@@ -9,6 +9,7 @@ struct tiling {
     shape tile{};
     shape count{};
     bool has_layers = false;  ///< The phases of a tile take turns every few levels.
+    bool in_stacks = false;   ///< A thread takes the tiles above one another first.
 
     STENCIL_FN index_t total() const { return count.i * count.j * count.k; }
 

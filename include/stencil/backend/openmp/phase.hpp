@@ -6,6 +6,7 @@
 #include "stencil/backend/openmp/short_rows.hpp"
 #include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
+#include "stencil/backend/openmp/tile_search.hpp"
 #include "stencil/codegen/pieces.hpp"
 
 namespace stencil::detail {
@@ -19,6 +20,8 @@ struct phase_code {
     access_pattern pattern;
     void (*copy_staged)(const cursor&, const cursor&, index_t, const box&,
                         bool) = nullptr;  ///< For the same target as the loops.
+    /// Null unless its kernel passes temporaries, so that other programs need not compile it.
+    tiling (*search)(const tile_problem&, const shape&) = nullptr;
 };
 
 /// What is compiled for one computation.
@@ -216,6 +219,9 @@ constexpr phase_code code_of_phase() {
     code.vector = &phase_loops<Job, Phase, simd_for<Job>>::run;
     code.scalar = &phase_loops<Job, Phase, one_lane>::run;
     code.copy_staged = &copy_staged<Job::array_sizes>;
+    constexpr const plan& p = Job::planned::value;
+    if constexpr (passes_temporaries(p, p.kernels[p.stages[p.loops[p.phases[Phase].first_loop].first].kernel]))
+        code.search = &search_tiles;
     return code;
 }
 

@@ -81,6 +81,19 @@ inline coverage cover_of(const schedule& s, const slot_plan& slot) {
     s.sizes.per_thread += rounded_up(s.arrays[n].bytes, cache_line);
 }
 
+inline tiling tiles_for(const backend::openmp& options, const schedule& s, const kernel_plan& kernel) {
+    shape size = s.call.size;
+    for (int axis = 0; axis < 3 && s.time_tile != nullptr; ++axis)
+        along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
+    tiler halving(s.p, kernel, s.call, size, s.lanes);
+    tiling tiles = halving.choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
+    const auto search = s.code[kernel.first_phase].search;
+    if (search != nullptr && !halving.fits() && !s.transposed && s.time_tile == nullptr)
+        return search({s.p, kernel, s.call, s.lanes, s.threads, s.slides(kernel)}, options.tile);
+    tiles.in_stacks = s.slides(kernel);
+    return tiles;
+}
+
 /// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
 inline void lay_out(const backend::openmp& options, schedule& s) {
     const plan& p = s.p;
@@ -92,11 +105,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     index_t staging = 0;
     for (int n = 0; n < p.kernels.size; ++n) {
         const kernel_plan& kernel = p.kernels[n];
-        shape size = s.call.size;
-        for (int axis = 0; axis < 3 && s.time_tile != nullptr; ++axis)
-            along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
-        s.tilings[n] = tiler(p, kernel, s.call, size, s.lanes, s.slides(kernel))
-                           .choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
+        s.tilings[n] = tiles_for(options, s, kernel);
         s.tilings[n].has_layers = has_layers(p, s.call, kernel);
         for (int phase = kernel.first_phase; s.stages(kernel) && phase < kernel.last_phase; ++phase) {
             index_t bytes = 0;

@@ -3,7 +3,6 @@
 
 #include "stencil/backend/executor.hpp"
 #include "stencil/backend/openmp/layers.hpp"
-#include "stencil/backend/openmp/sliding_window.hpp"
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
 #include "stencil/places/host_memory.hpp"
@@ -11,10 +10,6 @@
 
 STENCIL_DETAIL_BEGIN_QUICK_TO_COMPILE
 namespace stencil::detail {
-
-inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
-    return static_cast<double>(call.slots[slot].element() * greatest(p.code.slots[slot].dims.count(), 1));
-}
 
 /// What a thread can count on keeping in its core's cache.
 inline double own_cache() { return 0.75 * static_cast<double>(host_caches().own); }
@@ -29,14 +24,12 @@ inline double cache_share(int threads) {
 
 class tiler {
 public:
-    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes,
-          bool slides)
+    tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes)
         : p_(p),
           kernel_(kernel),
           call_(call),
           size_{size.i, size.j, kernel.lockstep ? 1 : size.k},
-          lanes_(lanes),
-          slides_(slides) {}
+          lanes_(lanes) {}
 
     /// Axes of `asked` that are not zero are kept.
     tiling choose(const shape& asked, int threads) {
@@ -57,11 +50,8 @@ public:
             !fixed_[2] && width(reach_.k) == 1 && size_.k >= 4 * index_t{threads} && !streams_along_[2];
         if (by_level || (!fixed_[1] && size_.j >= 32 * index_t{threads})) result_ = split(by_level ? 2 : 1, threads);
 
-        const double budget = slides_ ? own_cache() : static_cast<double>(host_caches().own) / 2;
-        if (slides_ && !fixed_[2] && working_set(result_.tile) > budget) {
-            result_ = split(2, divided_up(result_.tile.k, sliding_levels));
-            fixed_[2] = true;
-        }
+        const double budget = static_cast<double>(host_caches().own) / 2;
+        fits_ = working_set(result_.tile) <= budget;
         while (working_set(result_.tile) > budget && split_cheapest(true, costliest_cut(threads))) {
         }
         while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} &&
@@ -70,12 +60,12 @@ public:
         return result_;
     }
 
+    /// After `choose`: whether no tile had to be cut for the sake of the cache.
+    bool fits() const { return fits_; }
+
 private:
     /// Memory bandwidth falls for runs of fewer consecutive elements than this.
     static constexpr int shortest_stream = 64;
-    /// The height of a sliding window's tile. A thinner one spends its time on moving levels, and a thicker one has too
-    /// few rows.
-    static constexpr int sliding_levels = 4;
     static constexpr double any_cost = 1e9;
 
     /// Limits the cuts of a deep stencil whose planes fit a fast last-level cache: smaller tiles would overlap too
@@ -176,7 +166,7 @@ private:
     const invocation& call_;
     shape size_;
     index_t lanes_;
-    bool slides_;
+    bool fits_ = true;
     bool fixed_[3]{};
     tiling result_{};
 

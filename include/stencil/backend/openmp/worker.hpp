@@ -94,17 +94,17 @@ private:
 
     void run_tiles(int kernel) {
         const span mine = share_of(s_.tilings[kernel].total());
-        if (s_.slides(p_.kernels[kernel])) return slide(kernel, mine);
+        if (s_.tilings[kernel].in_stacks) return run_stacks(kernel, mine);
         for (index_t n = mine.lower; n < mine.upper; ++n) run_tile(kernel, s_.tilings[kernel](n, size_));
     }
 
     /// The tiles are numbered up each stack.
-    void slide(int kernel, span mine) {
+    void run_stacks(int kernel, span mine) {
         const tiling& tiles = s_.tilings[kernel];
         for (index_t n = mine.lower; n < mine.upper; ++n) {
             const index_t height = n % tiles.count.k;
             const box tile = tiles(n / tiles.count.k + height * tiles.count.i * tiles.count.j, size_);
-            carried_ = n > mine.lower && height > 0 ? tiles.tile.k : 0;
+            carried_ = s_.slides(p_.kernels[kernel]) && n > mine.lower && height > 0 ? tiles.tile.k : 0;
             run_tile(kernel, tile);
         }
         carried_ = 0;
