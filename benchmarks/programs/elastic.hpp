@@ -66,8 +66,8 @@ struct model {
     template <home Home = home::automatic>
     void advance(const tuning& how, int steps) {
         st::iterate(how.backend, with_homes<Home>(step), steps, u = first, v = others[0], w = others[1], xx = others[2],
-                    yy = others[3], zz = others[4], xy = others[5], xz = others[6], yz = others[7], buoyancy = medium[0],
-                    lambda = medium[1], mu = medium[2], decay = medium[3], how.blocks);
+                    yy = others[3], zz = others[4], xy = others[5], xz = others[6], yz = others[7],
+                    buoyancy = medium[0], lambda = medium[1], mu = medium[2], decay = medium[3], how.blocks);
     }
 };
 

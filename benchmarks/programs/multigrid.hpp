@@ -47,9 +47,9 @@ constexpr st::arg<"f"> f{};
 template <int N>
 constexpr st::arg<st::detail::name<2>({static_cast<char>('0' + N), 0})> child{};
 
-constexpr auto smoothing = st::computation(
-    st::parallel(st::stage(relax<0>{}, out, u, f, st::position_i, st::position_j, st::position_k),
-                 st::stage(relax<1>{}, u, out, f, st::position_i, st::position_j, st::position_k)));
+constexpr auto smoothing =
+    st::computation(st::parallel(st::stage(relax<0>{}, out, u, f, st::position_i, st::position_j, st::position_k),
+                                 st::stage(relax<1>{}, u, out, f, st::position_i, st::position_j, st::position_k)));
 constexpr auto residual = st::computation(st::parallel(st::stage(residual_of{}, out, u, f)));
 
 /// Runs a functor on a coarse cell and its children.
@@ -73,8 +73,8 @@ struct model {
 
     explicit model(st::shape size) {
         for (; size.i >= 4; size = {size.i / 2, size.j / 2, size.k / 2})
-            levels.push_back({st::field<double>(size, {1, 1, 1}), noise<double>(size, {}, 0),
-                              st::field<double>(size, {1, 1, 1})});
+            levels.push_back(
+                {st::field<double>(size, {1, 1, 1}), noise<double>(size, {}, 0), st::field<double>(size, {1, 1, 1})});
     }
 
     void restrict_residual(const tuning& how, std::size_t n) {

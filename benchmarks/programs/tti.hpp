@@ -67,8 +67,8 @@ constexpr st::temporary<"uzz"> uzz{};
 constexpr st::temporary<"vzz"> vzz{};
 
 constexpr auto step = st::computation(
-    st::parallel(st::stage(along_axis{}, ux, uy, uz, vx, vy, vz, u, v, theta, phi), st::stage(divergence{}, uzz, ux, uy, uz),
-                 st::stage(divergence{}, vzz, vx, vy, vz),
+    st::parallel(st::stage(along_axis{}, ux, uy, uz, vx, vy, vz, u, v, theta, phi),
+                 st::stage(divergence{}, uzz, ux, uy, uz), st::stage(divergence{}, vzz, vx, vy, vz),
                  st::stage(update{}, next_u, next_v, u, v, last_u, last_v, uzz, vzz, m, damping, epsilon, delta)));
 
 /// It starts at rest.
@@ -77,8 +77,8 @@ struct model {
     st::shape size;
     st::field<float> first = noise<float>(size, width, 0);
     st::field<float> others[5]{first, first, first, first, first};
-    st::field<float> medium[6]{noise<float>(size, {}, 1, 40),      noise<float>(size, {}, 2, 0.1),
-                               noise<float>(size, {}, 3, 0.3),     noise<float>(size, {}, 4, 0.05),
+    st::field<float> medium[6]{noise<float>(size, {}, 1, 40),     noise<float>(size, {}, 2, 0.1),
+                               noise<float>(size, {}, 3, 0.3),    noise<float>(size, {}, 4, 0.05),
                                noise<float>(size, width, 5, 0.6), noise<float>(size, width, 6, 0.3)};
 
     template <home Home = home::automatic>

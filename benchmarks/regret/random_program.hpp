@@ -94,9 +94,9 @@ constexpr auto name_of() {
 template <int Seed, int... N>
 constexpr auto step_of(std::integer_sequence<int, N...> /*stages*/) {
     constexpr const recipe& all = recipe_of<Seed>;
-    return st::computation(st::parallel(st::stage(
-        functor<Seed, N>{}, name_of<Seed, all.inputs + N>(), name_of<Seed, all.terms[N][0].source>(),
-        name_of<Seed, all.terms[N][1].source>(), name_of<Seed, all.terms[N][2].source>())...));
+    return st::computation(st::parallel(
+        st::stage(functor<Seed, N>{}, name_of<Seed, all.inputs + N>(), name_of<Seed, all.terms[N][0].source>(),
+                  name_of<Seed, all.terms[N][1].source>(), name_of<Seed, all.terms[N][2].source>())...));
 }
 
 template <int Seed>

@@ -55,7 +55,7 @@ inline choice fastest(const runner& run, const std::vector<choice>& all, int ste
     // The best few get another try.
     std::ranges::sort(timed, {}, by_time);
     timed.resize(std::min<std::size_t>(timed.size(), (all.size() + 7) / 6 + 1));
-        for (auto& each : timed) each.first += bench::seconds_for([&] { run(each.second, steps); });
+    for (auto& each : timed) each.first += bench::seconds_for([&] { run(each.second, steps); });
     return std::ranges::min(timed, {}, by_time).second;
 }
 
@@ -86,7 +86,8 @@ inline void report(const std::string& name, st::shape size, int period, bool has
                 1e3 * bench::median(defaults) / steps, lost,
                 lost > 1 ? finalists.begin()[worst - ratios.begin()].words().c_str() : "-");
 #ifdef LAB
-    for (std::size_t n = 0; n < finalists.size(); ++n) std::printf("F %.2f %s\n", bench::median(ratios[n]), finalists[n].words().c_str());
+    for (std::size_t n = 0; n < finalists.size(); ++n)
+        std::printf("F %.2f %s\n", bench::median(ratios[n]), finalists[n].words().c_str());
 #endif
     std::fflush(stdout);
 }

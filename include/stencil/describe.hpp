@@ -3,7 +3,9 @@
 
 #include <string>
 
-#include "stencil/run/lists.hpp"
+#include "stencil/backend/openmp.hpp"
+#include "stencil/backend/openmp/choices.hpp"
+#include "stencil/run/items.hpp"
 #include "stencil/runtime/description.hpp"
 #include "stencil/runtime/graph_text.hpp"
 
@@ -36,6 +38,23 @@ std::string describe_plan(const Backend& backend) {
     using bound = bound_program<Computation, Table>;
     return describe_plan<typename bound::lowered, Backend, Table>(backend, typename Computation::arguments{},
                                                                   typename bound::entries{});
+}
+
+template <class Computation, class Table>
+std::string describe_choices(const backend::openmp& options, const Table& values) {
+    using items = item_calls<Computation, Table, executor<backend::openmp>>;
+    std::vector<bound_slot> slots = items::slots_of(values, 1);
+    const slice<bound_slot> all{slots.data(), Computation::arguments::size};
+    placement_for<typename items::lowered> stages;
+    shape size{};
+    try {
+        size = items::check(all, {nullptr, nullptr, options.place}, stages.view());
+    } catch (const error& fault) {
+        return std::string("a run with just these bindings is refused: ").append(fault.what()).append("\n");
+    }
+    if (size.i == 0) return "the domain is empty\n";
+    return choices_in_words(options, executor<backend::openmp>::code_for<typename items::job_type>(),
+                            {size, {all.first, all.size}, stages.runs, options.place});
 }
 
 template <class Typed, int... Slots>
@@ -81,14 +100,20 @@ template <detail::any_computation Computation, class... Bindings>
 }
 
 /// The plan, as text for a person: kernels, homes, k-caches, halos, and bytes and operations per point. Without
-/// bindings, every argument counts as a field of doubles. The wording may change between releases.
+/// bindings, every argument counts as a field of doubles. With them, OpenMP adds the threads and tiles of that run. The
+/// wording may change between releases.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
-[[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
-                                                                          const Computation& /*computation*/,
-                                                                          const Bindings&... /*bindings*/) {
+[[nodiscard("describe returns the text; print it")]] std::string describe(
+    const Backend& backend, const Computation& /*computation*/, [[maybe_unused]] const Bindings&... bindings) {
+    using table = detail::binding_table<Bindings...>;
     if constexpr (sizeof...(Bindings) > 0)
         detail::check_bindings<Computation, Bindings...>(typename Computation::arguments{});
-    return detail::describe_plan<Computation, detail::binding_table<Bindings...>>(backend);
+    if constexpr (sizeof...(Bindings) > 0 && std::is_same_v<Backend, backend::openmp> && !table::in_parts &&
+                  !table::has_lists)
+        return detail::describe_plan<Computation, table>(backend).append(
+            detail::describe_choices<Computation>(backend, table(bindings...)));
+    else
+        return detail::describe_plan<Computation, table>(backend);
 }
 
 }  // namespace stencil

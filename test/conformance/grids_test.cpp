@@ -106,7 +106,7 @@ TEST_CASE("an array that lacks a point of its stages is refused, with nothing wr
     CHECK_REFUSED(st::run(cpu, only_slab, a = exact, in = u), "the domain could be either");
     CHECK_REFUSED(
         st::run(cpu, in_parallel(stage(copy{}, a, st::position_i).on(st::interval_i<-4, st::end>)), a = exact),
-        "the domain could be either, which matters to 'position_i'");
+        "the domain could be either, which matters to 'stencil::position_i'");
     u(17, 0, 0) = 5;
     st::run(cpu, only_slab, st::domain{{}, size}, a = exact, in = u);
     CHECK(exact(0, 0, 0) == 5);

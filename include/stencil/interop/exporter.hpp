@@ -92,7 +92,10 @@ public:
         result.run[2] = code_for<2>(backend, given...);
         result.plan = [backend, given..., nothing = empty_call(all)] {
             return with_arguments<0, false>(
-                nothing, [&](const auto&... bindings) { return describe(backend, Computation{}, bindings...); },
+                nothing,
+                [&]<class... Bindings>(const Bindings&... /*bindings*/) {
+                    return describe_plan<Computation, binding_table<Bindings...>>(backend);
+                },
                 given...);
         };
         return result;

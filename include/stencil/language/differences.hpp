@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "stencil/language/element.hpp"
+#include "stencil/language/expression.hpp"
 #include "stencil/language/extent.hpp"
 
 namespace stencil {
@@ -117,29 +118,70 @@ STENCIL_FN auto laplacian_sum(const auto& in, std::integer_sequence<int, Far...>
     return (... + laplacian_term<Order, Axes, Far>(in));
 }
 
-}  // namespace detail
-
-/// In a functor, that difference of an accessor along one axis: `derivative<2, 8, axes::i>(in)`.
-template <int Derivative, int Order, axes Axis, stagger At = stagger::none>
-STENCIL_FN auto derivative(const auto& in) {
-    static_assert(
-        requires { in(0, 0, 0); }, "stencil: derivative takes an accessor, not its value. Leave out the parentheses.");
-    static_assert(
-        Axis == axes::i || Axis == axes::j || Axis == axes::k,
-        "stencil: a derivative is along axes::i, axes::j or axes::k. For a mixed one, go through a temporary.");
-    using list = decltype(difference_weights<Derivative, Order, At>());
-    constexpr int terms = (list::upper - list::lower + (Derivative % 2 == 0 ? 2 : 1)) / 2;
-    return detail::difference_sum<Derivative, Order, Axis, At>(in, std::make_integer_sequence<int, terms>{});
+template <axes Axes>
+constexpr auto letters_of() {
+    name<std::size_t{1} + has_axis(Axes, 0) + has_axis(Axes, 1) + has_axis(Axes, 2)> letters;
+    for (int axis = 0, length = 0; axis < 3; ++axis)
+        if (has_axis(Axes, axis)) letters.text[length++] = static_cast<char>('i' + axis);
+    return letters;
 }
 
-/// In a functor, the sum of an accessor's second derivatives along some axes, in fewer operations.
+template <int Derivative, int Order, axes Axis, stagger At>
+struct difference {
+    static constexpr auto label_of(const auto& operand) {
+        constexpr name<2> side({At == stagger::above ? '+' : At == stagger::below ? '-' : '_', 0});
+        return concatenated(name<2>("d"), decimal<Derivative>(), letters_of<Axis>(), side, decimal<Order>(),
+                            name<2>("("), operand, name<2>(")"));
+    }
+    STENCIL_FN auto operator()(const auto& in) const {
+        using list = decltype(difference_weights<Derivative, Order, At>());
+        constexpr int terms = (list::upper - list::lower + (Derivative % 2 == 0 ? 2 : 1)) / 2;
+        return difference_sum<Derivative, Order, Axis, At>(in, std::make_integer_sequence<int, terms>{});
+    }
+};
+
+template <int Order, axes Axes>
+struct second_differences {
+    static constexpr auto label_of(const auto& operand) {
+        return concatenated(name<11>("laplacian_"), letters_of<Axes>(), decimal<Order>(), name<2>("("), operand,
+                            name<2>(")"));
+    }
+    STENCIL_FN auto operator()(const auto& in) const {
+        return laplacian_sum<Order, Axes>(in,
+                                          std::make_integer_sequence<int, difference_weights<2, Order>().upper + 1>{});
+    }
+};
+
+template <class Operation, class Operand>
+STENCIL_FN auto applied_to([[maybe_unused]] const Operand& in) {
+    if constexpr (argument<Operand>) {
+        return expression<Operation, Operand>{};
+    } else {
+        static_assert(
+            requires { in(0, 0, 0); },
+            "stencil: a difference takes an accessor, not its value. Leave out the parentheses. For that of an "
+            "expression, "
+            "write it with names, as an argument of the stage.");
+        return Operation{}(in);
+    }
+}
+
+}  // namespace detail
+
+/// That difference along one axis: `derivative<2, 8, axes::i>(in)`. Of an accessor it is a value. Of a name, or an
+/// expression of names, it is an expression, which a stage can take.
+template <int Derivative, int Order, axes Axis, stagger At = stagger::none>
+STENCIL_FN auto derivative(const auto& in) {
+    static_assert(Axis == axes::i || Axis == axes::j || Axis == axes::k,
+                  "stencil: a derivative is along axes::i, axes::j or axes::k. For a mixed one, take that of another.");
+    return detail::applied_to<detail::difference<Derivative, Order, Axis, At>>(in);
+}
+
+/// Likewise, the sum of the second derivatives along some axes, in fewer operations.
 template <int Order, axes Axes = axes::ijk>
 STENCIL_FN auto laplacian(const auto& in) {
-    static_assert(
-        requires { in(0, 0, 0); }, "stencil: laplacian takes an accessor, not its value. Leave out the parentheses.");
     static_assert(Axes != axes::none, "stencil: a laplacian needs at least one axis.");
-    return detail::laplacian_sum<Order, Axes>(
-        in, std::make_integer_sequence<int, difference_weights<2, Order>().upper + 1>{});
+    return detail::applied_to<detail::second_differences<Order, Axes>>(in);
 }
 
 }  // namespace stencil

@@ -67,6 +67,7 @@ constexpr const char* signature_with() {
 
 inline std::string functor_in(const std::string& signature) {
     const auto first = signature.find("= ") + 2;
+    if (signature.find("expression_functor<", first) != std::string::npos) return "an expression";
     return signature.substr(first, signature.rfind(']') - first);
 }
 

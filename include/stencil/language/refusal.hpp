@@ -22,7 +22,14 @@ inline constexpr bool allowed = false;
 
 STENCIL_DETAIL_REFUSAL(functor_with_state,
                        "a functor must be an empty, default-constructible type. Pass its data as arguments.")
-STENCIL_DETAIL_REFUSAL(not_an_argument, "a stage takes a functor, then only stencil::arg and stencil::temporary names.")
+STENCIL_DETAIL_REFUSAL(not_an_argument,
+                       "a stage takes a functor, then only stencil::arg and stencil::temporary names, or expressions "
+                       "of those. Bind a number to a name, or put it in the functor.")
+STENCIL_DETAIL_REFUSAL(number_in_expression,
+                       "an expression of names cannot hold a number. Bind it to a name, or put it in the functor.")
+STENCIL_DETAIL_REFUSAL(
+    expression_in_sweep,
+    "only a stage of a parallel pass can take an expression. Assign it to a temporary in a pass before the sweep.")
 STENCIL_DETAIL_REFUSAL(not_a_stage,
                        "a pass takes only stages. Wrap the functor in stencil::stage(functor, arguments...).")
 STENCIL_DETAIL_REFUSAL(

@@ -6,31 +6,9 @@
 #include "stencil/ir/containers.hpp"
 #include "stencil/language/hints.hpp"
 #include "stencil/language/stage.hpp"
+#include "stencil/passes/expressions.hpp"
 
 namespace stencil::detail {
-
-/// A temporary that belongs to one part of a joined computation, and so cannot clash with another part's.
-template <class Temporary, int Part>
-struct scoped : argument_base {
-private:
-    friend argument_traits<scoped>;
-    using inner = argument_traits<Temporary>;
-
-    static constexpr auto numbered_label() {
-        constexpr std::size_t digits = Part < 10 ? 1 : Part < 100 ? 2 : 3;
-        name<digits + 1 + sizeof inner::label.text> result;
-        for (std::size_t n = digits, rest = Part; n > 0; rest /= 10)
-            result.text[--n] = static_cast<char>('0' + rest % 10);
-        result.text[digits] = '.';
-        for (std::size_t n = 0; n < sizeof inner::label.text; ++n) result.text[digits + 1 + n] = inner::label.text[n];
-        return result;
-    }
-
-    static constexpr auto label = numbered_label();
-    static constexpr slot_kind kind = slot_kind::temporary;
-    static constexpr axes along = inner::along;
-    using type = typename inner::type;
-};
 
 /// A computation that is waiting to be joined. Its passes need not be valid by themselves any more.
 template <class Passes, class Hints, class... Renamings>
@@ -90,14 +68,15 @@ constexpr auto operator+(joined<types<P...>, types<H...>> /*first*/,
 
 /// What a pass or a fragment adds to a computation, as its part with this number.
 template <int Part, order Order, class... Stages>
-constexpr joined<types<pass_t<Order, Stages...>>> contribution(pass_t<Order, Stages...> /*pass*/) {
-    return {};
+constexpr auto contribution(pass_t<Order, Stages...> pass) {
+    return joined<types<decltype(without_expressions<Part>(pass))>>{};
 }
 
 template <int Part, class... Passes, class... Hints, class... Renamings>
 constexpr auto contribution(fragment<types<Passes...>, types<Hints...>, Renamings...> /*part*/) {
     using names = renamer<Part, types<Renamings...>>;
-    return joined<types<decltype(names::pass(Passes{}))...>, types<decltype(names::hint(Hints{}))...>>{};
+    return joined<types<decltype(without_expressions<Part>(decltype(names::pass(Passes{})){}))...>,
+                  types<decltype(names::hint(Hints{}))...>>{};
 }
 
 }  // namespace stencil::detail

@@ -5,11 +5,14 @@
 
 namespace stencil::detail {
 
+enum class tile_reason : char { threads, option, cache, estimate };
+
 struct tiling {
     shape tile{};
     shape count{};
     bool has_layers = false;  ///< The phases of a tile take turns every few levels.
     bool in_stacks = false;   ///< A thread takes the tiles above one another first.
+    tile_reason why = tile_reason::threads;
 
     STENCIL_FN index_t total() const { return count.i * count.j * count.k; }
 

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "stencil/backend/openmp/choices.hpp"
 #include "stencil/backend/openmp/wavefront.hpp"
 #include "stencil/stepping/observers.hpp"
 #include "stencil/stepping/set_swaps.hpp"
@@ -39,6 +40,13 @@ public:
     stepper& operator=(const stepper&) = delete;
 
     const time_tiling& blocks() const { return blocks_; }
+
+    /// Those of a single step, in words. There are none for a sequence.
+    std::string choices() const {
+        const checked_run<>& only = runs_.front();
+        if (only.is_idle() || only.job.host == nullptr) return {};
+        return choices_in_words(*only.job.host, *only.job.compiled, only.call_with(only.turns.data()));
+    }
 
     std::uint64_t agree(std::uint64_t flags, const std::exception_ptr& failure) const {
         if (failure != nullptr) std::rethrow_exception(failure);

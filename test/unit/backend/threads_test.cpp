@@ -33,8 +33,7 @@ st::detail::tiling tiles_for(Computation /*computation*/, st::shape size, int th
     for (const slot_info& slot : p.code.slots)
         slots.push_back(slot.temporary ? bound_slot{"", bound_temporary{8}}
                                        : bound_slot{"", bound_array{{.steps = {8}}, 8, st::axes::ijk}});
-    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, size, 8)
-        .choose({0, 0, 0}, threads);
+    return tiler(p, p.kernels[0], {size, {slots.data(), p.slots.size}, nullptr}, size, 8).choose({0, 0, 0}, threads);
 }
 
 }  // namespace

@@ -88,9 +88,10 @@ inline tiling tiles_for(const backend::openmp& options, const schedule& s, const
     tiler halving(s.p, kernel, s.call, size, s.lanes);
     tiling tiles = halving.choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
     const auto search = s.code[kernel.first_phase].search;
-    if (search != nullptr && !halving.fits() && !s.transposed && s.time_tile == nullptr)
-        return search({s.p, kernel, s.call, s.lanes, s.threads, s.slides(kernel)}, options.tile);
     tiles.in_stacks = s.slides(kernel);
+    if (search != nullptr && !halving.fits() && !s.transposed && s.time_tile == nullptr)
+        tiles = search({s.p, kernel, s.call, s.lanes, s.threads, s.slides(kernel)}, options.tile);
+    if (options.tile != shape{0, 0, 0}) tiles.why = tile_reason::option;
     return tiles;
 }
 

@@ -86,8 +86,8 @@ private:
         const double from_neighbour = price_after(tile_bytes_ / first_in_stack_);
 
         const double vectors = length(0, overlap) / static_cast<double>(at_.lanes) + 1;
-        const double compute =
-            rows * (per_row + vectors * per_operation * (loop.cost + 2 * uses.size)) + per_byte_in_cache * planes * levels;
+        const double compute = rows * (per_row + vectors * per_operation * (loop.cost + 2 * uses.size)) +
+                               per_byte_in_cache * planes * levels;
         double transfer = 0;
         for (const phase_use& u : uses) {
             const double plane = plane_of(u), beyond = width(u.what.offsets().k) - 1;
@@ -116,13 +116,14 @@ private:
 STENCIL_DETAIL_LAZY_RUNTIME tiling search_tiles(const tile_problem& problem, const shape& asked) {
     const shape& size = problem.call.size;
     // Loops may take two rows or two levels at once.
-    const shape unit{problem.lanes, 2, 2}, shortest{8 * problem.lanes, 4, 2};
+    const shape unit{problem.lanes, 2, 2}, shortest{8 * problem.lanes, 4, 1};
     const auto first = [&](int axis) {
         return along(asked, axis) == 0 ? along(size, axis) : least(along(asked, axis), along(size, axis));
     };
     // The next shorter length that cuts the axis evenly, or 0.
     const auto next = [&](int axis, index_t length) -> index_t {
         if (along(asked, axis) != 0 || length <= along(shortest, axis)) return 0;
+        if (length == 2) return 1;
         const index_t step = along(unit, axis), most = length * (axis == 1 ? 3 : 2) / 4 + step - 1;
         const index_t count = divided_up(along(size, axis), least(most, length - 1) / step * step);
         return rounded_up(divided_up(along(size, axis), count), step);
@@ -134,6 +135,7 @@ STENCIL_DETAIL_LAZY_RUNTIME tiling search_tiles(const tile_problem& problem, con
             for (index_t k = first(2); k > 0; k = next(2, k)) {
                 tiling own{{i, j, k}, {divided_up(size.i, i), divided_up(size.j, j), divided_up(size.k, k)}};
                 own.in_stacks = true;
+                own.why = tile_reason::estimate;
                 if (const double time = tile_estimate<>(problem, own).time(); best_time < 0 || time < best_time) {
                     best = own;
                     best_time = time;

@@ -25,11 +25,7 @@ inline double cache_share(int threads) {
 class tiler {
 public:
     tiler(const plan& p, const kernel_plan& kernel, const invocation& call, const shape& size, index_t lanes)
-        : p_(p),
-          kernel_(kernel),
-          call_(call),
-          size_{size.i, size.j, kernel.lockstep ? 1 : size.k},
-          lanes_(lanes) {}
+        : p_(p), kernel_(kernel), call_(call), size_{size.i, size.j, kernel.lockstep ? 1 : size.k}, lanes_(lanes) {}
 
     /// Axes of `asked` that are not zero are kept.
     tiling choose(const shape& asked, int threads) {
@@ -52,8 +48,8 @@ public:
 
         const double budget = static_cast<double>(host_caches().own) / 2;
         fits_ = working_set(result_.tile) <= budget;
-        while (working_set(result_.tile) > budget && split_cheapest(true, costliest_cut(threads))) {
-        }
+        while (working_set(result_.tile) > budget && split_cheapest(true, costliest_cut(threads)))
+            result_.why = tile_reason::cache;
         while (result_.total() % threads != 0 && result_.total() < 16 * index_t{threads} &&
                split_cheapest(false, any_cost)) {
         }
