@@ -49,9 +49,6 @@ inline choice fastest(const runner& run, const std::vector<choice>& all, int ste
     std::vector<std::pair<double, choice>> timed;
     const auto by_time = [](const auto& each) { return each.first; };
     for (const choice& each : all) timed.emplace_back(bench::seconds_for([&] { run(each, steps); }), each);
-#ifdef LAB
-    for (auto& [t, c] : timed) std::printf("T %s: %.3f\n", c.words().c_str(), 1e3 * t / steps);
-#endif
     // The best few get another try.
     std::ranges::sort(timed, {}, by_time);
     timed.resize(std::min<std::size_t>(timed.size(), (all.size() + 7) / 6 + 1));
@@ -85,10 +82,6 @@ inline void report(const std::string& name, st::shape size, int period, bool has
     std::printf("| %s | %td x %td x %td | %.2f | %.2f | %s |\n", name.c_str(), size.i, size.j, size.k,
                 1e3 * bench::median(defaults) / steps, lost,
                 lost > 1 ? finalists.begin()[worst - ratios.begin()].words().c_str() : "-");
-#ifdef LAB
-    for (std::size_t n = 0; n < finalists.size(); ++n)
-        std::printf("F %.2f %s\n", bench::median(ratios[n]), finalists[n].words().c_str());
-#endif
     std::fflush(stdout);
 }
 

@@ -7,6 +7,7 @@
 
 #include "stencil/backend/executor.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
+#include "stencil/places/host_memory.hpp"
 
 namespace stencil::detail {
 
@@ -38,7 +39,7 @@ class box_copier {
 public:
     [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards) {
         if (array.steps.j != sizeof(T) || size.i < side || size.j < side)
-            return copy_singly(inwards ? scratch : array, inwards ? array : scratch, size);
+            return copy_rows(array, scratch, size, inwards);
         // Square blocks, in the order of the array's memory. The last along each axis overlaps the one before it.
         for (index_t i = 0; i < size.i; i += side)
             for (index_t k = 0; k < size.k; ++k) {
@@ -56,11 +57,52 @@ public:
 private:
     static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
-    [[gnu::noinline]] static void copy_singly(const cursor to, const cursor from, const shape size) {
+    [[gnu::noinline]] static void copy_rows(const cursor& array, const cursor& scratch, shape size, bool inwards) {
+        const index_t step = array.steps.i;
         for (index_t k = 0; k < size.k; ++k)
-            for (index_t j = 0; j < size.j; ++j)
-                for (index_t i = 0; i < size.i; ++i)
-                    std::memcpy(pointer(to.address(i, j, k)), pointer(from.address(i, j, k)), sizeof(T));
+            for (index_t j = 0; j < size.j; ++j) {
+                const std::uintptr_t outer = array.address(0, j, k), inner = scratch.address(0, j, k);
+                const std::uintptr_t next = j + 1 < size.j ? array.address(0, j + 1, k) : array.address(0, 0, k + 1);
+                index_t i = 0;
+                if (step == 2 * sizeof(T))
+                    i = copy_alternate(outer, inner, next, size.i, inwards, indices<isa::vector_bytes / sizeof(T)>{});
+                copy_singly(inwards ? inner : outer, inwards ? sizeof(T) : step, inwards ? outer : inner,
+                            inwards ? step : sizeof(T), {i, size.i});
+            }
+    }
+
+    static void copy_singly(std::uintptr_t to, index_t to_step, std::uintptr_t from, index_t from_step, span points) {
+        for (index_t i = points.lower; i < points.upper; ++i)
+            std::memcpy(pointer(to + i * to_step), pointer(from + i * from_step), sizeof(T));
+    }
+
+    /// For every second element, as of complex numbers or a finer grid. Those between may be another thread's, so they
+    /// are not touched. Returns how many it has copied.
+    template <int... N>
+    static index_t copy_alternate(std::uintptr_t outer, std::uintptr_t inner, std::uintptr_t next, index_t count,
+                                  bool inwards, std::integer_sequence<int, N...> /*lanes*/) {
+        using vector = isa::vector<T>;
+        constexpr int lanes = sizeof...(N);
+        constexpr unsigned even = 0x5555;
+        for (index_t n = count / lanes; n > 0; --n) {
+            for (std::size_t byte = 0; byte < 2 * sizeof(vector); byte += cache_line)
+                __builtin_prefetch(pointer(next + byte));
+            vector low{}, high{}, dense{};
+            if (!inwards) {
+                std::memcpy(&dense, pointer(inner), sizeof dense);
+                if (!isa::store_masked(pointer(outer), vector{dense[N / 2]...}, even) ||
+                    !isa::store_masked(pointer(outer + sizeof dense), vector{dense[(lanes + N) / 2]...}, even))
+                    copy_singly(outer, 2 * sizeof(T), inner, sizeof(T), {0, lanes});
+            } else if (isa::load_masked(pointer(outer), low, even) &&
+                       isa::load_masked(pointer(outer + sizeof dense), high, even)) {
+                dense = vector{(2 * N < lanes ? low[2 * N % lanes] : high[2 * N % lanes])...};
+                std::memcpy(pointer(inner), &dense, sizeof dense);
+            } else {
+                copy_singly(inner, sizeof(T), outer, 2 * sizeof(T), {0, lanes});
+            }
+            outer += 2 * sizeof dense, next += 2 * sizeof dense, inner += sizeof dense;
+        }
+        return count / lanes * lanes;
     }
 
     template <int Half, int... N>

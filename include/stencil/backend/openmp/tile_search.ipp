@@ -28,7 +28,7 @@ public:
 private:
     /// Keeps the scratch from growing with the domain.
     static constexpr double most_bytes = 16e6;
-    static constexpr double per_operation = 0.2, per_row = 20, per_broken_stream = 8;
+    static constexpr double per_operation = 0.2, per_row = 25, per_broken_stream = 20;
     static constexpr double per_byte_in_cache = 0.01, per_byte_carried = 0.02, per_byte_in_memory = 0.12;
 
     /// The share of a working set that a cache has lost when it is used again.
@@ -39,7 +39,7 @@ private:
     /// What a byte costs beyond one in the core's own cache, if so many others have been touched since it was.
     double price_after(double bytes) const {
         const cache_sizes& caches = host_caches();
-        const double last_cache = isa::last_cache_is_slow() ? 0.04 : 0.015;
+        const double last_cache = isa::last_cache_is_slow() ? 0.04 : 0.012;
         return last_cache * lost_from(caches.own, bytes) +
                (per_byte_in_memory - last_cache) *
                    lost_from(caches.own + caches.shared / least<index_t>(at_.threads, caches.sharers), bytes);
