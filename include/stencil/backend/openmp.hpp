@@ -18,8 +18,7 @@ struct executor<backend::openmp> {
                                   .overlap_k = 8,
                                   .vectors = true,
                                   .group = 8,
-                                  .carries_levels = true,
-                                  .balance = 20};
+                                  .carries_levels = true};
 
     template <class Job>
     static void run(const backend::openmp& options, const invocation& call) {

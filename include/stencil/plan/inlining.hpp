@@ -17,7 +17,6 @@ public:
     constexpr explicit inliner(draft& plan)
         : d_(plan),
           count_(plan.code.stages.size),
-          allowance_(plan.limits.recomputation / (is_bound_by_arithmetic(plan) ? 4 : 1)),
           latest_edge_(count_, -1),
           first_(count_),
           last_(count_),
@@ -46,16 +45,6 @@ private:
         offset at{};
         bool on_boundary = false;  ///< Only points near an edge make it, so its cost does not count.
     };
-
-    static constexpr bool is_bound_by_arithmetic(const draft& plan) {
-        int spare = 0;
-        for (const slot_info& slot : plan.code.slots)
-            if (slot.kind == slot_kind::argument) spare += plan.limits.balance * greatest(slot.dims.count(), 1);
-        for (int stage = 0; stage < plan.code.stages.size; ++stage)
-            if (!plan.flow.regions[stage].empty() && !plan.code.stages[stage].on_boundary())
-                spare -= plan.code.stages[stage].work.cost;
-        return plan.limits.balance > 0 && spare < 0;
-    }
 
     /// Returns false if it cannot be inlined although a later writer of the same temporary was.
     constexpr bool place(int stage) {
@@ -166,12 +155,11 @@ private:
         for (const access& a : info.accesses)
             if (a.written && d_.code.slots[a.slot].hint == home::inlined) return true;
         const int cost = info.work.cost * (info.work.branches ? 2 : 1) + info.accesses.size / 2;
-        return (calls - 1) * cost <= allowance_;
+        return (calls - 1) * cost <= d_.limits.recomputation;
     }
 
     draft& d_;
     int count_;
-    int allowance_;            ///< The most extra work for one stage.
     buffer<int> latest_edge_;  ///< Of each writer; the others follow by `earlier_edge_`.
     buffer<int> earlier_edge_;
     buffer<instance> instances_;
