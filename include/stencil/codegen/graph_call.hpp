@@ -12,6 +12,8 @@ struct graph_source {
     template <int Parameter>
     using facts = slot_facts<typename Stage::job, Stage::slot_of[Parameter]>;
 
+    static constexpr bool keeps_results = true;
+
     Stage& stage;
 
     template <int Parameter, class T, class L, class Facts = facts<Parameter>, class... Subscripts>
@@ -33,6 +35,12 @@ struct graph_source {
     template <int Parameter, class L, class... Indices>
     STENCIL_DETAIL_INLINE auto stray(const Indices&... all) const {
         return stage.frame.template indexed_reader<facts<Parameter>::slot>(stage.centre).template codes_of<L>(all...);
+    }
+
+    template <class T>
+    STENCIL_DETAIL_INLINE T uniform(int place, T (*function)(T, T), T a, T b) const {
+        const int number = place + 23 * Stage::number + 37 * stage.centre.j + 13 * stage.centre.k;
+        return stage.frame.where.results->of(number, function, a, b);
     }
 
     template <int Parameter, int Number, class T>

@@ -77,6 +77,23 @@ struct own_level {};
 template <class Code>
 using all_steps = indices<row_of<Code, 0>.block.count>;
 
+/// It has `uniform(place, function, a, b)`, for costly functions of what is the same in all lanes.
+template <class Source>
+concept keeps_results = Source::keeps_results;
+
+/// With the bits that it has on the lanes `L`.
+template <class Op, class T, class L, bool HasSecond>
+[[gnu::noinline]] T uniform_result(T a, [[maybe_unused]] T b) {
+    if constexpr (L::count == 1 && HasSecond)
+        return without_errno<Op>(a, b);
+    else if constexpr (L::count == 1)
+        return without_errno<Op>(a);
+    else if constexpr (HasSecond)
+        return L::template compute<Op, T>(L::broadcast(a), L::broadcast(b))[0];
+    else
+        return L::template compute<Op, T>(L::broadcast(a))[0];
+}
+
 /// `Code` is a `schedule_of`. With `P` for a parameter, `T` for a type and `L` for a policy of lanes, a `Source` has
 /// `load<P, T, L>(offset, subscripts...)`, `gather<P, T, L>(offset, level, subscripts...)`,
 /// `stray<P, L>(level, subscripts...)`, `member<P, Number, T>()`, `store<P, T>(data, is_changed, offset,
@@ -202,7 +219,12 @@ private:
             constexpr bool is_costly = Lanes::count > 1 && operation::kind == op::family::floating &&
                                        operation::cost > op::divide::cost && (Guarded || is_scalar<own>);
             constexpr bool has_second = operand_form::of(second).type != scalar::untyped;
-            if constexpr (is_costly && has_second)
+            if constexpr (Lanes::count > 1 && operation::cost >= op::transcendental_cost &&
+                          operand_form::of(own).varies != spread::point && keeps_results<Source>)
+                result = L::broadcast(
+                    source_.uniform(place, &uniform_result<operation, type, L, has_second>, operand<first, one_lane>(a),
+                                    operand<(has_second ? second : first), one_lane>(has_second ? b : a)));
+            else if constexpr (is_costly && has_second)
                 result = costly<operation, type, L, first, second>(active, a, b);
             else if constexpr (is_costly)
                 result = costly<operation, type, L, first>(active, a);

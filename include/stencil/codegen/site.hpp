@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/codegen/job.hpp"
+#include "stencil/codegen/last_results.hpp"
 #include "stencil/runtime/strays.hpp"
 
 namespace stencil::detail {
@@ -14,6 +15,7 @@ struct site {
     shape size;
     box tile;
     const invocation* call = nullptr;
+    last_results* results = nullptr;  ///< The thread's own. Only vectors need it.
 
     /// Something that points to the slot's cursor, and that `address_of` takes.
     template <int Slot>

@@ -54,6 +54,7 @@ struct stage_frame<Frame, Number, Lowered, std::integer_sequence<int, Slots...>>
     using written = outputs_of<Lowered, Number>;
     using slots = std::integer_sequence<int, Slots...>;
     using points = indices<written::points.size>;
+    static constexpr int number = Number;
 
     template <int Slot>
     static constexpr int parameter = first_parameter<Slots...>(Slot);

@@ -116,7 +116,7 @@ private:
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
         ((cursors[slot_of<Uses>] = given.cursors[slot_of<Uses>]), ...);
-        const tile_task task{{cursors, given.runs, given.size, given.tile, given.call},
+        const tile_task task{{cursors, given.runs, given.size, given.tile, given.call, given.results},
                              given.may_stream,
                              &given,
                              given.in_cache,

@@ -156,7 +156,8 @@ private:
             return run_joined(number, tile);
         if (staged) stage_in(kernel, phase, tile);
         (vector ? s_.code[number].vector : s_.code[number].scalar)(
-            {{cursors_, s_.call.runs, size_, carried_ > 0 ? without_carried(p_, number, tile) : tile, &s_.call},
+            {{cursors_, s_.call.runs, size_, carried_ > 0 ? without_carried(p_, number, tile) : tile, &s_.call,
+              &results_},
              streams,
              nullptr,
              in_cache_,
@@ -174,10 +175,11 @@ private:
         };
         const index_t length = tile.i.size() * tile.j.size();
         move_origins(1);
-        s_.code[number].vector({{cursors_, s_.call.runs, {length, 1, size_.k}, {{0, length}, {0, 1}, tile.k}, &s_.call},
-                                s_.may_stream,
-                                nullptr,
-                                in_cache_});
+        s_.code[number].vector(
+            {{cursors_, s_.call.runs, {length, 1, size_.k}, {{0, length}, {0, 1}, tile.k}, &s_.call, &results_},
+             s_.may_stream,
+             nullptr,
+             in_cache_});
         move_origins(-1);
     }
 
@@ -247,6 +249,7 @@ private:
     index_t threads_;
     std::byte* own_;
     cursor* cursors_;
+    last_results results_;
     bool in_cache_ = false;
     index_t carried_ = 0;  ///< The thickness of the tile below, if this thread has just done that.
 };
