@@ -14,6 +14,24 @@ target_link_libraries(bench_branches PRIVATE stencil::openmp)
 add_executable(bench_grids grids.cpp)
 target_link_libraries(bench_grids PRIVATE stencil::openmp)
 
+add_executable(bench_programs programs/beside_loops.cpp)
+target_link_libraries(bench_programs PRIVATE stencil::openmp)
+
+# The tile search was fitted on the seeds below 100. Only the first seed is built by default.
+add_executable(regret_programs regret/programs.cpp)
+add_custom_target(bench_regret)
+set(regret_targets regret_programs)
+foreach(seed RANGE 101 112)
+    add_executable(regret_seed_${seed} EXCLUDE_FROM_ALL regret/random.cpp)
+    target_compile_definitions(regret_seed_${seed} PRIVATE SEED=${seed})
+    list(APPEND regret_targets regret_seed_${seed})
+endforeach()
+set_target_properties(regret_seed_101 PROPERTIES EXCLUDE_FROM_ALL OFF)
+foreach(target IN LISTS regret_targets)
+    target_link_libraries(${target} PRIVATE stencil::openmp)
+    add_dependencies(bench_regret ${target})
+endforeach()
+
 add_executable(bench_against against/main.cpp)
 target_link_libraries(bench_against PRIVATE stencil::openmp ${CMAKE_DL_LIBS})
 
@@ -27,7 +45,7 @@ add_library(compile_time OBJECT compile_time/stencil.cpp compile_time/gridtools.
 target_include_directories(compile_time PRIVATE ${PROJECT_SOURCE_DIR}/test)
 target_link_libraries(compile_time PRIVATE stencil::openmp)
 
-foreach(target bench bench_against bench_branches bench_mesh bench_steps compile_time)
+foreach(target bench bench_against bench_branches bench_mesh bench_programs bench_steps compile_time ${regret_targets})
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
     # GridTools 2.3 has a construct that clang 19 makes an error.

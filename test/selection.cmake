@@ -8,7 +8,7 @@
 # All back ends share these.
 set(shared_tests boundary branches cases composition declared dimensions functor grids large levels math numbers plan reduction
                  regions run summaries sweep types weather)
-set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads data/data
+set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads backend/tiles backend/uniform data/data
                data/overlap_search launch/hierarchy passes/graph stepping/iterate stepping/observer stepping/seismic
                stepping/stages)
 list(TRANSFORM unit_tests PREPEND unit/)
@@ -30,7 +30,7 @@ set(reported_architectures 80 90)
 set(reported_types float double)
 
 if(STENCIL_SUITE STREQUAL optimised)
-    set(host_tests bits branches functor math reduction regions weather unit/backend/streaming unit/stepping/seismic)
+    set(host_tests bits branches functor math reduction regions weather unit/backend/streaming unit/backend/uniform unit/stepping/seismic)
     set(simulated_tests "")
     set(simulator_tests "")
     return()

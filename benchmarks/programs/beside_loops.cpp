@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "programs/atmosphere_loops.hpp"
 #include "programs/lattice_boltzmann.hpp"
 #include "programs/multigrid.hpp"
 #include "timing.hpp"
@@ -30,6 +31,20 @@ void check(const char* program, cube& loops, const auto& ours) {
 void report(const char* work, const std::function<void()>& ours, const std::function<void()>& loops) {
     const double speed = bench::ratio_of(loops, ours, 11);
     std::printf("| %s | %.1f | %.2f |\n", work, 1e3 * bench::seconds_for(ours), speed);
+}
+
+void atmosphere() {
+    constexpr stencil::shape size{1600, 800, 1};
+    programs::atmosphere::model ours(size);
+    programs::atmosphere::loops loops(size);
+    ours.advance({}, 2);
+    loops.advance(), loops.advance();
+    for (int n = 0; n < programs::atmosphere::variables; ++n)
+        for (index_t j = 0; j < size.j; ++j)
+            for (index_t i = 0; i < size.i; ++i)
+                if (!(std::abs(loops.value(n, i, j) - ours.now[n](i, j)) < 1e-10))
+                    throw std::runtime_error("The atmosphere differs from its loops.");
+    report("Atmosphere, a step on 1600 × 800", [&] { ours.advance({}, 1); }, [&] { loops.advance(); });
 }
 
 void stream_and_collide(std::vector<cube>& next, std::vector<cube>& now) {
@@ -173,6 +188,7 @@ void multigrid() {
 
 int main() try {
     std::puts("| Work, in double | stencil, ms | Speed / plain loops |\n|---|--:|--:|");
+    atmosphere();
     lattice_boltzmann();
     multigrid();
 } catch (const std::exception& failure) {

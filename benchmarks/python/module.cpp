@@ -1,6 +1,7 @@
 // The weather kernels as a user would export them, and the same called from C++ on the library's own fields.
 #include <stencil/python.hpp>
 
+#include "programs/transport.hpp"
 #include "timing.hpp"
 #include "weather.hpp"
 
@@ -42,6 +43,7 @@ private:
 NB_MODULE(bench_python, m) {
     st::python::def(m, "diffuse", cpu, weather::diffusion);
     st::python::def(m, "advect", cpu, weather::advection, weather::rate = st::as::number<>);
+    st::python::def(m, "transport", cpu, programs::transport::step);
     nb::class_<own_fields>(m, "OwnFields")
         .def(nb::init<st::index_t, st::index_t, st::index_t>())
         .def("take", &own_fields::take)

@@ -48,8 +48,8 @@ def race(title: str, contenders: Mapping[str, Timed]) -> None:
     print(flush=True)
 
 
-def in_fast_layout(array: Array) -> Array:
-    halo = (2, 2, 0) if array.shape[0] == SIZE[0] + 4 else (0, 0, 0)
+def in_fast_layout(array: Array, domain: tuple[int, ...]) -> Array:
+    halo = [(n - own) // 2 for n, own in zip(array.shape, domain, strict=True)]
     copy: Array = ours.zeros([n - 2 * width for n, width in zip(array.shape, halo, strict=True)], halo=halo)
     copy[...] = array
     return copy
@@ -60,8 +60,9 @@ def contenders_for(
 ) -> dict[str, Timed]:
     """Each has arrays of its own, and is checked against the first."""
     calls: dict[str, tuple[Callable[[], object], dict[str, Array]]] = {}
+    domain = arrays[result].shape
     layouts: dict[str, Callable[[Array], Array]] = {
-        "arrays from `zeros`": in_fast_layout,
+        "arrays from `zeros`": lambda array: in_fast_layout(array, domain),
         "C order": np.array,
         "Fortran order": np.asfortranarray,
     }
@@ -69,7 +70,7 @@ def contenders_for(
         own = {key: layout(array) for key, array in arrays.items()}
         calls[f"stencil, {name}"] = (functools.partial(call, **own, **numbers), own)
     for backend in with_gt4py.BACKENDS:
-        calls[f"GT4Py, `{backend}`"] = with_gt4py.prepare(kernel, backend, arrays, SIZE, **numbers)
+        calls[f"GT4Py, `{backend}`"] = with_gt4py.prepare(kernel, backend, arrays, domain, **numbers)
 
     right = None
     for name, (action, own) in calls.items():
@@ -94,6 +95,12 @@ def advection() -> None:
     race("Advection", contenders_for("advection", ours.advect, arrays, "tendency", rate=0.15))
 
 
+def transport() -> None:
+    arrays = {name: random.uniform(-0.2, 0.2, (198, 198, 79)) for name in ("q", "cx", "cy")}
+    arrays["next"] = np.zeros((192, 192, 79))
+    race("Transport", contenders_for("transport", ours.transport, arrays, "next"))
+
+
 def overhead() -> None:
     calls, size = 2000, (4, 4, 4)
     a, b, c = np.ones((8, 8, 4)), np.ones(size), np.ones(size)
@@ -113,5 +120,5 @@ def overhead() -> None:
 
 
 if __name__ == "__main__":
-    for part in (diffusion, advection, overhead):
+    for part in (diffusion, advection, transport, overhead):
         part()

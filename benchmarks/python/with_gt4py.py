@@ -7,7 +7,7 @@ from collections.abc import Callable
 import gt4py.storage
 import numpy as np
 from gt4py.cartesian import gtscript
-from gt4py.cartesian.gtscript import BACKWARD, FORWARD, PARALLEL, computation, interval
+from gt4py.cartesian.gtscript import BACKWARD, FORWARD, PARALLEL, I, J, computation, horizontal, interval, region
 from numpy.typing import NDArray
 
 BACKENDS = ("gt:cpu_ifirst", "gt:cpu_kfirst", "dace:cpu")
@@ -51,14 +51,55 @@ def advection(tendency: Field, state: Field, wind: Field, start: Field, slow: Fi
             tendency = rate * (x - start)
 
 
+@gtscript.function  # type: ignore[misc]
+def along_x(q: Field, c: Field) -> Field:
+    face = 7.0 / 12 * (q[-1, 0, 0] + q) - 1.0 / 12 * (q[-2, 0, 0] + q[1, 0, 0])
+    with horizontal(region[I[0], :]):
+        face = (11 * q - 7 * q[1, 0, 0] + 2 * q[2, 0, 0]) / 6
+    with horizontal(region[I[-1], :]):
+        face = (2 * q + 5 * q[-1, 0, 0] - q[-2, 0, 0]) / 6
+    left = face - q
+    right = face[1, 0, 0] - q
+    smooth = 1.0 if left[-1, 0, 0] * right[-1, 0, 0] < 0 or left * right < 0 else 0.0
+    from_below = q[-1, 0, 0] + smooth * (1 - c) * (right[-1, 0, 0] - c * (left[-1, 0, 0] + right[-1, 0, 0]))
+    return from_below if c > 0 else q + smooth * (1 + c) * (left + c * (left + right))
+
+
+@gtscript.function  # type: ignore[misc]
+def along_y(q: Field, c: Field) -> Field:
+    face = 7.0 / 12 * (q[0, -1, 0] + q) - 1.0 / 12 * (q[0, -2, 0] + q[0, 1, 0])
+    with horizontal(region[:, J[0]]):
+        face = (11 * q - 7 * q[0, 1, 0] + 2 * q[0, 2, 0]) / 6
+    with horizontal(region[:, J[-1]]):
+        face = (2 * q + 5 * q[0, -1, 0] - q[0, -2, 0]) / 6
+    left = face - q
+    right = face[0, 1, 0] - q
+    smooth = 1.0 if left[0, -1, 0] * right[0, -1, 0] < 0 or left * right < 0 else 0.0
+    from_below = q[0, -1, 0] + smooth * (1 - c) * (right[0, -1, 0] - c * (left[0, -1, 0] + right[0, -1, 0]))
+    return from_below if c > 0 else q + smooth * (1 + c) * (left + c * (left + right))
+
+
+def transport(next: Field, q: Field, cx: Field, cy: Field) -> None:
+    with computation(PARALLEL), interval(...):
+        inner_y = along_y(q, cy)
+        after_y = (q + cy * inner_y - cy[0, 1, 0] * inner_y[0, 1, 0]) / (1 + cy - cy[0, 1, 0])
+        inner_x = along_x(q, cx)
+        after_x = (q + cx * inner_x - cx[1, 0, 0] * inner_x[1, 0, 0]) / (1 + cx - cx[1, 0, 0])
+        outer_x = along_x(after_y, cx)
+        outer_y = along_y(after_x, cy)
+        fx = cx * (inner_x + outer_x)
+        fy = cy * (inner_y + outer_y)
+        next = q + 0.5 * (fx - fx[1, 0, 0] + fy - fy[0, 1, 0])  # noqa: F841
+
+
 def prepare(
     kernel: str, backend: str, arrays: dict[str, NDArray[np.float64]], domain: tuple[int, ...], **numbers: float
 ) -> tuple[Callable[[], None], dict[str, NDArray[np.float64]]]:
     """A call with its checks frozen out, and its copies of the arrays, which are in the back end's own layout."""
-    origins = {name: (2, 2, 0) if name == "in_" else (0, 0, 0) for name in arrays}
+    origins = {name: tuple((n - own) // 2 for n, own in zip(a.shape, domain, strict=True)) for name, a in arrays.items()}
     own = {
         name: gt4py.storage.from_array(a, backend=backend, aligned_index=origins[name]) for name, a in arrays.items()
     }
-    stencil = gtscript.stencil(backend, {"diffusion": diffusion, "advection": advection}[kernel])
+    stencil = gtscript.stencil(backend, {each.__name__: each for each in (diffusion, advection, transport)}[kernel])
     frozen = stencil.freeze(origin=origins, domain=domain)
     return (lambda: frozen(**own, **numbers)), own

@@ -334,6 +334,12 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     copying.with(st::hint::time_blocks{});
 #elif defined(DERIVATIVE_OF_A_VALUE)                 // says takes an accessor
     st::derivative<1, 2, st::axes::i>(1.0);
+#elif defined(NUMBER_IN_AN_EXPRESSION)               // says cannot hold a number | Bind it
+    stage(copy{}, out, 0.5 * in);
+#elif defined(NUMBER_ADDED_TO_A_NAME)                // says Bind a number
+    stage(copy{}, out, in + 0.5);
+#elif defined(EXPRESSION_IN_A_SWEEP)                 // says parallel pass | expression
+    st::computation(st::forward(stage(copy{}, out, a * b)));
 #elif defined(LAPLACIAN_OF_A_VALUE)                  // says takes an accessor
     st::laplacian<2>(1.0);
 #elif defined(SAMPLED_INTO_A_TEMPORARY)              // says no temporary

@@ -113,6 +113,33 @@ TEST_CASE_TEMPLATE("renaming may swap names, and expose a temporary", Backend, A
     CHECK(test::mismatches(exposed, result) == 0);
 }
 
+TEST_CASE_TEMPLATE("a stage takes arithmetic and differences of names", Backend, ALL_BACKENDS) {
+    constexpr auto inner = st::derivative<1, 2, st::axes::i, st::stagger::above>(a);
+    constexpr auto outer = st::derivative<1, 2, st::axes::i, st::stagger::below>(b * inner);
+    constexpr auto program = only(add<0, 1>{}, out, outer - st::laplacian<2, st::axes::k>(-a + b) / c, a * b);
+    static_assert(st::extent_of(program, a) == st::extent{{-1, 1}, {0, 1}, {-1, 1}});
+
+    const auto u = test::random_field({19, 5, 3}, {1, 1, 1}, 1), w = test::random_field(u.size(), {1, 1, 1}, 2);
+    st::field<double> result(u.size());
+    st::run(Backend{}, program, out = result, a = u, b = w, c = 4);
+    const auto right = [&](index_t i, index_t j, index_t k) {
+        const auto flux = [&](index_t at) { return w(at, j, k) * (u(at + 1, j, k) - u(at, j, k)); };
+        const auto gap = [&](index_t at) { return w(i, j, at) - u(i, j, at); };
+        return 0.5 * (flux(i) - flux(i - 1) - (gap(k - 1) - 2 * gap(k) + gap(k + 1)) / 4) +
+               u(i, j + 1, k) * w(i, j + 1, k);
+    };
+    CHECK(test::mismatches(result, right, 1e-14) == 0);
+}
+
+TEST_CASE_TEMPLATE("an expression has the values from just before its stage", Backend, ALL_BACKENDS) {
+    constexpr auto program = st::computation(st::parallel(stage(copy{}, a, a * b), stage(copy{}, a, a * b)),
+                                             only(copy{}, a, in).rename(in = a * b + a * b));
+    st::field<double> u({9, 2, 2});
+    u.fill(1);
+    st::run(Backend{}, program, a = u, b = 3);
+    CHECK(test::mismatches(u, test::everywhere(54)) == 0);
+}
+
 TEST_CASE_TEMPLATE("a struct of parameters", Backend, ALL_BACKENDS) {
     constexpr auto program = in_parallel(stage(warm{}, out, in, a), stage(warm_in_steps{}, out, a));
     const auto u = test::random_field({19, 3, 2}, {}, 1);

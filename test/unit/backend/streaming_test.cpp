@@ -60,6 +60,21 @@ void matches_reference(auto program) {
 
 }  // namespace
 
+TEST_CASE_TEMPLATE("views of every second element leave those between alone", T, double, float, short) {
+    for (const index_t length : {15, 16, 33, 70}) {
+        const st::shape size{length, 3, 2};
+        // It ends with the last element of the view that is written.
+        std::vector<T> memory(static_cast<std::size_t>(12 * length));
+        for (std::size_t n = 0; n < memory.size(); ++n) memory[n] = static_cast<T>(n);
+        std::vector<T> right = memory;
+        for (std::size_t n = 0; n < right.size(); n += 2) right[n + 1] = right[n];
+        const st::strides steps{2, 2 * length, 6 * length};
+        st::run(st::backend::openmp{}, only(copy{}, out, in), out = st::view(memory.data() + 1, size, steps),
+                in = st::view(memory.data(), size, steps));
+        CHECK(memory == right);
+    }
+}
+
 TEST_CASE("a light stencil streams long rows") { matches_reference<float>(only(smooth{}, out, in)); }
 
 TEST_CASE("two rows at once stream") {
