@@ -53,11 +53,14 @@ def advection(tendency: Field, state: Field, wind: Field, start: Field, slow: Fi
 
 @gtscript.function  # type: ignore[misc]
 def along_x(q: Field, c: Field) -> Field:
+    # A region may not read a temporary at an offset, so its values are formed before it.
     face = 7.0 / 12 * (q[-1, 0, 0] + q) - 1.0 / 12 * (q[-2, 0, 0] + q[1, 0, 0])
+    at_first = (11 * q - 7 * q[1, 0, 0] + 2 * q[2, 0, 0]) / 6
+    at_last = (2 * q + 5 * q[-1, 0, 0] - q[-2, 0, 0]) / 6
     with horizontal(region[I[0], :]):
-        face = (11 * q - 7 * q[1, 0, 0] + 2 * q[2, 0, 0]) / 6
+        face = at_first
     with horizontal(region[I[-1], :]):
-        face = (2 * q + 5 * q[-1, 0, 0] - q[-2, 0, 0]) / 6
+        face = at_last
     left = face - q
     right = face[1, 0, 0] - q
     smooth = 1.0 if left[-1, 0, 0] * right[-1, 0, 0] < 0 or left * right < 0 else 0.0
@@ -68,10 +71,12 @@ def along_x(q: Field, c: Field) -> Field:
 @gtscript.function  # type: ignore[misc]
 def along_y(q: Field, c: Field) -> Field:
     face = 7.0 / 12 * (q[0, -1, 0] + q) - 1.0 / 12 * (q[0, -2, 0] + q[0, 1, 0])
+    at_first = (11 * q - 7 * q[0, 1, 0] + 2 * q[0, 2, 0]) / 6
+    at_last = (2 * q + 5 * q[0, -1, 0] - q[0, -2, 0]) / 6
     with horizontal(region[:, J[0]]):
-        face = (11 * q - 7 * q[0, 1, 0] + 2 * q[0, 2, 0]) / 6
+        face = at_first
     with horizontal(region[:, J[-1]]):
-        face = (2 * q + 5 * q[0, -1, 0] - q[0, -2, 0]) / 6
+        face = at_last
     left = face - q
     right = face[0, 1, 0] - q
     smooth = 1.0 if left[0, -1, 0] * right[0, -1, 0] < 0 or left * right < 0 else 0.0
