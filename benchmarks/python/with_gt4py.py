@@ -8,6 +8,7 @@ import gt4py.storage
 import numpy as np
 from gt4py.cartesian import gtscript
 from gt4py.cartesian.gtscript import BACKWARD, FORWARD, PARALLEL, I, J, computation, horizontal, interval, region
+from gt4py.cartesian.gtc.passes.oir_pipeline import DefaultPipeline, OnTheFlyMerging
 from numpy.typing import NDArray
 
 BACKENDS = ("gt:cpu_ifirst", "gt:cpu_kfirst", "dace:cpu")
@@ -105,6 +106,9 @@ def prepare(
     own = {
         name: gt4py.storage.from_array(a, backend=backend, aligned_index=origins[name]) for name, a in arrays.items()
     }
-    stencil = gtscript.stencil(backend, {each.__name__: each for each in (diffusion, advection, transport)}[kernel])
+    # With its default passes, GT4Py recomputes the transport's temporaries so often that it is many times slower.
+    passes = DefaultPipeline(skip=[OnTheFlyMerging] if kernel == "transport" else [])
+    definition = {each.__name__: each for each in (diffusion, advection, transport)}[kernel]
+    stencil = gtscript.stencil(backend, definition, oir_pipeline=passes)
     frozen = stencil.freeze(origin=origins, domain=domain)
     return (lambda: frozen(**own, **numbers)), own

@@ -89,7 +89,7 @@ inline tiling tiles_for(const backend::openmp& options, const schedule& s, const
     tiling tiles = halving.choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
     const auto search = s.code[kernel.first_phase].search;
     tiles.in_stacks = s.slides(kernel);
-    if (search != nullptr && !halving.fits() && !s.transposed && s.time_tile == nullptr)
+    if (search != nullptr && !halving.fits() && s.time_tile == nullptr)
         tiles = search({s.p, kernel, s.call, s.lanes, s.threads, s.slides(kernel)}, options.tile);
     if (options.tile != shape{0, 0, 0}) tiles.why = tile_reason::option;
     return tiles;

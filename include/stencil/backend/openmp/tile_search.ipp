@@ -1,6 +1,7 @@
 // The part of tile_search.hpp that is compiled once.
 #pragma once
 
+#include "stencil/backend/openmp/staging.hpp"
 #include "stencil/backend/openmp/tile_search.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
 #include "stencil/places/host_memory.hpp"
@@ -11,7 +12,7 @@ namespace stencil::detail {
 template <class = void>
 class tile_estimate {
 public:
-    tile_estimate(const tile_problem& problem, const tiling& tiles) : at_(problem), cuts_rows_(tiles.count.i > 1) {
+    tile_estimate(const tile_problem& problem, const tiling& tiles) : at_(problem), count_(tiles.count) {
         const shape& size = at_.call.size;
         for (int axis = 0; axis < 3; ++axis)
             mean_[axis] = static_cast<double>(along(size, axis)) / static_cast<double>(along(tiles.count, axis));
@@ -30,6 +31,7 @@ private:
     static constexpr double most_bytes = 16e6;
     static constexpr double per_operation = 0.2, per_row = 25, per_broken_stream = 20;
     static constexpr double per_byte_in_cache = 0.01, per_byte_carried = 0.02, per_byte_in_memory = 0.12;
+    static constexpr double per_byte_staged = 0.04;
 
     /// The share of a working set that a cache has lost when it is used again.
     static double lost_from(index_t cache, double bytes) {
@@ -74,6 +76,25 @@ private:
         return bytes;
     }
 
+    int stream_axis(const phase_use& u) const {
+        const bound_slot& slot = at_.call.slots[u.what.slot];
+        return is_transposed(slot) ? fastest_axis(slot.array().at.steps) : 0;
+    }
+
+    double broken_streams(const phase_use& u, double levels) const {
+        const int axis = stream_axis(u);
+        if (along(count_, axis) == 1) return 0;
+        const extent& overlap = u.touched.overlap;
+        return (axis == 0 ? 1 : length(0, overlap)) * (axis == 1 ? 1 : length(1, overlap)) * (axis == 2 ? 1 : levels);
+    }
+
+    /// Each phase copies anew, in blocks that are a cache line long.
+    double staging_time(const phase_use& u) const {
+        const int axis = stream_axis(u);
+        const double run = length(axis, u.touched.overlap);
+        return per_byte_staged * plane_of(u) * length(2, u.touched.overlap) * (run + 8) / run;
+    }
+
     double time_of(int phase) const {
         const slice<const phase_use> uses = at_.p.uses_of(at_.p.phases[phase]);
         const loop_plan& loop = at_.p.loops[at_.p.phases[phase].first_loop];
@@ -86,16 +107,17 @@ private:
         const double from_neighbour = price_after(tile_bytes_ / first_in_stack_);
 
         const double vectors = length(0, overlap) / static_cast<double>(at_.lanes) + 1;
-        const double compute = rows * (per_row + vectors * per_operation * (loop.cost + 2 * uses.size)) +
-                               per_byte_in_cache * planes * levels;
+        double compute = rows * (per_row + vectors * per_operation * (loop.cost + 2 * uses.size)) +
+                         per_byte_in_cache * planes * levels;
         double transfer = 0;
         for (const phase_use& u : uses) {
             const double plane = plane_of(u), beyond = width(u.what.offsets().k) - 1;
+            if (is_transposed(at_.call.slots[u.what.slot])) compute += staging_time(u);
             transfer += plane * beyond * (levels * from_level_below + from_earlier);
             if (plane > 0 && at_.p.slots[u.what.slot].shared() && is_first_use(u.what.slot, phase)) {
                 const double own = bytes_per_point(at_.p, at_.call, u.what.slot) * mean_[0] * mean_[1] * mean_[2];
                 transfer += own * per_byte_in_memory + (plane * levels - own) * from_neighbour;
-                if (cuts_rows_) transfer += rows * per_broken_stream;
+                transfer += broken_streams(u, levels) * per_broken_stream;
             } else {
                 transfer += plane * levels * from_earlier;
                 if (u.what.writes) transfer += plane * carried * (per_byte_carried + from_earlier);
@@ -106,7 +128,7 @@ private:
     }
 
     const tile_problem& at_;
-    bool cuts_rows_;
+    shape count_;
     double mean_[3]{};       ///< The size of a tile.
     double first_in_stack_;  ///< The share of the tiles that have none below them on their thread.
     double tile_bytes_;
