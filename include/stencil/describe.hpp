@@ -41,20 +41,33 @@ std::string describe_plan(const Backend& backend) {
 }
 
 template <class Computation, class Table>
-std::string describe_choices(const backend::openmp& options, const Table& values) {
+std::string describe_choices(const backend::openmp& options, const domain* where, const Table& values) {
     using items = item_calls<Computation, Table, executor<backend::openmp>>;
     std::vector<bound_slot> slots = items::slots_of(values, 1);
     const slice<bound_slot> all{slots.data(), Computation::arguments::size};
     placement_for<typename items::lowered> stages;
     shape size{};
     try {
-        size = items::check(all, {nullptr, nullptr, options.place}, stages.view());
+        size = items::check(all, {where, nullptr, options.place}, stages.view());
     } catch (const error& fault) {
         return std::string("a run with just these bindings is refused: ").append(fault.what()).append("\n");
     }
     if (size.i == 0) return "the domain is empty\n";
     return choices_in_words(options, executor<backend::openmp>::code_for<typename items::job_type>(),
                             {size, {all.first, all.size}, stages.runs, options.place});
+}
+
+template <class Computation, class Backend, class... Bindings>
+std::string describe_run(const Backend& backend, [[maybe_unused]] const domain* where,
+                         [[maybe_unused]] const Bindings&... bindings) {
+    using table = binding_table<Bindings...>;
+    if constexpr (sizeof...(Bindings) > 0) check_bindings<Computation, Bindings...>(typename Computation::arguments{});
+    if constexpr (sizeof...(Bindings) > 0 && std::is_same_v<Backend, backend::openmp> && !table::in_parts &&
+                  !table::has_lists)
+        return describe_plan<Computation, table>(backend).append(
+            describe_choices<Computation>(backend, where, table(bindings...)));
+    else
+        return describe_plan<Computation, table>(backend);
 }
 
 template <class Typed, int... Slots>
@@ -103,17 +116,19 @@ template <detail::any_computation Computation, class... Bindings>
 /// bindings, every argument counts as a field of doubles. With them, OpenMP adds the threads and tiles of that run. The
 /// wording may change between releases.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
-[[nodiscard("describe returns the text; print it")]] std::string describe(
-    const Backend& backend, const Computation& /*computation*/, [[maybe_unused]] const Bindings&... bindings) {
-    using table = detail::binding_table<Bindings...>;
-    if constexpr (sizeof...(Bindings) > 0)
-        detail::check_bindings<Computation, Bindings...>(typename Computation::arguments{});
-    if constexpr (sizeof...(Bindings) > 0 && std::is_same_v<Backend, backend::openmp> && !table::in_parts &&
-                  !table::has_lists)
-        return detail::describe_plan<Computation, table>(backend).append(
-            detail::describe_choices<Computation>(backend, table(bindings...)));
-    else
-        return detail::describe_plan<Computation, table>(backend);
+[[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
+                                                                          const Computation& /*computation*/,
+                                                                          const Bindings&... bindings) {
+    return detail::describe_run<Computation>(backend, nullptr, bindings...);
+}
+
+/// Likewise, for a run on the points of `where`.
+template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
+[[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
+                                                                          const Computation& /*computation*/,
+                                                                          const domain& where,
+                                                                          const Bindings&... bindings) {
+    return detail::describe_run<Computation>(backend, &where, bindings...);
 }
 
 }  // namespace stencil

@@ -16,6 +16,10 @@ struct difference {
     STENCIL_FN void operator()(auto result, auto u) const { result() = u(1) - u(); }
 };
 
+struct slope {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = st::derivative<1, 2, st::axes::i>(u); }
+};
+
 struct divide {
     STENCIL_FN void operator()(auto whole, auto rest, auto x, auto by) const {
         whole() = st::floor(x() / by());
@@ -138,6 +142,17 @@ TEST_CASE_TEMPLATE("an expression has the values from just before its stage", Ba
     u.fill(1);
     st::run(Backend{}, program, a = u, b = 3);
     CHECK(test::mismatches(u, test::everywhere(54)) == 0);
+}
+
+TEST_CASE_TEMPLATE("expressions and differences read integers as floating point", Backend, ALL_BACKENDS) {
+    constexpr auto program =
+        in_parallel(stage(copy{}, a, st::position_i / st::size_i + -in * in * c / (c + c)), stage(slope{}, b, in));
+    st::field<unsigned> u({16, 2}, {1});
+    test::set(u, [](index_t i, index_t /*j*/, index_t /*k*/) { return 100'000 - 3 * i; });
+    st::field<double> sums(u.size()), slopes(u.size());
+    st::run(Backend{}, program, a = sums, b = slopes, in = u, c = 1);
+    CHECK(sums(4, 1) == 0.25 - 0.5 * 99'988 * 99'988);
+    CHECK(test::mismatches(slopes, test::everywhere(-3)) == 0);
 }
 
 TEST_CASE_TEMPLATE("a struct of parameters", Backend, ALL_BACKENDS) {

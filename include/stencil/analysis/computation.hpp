@@ -53,11 +53,25 @@ constexpr auto check_functor(access_tracer<Functor, Parameters...> /*inspector*/
     }
 }
 
+/// The first of the user's stages that writes an expression, or -1.
+template <class Lowered, class... Names, class... Stages>
+constexpr int expression_writer(types<Names...> /*names*/, types<Stages...> /*stages*/) {
+    constexpr bool is_held[] = {holds_expression<Names>..., false};
+    constexpr bool is_own[] = {computes_expression<typename Stages::functor>..., false};
+    for (int stage = 0; stage < int{sizeof...(Stages)}; ++stage)
+        for (const access& a : Lowered::code.stages[stage].accesses)
+            if (a.written && is_held[a.slot] && !is_own[stage]) return stage;
+    return -1;
+}
+
 /// `Arguments` has the name of each slot.
 template <class Lowered, class Arguments, class... Stages>
 constexpr auto check_program(types<Stages...> /*stages*/) {
     constexpr verdict found = verdict_on<Lowered>();
-    if constexpr (found.what == fault::writes_no_field) {
+    constexpr int writer = expression_writer<Lowered>(Arguments{}, types<Stages...>{});
+    if constexpr (writer >= 0) {
+        refuse::assigns_expression<typename types<Stages...>::template at<writer>::functor>();
+    } else if constexpr (found.what == fault::writes_no_field) {
         refuse::writes_no_field<typename Stages::functor...>();
     } else if constexpr (found.what != fault::none) {
         using functor = typename types<Stages...>::template at<found.stage>::functor;

@@ -152,6 +152,9 @@ struct second_differences {
     }
 };
 
+template <class Value>
+concept holds_unsigned = std::is_unsigned_v<typename Value::type>;
+
 template <class Operation, class Operand>
 STENCIL_FN auto applied_to([[maybe_unused]] const Operand& in) {
     if constexpr (argument<Operand>) {
@@ -162,7 +165,12 @@ STENCIL_FN auto applied_to([[maybe_unused]] const Operand& in) {
             "stencil: a difference takes an accessor, not its value. Leave out the parentheses. For that of an "
             "expression, "
             "write it with names, as an argument of the stage.");
-        return Operation{}(in);
+        // Unsigned numbers would wrap.
+        using value = std::remove_cvref_t<decltype(in(0, 0, 0))>;
+        if constexpr (std::is_unsigned_v<value> || holds_unsigned<value>)
+            return Operation{}(floating_accessor<Operand>{in});
+        else
+            return Operation{}(in);
     }
 }
 

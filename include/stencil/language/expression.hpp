@@ -6,6 +6,7 @@
 
 #include "stencil/language/argument.hpp"
 #include "stencil/language/attributes.hpp"
+#include "stencil/language/number.hpp"
 
 namespace stencil::detail {
 
@@ -26,6 +27,13 @@ constexpr auto decimal() {
         result.text[--n] = static_cast<char>('0' + rest % 10);
     return result;
 }
+
+/// Reads integers as floating point.
+template <class Accessor>
+struct floating_accessor {
+    const Accessor& in;
+    STENCIL_FN auto operator()(auto... at) const { return perform(op::as_floating{}, in(at...)); }
+};
 
 /// A temporary that is named by what it holds. An operation on two operands takes their values, and an operation on one
 /// takes its accessor. passes/expressions.hpp adds the stages.

@@ -30,6 +30,7 @@ STENCIL_DETAIL_REFUSAL(number_in_expression,
 STENCIL_DETAIL_REFUSAL(
     expression_in_sweep,
     "only a stage of a parallel pass can take an expression. Assign it to a temporary in a pass before the sweep.")
+STENCIL_DETAIL_REFUSAL(assigns_expression, "this functor assigns an argument that is an expression. Pass a name there.")
 STENCIL_DETAIL_REFUSAL(not_a_stage,
                        "a pass takes only stages. Wrap the functor in stencil::stage(functor, arguments...).")
 STENCIL_DETAIL_REFUSAL(

@@ -47,10 +47,10 @@ struct branch {
     static constexpr int leaves = A::leaves + B::leaves;
 };
 
-template <int First, class Operation>
-STENCIL_FN auto formula_value(leaf<Operation> formula, const auto& in, const auto&... rest) {
+template <int First, class Operation, class Accessor>
+STENCIL_FN auto formula_value(leaf<Operation> formula, const Accessor& in, const auto&... rest) {
     if constexpr (First == 0)
-        return Operation{}(in);
+        return Operation{}(floating_accessor<Accessor>{in});
     else
         return formula_value<First - 1>(formula, rest...);
 }
@@ -63,6 +63,16 @@ template <class Formula>
 struct expression_functor {
     STENCIL_FN void operator()(auto result, auto... in) const { result() = formula_value<0>(Formula{}, in...); }
 };
+
+template <class Functor>
+inline constexpr bool computes_expression = false;
+template <class Formula>
+inline constexpr bool computes_expression<expression_functor<Formula>> = true;
+
+template <class Name>
+inline constexpr bool holds_expression = is_expression<Name>;
+template <class Name, int Part>
+inline constexpr bool holds_expression<scoped<Name, Part>> = holds_expression<Name>;
 
 template <class Formula, class... Leaves>
 struct flattened {};

@@ -46,11 +46,13 @@ TEST_CASE("the tiles of nested stencils overlap little, and their scratch does n
 TEST_CASE("describe gives the threads and tiles of a run, or why there is none") {
     CHECK(words_for({.threads = 3, .tile = {64, 16, 4}}, {128, 32, 8}) == says("on 128 x 32 x 8 points: 3 threads"));
     CHECK(words_for({.tile = {64, 16, 4}}, {128, 32, 8}) ==
-          says("kernel 1: 8 tiles of 64 x 16 x 4, as the option asks"));
+          says("kernel 1: 8 tiles of 64 x 16 x 4, with the sizes that the option gives"));
     CHECK(tile_in(words_for({.tile = {0, 24, 0}}, {512, 512, 512})).j == 24);
     CHECK(tile_in(words_for({}, {4, 4, 4})) == st::shape{4, 4, 4});
     st::field<double> u({8, 8, 8}), v = u;
     CHECK(st::describe(st::backend::openmp{}, nested, out = v, in = u) == says("is refused"));
+    CHECK(st::describe(st::backend::openmp{}, only(star{}, out, in), st::domain{{2, 2, 2}, {4, 3, 2}}, out = v,
+                       in = u) == says("on 4 x 3 x 2 points"));
 }
 
 TEST_CASE("searched tiles give the reference's result on odd domains") {

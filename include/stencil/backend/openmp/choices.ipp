@@ -22,11 +22,11 @@ STENCIL_DETAIL_LAZY_RUNTIME std::string choices_in_words(const backend::openmp& 
     s.threads = threads_for(options, work_in(s.p, call.size));
     lay_out(options, s);
 
-    constexpr const char* reasons[] = {"as the threads need no smaller ones", "as the option asks",
+    constexpr const char* reasons[] = {"as the threads need no smaller ones", "with the sizes that the option gives",
                                        "so that what is used again stays in the cache",
                                        "which have the least estimated time for overlap and cache misses"};
     char line[256];
-    std::snprintf(line, sizeof line, "on %td x %td x %td points: %d thread%s, vectors of %td, %td KiB of scratch\n",
+    std::snprintf(line, sizeof line, "on %td x %td x %td points: %d thread%s, %td lanes, %td KiB of scratch\n",
                   call.size.i, call.size.j, call.size.k, s.threads, s.threads == 1 ? "" : "s", s.lanes,
                   divided_up(s.sizes.shared + capped_product(s.sizes.per_thread, s.threads), 1024));
     std::string text = line;
@@ -39,10 +39,13 @@ STENCIL_DETAIL_LAZY_RUNTIME std::string choices_in_words(const backend::openmp& 
         if (s.slides(s.p.kernels[n]) && own.count.k > 1)
             text.append("    each takes over levels of its temporaries from the tile below\n");
     }
-    if (s.transposed)
-        text.append("  an array is not contiguous in i, so ")
-            .append(s.can_stage ? "it is copied a tile at a time\n" : "the loops take one point at a time\n");
-    else if (s.may_stream)
+    for (const bound_slot& slot : call.slots)
+        if (is_transposed(slot))
+            text.append("  '")
+                .append(slot.name)
+                .append("' is not contiguous in i, so ")
+                .append(s.can_stage ? "it is copied a tile at a time\n" : "the loops take one point at a time\n");
+    if (s.may_stream && !s.transposed)
         text.append("  write-only outputs bypass the cache, as ")
             .append(options.streaming == streaming::on ? "the option asks\n" : "the arrays would fill it\n");
     return text;
