@@ -1,14 +1,14 @@
 """The weather kernels in GT4Py. Its compiler reads their source, in which a name is both a value and a field."""
 
-# mypy: disable-error-code="index, valid-type"
+# mypy: disable-error-code="index, valid-type, no-any-return"
 
 from collections.abc import Callable
 
 import gt4py.storage
 import numpy as np
 from gt4py.cartesian import gtscript
-from gt4py.cartesian.gtscript import BACKWARD, FORWARD, PARALLEL, I, J, computation, horizontal, interval, region
 from gt4py.cartesian.gtc.passes.oir_pipeline import DefaultPipeline, OnTheFlyMerging
+from gt4py.cartesian.gtscript import BACKWARD, FORWARD, PARALLEL, I, J, computation, horizontal, interval, region
 from numpy.typing import NDArray
 
 BACKENDS = ("gt:cpu_ifirst", "gt:cpu_kfirst", "dace:cpu")
@@ -102,7 +102,9 @@ def prepare(
     kernel: str, backend: str, arrays: dict[str, NDArray[np.float64]], domain: tuple[int, ...], **numbers: float
 ) -> tuple[Callable[[], None], dict[str, NDArray[np.float64]]]:
     """A call with its checks frozen out, and its copies of the arrays, which are in the back end's own layout."""
-    origins = {name: tuple((n - own) // 2 for n, own in zip(a.shape, domain, strict=True)) for name, a in arrays.items()}
+    origins = {
+        name: tuple((n - own) // 2 for n, own in zip(a.shape, domain, strict=True)) for name, a in arrays.items()
+    }
     own = {
         name: gt4py.storage.from_array(a, backend=backend, aligned_index=origins[name]) for name, a in arrays.items()
     }
