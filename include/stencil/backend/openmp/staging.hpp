@@ -33,6 +33,7 @@ inline namespace STENCIL_DETAIL_TARGET {
 /// along the second.
 template <class T>
 class box_copier {
+    static constexpr index_t element = sizeof(T);
     static constexpr int side = least(8, isa::vector_bytes / int{sizeof(T)});
     using line = isa::vector<T, side* int{sizeof(T)}>;
 
@@ -64,16 +65,17 @@ private:
                 const std::uintptr_t outer = array.address(0, j, k), inner = scratch.address(0, j, k);
                 const std::uintptr_t next = j + 1 < size.j ? array.address(0, j + 1, k) : array.address(0, 0, k + 1);
                 index_t i = 0;
-                if (step == 2 * sizeof(T))
+                if (step == 2 * element)
                     i = copy_alternate(outer, inner, next, size.i, inwards, indices<isa::vector_bytes / sizeof(T)>{});
-                copy_singly(inwards ? inner : outer, inwards ? sizeof(T) : step, inwards ? outer : inner,
-                            inwards ? step : sizeof(T), {i, size.i});
+                copy_singly(inwards ? inner : outer, inwards ? element : step, inwards ? outer : inner,
+                            inwards ? step : element, {i, size.i});
             }
     }
 
     static void copy_singly(std::uintptr_t to, index_t to_step, std::uintptr_t from, index_t from_step, span points) {
         for (index_t i = points.lower; i < points.upper; ++i)
-            std::memcpy(pointer(to + i * to_step), pointer(from + i * from_step), sizeof(T));
+            std::memcpy(pointer(to + static_cast<std::uintptr_t>(i * to_step)),
+                        pointer(from + static_cast<std::uintptr_t>(i * from_step)), sizeof(T));
     }
 
     /// For every second element, as of complex numbers or a finer grid. Those between may be another thread's, so they
@@ -92,13 +94,13 @@ private:
                 std::memcpy(&dense, pointer(inner), sizeof dense);
                 if (!isa::store_masked(pointer(outer), vector{dense[N / 2]...}, even) ||
                     !isa::store_masked(pointer(outer + sizeof dense), vector{dense[(lanes + N) / 2]...}, even))
-                    copy_singly(outer, 2 * sizeof(T), inner, sizeof(T), {0, lanes});
+                    copy_singly(outer, 2 * element, inner, element, {0, lanes});
             } else if (isa::load_masked(pointer(outer), low, even) &&
                        isa::load_masked(pointer(outer + sizeof dense), high, even)) {
                 dense = vector{(2 * N < lanes ? low[2 * N % lanes] : high[2 * N % lanes])...};
                 std::memcpy(pointer(inner), &dense, sizeof dense);
             } else {
-                copy_singly(inner, sizeof(T), outer, 2 * sizeof(T), {0, lanes});
+                copy_singly(inner, element, outer, 2 * element, {0, lanes});
             }
             outer += 2 * sizeof dense, next += 2 * sizeof dense, inner += sizeof dense;
         }
