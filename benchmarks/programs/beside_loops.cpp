@@ -58,7 +58,9 @@ void stream_and_collide(std::vector<cube>& next, std::vector<cube>& now) {
                 from[q] = now[q].at(j - lbm::c[q][1], k - lbm::c[q][2]) - lbm::c[q][0];
                 to[q] = next[q].at(j, k);
             }
+#if !defined(__clang__)
 #pragma GCC ivdep
+#endif
             for (index_t i = 0; i < n; ++i) {
                 double density = 0, u = 0, v = 0, w = 0;
 #pragma GCC unroll 19

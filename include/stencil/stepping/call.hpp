@@ -43,7 +43,7 @@ step_job step_job_for(const Backend& backend, [[maybe_unused]] const execution_p
 }
 
 /// Calls `action`, which is `run_steps` or `describe_steps`, for a call on one place.
-template <bool IsSequence, class... Runs, class Result, class Backend>
+template <class Result, bool IsSequence, class... Runs, class Backend>
 Result with_step_jobs(const Backend& backend, const time_loop& loop,
                       Result (*action)(const time_loop&, const std::vector<step_job>&, with_present,
                                        const execution_place&)) {
