@@ -29,12 +29,12 @@ constexpr levels levels_between(index_t lower, index_t upper) {
 
 inline constexpr levels whole_column = levels_between(0, long_column);
 
-constexpr levels shifted(levels l, extent::range by) {
-    if (l.lower_from_start != levels::absent) l.lower_from_start += by.lower;
-    if (l.lower_from_end != levels::absent) l.lower_from_end += by.lower;
-    if (l.upper_from_start != -levels::absent) l.upper_from_start += by.upper;
-    if (l.upper_from_end != -levels::absent) l.upper_from_end += by.upper;
-    return l;
+constexpr levels shifted(levels given, extent::range by) {
+    if (given.lower_from_start != levels::absent) given.lower_from_start += by.lower;
+    if (given.lower_from_end != levels::absent) given.lower_from_end += by.lower;
+    if (given.upper_from_start != -levels::absent) given.upper_from_start += by.upper;
+    if (given.upper_from_end != -levels::absent) given.upper_from_end += by.upper;
+    return given;
 }
 
 constexpr levels hull(const levels& a, const levels& b) {
@@ -43,10 +43,10 @@ constexpr levels hull(const levels& a, const levels& b) {
 }
 
 /// Without the terms that count in no column of `shortest` levels or more, so that equal ranges compare equal.
-constexpr levels simplified(levels l, index_t shortest) {
-    if (shortest + l.lower_from_end >= l.lower_from_start) l.lower_from_end = levels::absent;
-    if (shortest + l.upper_from_end >= l.upper_from_start) l.upper_from_start = -levels::absent;
-    return l;
+constexpr levels simplified(levels given, index_t shortest) {
+    if (shortest + given.lower_from_end >= given.lower_from_start) given.lower_from_end = levels::absent;
+    if (shortest + given.upper_from_end >= given.upper_from_start) given.upper_from_start = -levels::absent;
+    return given;
 }
 
 /// Whether the two share a level in some column of `shortest` levels or more.

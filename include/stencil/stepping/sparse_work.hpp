@@ -92,7 +92,9 @@ private:
         std::vector<tap> taps;
         for (index_t n = 0; n < task_.count; ++n)
             for_each_in(supports_.begin()[n].points, [&](position at) { taps.push_back({at, n}); });
-        std::ranges::stable_sort(taps, lies_before, &tap::at);
+        std::ranges::sort(taps, [](const tap& a, const tap& b) {
+            return a.at == b.at ? a.source < b.source : lies_before(a.at, b.at);
+        });
         task_.taps = copies_[2].of(taps, place_);
         task_.tap_count = std::ssize(taps);
     }

@@ -28,8 +28,13 @@ struct support_table {
         sort();
     }
 
+    /// Stably. Clang warns of libstdc++ 12's `stable_sort`.
     void sort() {
-        std::ranges::stable_sort(supports, {}, [this](const support& each) { return along(each.points, axis).lower; });
+        std::vector<std::pair<index_t, std::size_t>> order(supports.size());
+        for (std::size_t n = 0; n < order.size(); ++n) order[n] = {along(supports[n].points, axis).lower, n};
+        std::ranges::sort(order);
+        const std::vector<support> unsorted = supports;
+        for (std::size_t n = 0; n < order.size(); ++n) supports[n] = unsorted[order[n].second];
     }
 
     /// One grid point with the weight 1.

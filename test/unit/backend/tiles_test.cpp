@@ -39,7 +39,7 @@ TEST_CASE("the tiles of nested stencils overlap little, and their scratch does n
         const st::shape tile = tile_in(words);
         CHECK(tile.i >= std::min<index_t>(size.i, 32));
         CHECK(tile.j >= 8);
-        CHECK(2 * 8 * tile.i * tile.j * tile.k < 16'000'000);
+        CHECK(tile.i * tile.j * tile.k < 1'000'000);
     }
 }
 
