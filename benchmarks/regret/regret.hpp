@@ -47,6 +47,7 @@ inline std::vector<choice> tiles_for(st::shape size) {
 
 inline choice fastest(const runner& run, const std::vector<choice>& all, int steps) {
     std::vector<std::pair<double, choice>> timed;
+    timed.reserve(all.size());
     const auto by_time = [](const auto& each) { return each.first; };
     for (const choice& each : all) timed.emplace_back(bench::seconds_for([&] { run(each, steps); }), each);
     // The best few get another try.

@@ -17,7 +17,7 @@ public:
     STENCIL_DETAIL_INLINE T of(int number, T (*function)(T, T), T a, T b) {
         using bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
         const auto place = static_cast<unsigned>(number) % 64;
-        const std::uint64_t first = __builtin_bit_cast(bits, a), second = __builtin_bit_cast(bits, b);
+        const auto first = __builtin_bit_cast(bits, a), second = __builtin_bit_cast(bits, b);
         const auto code = reinterpret_cast<std::uintptr_t>(function);
         entry& own = entries_[place];
         if ((known_ >> place & 1) == 0 || own.function != code || own.a != first || own.b != second) [[unlikely]] {
