@@ -15,7 +15,7 @@ inline std::byte* lay_out_stages(const plan& p, const invocation& call, cursor* 
         bytes = least(bytes + rounded_up(arrays[n].bytes, cache_line), too_many_bytes);
     }
     std::byte* const scratch = reserve_scratch(bytes);
-    std::memset(scratch, 0, static_cast<std::size_t>(bytes));
+    if (bytes > 0) std::memset(scratch, 0, static_cast<std::size_t>(bytes));
     start_parts(call, scratch);
     for (int n = 0; n < p.slots.size; ++n)
         cursors[n] = p.slots[n].buffer < 0 ? cursor_for(call, n, scratch) : arrays[n].for_tile(scratch, {});
