@@ -37,21 +37,26 @@ STENCIL_DETAIL_ROUNDING(float, 32, STENCIL_DETAIL_ROUND_PS)
 #undef STENCIL_DETAIL_ROUND_PS
 #endif
 #if defined(__AVX512F__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-conversion"
-// A mask of -1 has all lanes. A mode of 4 rounds as the thread does.
+/// The sign of a mask differs among the built-in functions, and among compilers.
+struct all_lanes {
+    template <class Mask>
+    STENCIL_DETAIL_SIMD constexpr operator Mask() const {  // NOLINT(*-explicit-*): the parameter gives the type.
+        return static_cast<Mask>(-1);
+    }
+};
+
+// A mode of 4 rounds as the thread does.
 #define STENCIL_DETAIL_ROUND_PD(a, mode) \
-    STENCIL_DETAIL_AVX(_mm512_roundscale_pd(a, mode), __builtin_ia32_rndscalepd_mask(a, mode, a, -1, 4))
+    STENCIL_DETAIL_AVX(_mm512_roundscale_pd(a, mode), __builtin_ia32_rndscalepd_mask(a, mode, a, all_lanes{}, 4))
 #define STENCIL_DETAIL_ROUND_PS(a, mode) \
-    STENCIL_DETAIL_AVX(_mm512_roundscale_ps(a, mode), __builtin_ia32_rndscaleps_mask(a, mode, a, -1, 4))
+    STENCIL_DETAIL_AVX(_mm512_roundscale_ps(a, mode), __builtin_ia32_rndscaleps_mask(a, mode, a, all_lanes{}, 4))
 STENCIL_DETAIL_NATIVE(sqrt, double, 64,
-                      STENCIL_DETAIL_AVX(_mm512_sqrt_pd(a), __builtin_ia32_sqrtpd512_mask(a, a, -1, 4)))
+                      STENCIL_DETAIL_AVX(_mm512_sqrt_pd(a), __builtin_ia32_sqrtpd512_mask(a, a, all_lanes{}, 4)))
 STENCIL_DETAIL_NATIVE(sqrt, float, 64,
-                      STENCIL_DETAIL_AVX(_mm512_sqrt_ps(a), __builtin_ia32_sqrtps512_mask(a, a, -1, 4)))
+                      STENCIL_DETAIL_AVX(_mm512_sqrt_ps(a), __builtin_ia32_sqrtps512_mask(a, a, all_lanes{}, 4)))
 
 STENCIL_DETAIL_ROUNDING(double, 64, STENCIL_DETAIL_ROUND_PD)
 STENCIL_DETAIL_ROUNDING(float, 64, STENCIL_DETAIL_ROUND_PS)
-#pragma GCC diagnostic pop
 #undef STENCIL_DETAIL_ROUND_PD
 #undef STENCIL_DETAIL_ROUND_PS
 #endif
@@ -76,13 +81,10 @@ STENCIL_DETAIL_FMA(float, 32, STENCIL_DETAIL_AVX(_mm256_fmadd_ps, __builtin_ia32
 STENCIL_DETAIL_FMA(float, 16, STENCIL_DETAIL_AVX(_mm_fmadd_ps, __builtin_ia32_vfmaddps)(a, b, c))
 #endif
 #if defined(__AVX512F__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wsign-conversion"
 STENCIL_DETAIL_FMA(double, 64,
-                   STENCIL_DETAIL_AVX(_mm512_fmadd_pd(a, b, c), __builtin_ia32_vfmaddpd512_mask(a, b, c, -1, 4)))
+                   STENCIL_DETAIL_AVX(_mm512_fmadd_pd(a, b, c), __builtin_ia32_vfmaddpd512_mask(a, b, c, all_lanes{}, 4)))
 STENCIL_DETAIL_FMA(float, 64,
-                   STENCIL_DETAIL_AVX(_mm512_fmadd_ps(a, b, c), __builtin_ia32_vfmaddps512_mask(a, b, c, -1, 4)))
-#pragma GCC diagnostic pop
+                   STENCIL_DETAIL_AVX(_mm512_fmadd_ps(a, b, c), __builtin_ia32_vfmaddps512_mask(a, b, c, all_lanes{}, 4)))
 #endif
 #if defined(__aarch64__)
 STENCIL_DETAIL_FMA(double, 16, vfmaq_f64(c, a, b))
