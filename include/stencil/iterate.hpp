@@ -8,7 +8,7 @@ namespace stencil::inline STENCIL_DETAIL_TARGET {
 
 /// Does `step`, which is a computation or a `sequence`, so many times, with bindings as in `run` and clauses, in any
 /// order: `rotate`, `boundary_conditions`, `inject`, `sample`, `reset`, `every`, `first_step`, a `domain` and
-/// `hint::time_blocks`. Returns the number of steps done. Throws `error`, with nothing written, if any step would be
+/// hints. Returns the number of steps done. Throws `error`, with nothing written, if any step would be
 /// refused.
 template <detail::any_backend Backend, detail::any_step Step, class Steps, class... Given>
 index_t iterate(const Backend& backend, const Step& step, const Steps& steps, const Given&... given) {
@@ -19,7 +19,7 @@ index_t iterate(const Backend& backend, const Step& step, const Steps& steps, co
         if constexpr ((Runs::table::in_parts || ...))
             return iterate_in_parts(backend, loop, runs);  // It comes with the distributed fields.
         else
-            return detail::with_step_jobs<detail::progress, detail::is_sequence<Step>, Runs...>(backend, loop,
+            return detail::with_step_jobs<detail::progress, detail::types<Step, Given...>, Runs...>(backend, loop,
                                                                                                 detail::run_steps);
     };
     if constexpr (std::is_integral_v<Steps>) {
@@ -69,7 +69,7 @@ template <detail::any_backend Backend, detail::any_step Step, std::integral Step
         else if constexpr ((Runs::table::has_lists || ...))
             blocks += "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)
-            blocks = detail::with_step_jobs<std::string, detail::is_sequence<Step>, Runs...>(backend, loop,
+            blocks = detail::with_step_jobs<std::string, detail::types<Step, Given...>, Runs...>(backend, loop,
                                                                                              detail::describe_steps);
         else
             blocks += "only the openmp back end blocks in time";

@@ -42,6 +42,7 @@ constexpr std::uint64_t point_bits(int point, int detail = 0) {
 struct graph {
     slice<const node> nodes;
     slice<const access> points;
+    bool is_contracted = false;  ///< Its multiply-adds have been chosen.
 };
 
 /// Numbers values: to add a node that is there already gives the one that is there.

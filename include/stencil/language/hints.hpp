@@ -22,6 +22,7 @@ template <class Temporary, home Home>
 struct home_hint {};
 
 struct no_fusion_hint {};
+struct no_hoisting_hint {};
 
 }  // namespace detail
 
@@ -36,6 +37,9 @@ constexpr detail::home_hint<Temporary, Home> keep(Temporary /*name*/) {
 
 /// Asks for each stage to run by itself, with every temporary stored.
 inline constexpr detail::no_fusion_hint no_fusion{};
+
+/// Among the clauses of `iterate`: asks it to take no memory for what is constant over the steps.
+inline constexpr detail::no_hoisting_hint no_hoisting{};
 
 /// Among the clauses of `iterate`: how the OpenMP back end blocks steps in time. 0 leaves a number open.
 struct time_blocks {

@@ -54,7 +54,7 @@ struct open_graph {
             for (; to > 0 && results[to - 1].bits > store.bits; --to) results[to] = results[to - 1];
             results[to] = store;
         }
-        contract(renamed, results);
+        if (!traced.is_contracted) contract(renamed, results);
         for (node& store : results) store.a = built.copy(renamed.items, store.a, number.items);
     }
 

@@ -94,6 +94,9 @@ struct cache_sizes {
 
 const cache_sizes& host_caches();
 
+/// The bytes that can be had without swapping, or 0 if the system does not say.
+index_t available_memory();
+
 }  // namespace stencil::detail
 
 #if defined(STENCIL_DETAIL_INLINE_RUNTIME)

@@ -33,5 +33,14 @@ STENCIL_DETAIL_RUNTIME const cache_sizes& host_caches() {
     return sizes;
 }
 
+STENCIL_DETAIL_RUNTIME index_t available_memory() {
+    index_t kilobytes = 0;
+    if (std::FILE* const text = std::fopen("/proc/meminfo", "r")) {
+        if (std::fscanf(text, "MemTotal: %*s kB MemFree: %*s kB MemAvailable: %td", &kilobytes) != 1) kilobytes = 0;
+        std::fclose(text);
+    }
+    return kilobytes << 10;
+}
+
 }  // namespace stencil::detail
 STENCIL_DETAIL_END_QUICK_TO_COMPILE

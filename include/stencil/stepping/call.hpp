@@ -6,6 +6,7 @@
 #include "stencil/backend/openmp.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/stepping/copied_totals.hpp"
+#include "stencil/stepping/hoisting.hpp"
 #include "stencil/stepping/lowering.hpp"
 #include "stencil/stepping/steps.hpp"
 
@@ -19,12 +20,13 @@ struct repeated_on_host {
     }();
 };
 
-/// The back end must outlast it.
-template <class Run, bool IsAlone, class Backend>
+/// `Parts` has the types of the step and its clauses. The back end must outlast it.
+template <class Run, class Parts, class Backend>
 step_job step_job_for(const Backend& backend, [[maybe_unused]] const execution_place& place) {
-    constexpr bool may_block = std::is_same_v<Backend, backend::openmp> && !Run::table::has_lists && IsAlone;
-    using items = item_calls<typename Run::computation, typename Run::table,
-                             std::conditional_t<may_block, repeated_on_host, executor<Backend>>>;
+    constexpr bool may_hoist = std::is_same_v<Backend, backend::openmp> && !Run::table::has_lists;
+    constexpr bool may_block = may_hoist && !is_sequence<typename Parts::template at<0>>;
+    using hardware = std::conditional_t<may_block, repeated_on_host, executor<Backend>>;
+    using items = item_calls<typename Run::computation, typename Run::table, hardware>;
     // A step fills halos before it comes to the kernels.
     if constexpr (verifies_code<Backend>) executor<Backend>::template verify<typename items::job_type>(place);
 
@@ -36,21 +38,25 @@ step_job step_job_for(const Backend& backend, [[maybe_unused]] const execution_p
     if constexpr (requires { backend.asynchronous; }) job.asynchronous = backend.asynchronous;
     if constexpr (may_block) {
         static constexpr host_code compiled = executor<Backend>::template code_for<typename items::job_type>();
-        job.host = &backend;
         job.compiled = &compiled;
+    }
+    if constexpr (may_hoist) {
+        using names = typename Run::computation::arguments;
+        job.host = &backend;
+        job.hoisted = hoisted_code_for<typename items::job_type, hardware>(names{}, indices<names::size>{}, Parts{});
     }
     return job;
 }
 
 /// Calls `action`, which is `run_steps` or `describe_steps`, for a call on one place.
-template <class Result, bool IsSequence, class... Runs, class Backend>
+template <class Result, class Parts, class... Runs, class Backend>
 Result with_step_jobs(const Backend& backend, const time_loop& loop,
                       Result (*action)(const time_loop&, const std::vector<step_job>&, with_present,
                                        const execution_place&)) {
     loop.check();
     const std::vector<bound_slot> slots = loop.all_slots();
     const execution_place place = place_of(backend, {slots.data(), static_cast<int>(slots.size())});
-    return action(loop, {step_job_for<Runs, !IsSequence>(backend, place)...}, presence_on(backend, place), place);
+    return action(loop, {step_job_for<Runs, Parts>(backend, place)...}, presence_on(backend, place), place);
 }
 
 template <class Name, class... Names>

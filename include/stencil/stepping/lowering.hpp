@@ -321,7 +321,7 @@ private:
             loop.blocks = clause;
         else if constexpr (std::is_same_v<Other, interruption_clause>)
             loop.interrupts = clause.interrupts;
-        else if constexpr (!is_binding<Other>)
+        else if constexpr (!is_binding<Other> && !std::is_same_v<Other, no_hoisting_hint>)
             refuse::not_a_clause<Other>();
     }
 

@@ -11,6 +11,20 @@ namespace stencil::detail {
 
 using call_check = shape (*)(slice<bound_slot>, const request&, const placement&);
 
+/// Computes the hoisted values of one stage. Its slots are the stage's parameters, and then those values.
+struct prologue_code {
+    const host_code* code = nullptr;  ///< Null if there are none.
+    slice<const int> slots{};         ///< The run's slot for each parameter.
+    slice<const scalar> types{};
+
+    bool reads(int parameter) const { return uses(code->p.code.stages[0], parameter); }
+};
+
+struct hoisted_code {
+    const host_code* steps;                ///< It has a further slot for each hoisted value.
+    slice<const prologue_code> prologues;  ///< One for each stage.
+};
+
 /// What depends on the types of one run.
 struct step_job {
     const plan* p;
@@ -18,9 +32,9 @@ struct step_job {
     /// On a device it only queues the work, unless it `waits`.
     std::function<void(slice<bound_slot>, const invocation&, bool waits)> launch;
     bool asynchronous = false;
-    /// Null unless the back end can block this call in time.
     const backend::openmp* host = nullptr;
-    const host_code* compiled = nullptr;
+    const host_code* compiled = nullptr;    ///< Null unless the back end can block this call in time.
+    const hoisted_code* hoisted = nullptr;  ///< Null unless it can hoist something out of the steps.
 };
 
 }  // namespace stencil::detail

@@ -25,15 +25,8 @@ public:
           runs_(checked(loop, jobs, place)),
           totals_(loop, runs_, place) {
         for (const step_action& action : loop.actions) add(action);
-        if (loop.is_sequence || !loop.resets.empty()) {
-            blocks_ = {loop.is_sequence ? "the step is a sequence" : "a reduction is reset in each step"};
-        } else if (const checked_run<>& only = runs_.front(); !only.is_idle() && only.job.host != nullptr) {
-            const invocation first = only.call_with(only.turns.data());
-            blocks_ = changes_slabs()
-                          ? time_tiling{"a slab at an upper end rotates, or has conditions or sparse points"}
-                          : time_tiler<>(*only.job.host, *only.job.p, first, each_, only.job.compiled->lanes)
-                                .choose(longest_block(), loop.blocks);
-        }
+        for (checked_run<>& each : runs_) each.choose_hoisting(loop.longest());
+        choose_blocks();
     }
 
     stepper(const stepper&) = delete;
@@ -41,11 +34,13 @@ public:
 
     const time_tiling& blocks() const { return blocks_; }
 
-    /// Those of a single step, in words. There are none for a sequence.
-    std::string choices() const {
-        const checked_run<>& only = runs_.front();
-        if (only.is_idle() || only.job.host == nullptr) return {};
-        return choices_in_words(*only.job.host, *only.job.compiled, only.call_with(only.turns.data()));
+    /// Those of a single step, in words. A sequence has only what it hoists.
+    std::string choices() {
+        std::string text;
+        for (const checked_run<>& each : runs_) text.append(each.hoisting_in_words(loop_.longest()));
+        checked_run<>& only = runs_.front();
+        if (only.is_idle() || only.code() == nullptr) return text;
+        return text.append(choices_in_words(*only.job.host, *only.code(), only.first_call()));
     }
 
     std::uint64_t agree(std::uint64_t flags, const std::exception_ptr& failure) const {
@@ -61,6 +56,8 @@ public:
         stretch_ = steps;
         part_ = {steps.lower, steps.lower};
         present_(find_uses(), [&] {
+            for (checked_run<>& each : runs_)
+                if (each.start(steps.size())) choose_blocks();
             for (sparse_work<>& work : sparse_) work.begin(steps);
             const index_t stride = loop_.interrupts && waits ? steps_between_questions() : steps.size();
             do {
@@ -81,6 +78,17 @@ private:
         for (std::size_t n = 0; n < jobs.size(); ++n) runs.emplace_back(loop, loop.runs[n], jobs[n], place);
         const variable_checks<> passed(loop, runs, place);
         return runs;
+    }
+
+    void choose_blocks() {
+        if (loop_.is_sequence || !loop_.resets.empty()) {
+            blocks_ = {loop_.is_sequence ? "the step is a sequence" : "a reduction is reset in each step"};
+        } else if (checked_run<>& only = runs_.front(); !only.is_idle() && only.code() != nullptr) {
+            const invocation first = only.first_call();
+            blocks_ = changes_slabs() ? time_tiling{"a slab at an upper end rotates, or has conditions or sparse points"}
+                                      : time_tiler<>(*only.job.host, only.code()->p, first, each_, only.code()->lanes)
+                                            .choose(longest_block(), loop_.blocks);
+        }
     }
 
     /// Of the first run's domain, in the indices of its arrays.
@@ -121,9 +129,9 @@ private:
             if (const step_task last = rotation(done); last.run) last.run(0, nullptr);
         };
         if (blocks_.why_not == nullptr && part_.size() > 1) {
-            const checked_run<>& only = runs_.front();
+            checked_run<>& only = runs_.front();
             const step_task last = rotation(part_.size());
-            return run_time_blocks(*only.job.host, *only.job.compiled, only.call_with(only.mapped.data()), each_,
+            return run_time_blocks(*only.job.host, *only.code(), only.first_call(), each_,
                                    blocks_, part_, last.run ? &last : nullptr, [&](index_t step, bound_slot* slots) {
                                        only.arrange(step - part_.lower, step, slots);
                                    });
@@ -180,8 +188,7 @@ private:
         if (own.is_idle()) return;
         tasks_.emplace_back().run = [this, &own](index_t step, const box* /*tile*/) {
             own.arrange(step - part_.lower, step, own.current.data());
-            const bool waits = totals_.carry(own, step + 1 == stretch_.upper);
-            own.job.launch({own.current.data(), own.total()}, own.call_with(own.current.data()), waits);
+            own.launch(totals_.carry(own, step + 1 == stretch_.upper));
         };
     }
 

@@ -14,7 +14,7 @@ STENCIL_DETAIL_LAZY_RUNTIME progress run_steps(const time_loop& loop, const std:
 
 STENCIL_DETAIL_LAZY_RUNTIME std::string describe_steps(const time_loop& loop, const std::vector<step_job>& jobs,
                                                        with_present present, const execution_place& place) {
-    const stepper<> steps(loop, jobs, present, place);
+    stepper<> steps(loop, jobs, present, place);
     const time_tiling& blocks = steps.blocks();
     if (blocks.why_not != nullptr) return steps.choices().append("step by step, as ").append(blocks.why_not);
     const auto [i, j, k] = blocks.tile;

@@ -57,6 +57,9 @@ constexpr int rows_at_once(const plan& p, int number, bool cached) {
     if (cached && suits_inner_loop(p, number))
         for (const phase_use& u : p.uses_of(p.phases[loop.phase]))
             if (width(u.what.offsets().j) > 1 && width(u.what.offsets().j) <= 5) return 2;
+#ifdef ROWS
+    if (!shares_calls(p, number, 1)) return ROWS;
+#endif
     return shares_calls(p, number, 1) ? 2 : 1;
 }
 

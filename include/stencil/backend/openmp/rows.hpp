@@ -59,6 +59,11 @@ private:
     /// The order of a sum must not depend on addresses, which vary from run to run.
     static constexpr bool reduces = (cell<Cells>::reduces || ...);
 
+    /// A point may be done twice, as nothing that the body stores is loaded or summed.
+    static constexpr bool is_idempotent =
+        !reduces &&
+        !((cell<Cells>::stored && (cell<Cells>::read || cell<Cells>::kept || cell<Cells>::guarded)) || ...);
+
     static constexpr bool wide = is_wide(Job::planned::value, all_of(Body::value.ports));
     static constexpr bool has_inner_loop =
         suits_inner_loop(Job::planned::value, Body::loop) && (wide || Job::planned::limits.repeated);
@@ -145,6 +150,18 @@ private:
         }
 
         streamer lines;
+        if constexpr (is_idempotent && !has_inner_loop) {
+            if (points.size() <= 0) return;
+            for (index_t i = points.lower, next = i + (head != 0 ? head : lanes);; i = least(next, last), next += lanes) {
+                (prefetch<Job, Body, Lanes, Fronts>(task, {i, j, k}), ...);
+                point_evaluation result(task, {i, j, k});
+                if (any_streams && static_cast<std::size_t>(i - streamed.lower) < static_cast<std::size_t>(streamed.size()))
+                    lines.store(result, sums);
+                else
+                    result.store(sums);
+                if (i == last) return;
+            }
+        }
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
             if constexpr (has_inner_loop) {
