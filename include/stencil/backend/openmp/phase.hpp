@@ -57,9 +57,6 @@ constexpr int rows_at_once(const plan& p, int number, bool cached) {
     if (cached && suits_inner_loop(p, number))
         for (const phase_use& u : p.uses_of(p.phases[loop.phase]))
             if (width(u.what.offsets().j) > 1 && width(u.what.offsets().j) <= 5) return 2;
-#ifdef ROWS
-    if (!shares_calls(p, number, 1)) return ROWS;
-#endif
     return shares_calls(p, number, 1) ? 2 : 1;
 }
 
@@ -118,7 +115,7 @@ private:
                                                std::integer_sequence<int, Pieces...> /*pieces*/) {
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
-        ((cursors[slot_of<Uses>] = given.cursors[slot_of<Uses>]), ...);
+        (copy_cursor(cursors[slot_of<Uses>], given.cursors[slot_of<Uses>]), ...);
         const tile_task task{{cursors, given.runs, given.size, given.tile, given.call, given.results},
                              given.may_stream,
                              &given,
@@ -126,6 +123,15 @@ private:
                              given.in_bands};
         (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}),
          ...);
+    }
+
+    /// g++ cannot see through the copy of a whole struct in a loop that streams, and would work out each row's address
+    /// again for each vector.
+    STENCIL_DETAIL_SIMD static void copy_cursor(cursor& to, const cursor& from) {
+        to.origin = from.origin, to.ahead = from.ahead;
+        to.steps.i = from.steps.i, to.steps.j = from.steps.j, to.steps.k = from.steps.k;
+        to.memory = from.memory, to.components.count = from.components.count;
+        for (int n = 0; n < max_rank; ++n) to.components.steps[n] = from.components.steps[n];
     }
 
     template <int Use>
