@@ -21,7 +21,7 @@ template <class Job, class Body, class Lanes, class Cells = indices<Body::value.
 class vector_rows;
 
 /// Needs rows of at least one vector. So as to load nothing beyond a row, the first and last vectors overlap their
-/// neighbours, and store only the lanes that are new.
+/// neighbours, and store only the lanes that are new, unless a point may be done twice.
 template <class Job, class Body, class Lanes, int... Cells, int... Fronts>
 class vector_rows<Job, Body, Lanes, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Fronts...>> {
     using point_evaluation = evaluation<Job, Body, Lanes>;
@@ -59,7 +59,7 @@ private:
     /// The order of a sum must not depend on addresses, which vary from run to run.
     static constexpr bool reduces = (cell<Cells>::reduces || ...);
 
-    /// A point may be done twice, as nothing that the body stores is loaded or summed.
+    /// Nothing that the body stores is loaded or summed.
     static constexpr bool is_idempotent =
         !reduces &&
         !((cell<Cells>::stored && (cell<Cells>::read || cell<Cells>::kept || cell<Cells>::guarded)) || ...);
@@ -150,33 +150,21 @@ private:
         }
 
         streamer lines;
-        if constexpr (is_idempotent && !has_inner_loop) {
-            if (points.size() <= 0) return;
-            for (index_t i = points.lower, next = i + (head != 0 ? head : lanes);; i = least(next, last), next += lanes) {
-                (prefetch<Job, Body, Lanes, Fronts>(task, {i, j, k}), ...);
-                point_evaluation result(task, {i, j, k});
-                if (any_streams && static_cast<std::size_t>(i - streamed.lower) < static_cast<std::size_t>(streamed.size()))
-                    lines.store(result, sums);
-                else
-                    result.store(sums);
-                if (i == last) return;
-            }
-        }
+        const span inner = inner_part(task, points, head, streamed);
         for (index_t from = points.lower, to = from + (head != 0 ? head : lanes); from < points.upper;
              from = to, to += lanes) {
             if constexpr (has_inner_loop) {
-                const bool plain = streamed.size() == 0;
-                if ((wide || task.in_cache) && (plain ? to - from == lanes && from <= last : from == streamed.lower)) {
-                    to = plain ? from + (points.upper - from) / lanes * lanes : streamed.upper;
-                    inner_loop<Job, Body, Lanes, wide, streamer, Fronts...>(*task.original, {from, to}, j, k, !plain,
-                                                                            !task.in_cache);
+                if (from == inner.lower) [[unlikely]] {
+                    to = inner.upper;
+                    inner_loop<Job, Body, Lanes, wide, streamer, Fronts...>(*task.original, inner, j, k,
+                                                                            streamed.size() > 0, !task.in_cache);
                     continue;
                 }
             }
             const index_t i = least(from, last);
             (prefetch<Job, Body, Lanes, Fronts>(task, {i, j, k}), ...);
             point_evaluation result(task, {i, j, k});
-            if (to - i != lanes) [[unlikely]]
+            if (!is_idempotent && to - i != lanes) [[unlikely]]
                 result.store_some({from - i, least(to - i, lanes)}, sums);
             else if (any_streams &&
                      static_cast<std::size_t>(i - streamed.lower) < static_cast<std::size_t>(streamed.size()))
@@ -184,6 +172,13 @@ private:
             else
                 result.store(sums);
         }
+    }
+
+    /// The points of a row that go to the inner loop. If there are none, they start at its end.
+    STENCIL_DETAIL_SIMD static span inner_part(const tile_task& task, span points, index_t head, span streamed) {
+        const index_t first = points.lower + head;
+        const span part = streamed.size() > 0 ? streamed : span{first, first + (points.upper - first) / lanes * lanes};
+        return (wide || task.in_cache) && part.size() > 0 ? part : span{points.upper, points.upper};
     }
 
     /// The halo at the ends of a row, which may lie in cache lines of its own.
