@@ -18,7 +18,8 @@ struct executor<backend::openmp> {
                                   .overlap_k = 8,
                                   .vectors = true,
                                   .group = 8,
-                                  .carries_levels = true};
+                                  .carries_levels = true,
+                                  .balance = 20};
 
     template <class Job>
     static void run(const backend::openmp& options, const invocation& call) {

@@ -17,6 +17,7 @@ public:
     constexpr explicit inliner(draft& plan)
         : d_(plan),
           count_(plan.code.stages.size),
+          is_compute_bound_(is_bound_by_arithmetic(plan)),
           latest_edge_(count_, -1),
           first_(count_),
           last_(count_),
@@ -45,6 +46,16 @@ private:
         offset at{};
         bool on_boundary = false;  ///< Only points near an edge make it, so its cost does not count.
     };
+
+    static constexpr bool is_bound_by_arithmetic(const draft& plan) {
+        int spare = 0;
+        for (const slot_info& slot : plan.code.slots)
+            if (slot.kind == slot_kind::argument) spare += plan.limits.balance * greatest(slot.dims.count(), 1);
+        for (int stage = 0; stage < plan.code.stages.size; ++stage)
+            if (!plan.flow.regions[stage].empty() && !plan.code.stages[stage].on_boundary())
+                spare -= plan.code.stages[stage].work.cost;
+        return plan.limits.balance > 0 && spare < 0;
+    }
 
     /// Returns false if it cannot be inlined although a later writer of the same temporary was.
     constexpr bool place(int stage) {
@@ -104,7 +115,7 @@ private:
                 if (!call.on_boundary && std::exchange(instances_[same].on_boundary, false)) ++paid;
                 last_use = greatest(last_use, call.root);
                 reach = hull(reach, extent_at(call.at));
-                if (!is_worth_it(stage, paid) || last_[stage] - first_[stage] > max_instances ||
+                if (!is_worth_it(stage, paid, call.root) || last_[stage] - first_[stage] > max_instances ||
                     volume(reach) > max_volume)
                     return false;
             }
@@ -150,16 +161,20 @@ private:
         return true;
     }
 
-    constexpr bool is_worth_it(int stage, int calls) const {
+    constexpr bool is_worth_it(int stage, int calls, int root) const {
         const stage_info& info = d_.code.stages[stage];
         for (const access& a : info.accesses)
             if (a.written && d_.code.slots[a.slot].hint == home::inlined) return true;
         const int cost = info.work.cost * (info.work.branches ? 2 : 1) + info.accesses.size / 2;
-        return (calls - 1) * cost <= d_.limits.recomputation;
+        const int extra = (calls - 1) * cost;
+        // Where no wait for memory hides it, a loop must not be mostly repetition.
+        return extra <= d_.limits.recomputation &&
+               (!is_compute_bound_ || 2 * extra <= 3 * (cost + d_.stages[root].cost));
     }
 
     draft& d_;
     int count_;
+    bool is_compute_bound_;
     buffer<int> latest_edge_;  ///< Of each writer; the others follow by `earlier_edge_`.
     buffer<int> earlier_edge_;
     buffer<instance> instances_;

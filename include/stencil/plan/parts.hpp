@@ -27,6 +27,8 @@ struct costs {
     bool repeated = false;
     /// A tile may take over levels of a private temporary from the tile below.
     bool carries_levels = false;
+    /// The work that hides behind the transfer of one array. A computation with more recomputes less. 0 is no limit.
+    int balance = 0;
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,

@@ -47,9 +47,9 @@ public:
                 const index_t ahead = k + 1 < size.k ? array.steps.k : side * array.steps.i - k * array.steps.k;
                 for (index_t j = 0; j < size.j; j += side) {
                     const position at{least(i, size.i - side), least(j, size.j - side), k};
-                    const cursor outer{array.address(at.i, at.j, k), {array.steps.i, ahead}};
-                    const cursor inner{scratch.address(at.i, at.j, k), {scratch.steps.j}};
-                    for (int n = 0; n < side; ++n) __builtin_prefetch(pointer(outer.address(n, 1, 0)));
+                    lines outer{array.address(at.i, at.j, k), array.steps.i};
+                    lines inner{scratch.address(at.i, at.j, k), scratch.steps.j};
+                    for (int n = 0; n < side; ++n) __builtin_prefetch(outer.at(n, ahead));
                     transpose(inwards ? inner : outer, inwards ? outer : inner, indices<side>{});
                 }
             }
@@ -57,6 +57,14 @@ public:
 
 private:
     static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+
+    /// Those of one square block.
+    struct lines {
+        std::uintptr_t first;
+        index_t step;
+
+        void* at(int n, index_t shift = 0) const { return pointer(first + static_cast<std::uintptr_t>(n * step + shift)); }
+    };
 
     [[gnu::noinline]] static void copy_rows(const cursor& array, const cursor& scratch, shape size, bool inwards) {
         const index_t step = array.steps.i;
@@ -113,15 +121,15 @@ private:
     }
 
     template <int... N>
-    STENCIL_DETAIL_SIMD static void transpose(const cursor& to, const cursor& from,
+    STENCIL_DETAIL_SIMD static void transpose(lines to, lines from,
                                               std::integer_sequence<int, N...> lanes) {
         line block[sizeof...(N)];
-        (std::memcpy(&block[N], pointer(from.address(N, 0, 0)), sizeof(line)), ...);
+        (std::memcpy(&block[N], from.at(N), sizeof(line)), ...);
         for (int done = 1; done < side; done *= 2) {
             const line mixed[] = {interleave<N % 2>(block[N / 2], block[N / 2 + side / 2], lanes)...};
             ((block[N] = mixed[N]), ...);
         }
-        (std::memcpy(pointer(to.address(N, 0, 0)), &block[N], sizeof(line)), ...);
+        (std::memcpy(to.at(N), &block[N], sizeof(line)), ...);
     }
 };
 

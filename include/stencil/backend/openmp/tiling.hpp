@@ -64,12 +64,12 @@ private:
     static constexpr int shortest_stream = 64;
     static constexpr double any_cost = 1e9;
 
-    /// Limits the cuts of a deep stencil whose planes fit a fast last-level cache: smaller tiles would overlap too
-    /// much.
+    /// Limits the cuts of a deep stencil, or beside transposed arrays, once the tile fits a fast last-level cache:
+    /// smaller ones would overlap too much.
     double costliest_cut(int threads) const {
-        const bool only_planes = per_point_ == 0 && !kernel_.columns && width(reach_.k) > 1;
-        const bool kept = !isa::last_cache_is_slow() && working_set(result_.tile) < cache_share(threads);
-        return only_planes && kept ? 0.125 : any_cost;
+        if (isa::last_cache_is_slow() || working_set(result_.tile) >= cache_share(threads)) return any_cost;
+        if (streams_along_[1] || streams_along_[2]) return 0.5;
+        return per_point_ == 0 && !kernel_.columns && width(reach_.k) > 1 ? 0.125 : any_cost;
     }
 
     /// Finds what a tile must keep in the cache if nothing is to be loaded twice, and what each cut costs.
