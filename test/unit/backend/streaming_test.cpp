@@ -75,6 +75,20 @@ TEST_CASE_TEMPLATE("views of every second element leave those between alone", T,
     }
 }
 
+TEST_CASE_TEMPLATE("views that fill each other's gaps are copied together", T, double, float, short) {
+    constexpr auto program = in_parallel(st::stage(copy{}, a, in), st::stage(copy{}, b, c));
+    for (const index_t length : {15, 16, 33, 70}) {
+        const st::shape size{length, 3, 2};
+        std::vector<T> from(static_cast<std::size_t>(12 * length)), to = from, right = from;
+        for (std::size_t n = 0; n < from.size(); ++n) from[n] = right[n ^ 1] = static_cast<T>(n);
+        const auto part = [&](std::vector<T>& all, int first) {
+            return st::view(all.data() + first, size, {2, 2 * length, 6 * length});
+        };
+        st::run(st::backend::openmp{}, program, a = part(to, 1), b = part(to, 0), in = part(from, 0), c = part(from, 1));
+        CHECK(to == right);
+    }
+}
+
 TEST_CASE("a light stencil streams long rows") { matches_reference<float>(only(smooth{}, out, in)); }
 
 TEST_CASE("two rows at once stream") {

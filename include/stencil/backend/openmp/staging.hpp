@@ -27,6 +27,29 @@ inline int fastest_axis(const strides& steps) {
     return fastest;
 }
 
+/// Some points of one component, from an array to scratch or back.
+struct staged_copy {
+    cursor array{}, scratch{};
+    index_t element = 0;
+    box points{};
+    bool inwards = false;
+    /// If not zero, the elements between the array's go along, to scratch so many bytes further on.
+    index_t partner = 0;
+
+    /// Takes over the copy of an array that fills its gaps, as the two parts of complex numbers do.
+    bool absorb(const staged_copy& other) {
+        const auto gap = static_cast<index_t>(other.array.origin - array.origin);
+        if (partner != 0 || other.element != element || array.steps.i != 2 * element ||
+            (gap != element && gap != -element) || other.array.steps != array.steps ||
+            other.scratch.steps != scratch.steps || other.points != points)
+            return false;
+        const auto distance = static_cast<index_t>(other.scratch.origin - scratch.origin);
+        if (gap < 0) *this = other;
+        partner = gap < 0 ? -distance : distance;
+        return true;
+    }
+};
+
 inline namespace STENCIL_DETAIL_TARGET {
 
 /// Copies a box whose axes are ordered so that the scratch is contiguous along the first, and the array, if at all,
@@ -38,7 +61,9 @@ class box_copier {
     using line = isa::vector<T, side* int{sizeof(T)}>;
 
 public:
-    [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards) {
+    [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards,
+                                       index_t partner) {
+        if (partner != 0) return copy_pairs(array, scratch, size, inwards, partner, indices<isa::vector_bytes / sizeof(T)>{});
         if (array.steps.j != sizeof(T) || size.i < side || size.j < side)
             return copy_rows(array, scratch, size, inwards);
         // Square blocks, in the order of the array's memory. The last along each axis overlaps the one before it.
@@ -58,7 +83,7 @@ public:
 private:
     static void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
 
-    /// Those of one square block.
+    /// Vectors that are evenly spaced.
     struct lines {
         std::uintptr_t first;
         index_t step;
@@ -77,6 +102,36 @@ private:
                     i = copy_alternate(outer, inner, next, size.i, inwards, indices<isa::vector_bytes / sizeof(T)>{});
                 copy_singly(inwards ? inner : outer, inwards ? element : step, inwards ? outer : inner,
                             inwards ? step : element, {i, size.i});
+            }
+    }
+
+    template <int... N>
+    [[gnu::noinline]] static void copy_pairs(const cursor& array, const cursor& scratch, shape size, bool inwards,
+                                             index_t partner, std::integer_sequence<int, N...> /*lanes*/) {
+        using vector = isa::vector<T>;
+        constexpr int lanes = sizeof...(N);
+        for (index_t k = 0; k < size.k; ++k)
+            for (index_t j = 0; j < size.j; ++j) {
+                lines outer{array.address(0, j, k), sizeof(vector)}, inner{scratch.address(0, j, k), partner};
+                const index_t ahead = j + 1 < size.j ? array.steps.j : array.steps.k - j * array.steps.j;
+                for (index_t n = size.i / lanes; n > 0; --n) {
+                    for (index_t byte = 0; inwards && byte < 2 * outer.step; byte += cache_line)
+                        __builtin_prefetch(outer.at(0, ahead + byte));
+                    vector a, b;
+                    std::memcpy(&a, (inwards ? outer : inner).at(0), sizeof a);
+                    std::memcpy(&b, (inwards ? outer : inner).at(1), sizeof b);
+                    const vector first = inwards ? vector{(2 * N < lanes ? a : b)[2 * N % lanes]...}
+                                                 : vector{(N % 2 == 0 ? a : b)[N / 2]...};
+                    const vector second = inwards ? vector{(2 * N < lanes ? a : b)[2 * N % lanes + 1]...}
+                                                  : vector{(N % 2 == 0 ? a : b)[(lanes + N) / 2]...};
+                    std::memcpy((inwards ? inner : outer).at(0), &first, sizeof first);
+                    std::memcpy((inwards ? inner : outer).at(1), &second, sizeof second);
+                    outer.first += 2 * sizeof a, inner.first += sizeof a;
+                }
+                for (int n = 0; n < 2 * (size.i % lanes); ++n) {
+                    void *const own = outer.at(0, n * element), *const kept = inner.at(n % 2, n / 2 * element);
+                    std::memcpy(inwards ? kept : own, inwards ? own : kept, sizeof(T));
+                }
             }
     }
 
@@ -135,19 +190,20 @@ private:
 
 /// Null unless `Sizes` has the bit of that size.
 template <unsigned Sizes, class T>
-constexpr auto copier_for() -> void (*)(cursor, cursor, shape, bool) {
+constexpr auto copier_for() -> void (*)(cursor, cursor, shape, bool, index_t) {
     if constexpr ((Sizes & sizeof(T)) != 0)
         return box_copier<T>::copy;
     else
         return nullptr;
 }
 
-/// Copies `points` from an array into scratch, or back. `Sizes` has a bit for each size that an element may have.
+/// `Sizes` has a bit for each size that an element may have.
 template <unsigned Sizes>
-[[gnu::noinline]] void copy_staged(const cursor& array, const cursor& scratch, index_t element, const box& points,
-                                   bool inwards) {
+[[gnu::noinline]] void copy_staged(const staged_copy& work) {
+    const box& points = work.points;
+    const index_t element = work.element;
     if (points.empty()) return;
-    const int fast = fastest_axis(array.steps) == 2 ? 2 : 1;
+    const int fast = fastest_axis(work.array.steps) == 2 ? 2 : 1;
     const int slow = 3 - fast;
     const auto copy = element == 8   ? copier_for<Sizes, std::uint64_t>()
                       : element == 4 ? copier_for<Sizes, std::uint32_t>()
@@ -157,8 +213,8 @@ template <unsigned Sizes>
         return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower),
                       {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
     };
-    copy(transposed(array), transposed(scratch),
-         {points.i.size(), along(points, fast).size(), along(points, slow).size()}, inwards);
+    copy(transposed(work.array), transposed(work.scratch),
+         {points.i.size(), along(points, fast).size(), along(points, slow).size()}, work.inwards, work.partner);
 }
 
 }  // namespace STENCIL_DETAIL_TARGET
