@@ -23,7 +23,7 @@ struct cell_facts : port_facts<Job, Body, Body::value.cells[Cell].port> {
     /// The loop passes over points where it must not write this cell.
     static constexpr bool guarded = cell_facts::shared && Job::planned::value.loops[Body::loop].guarded;
     /// It may lie outside its array.
-    static constexpr bool clipped = Body::is_boundary && !cell_facts::temporary;
+    static constexpr bool clipped = Body::clips && !cell_facts::temporary;
 
     STENCIL_FN static offset at() {
         constexpr offset result = Body::value.cells[Cell].at;

@@ -11,6 +11,8 @@ struct loop_area {
     box interior{};
     /// Here no load of any stage leaves its array.
     box safe{};
+    /// Nor does a store.
+    box unclipped{};
 
     /// Whether these levels have no boundary region.
     constexpr bool is_plain(span levels) const {
@@ -69,7 +71,7 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         if (each.stored && !p.code.slots[ports[each.port].slot].temporary)
             interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
     const box points = intersection(all, needed);
-    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true)};
+    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true), within_arrays(all, p, boundary_ports, at, false)};
 }
 
 /// For the loop's body that starts at level `Start`, or for none if that is -1.
@@ -80,11 +82,11 @@ loop_area area_for([[maybe_unused]] const site& at) {
     } else if constexpr (Planned::lowered::masked) {
         constexpr const auto& body = body_of<Planned, Loop, Start, 1>::value;
         return area_of(Planned::value, Loop, all_of(body.ports), all_of(body.cells), all_of(body.calls),
-                       all_of(body_of<Planned, Loop, Start, 1, true>::value.ports), at);
+                       all_of(body_of<Planned, Loop, Start, 1, zone::boundary>::value.ports), at);
     } else {
         constexpr coverage cover = Planned::value.loops[Loop].cover;
         const box points = box_of(cover, at.tile, at.size);
-        return {points, points, points};
+        return {points, points, points, points};
     }
 }
 

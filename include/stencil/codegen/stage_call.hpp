@@ -27,6 +27,8 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
     /// Whether it must be kept to its own points. A functor that sees plain elements may not survive any others.
     static constexpr bool masked = Frame::body::is_boundary && (typed::info.in_region || typed::info.by_lane);
     static constexpr bool varies = typed::info.varies();
+    static constexpr bool in_all_rows =
+        !Frame::body::clips && typed::info.plane.j == plane_limits::none && !typed::info.varies_along(1);
 
     static constexpr bool takes_graph() {
         if constexpr (lanes::calls_functors)
@@ -50,7 +52,9 @@ public:
             // Most stages of a boundary region are for another edge, and one comparison skips them.
             const index_t first = frame.point.i + centre.i;
             if (first >= runs.i.upper || first + lanes::count <= runs.i.lower) return;
-            own = lanes_in(runs, frame.point, centre, lanes::count);
+            // Without the test of the row, the lanes are found once for many rows.
+            const index_t j = in_all_rows ? runs.j.lower - centre.j : frame.point.j;
+            own = lanes_in(runs, {frame.point.i, j, frame.point.k}, centre, lanes::count);
             if (own.size() <= 0) return;
         } else if constexpr (varies) {
             if (!frame.where.runs[Number].k.holds(frame.point.k)) return;

@@ -85,6 +85,16 @@ struct front {
     int component = 0;
 };
 
+/// The points that a body of a masked program is for.
+enum class zone {
+    interior,
+    boundary,
+    row_ends,  ///< Those of the boundary region in the interior's rows, where no load or store leaves its array.
+};
+
+/// For a body that may be given any point.
+constexpr zone widest_zone(bool masked) { return masked ? zone::boundary : zone::interior; }
+
 class body_builder {
 public:
     buffer<port> ports;
@@ -92,11 +102,10 @@ public:
     buffer<call> calls;
     buffer<front> fronts;
 
-    /// With several rows or levels in one body, the inlined stages are called once for all of them. A body for the
-    /// boundary region has every stage; any other leaves out those whose regions keep to the edges, unless the loop is
-    /// their own.
-    constexpr body_builder(const plan& p, int loop, index_t level, int rows, bool is_boundary, int levels)
-        : p_(p), loop_(p.loops[loop]), is_boundary_(is_boundary) {
+    /// With several rows or levels in one body, the inlined stages are called once for all of them. It leaves out
+    /// those whose regions keep to edges that its zone does not reach, unless the loop is their own.
+    constexpr body_builder(const plan& p, int loop, index_t level, int rows, zone where, int levels)
+        : p_(p), loop_(p.loops[loop]), zone_(where) {
         for (int row = 0; row < rows * levels; ++row)
             for (int stage = p.loops[loop].first; stage < p.loops[loop].last; ++stage)
                 if (is_active(p, stage, level)) add_call(stage, {0, row % rows, row / rows});
@@ -112,8 +121,7 @@ private:
         for (const call& made : calls)
             if (made.stage == stage && made.at == centre) return;
         if (p_.stages[stage].earlier >= 0) add_call(p_.stages[stage].earlier, centre);
-        const call c{stage, centre,
-                     !is_boundary_ && p_.code.stages[stage].on_boundary() && !p_.stages[stage].has_own_loop};
+        const call c{stage, centre, !p_.stages[stage].has_own_loop && is_elsewhere(p_.code.stages[stage])};
         for (const access& a : p_.code.stages[stage].accesses) {
             if (!counts(c, a)) continue;
             const int producer = p_.slots[a.slot].producer;
@@ -125,6 +133,11 @@ private:
                         hull(ports[n].box, at)};
         }
         calls.add(c);
+    }
+
+    constexpr bool is_elsewhere(const stage_info& stage) const {
+        if (zone_ == zone::row_ends) return !plane_limits::spans_middle(stage.plane.j);
+        return zone_ == zone::interior && stage.on_boundary();
     }
 
     /// Skipped stages still zero their temporaries.
@@ -153,7 +166,7 @@ private:
                 const use u = loads && !a.read ? use_of(c.stage, a.slot) : use{};
                 const bool kept = !a.certain && u.keeps;
                 cells.add(
-                    {owner, c.at + a.at, a.component, loads && a.read, kept, is_boundary_ && !kept && u.leaves_gaps});
+                    {owner, c.at + a.at, a.component, loads && a.read, kept, zone_ != zone::interior && !kept && u.leaves_gaps});
             } else if (a.read && cells[n].gap) {
                 cells[n].gap = false;
                 cells[n].read = true;
@@ -201,7 +214,7 @@ private:
 
     plan p_;
     loop_plan loop_;
-    bool is_boundary_;
+    zone zone_;
 };
 
 template <int Capacity>
@@ -211,8 +224,8 @@ struct body {
     list<call, Capacity> calls;
     list<front, Capacity> fronts;
 
-    constexpr body(const plan& p, int loop, index_t level, int rows, bool is_boundary, int levels) {
-        const body_builder built(p, loop, level, rows, is_boundary, levels);
+    constexpr body(const plan& p, int loop, index_t level, int rows, zone where, int levels) {
+        const body_builder built(p, loop, level, rows, where, levels);
         ports.assign(built.ports);
         cells.assign(built.cells);
         calls.assign(built.calls);
@@ -227,16 +240,17 @@ struct body {
     }
 };
 
-template <class Planned, int Loop, index_t Level, int Rows, bool IsBoundary = false, int Levels = 1>
+template <class Planned, int Loop, index_t Level, int Rows, zone Zone = zone::interior, int Levels = 1>
 struct body_of {
     static constexpr int loop = Loop;
     static constexpr int rows = Rows;
     static constexpr int levels = Levels;
-    static constexpr bool is_boundary = IsBoundary;
-    using for_boundary = body_of<Planned, Loop, Level, 1, true>;
+    static constexpr bool is_boundary = Zone != zone::interior, clips = Zone == zone::boundary;
+    using for_boundary = body_of<Planned, Loop, Level, 1, zone::boundary>;
+    using for_row_ends = body_of<Planned, Loop, Level, Rows, zone::row_ends>;
 
     template <int Capacity>
-    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows, IsBoundary, Levels};
+    static constexpr body<Capacity> sized{Planned::value, Loop, Level, Rows, Zone, Levels};
 
     // Built once with a guess at its size, and again only if that was too small.
     static constexpr int guess = 16 * Rows * Levels;

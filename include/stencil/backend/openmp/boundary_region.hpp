@@ -6,6 +6,15 @@
 
 namespace stencil::detail {
 
+/// g++ cannot see through the copy of a whole struct in a loop that calls a built-in function, as to stream, and would
+/// work out each row's address again for each vector.
+STENCIL_DETAIL_SIMD void copy_cursor(cursor& to, const cursor& from) {
+    to.origin = from.origin, to.ahead = from.ahead;
+    to.steps.i = from.steps.i, to.steps.j = from.steps.j, to.steps.k = from.steps.k;
+    to.memory = from.memory, to.components.count = from.components.count;
+    for (int n = 0; n < max_rank; ++n) to.components.steps[n] = from.components.steps[n];
+}
+
 /// With a body that minds regions and the ends of the arrays.
 template <class Job, class Body>
 STENCIL_DETAIL_LOOPS void boundary_points(const site& where, span points, span rows, index_t k) {
@@ -28,6 +37,36 @@ STENCIL_DETAIL_LOOPS void boundary_vectors(const site& where, span part, index_t
             from = part.lower;
             ++j;
         }
+    }
+    sums.flush(where, k);
+}
+
+/// Whether a region of some of these calls ends within the interior's rows.
+constexpr bool has_row_ends(const plan& p, int loop, slice<const call> calls) {
+    for (const call& c : calls)
+        if (const stage_info& stage = p.code.stages[c.stage]; stage.plane.i != plane_limits::none &&
+            plane_limits::spans_middle(stage.plane.j) && !p.stages[c.stage].has_own_loop)
+            return !p.loops[loop].guarded;
+    return false;
+}
+
+/// Goes down the rows for each vector of `part`, so that their regions are tested once.
+template <class Job, class Body, class Lanes, int... Ports, int... Stages>
+STENCIL_DETAIL_LOOPS void row_ends(const site& given, span part, span rows, index_t k,
+                                   std::integer_sequence<int, Ports...> /*ports*/,
+                                   std::integer_sequence<int, Stages...> /*stages*/) {
+    // Local copies, which the compiler knows that no store changes.
+    cursor cursors[std::size_t{Job::slot_count}];
+    (copy_cursor(cursors[port_facts<Job, Body, Ports>::slot], given.cursors[port_facts<Job, Body, Ports>::slot]), ...);
+    const auto copy_of = [](const span& range) { return span{range.lower, range.upper}; };
+    // NOLINTNEXTLINE(misc-const-correctness): g++ would keep it in memory.
+    box runs[] = {{copy_of(given.runs[Stages].i), copy_of(given.runs[Stages].j), copy_of(given.runs[Stages].k)}...};
+    const site where{cursors, runs, given.size, given.tile, given.call, given.results};
+    typename evaluation<Job, Body, Lanes>::totals sums;
+    for (index_t from = part.lower; from < part.upper; from += Lanes::count) {
+        const index_t i = least(from, part.upper - Lanes::count);
+        for (index_t j = rows.lower; j < rows.upper; j += Body::rows)
+            evaluation<Job, Body, Lanes>(where, {i, j, k}).store_some({from - i, Lanes::count}, sums);
     }
     sums.flush(where, k);
 }

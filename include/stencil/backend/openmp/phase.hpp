@@ -110,7 +110,7 @@ public:
 
 private:
     template <int... Uses, int... Pieces>
-    STENCIL_DETAIL_SIMD static void run_pieces(const tile_task& given, std::integer_sequence<int, Uses...> /*uses*/,
+    STENCIL_DETAIL_FLATTENED static void run_pieces(const tile_task& given, std::integer_sequence<int, Uses...> /*uses*/,
                                                std::integer_sequence<int, Pieces...> /*pieces*/) {
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
@@ -122,15 +122,6 @@ private:
                              given.in_bands};
         (run_piece<(falling ? parts.size - 1 - Pieces : Pieces)>(task, indices<phase.last_loop - phase.first_loop>{}),
          ...);
-    }
-
-    /// g++ cannot see through the copy of a whole struct in a loop that streams, and would work out each row's address
-    /// again for each vector.
-    STENCIL_DETAIL_SIMD static void copy_cursor(cursor& to, const cursor& from) {
-        to.origin = from.origin, to.ahead = from.ahead;
-        to.steps.i = from.steps.i, to.steps.j = from.steps.j, to.steps.k = from.steps.k;
-        to.memory = from.memory, to.components.count = from.components.count;
-        for (int n = 0; n < max_rank; ++n) to.components.steps[n] = from.components.steps[n];
     }
 
     template <int Use>
@@ -149,7 +140,7 @@ private:
             constexpr index_t start = piece_start(planned::value, phase.first_loop, part.lower);
             for (; levels.size() >= 2 && (!Job::masked || has_plain_rows(areas[0], {levels.lower, levels.lower + 2}));
                  levels.lower += 2)
-                vector_rows<Job, body_of<planned, phase.first_loop, start, 1, false, 2>, Lanes>::run(task, areas[0],
+                vector_rows<Job, body_of<planned, phase.first_loop, start, 1, zone::interior, 2>, Lanes>::run(task, areas[0],
                                                                                                      levels.lower);
         }
         for (index_t n = 0; n < levels.size(); ++n)
@@ -179,7 +170,7 @@ private:
             if (Job::masked && (area.points.empty() || !area.points.k.holds(k))) return;
             constexpr bool singly = Lanes::count == 1 || takes_single_points(planned::value, Loop);
             if constexpr (singly && Job::masked) {
-                boundary_points<Job, body_of<planned, Loop, Start, 1, true>>(*task.original, area.points.i,
+                boundary_points<Job, body_of<planned, Loop, Start, 1, zone::boundary>>(*task.original, area.points.i,
                                                                              area.points.j, k);
             } else if constexpr (singly) {
                 evaluate_singly<Job, body_of<planned, Loop, Start, 1>, lone_lane_for<Job, Lanes::is_contiguous>>(
@@ -196,7 +187,7 @@ private:
                 if constexpr (rows > 1)
                     area.points.j.lower =
                         vector_rows<Job, body_of<planned, Loop, Start, rows>, Lanes>::run(task, area, k);
-                vector_rows<Job, body_of<planned, Loop, Start, 1>, Lanes>::run(task, area, k);
+                vector_rows<Job, body_of<planned, Loop, Start, 1>, Lanes, (rows > 1)>::run(task, area, k);
             }
         }
     }

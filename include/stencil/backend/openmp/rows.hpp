@@ -16,14 +16,15 @@ struct tile_task : site {
     bool in_bands = false;  ///< It should interleave bands of rows, if its `access_pattern` has several.
 };
 
-template <class Job, class Body, class Lanes, class Cells = indices<Body::value.cells.size>,
+/// It `IsLeftover` if it only takes the row that a body of several leaves.
+template <class Job, class Body, class Lanes, bool IsLeftover = false, class Cells = indices<Body::value.cells.size>,
           class Fronts = indices<Body::value.fronts.size>>
 class vector_rows;
 
 /// Needs rows of at least one vector. So as to load nothing beyond a row, the first and last vectors overlap their
 /// neighbours, and store only the lanes that are new, unless a point may be done twice.
-template <class Job, class Body, class Lanes, int... Cells, int... Fronts>
-class vector_rows<Job, Body, Lanes, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Fronts...>> {
+template <class Job, class Body, class Lanes, bool IsLeftover, int... Cells, int... Fronts>
+class vector_rows<Job, Body, Lanes, IsLeftover, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Fronts...>> {
     using point_evaluation = evaluation<Job, Body, Lanes>;
     using totals = typename point_evaluation::totals;
     template <int Cell>
@@ -41,13 +42,12 @@ public:
         const span rows{area.points.j.lower, area.points.j.upper - area.points.j.size() % Body::rows};
         if (bands > 1 && task.in_bands && (only_reduces || (!reduces && rows_are_alike(task)))) {
             if constexpr (bands > 1) run_in_bands(task, area.points.i, rows, k, sums);
+        } else if constexpr (Job::masked && Body::levels == 1) {
+            for (span rest = rows; rest.size() > 0;) rest.lower = run_with_boundary(task, area, rest, k, sums);
         } else {
             for (index_t j = rows.lower; j < rows.upper; j += Body::rows) {
                 (prefetch_beyond<Fronts>(task, area.points.i, j, k), ...);
-                if constexpr (Job::masked && Body::levels == 1)
-                    run_with_boundary(task, area, j, k, sums);
-                else
-                    run_row(task, area.points.i, j, k, sums);
+                run_row(task, area.points.i, j, k, sums);
             }
         }
         sums.flush(task, k);
@@ -87,7 +87,7 @@ private:
     using streamer = line_streamer<Job, Body, Lanes, streamed_together()>;
 
     /// Takes turns among bands of rows.
-    STENCIL_DETAIL_SIMD static void run_in_bands(const tile_task& task, span points, span rows, index_t k,
+    STENCIL_DETAIL_FLATTENED static void run_in_bands(const tile_task& task, span points, span rows, index_t k,
                                                  totals& sums) {
         constexpr auto turn = greatest<index_t>(8 * lanes, only_reduces ? 0 : cache_line);
         const index_t band = rounded_up(divided_up(rows.size(), bands), Body::rows);
@@ -111,9 +111,15 @@ private:
         return false;
     }
 
-    STENCIL_DETAIL_SIMD static void run_with_boundary(const tile_task& task, const loop_area& area, index_t j,
-                                                      index_t k, totals& sums) {
+    static constexpr bool batches_ends =
+        !IsLeftover && Job::masked && has_row_ends(Job::planned::value, Body::loop, all_of(Body::value.calls));
+
+    /// Does some of the rows, and returns the first that is left.
+    STENCIL_DETAIL_FLATTENED static index_t run_with_boundary(const tile_task& task, const loop_area& area, span rows,
+                                                         index_t k, totals& sums) {
+        constexpr index_t batch = 16;
         const span points = area.points.i;
+        const index_t j = rows.lower;
         span inner = area.interior.i;
         // The boundary region takes whole vectors, so that no store reaches across a seam.
         const index_t start = points.lower + head_of(task, {points.lower, j, k}) - lanes;
@@ -121,19 +127,34 @@ private:
             inner.lower = start + rounded_up(greatest(inner.lower, points.lower + lanes) - start, lanes);
         if (inner.upper < points.upper)
             inner.upper = start + (least(inner.upper, points.upper - lanes) - start) / lanes * lanes;
-        if (inner.size() < lanes || !area.interior.k.holds(k) || j < area.interior.j.lower ||
-            j + Body::rows > area.interior.j.upper)
-            inner = {points.upper, points.upper};
+        const bool has_interior = inner.size() >= lanes && area.interior.k.holds(k) && j >= area.interior.j.lower &&
+                                  j + Body::rows <= area.interior.j.upper;
+        if (!has_interior) inner = {points.upper, points.upper};
+        if (batches_ends && has_interior && (reduces || rows_are_alike(task)))
+            rows.upper = j + least(least(rows.upper, area.interior.j.upper) - j, batch) / Body::rows * Body::rows;
+        else
+            rows.upper = j + Body::rows;
 
-        run_boundary(task, area.safe, {points.lower, inner.lower}, j, k);
-        if constexpr ((cell<Cells>::stored || ...)) run_row(task, inner, j, k, sums);
-        run_boundary(task, area.safe, {inner.upper, points.upper}, j, k);
+        for (index_t row = j; row < rows.upper; row += Body::rows) {
+            (prefetch_beyond<Fronts>(task, points, row, k), ...);
+            if constexpr ((cell<Cells>::stored || ...)) run_row(task, inner, row, k, sums);
+        }
+        run_boundary(task, area, {{points.lower, inner.lower}, rows, {k, k + 1}}, has_interior);
+        run_boundary(task, area, {{inner.upper, points.upper}, rows, {k, k + 1}}, has_interior);
+        return rows.upper;
     }
 
-    STENCIL_DETAIL_SIMD static void run_boundary(const tile_task& task, const box& safe, span part, index_t j,
-                                                 index_t k) {
-        if (part.size() > 0)
-            boundary_rows<Job, typename Body::for_boundary, Lanes>(*task.original, safe, part, {j, j + Body::rows}, k);
+    STENCIL_DETAIL_SIMD static void run_boundary(const tile_task& task, const loop_area& area, box part,
+                                                 [[maybe_unused]] bool has_interior) {
+        if (part.i.size() <= 0) return;
+        if constexpr (batches_ends) {
+            using ends = typename Body::for_row_ends;
+            if (has_interior && part.i.size() >= lanes && intersection(part, area.unclipped) == part)
+                return row_ends<Job, ends, Lanes>(*task.original, part.i, part.j, part.k.lower,
+                                                  indices<ends::value.ports.size>{},
+                                                  indices<Job::planned::lowered::stages::size>{});
+        }
+        boundary_rows<Job, typename Body::for_boundary, Lanes>(*task.original, area.safe, part.i, part.j, part.k.lower);
     }
 
     STENCIL_DETAIL_FLATTENED static void run_row(const tile_task& task, span points, index_t j, index_t k,

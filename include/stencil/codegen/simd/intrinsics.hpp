@@ -33,11 +33,12 @@
 #endif
 
 // For a large function that only a flattened one calls. g++ would optimise a forced copy of it again in each caller on
-// the way there. Clang flattens only one level.
+// the way there. Only such functions may call it, as g++ 12 may otherwise come to it too late for its first flattening,
+// and its second stops at a clone. Clang flattens only one level.
 #if defined(__clang__) || defined(__NVCOMPILER)
 #define STENCIL_DETAIL_FLATTENED STENCIL_DETAIL_SIMD
 #else
-#define STENCIL_DETAIL_FLATTENED inline
+#define STENCIL_DETAIL_FLATTENED inline __attribute__((noclone))
 #endif
 
 namespace stencil::detail::isa {
