@@ -9,8 +9,8 @@
 set(shared_tests boundary branches cases composition declared dimensions functor grids large levels math numbers plan reduction
                  regions run summaries sweep types weather)
 set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads backend/tiles backend/uniform data/data
-               data/overlap_search launch/hierarchy passes/graph stepping/iterate stepping/observer stepping/seismic
-               stepping/stages)
+               data/overlap_search launch/hierarchy passes/graph stepping/hoisting stepping/iterate stepping/observer
+               stepping/seismic stepping/stages)
 list(TRANSFORM unit_tests PREPEND unit/)
 set(host_tests ${unit_tests} ${shared_tests} bits integration/new_backend/toy)
 # These are for the CUDA back end alone.

@@ -21,10 +21,9 @@ struct column_operand : operand_base {
     static constexpr bool may_hold = combines(Mode) && S::width > 1 && entries > 1 && components* entries <= 32;
     template <class S>
     struct held_steps {
-        static constexpr int most = 8;
+        static constexpr int most = components * entries <= 12 ? 16 : 8;
 
-        int count = 0;
-        int layers[most];
+        int count = 0, layer = 0;  ///< They follow one another from that layer on.
         typename value<type, S>::data_type numbers[std::size_t{components} * entries][most];
     };
 
@@ -32,6 +31,7 @@ struct column_operand : operand_base {
     struct state {
         column found[std::size_t{entries}];  ///< With their layers counted as the loop counts them.
         std::uintptr_t coming[std::size_t{entries}];
+        bool repeats;  ///< The second half of those are the columns of the first, as at the corners of a prism.
         std::conditional_t<may_hold<S>, held_steps<S>, no_fork> held;
     };
 
@@ -75,18 +75,22 @@ struct column_operand : operand_base {
         find<S>(found, element);
         STENCIL_DETAIL_EACH
         for (int n = 0; n < entries; ++n) kept.coming[n] = address_of(found[n].origin);
+        kept.repeats = entries % 2 == 0 && found[entries / 2].origin - found[0].origin == 1;
     }
 
     template <class S>
     STENCIL_DETAIL_INLINE void prefetch([[maybe_unused]] const state<S>& kept, [[maybe_unused]] int layer) const {
 #if !defined(__CUDA_ARCH__)
         if (Mode == mode::write && streams) return;
-        // Prefetches into L2, which can have more misses in flight than L1.
+        // Once for each cache line, and into L2, which can have more misses in flight than L1.
+        if (static_cast<unsigned>(layer) % (cache_line / sizeof(type)) >= S::width) return;
         STENCIL_DETAIL_EACH
-        for (int n = 0; n < components * entries; ++n)
-            __builtin_prefetch(
-                reinterpret_cast<const void*>(address_in<type>(kept.coming[n % entries], n / entries * nodes + layer)),
-                0, 2);
+        for (int n = 0; n < components * entries; ++n) {
+            if (n == components * (entries / 2) && kept.repeats) break;
+            __builtin_prefetch(reinterpret_cast<const void*>(
+                                   address_in<type>(kept.coming[n / components], n % components * nodes + layer)),
+                               0, 2);
+        }
 #endif
     }
 
@@ -155,11 +159,13 @@ struct column_operand : operand_base {
             const int count = std::exchange(kept.held.count, 0);
             if (count == 0) return;
             STENCIL_DETAIL_EACH
-            for (int n = 0; n < components * entries; ++n)
+            for (int n = 0; n < components * entries; ++n) {
+                const index_t node = kept.found[n % entries].origin + n / entries * nodes + kept.held.layer;
+                const std::uintptr_t start = address_of(node);
                 for (int h = 0; h < count; ++h)
-                    put_lanes<Mode>(
-                        address_of(kept.found[n % entries].origin + n / entries * nodes + kept.held.layers[h]),
-                        value<type, S>(kept.held.numbers[n][h], {}), step<S, true, true>{}, false);
+                    put_lanes<Mode>(address_in<type>(start, h * S::width), value<type, S>(kept.held.numbers[n][h], {}),
+                                    step<S, true, true>{}, false);
+            }
         }
     }
 
@@ -191,9 +197,11 @@ private:
 
     template <class S, class Step>
     STENCIL_DETAIL_INLINE void hold(state<S>& kept, const cells<S>& own, const Step& at) const {
-        if (kept.held.count == kept.held.most) close(kept, 0);
+        if (kept.held.count == kept.held.most || at.layer != kept.held.layer + kept.held.count * S::width) {
+            close(kept, 0);
+            kept.held.layer = at.layer;
+        }
         const int h = kept.held.count++;
-        kept.held.layers[h] = at.layer;
         STENCIL_DETAIL_EACH
         for (int n = 0; n < components * entries; ++n) kept.held.numbers[n][h] = at.contribution(own.cells[n]).data;
     }
