@@ -184,6 +184,19 @@ else()
     target_compile_options(iterate_test PRIVATE -O1)
 endif()
 
+find_library(STENCIL_HWLOC hwloc)
+if(STENCIL_HWLOC)
+    add_unit_test(hwloc integration/hwloc)
+    target_link_libraries(hwloc_test PRIVATE ${STENCIL_HWLOC})
+    compile_quickly(hwloc_test)
+else()
+    skip_test(hwloc "needs hwloc")
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+    add_test(NAME flattened COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DPROGRAM=$<TARGET_FILE:regions_test>
+             -P ${scripts}/check_flattened.cmake)
+endif()
+
 # The tests that depend on the width of a vector, for the other instruction sets.
 
 check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" STENCIL_HOST_HAS_AVX2)
@@ -215,8 +228,6 @@ add_subdirectory(integration/interop interop)
 add_subdirectory(integration/builds builds)
 add_subdirectory(compatibility)
 
-
-
 # The headers, the package and the manual.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
@@ -234,7 +245,7 @@ else()
     list(FILTER headers EXCLUDE REGEX "/mpi[a-z_]*.hpp$")
 endif()
 # These need other projects' headers. Their own tests include them before the rest of the library.
-list(FILTER headers EXCLUDE REGEX "/(petsc|fortran_entry|python|python/.*).hpp$")
+list(FILTER headers EXCLUDE REGEX "/(petsc|hwloc|fortran_entry|python|python/.*).hpp$")
 add_test(NAME headers_stand_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only ${includes} ${with_openacc} ${with_mpi}
          -I${emulators}/cuda_simulator -x c++-header ${headers} COMMAND_EXPAND_LISTS)
 set(ways find_package fetch_content no_cmake)

@@ -20,7 +20,7 @@ index_t iterate(const Backend& backend, const Step& step, const Steps& steps, co
             return iterate_in_parts(backend, loop, runs);  // It comes with the distributed fields.
         else
             return detail::with_step_jobs<detail::progress, detail::types<Step, Given...>, Runs...>(backend, loop,
-                                                                                                detail::run_steps);
+                                                                                                    detail::run_steps);
     };
     if constexpr (std::is_integral_v<Steps>) {
         for (detail::progress last{0, true}; last.goes_on; done += last.steps)
@@ -69,8 +69,8 @@ template <detail::any_backend Backend, detail::any_step Step, std::integral Step
         else if constexpr ((Runs::table::has_lists || ...))
             blocks += "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)
-            blocks = detail::with_step_jobs<std::string, detail::types<Step, Given...>, Runs...>(backend, loop,
-                                                                                             detail::describe_steps);
+            blocks = detail::with_step_jobs<std::string, detail::types<Step, Given...>, Runs...>(
+                backend, loop, detail::describe_steps);
         else
             blocks += "only the openmp back end blocks in time";
         return text.append(blocks).append("\n");

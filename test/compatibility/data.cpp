@@ -67,7 +67,7 @@ void steps() {
         st::iterate(plainly, shifting, 4, st::rotate(out, in), out = b, in = a, st::first_step{.number = 0},
                     st::boundary_conditions(in, st::side::i = st::boundary::periodic), st::every(1, three),
                     st::inject(out, {ends[0]}, std::vector{1.0, 2.0, 3.0, 4.0}), st::sample(out, {ends[1]}, trace),
-                    st::hint::time_blocks{.steps = 1, .tile = {}});
+                    st::hint::time_blocks{.steps = 1, .tile = {}}, st::hint::no_hoisting);
     expect(done == 3 && trace(0, 2) == 1);
 
     std::vector<double> values(static_cast<std::size_t>(ends.size()), 1);

@@ -55,7 +55,8 @@ struct executor<backend::reference> {
 private:
     template <class Job, int Loop, int Stage = Job::planned::value.loops[Loop].first>
     STENCIL_DETAIL_LOOPS static void run_level(const site& where, span points, span rows, index_t k) {
-        using body = body_of<typename Job::planned, Loop, Job::planned::value.code.stages[Stage].lower, 1, widest_zone(Job::masked)>;
+        using body = body_of<typename Job::planned, Loop, Job::planned::value.code.stages[Stage].lower, 1,
+                             widest_zone(Job::masked)>;
         evaluate_singly<Job, body, reference_lane>(where, points, rows, k);
     }
 

@@ -149,9 +149,10 @@ struct split_stage<Job, Hoisting, First, std::integer_sequence<int, Slots...>,
 
     using rest = std::conditional_t<sizeof...(Values) == 0, typename Hoisting::typed::stage,
                                     hoisted_stage<Hoisting, false, First, Slots..., (First + Values)...>>;
-    using prologue_program = lowered<
-        types<hoisted_stage<Hoisting, true, parameters, Parameters..., (parameters + Values)...>>,
-        types<typename Job::planned::lowered::slots::template at<Slots>..., hoisted_slot<type<Values>>...>, true>;
+    using prologue_program =
+        lowered<types<hoisted_stage<Hoisting, true, parameters, Parameters..., (parameters + Values)...>>,
+                types<typename Job::planned::lowered::slots::template at<Slots>..., hoisted_slot<type<Values>>...>,
+                true>;
     using prologue_entries = types<typename Job::template entry<Slots>..., type<Values>...>;
 };
 

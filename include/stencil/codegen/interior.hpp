@@ -71,7 +71,8 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         if (each.stored && !p.code.slots[ports[each.port].slot].temporary)
             interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
     const box points = intersection(all, needed);
-    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true), within_arrays(all, p, boundary_ports, at, false)};
+    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true),
+            within_arrays(all, p, boundary_ports, at, false)};
 }
 
 /// For the loop's body that starts at level `Start`, or for none if that is -1.

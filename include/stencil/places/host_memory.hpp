@@ -94,6 +94,9 @@ struct cache_sizes {
 
 const cache_sizes& host_caches();
 
+/// Replaces those that hwloc knows. Only <stencil/hwloc.hpp> defines it.
+STENCIL_DETAIL_ONE_PER_PROGRAM void caches_from_hwloc(cache_sizes& sizes);
+
 /// The bytes that can be had without swapping, or 0 if the system does not say.
 index_t available_memory();
 

@@ -27,9 +27,13 @@ namespace stencil::detail {
 }
 
 STENCIL_DETAIL_RUNTIME const cache_sizes& host_caches() {
-    static const cache_sizes sizes{cache_size("/sys/devices/system/cpu/cpu0/cache/index2/size", 512),
-                                   cache_size("/sys/devices/system/cpu/cpu0/cache/index3/size", 16384),
-                                   count_processors("/sys/devices/system/cpu/cpu0/cache/index3/shared_cpu_map")};
+    static const cache_sizes sizes = [] {
+        cache_sizes found{cache_size("/sys/devices/system/cpu/cpu0/cache/index2/size", 512),
+                          cache_size("/sys/devices/system/cpu/cpu0/cache/index3/size", 16384),
+                          count_processors("/sys/devices/system/cpu/cpu0/cache/index3/shared_cpu_map")};
+        if (const auto ask = &caches_from_hwloc) ask(found);
+        return found;
+    }();
     return sizes;
 }
 

@@ -165,8 +165,8 @@ private:
             if (n == cells.size()) {
                 const use u = loads && !a.read ? use_of(c.stage, a.slot) : use{};
                 const bool kept = !a.certain && u.keeps;
-                cells.add(
-                    {owner, c.at + a.at, a.component, loads && a.read, kept, zone_ != zone::interior && !kept && u.leaves_gaps});
+                cells.add({owner, c.at + a.at, a.component, loads && a.read, kept,
+                           zone_ != zone::interior && !kept && u.leaves_gaps});
             } else if (a.read && cells[n].gap) {
                 cells[n].gap = false;
                 cells[n].read = true;

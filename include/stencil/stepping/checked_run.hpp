@@ -42,9 +42,7 @@ public:
     /// Null unless the back end can block it in time.
     const host_code* code() const { return hoists_ && job.compiled != nullptr ? &hoisted_->code() : job.compiled; }
 
-    void choose_hoisting(index_t steps) {
-        hoists_ = hoisted_ && hoisted_->why_not(steps) == nullptr;
-    }
+    void choose_hoisting(index_t steps) { hoists_ = hoisted_ && hoisted_->why_not(steps) == nullptr; }
 
     /// Computes the hoisted values anew, as an observer may have changed their arguments, if that pays for so many
     /// steps. Returns whether `code` has changed.

@@ -30,7 +30,8 @@ public:
                 const bound_slot& source = call.slots[prologue.slots[n]];
                 const slot_info& info = prologue.code->p.code.slots[n];
                 along |= info.kind == slot_kind::position ? 1 << info.axis : static_cast<int>(source.along());
-                if (may_change(loop, source, info.dims)) why_not_ = "its arguments share memory with what a step writes";
+                if (may_change(loop, source, info.dims))
+                    why_not_ = "its arguments share memory with what a step writes";
             }
             for (const scalar type : prologue.types)
                 add_array(code().p.slots[call.slots.size + static_cast<int>(slots.size())].cover, call.size,

@@ -85,9 +85,10 @@ private:
             blocks_ = {loop_.is_sequence ? "the step is a sequence" : "a reduction is reset in each step"};
         } else if (checked_run<>& only = runs_.front(); !only.is_idle() && only.code() != nullptr) {
             const invocation first = only.first_call();
-            blocks_ = changes_slabs() ? time_tiling{"a slab at an upper end rotates, or has conditions or sparse points"}
-                                      : time_tiler<>(*only.job.host, only.code()->p, first, each_, only.code()->lanes)
-                                            .choose(longest_block(), loop_.blocks);
+            blocks_ = changes_slabs()
+                          ? time_tiling{"a slab at an upper end rotates, or has conditions or sparse points"}
+                          : time_tiler<>(*only.job.host, only.code()->p, first, each_, only.code()->lanes)
+                                .choose(longest_block(), loop_.blocks);
         }
     }
 
@@ -131,10 +132,9 @@ private:
         if (blocks_.why_not == nullptr && part_.size() > 1) {
             checked_run<>& only = runs_.front();
             const step_task last = rotation(part_.size());
-            return run_time_blocks(*only.job.host, *only.code(), only.first_call(), each_,
-                                   blocks_, part_, last.run ? &last : nullptr, [&](index_t step, bound_slot* slots) {
-                                       only.arrange(step - part_.lower, step, slots);
-                                   });
+            return run_time_blocks(
+                *only.job.host, *only.code(), only.first_call(), each_, blocks_, part_, last.run ? &last : nullptr,
+                [&](index_t step, bound_slot* slots) { only.arrange(step - part_.lower, step, slots); });
         }
         index_t step = part_.lower;
         try {

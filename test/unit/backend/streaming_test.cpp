@@ -84,7 +84,8 @@ TEST_CASE_TEMPLATE("views that fill each other's gaps are copied together", T, d
         const auto part = [&](std::vector<T>& all, int first) {
             return st::view(all.data() + first, size, {2, 2 * length, 6 * length});
         };
-        st::run(st::backend::openmp{}, program, a = part(to, 1), b = part(to, 0), in = part(from, 0), c = part(from, 1));
+        st::run(st::backend::openmp{}, program, a = part(to, 1), b = part(to, 0), in = part(from, 0),
+                c = part(from, 1));
         CHECK(to == right);
     }
 }

@@ -48,8 +48,8 @@ void check_steps(auto program, const auto&... rest) {
     for (const int block : {1, 4}) {
         st::field<T> now = start, next = start;
         CHECK(hoists(program, steps, st::rotate(out, in), out = next, in = now, rest...));
-        st::iterate(st::backend::openmp{.threads = 2}, program, steps, st::rotate(out, in), out = next, in = now, rest...,
-                    st::hint::time_blocks{block, {0, 4, 0}});
+        st::iterate(st::backend::openmp{.threads = 2}, program, steps, st::rotate(out, in), out = next, in = now,
+                    rest..., st::hint::time_blocks{block, {0, 4, 0}});
         CHECK(test::mismatches(now, right) == 0);
     }
 }

@@ -110,8 +110,9 @@ public:
 
 private:
     template <int... Uses, int... Pieces>
-    STENCIL_DETAIL_FLATTENED static void run_pieces(const tile_task& given, std::integer_sequence<int, Uses...> /*uses*/,
-                                               std::integer_sequence<int, Pieces...> /*pieces*/) {
+    STENCIL_DETAIL_FLATTENED static void run_pieces(const tile_task& given,
+                                                    std::integer_sequence<int, Uses...> /*uses*/,
+                                                    std::integer_sequence<int, Pieces...> /*pieces*/) {
         // Local copies, which the compiler knows that no store changes.
         cursor cursors[std::size_t{Job::slot_count}];
         (copy_cursor(cursors[slot_of<Uses>], given.cursors[slot_of<Uses>]), ...);
@@ -140,8 +141,8 @@ private:
             constexpr index_t start = piece_start(planned::value, phase.first_loop, part.lower);
             for (; levels.size() >= 2 && (!Job::masked || has_plain_rows(areas[0], {levels.lower, levels.lower + 2}));
                  levels.lower += 2)
-                vector_rows<Job, body_of<planned, phase.first_loop, start, 1, zone::interior, 2>, Lanes>::run(task, areas[0],
-                                                                                                     levels.lower);
+                vector_rows<Job, body_of<planned, phase.first_loop, start, 1, zone::interior, 2>, Lanes>::run(
+                    task, areas[0], levels.lower);
         }
         for (index_t n = 0; n < levels.size(); ++n)
             (run_level<phase.first_loop + Loops, part.lower>(task, areas[Loops],
@@ -171,7 +172,7 @@ private:
             constexpr bool singly = Lanes::count == 1 || takes_single_points(planned::value, Loop);
             if constexpr (singly && Job::masked) {
                 boundary_points<Job, body_of<planned, Loop, Start, 1, zone::boundary>>(*task.original, area.points.i,
-                                                                             area.points.j, k);
+                                                                                       area.points.j, k);
             } else if constexpr (singly) {
                 evaluate_singly<Job, body_of<planned, Loop, Start, 1>, lone_lane_for<Job, Lanes::is_contiguous>>(
                     task, area.points.i, area.points.j, k);

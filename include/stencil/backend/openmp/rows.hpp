@@ -24,7 +24,8 @@ class vector_rows;
 /// Needs rows of at least one vector. So as to load nothing beyond a row, the first and last vectors overlap their
 /// neighbours, and store only the lanes that are new, unless a point may be done twice.
 template <class Job, class Body, class Lanes, bool IsLeftover, int... Cells, int... Fronts>
-class vector_rows<Job, Body, Lanes, IsLeftover, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Fronts...>> {
+class vector_rows<Job, Body, Lanes, IsLeftover, std::integer_sequence<int, Cells...>,
+                  std::integer_sequence<int, Fronts...>> {
     using point_evaluation = evaluation<Job, Body, Lanes>;
     using totals = typename point_evaluation::totals;
     template <int Cell>
@@ -61,8 +62,7 @@ private:
 
     /// Nothing that the body stores is loaded or summed.
     static constexpr bool is_idempotent =
-        !reduces &&
-        !((cell<Cells>::stored && (cell<Cells>::read || cell<Cells>::kept || cell<Cells>::guarded)) || ...);
+        !reduces && !((cell<Cells>::stored && (cell<Cells>::read || cell<Cells>::kept || cell<Cells>::guarded)) || ...);
 
     static constexpr bool wide = is_wide(Job::planned::value, all_of(Body::value.ports));
     static constexpr bool has_inner_loop =
@@ -88,7 +88,7 @@ private:
 
     /// Takes turns among bands of rows.
     STENCIL_DETAIL_FLATTENED static void run_in_bands(const tile_task& task, span points, span rows, index_t k,
-                                                 totals& sums) {
+                                                      totals& sums) {
         constexpr auto turn = greatest<index_t>(8 * lanes, only_reduces ? 0 : cache_line);
         const index_t band = rounded_up(divided_up(rows.size(), bands), Body::rows);
         // Turns end on cache lines, so that all their stores can stream.
@@ -116,7 +116,7 @@ private:
 
     /// Does some of the rows, and returns the first that is left.
     STENCIL_DETAIL_FLATTENED static index_t run_with_boundary(const tile_task& task, const loop_area& area, span rows,
-                                                         index_t k, totals& sums) {
+                                                              index_t k, totals& sums) {
         constexpr index_t batch = 16;
         const span points = area.points.i;
         const index_t j = rows.lower;

@@ -63,7 +63,8 @@ class box_copier {
 public:
     [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards,
                                        index_t partner) {
-        if (partner != 0) return copy_pairs(array, scratch, size, inwards, partner, indices<isa::vector_bytes / sizeof(T)>{});
+        if (partner != 0)
+            return copy_pairs(array, scratch, size, inwards, partner, indices<isa::vector_bytes / sizeof(T)>{});
         if (array.steps.j != sizeof(T) || size.i < side || size.j < side)
             return copy_rows(array, scratch, size, inwards);
         // Square blocks, in the order of the array's memory. The last along each axis overlaps the one before it.
@@ -88,7 +89,9 @@ private:
         std::uintptr_t first;
         index_t step;
 
-        void* at(int n, index_t shift = 0) const { return pointer(first + static_cast<std::uintptr_t>(n * step + shift)); }
+        void* at(int n, index_t shift = 0) const {
+            return pointer(first + static_cast<std::uintptr_t>(n * step + shift));
+        }
     };
 
     [[gnu::noinline]] static void copy_rows(const cursor& array, const cursor& scratch, shape size, bool inwards) {
@@ -176,8 +179,7 @@ private:
     }
 
     template <int... N>
-    STENCIL_DETAIL_SIMD static void transpose(lines to, lines from,
-                                              std::integer_sequence<int, N...> lanes) {
+    STENCIL_DETAIL_SIMD static void transpose(lines to, lines from, std::integer_sequence<int, N...> lanes) {
         line block[sizeof...(N)];
         (std::memcpy(&block[N], from.at(N), sizeof(line)), ...);
         for (int done = 1; done < side; done *= 2) {

@@ -209,7 +209,8 @@ STENCIL_DETAIL_DEVICE void evaluate_piece([[maybe_unused]] const Site& where, [[
     using job = typename Site::unit_type::job;
     constexpr int phase = job::planned::value.loops[Loop].phase;
     constexpr index_t start = phase_pieces<typename job::planned, phase>::template start<Loop, Piece>;
-    if constexpr (start >= 0) evaluate_at<body_of<typename job::planned, Loop, start, 1, widest_zone(job::masked)>>(where, point);
+    if constexpr (start >= 0)
+        evaluate_at<body_of<typename job::planned, Loop, start, 1, widest_zone(job::masked)>>(where, point);
 }
 
 }  // namespace stencil::detail

@@ -119,8 +119,9 @@ struct phase_k_caches {
         if constexpr (start < 0 || (!sweeps && Piece != parts::main))
             return {};
         else
-            return view_of_body<body_of<planned, Loop, start, Unit::value.rows, widest_zone(sweeps && Unit::job::masked)>>(
-                Piece == parts::main);
+            return view_of_body<
+                body_of<planned, Loop, start, Unit::value.rows, widest_zone(sweeps && Unit::job::masked)>>(Piece ==
+                                                                                                           parts::main);
     }
     template <int... N>
     static constexpr k_cache_table find(std::integer_sequence<int, N...> /*bodies*/) {

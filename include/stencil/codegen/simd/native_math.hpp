@@ -82,9 +82,11 @@ STENCIL_DETAIL_FMA(float, 16, STENCIL_DETAIL_AVX(_mm_fmadd_ps, __builtin_ia32_vf
 #endif
 #if defined(__AVX512F__)
 STENCIL_DETAIL_FMA(double, 64,
-                   STENCIL_DETAIL_AVX(_mm512_fmadd_pd(a, b, c), __builtin_ia32_vfmaddpd512_mask(a, b, c, all_lanes{}, 4)))
+                   STENCIL_DETAIL_AVX(_mm512_fmadd_pd(a, b, c),
+                                      __builtin_ia32_vfmaddpd512_mask(a, b, c, all_lanes{}, 4)))
 STENCIL_DETAIL_FMA(float, 64,
-                   STENCIL_DETAIL_AVX(_mm512_fmadd_ps(a, b, c), __builtin_ia32_vfmaddps512_mask(a, b, c, all_lanes{}, 4)))
+                   STENCIL_DETAIL_AVX(_mm512_fmadd_ps(a, b, c),
+                                      __builtin_ia32_vfmaddps512_mask(a, b, c, all_lanes{}, 4)))
 #endif
 #if defined(__aarch64__)
 STENCIL_DETAIL_FMA(double, 16, vfmaq_f64(c, a, b))
