@@ -76,12 +76,13 @@ TEST_CASE("tiles carry the levels of cached temporaries upwards") {
     trial::matches_oracle(program);
 }
 
-TEST_CASE("a deep chain alternates inlined and cached temporaries") {
+TEST_CASE("a deep chain caches its temporaries, where a short one recomputes them") {
     constexpr st::temporary<"u"> u{};
     constexpr auto program = in_parallel(stage(smooth{}, r, in), stage(smooth{}, s, r), stage(smooth{}, t, s),
                                          stage(smooth{}, u, t), stage(smooth{}, out, u));
     CHECK(plan_of(program) == says("t: ij-cache"));
-    CHECK(plan_of(program) == says("s: inlined"));
+    CHECK(plan_of(program) == says("s: ij-cache"));
+    CHECK(plan_of(in_parallel(stage(smooth{}, s, in), stage(smooth{}, out, s))) == says("s: inlined"));
     trial::matches_oracle(program);
 }
 

@@ -83,7 +83,7 @@ private:
     template <int Loop, class Parts = phase_pieces<planned, planned::value.loops[Loop].phase>>
     static loop_bounds bounds_of(const launch_request& asked) {
         const site whole{asked.cursors, asked.call.runs, asked.call.size, box_of(asked.call.size)};
-        const auto [points, interior, safe] = join_pieces<Loop, Parts>(whole, indices<Parts::count>{});
+        const auto [points, interior, safe, unclipped] = join_pieces<Loop, Parts>(whole, indices<Parts::count>{});
         constexpr index_t reach = 1 << 29;
         constexpr box narrow{{-reach, reach}, {-reach, reach}, {-reach, reach}};
         if (!asked.narrow || interior.empty() || hull(hull(points, whole.tile), narrow) != narrow) return {points};
