@@ -19,7 +19,8 @@ struct executor<backend::openmp> {
                                   .vectors = true,
                                   .group = 8,
                                   .carries_levels = true,
-                                  .balance = 20};
+                                  .balance = 20,
+                                  .exposed_recomputation = 26};
 
     template <class Job>
     static void run(const backend::openmp& options, const invocation& call) {

@@ -53,7 +53,7 @@ private:
             if (slot.kind == slot_kind::argument) spare += plan.limits.balance * greatest(slot.dims.count(), 1);
         for (int stage = 0; stage < plan.code.stages.size; ++stage)
             if (!plan.flow.regions[stage].empty() && !plan.code.stages[stage].on_boundary())
-                spare -= plan.code.stages[stage].work.cost;
+                spare -= plan.code.stages[stage].work.cost + plan.code.stages[stage].accesses.size;
         return plan.limits.balance > 0 && spare < 0;
     }
 
@@ -115,7 +115,7 @@ private:
                 if (!call.on_boundary && std::exchange(instances_[same].on_boundary, false)) ++paid;
                 last_use = greatest(last_use, call.root);
                 reach = hull(reach, extent_at(call.at));
-                if (!is_worth_it(stage, paid, call.root) || last_[stage] - first_[stage] > max_instances ||
+                if (!is_worth_it(stage, paid) || last_[stage] - first_[stage] > max_instances ||
                     volume(reach) > max_volume)
                     return false;
             }
@@ -161,15 +161,14 @@ private:
         return true;
     }
 
-    constexpr bool is_worth_it(int stage, int calls, int root) const {
+    constexpr bool is_worth_it(int stage, int calls) const {
         const stage_info& info = d_.code.stages[stage];
         for (const access& a : info.accesses)
             if (a.written && d_.code.slots[a.slot].hint == home::inlined) return true;
         const int cost = info.work.cost * (info.work.branches ? 2 : 1) + info.accesses.size / 2;
-        const int extra = (calls - 1) * cost;
-        // Where no wait for memory hides it, a loop must not be mostly repetition.
-        return extra <= d_.limits.recomputation &&
-               (!is_compute_bound_ || 2 * extra <= 3 * (cost + d_.stages[root].cost));
+        // Two calls, as for a cell's two faces, cost less than a further loop even where no wait for memory hides them.
+        const bool is_exposed = is_compute_bound_ && calls > 2;
+        return (calls - 1) * cost <= (is_exposed ? d_.limits.exposed_recomputation : d_.limits.recomputation);
     }
 
     draft& d_;

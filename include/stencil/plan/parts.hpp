@@ -27,8 +27,10 @@ struct costs {
     bool repeated = false;
     /// A tile may take over levels of a private temporary from the tile below.
     bool carries_levels = false;
-    /// The work that hides behind the transfer of one array. A computation with more recomputes less. 0 is no limit.
+    /// The work that hides behind the transfer of one array. A computation with more has the lower limit below. 0 is
+    /// any.
     int balance = 0;
+    int exposed_recomputation = 0;
 };
 
 /// The points that concern one tile: the tile widened by `overlap`, or without limit where it meets the domain's edge,
