@@ -62,10 +62,11 @@ struct stage_hoisting<Job, Number, std::integer_sequence<bool, IsConstant...>, s
     template <bool Prologue>
     using part = hoisted_part<traced_stores<typename typed::traced>, Prologue, is_constant[Slots]...>;
 
-    /// The values of a stage in a region would take the memory of the whole domain.
+    /// The values of a stage at an edge would take the memory of the whole domain.
     static constexpr int find_count() {
-        if constexpr (typed::info.work.cost >= op::transcendental_cost && !typed::may_stray && !typed::info.in_region &&
-                      !typed::info.varies() && !Job::planned::value.flow.regions[Number].empty())
+        if constexpr (typed::info.work.cost >= op::transcendental_cost && !typed::may_stray &&
+                      !typed::info.on_boundary() && !typed::info.region_varies() && !typed::info.varies() &&
+                      !Job::planned::value.flow.regions[Number].empty())
             if constexpr (typed::has_graph()) return part<false>::tables.types.size;
         return 0;
     }

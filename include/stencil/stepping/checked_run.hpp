@@ -56,8 +56,8 @@ public:
     std::string hoisting_in_words(index_t steps) const {
         if (!hoisted_) return {};
         if (!hoists_) return std::string("nothing is hoisted, as ").append(hoisted_->why_not(steps)).append("\n");
-        return formatted("hoisted out of the steps: %zu of the values at each point, in %td KiB\n",
-                         hoisted_->slots.size(), divided_up(hoisted_->bytes(), 1024));
+        return formatted("hoisted out of the steps: %zu value%s for each point, in %td KiB\n", hoisted_->slots.size(),
+                         hoisted_->slots.size() == 1 ? "" : "s", divided_up(hoisted_->bytes(), 1024));
     }
 
     void arrange(index_t turn, index_t step, bound_slot* slots) const {

@@ -34,12 +34,12 @@ public:
 
     const time_tiling& blocks() const { return blocks_; }
 
-    /// Those of a single step, in words. A sequence has only what it hoists.
+    /// In words: what is hoisted, and the tiles of a lone computation that goes step by step.
     std::string choices() {
         std::string text;
         for (const checked_run<>& each : runs_) text.append(each.hoisting_in_words(loop_.longest()));
         checked_run<>& only = runs_.front();
-        if (only.is_idle() || only.code() == nullptr) return text;
+        if (only.is_idle() || only.code() == nullptr || blocks_.why_not == nullptr) return text;
         return text.append(choices_in_words(*only.job.host, *only.code(), only.first_call()));
     }
 

@@ -22,7 +22,7 @@ STENCIL_DETAIL_LAZY_RUNTIME std::string describe_steps(const time_loop& loop, co
     std::snprintf(words, sizeof words,
                   "blocked in time: %d steps at once, on skewed tiles of %td x %td x %td, in waves along %c",
                   blocks.steps, i, j, k, axis_names[blocks.wave]);
-    return words;
+    return steps.choices().append(words);
 }
 
 }  // namespace stencil::detail

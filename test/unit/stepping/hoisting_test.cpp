@@ -46,10 +46,11 @@ void check_steps(auto program, const auto&... rest) {
     st::field<T> right = start, spare = start;
     for (int n = 0; n < steps; ++n, swap(right, spare)) st::run(cpu, program, out = spare, in = right, rest...);
     for (const int block : {1, 4}) {
+        const st::hint::time_blocks blocks{block, {0, 4, 0}};
         st::field<T> now = start, next = start;
-        CHECK(hoists(program, steps, st::rotate(out, in), out = next, in = now, rest...));
+        CHECK(hoists(program, steps, st::rotate(out, in), out = next, in = now, rest..., blocks));
         st::iterate(st::backend::openmp{.threads = 2}, program, steps, st::rotate(out, in), out = next, in = now,
-                    rest..., st::hint::time_blocks{block, {0, 4, 0}});
+                    rest..., blocks);
         CHECK(test::mismatches(now, right) == 0);
     }
 }
@@ -70,13 +71,18 @@ TEST_CASE("hoisted values lack the axes that their arguments lack") {
     check_steps<double>(program, a = angle, b = 0.5);
     st::field<double> now(size, width), next = now;
     CHECK(st::describe(cpu, program, steps, st::rotate(out, in), out = next, in = now, a = angle, b = 0.5)
-              .find("2 of the values at each point, in 8 KiB") != std::string::npos);
+              .find("2 values for each point, in 8 KiB") != std::string::npos);
 }
 
 TEST_CASE("positions are constant over the steps, and regions keep their stages") {
     check_steps<double>(in_parallel(st::stage(waved{}, t, in, st::position_i, st::position_k),
                                     st::stage(copy{}, t, in).on(st::interval_i<0, 1>),
                                     st::stage(add<-1, 1, -1>{}, out, t, t)));
+}
+
+TEST_CASE("a stage that leaves out the edges reads its arguments nowhere else") {
+    const auto angle = test::random_field<double>(size, {}, 2);
+    check_steps<double>(in_parallel(st::stage(turned{}, out, in, a, b).on(st::interval_i<1, -1>)), a = angle, b = 0.5);
 }
 
 TEST_CASE("a sweep on some levels of a box") {
