@@ -27,13 +27,12 @@ struct hoisting_tables {
 /// One part of a stage's graph, as `schedule_of` takes it.
 template <class Traced, bool Prologue, bool... IsConstant>
 struct hoisted_part {
-    static constexpr bool is_constant[] = {IsConstant...};
+    static constexpr list<bool, sizeof...(IsConstant)> is_constant{{IsConstant...}, sizeof...(IsConstant)};
     static constexpr int size = Traced::all.nodes.size;
 
     static constexpr int count_invariants() {
         int count = 0;
-        for (const bool found :
-             find_costly_invariants(Traced::all.nodes, Traced::all.points, {is_constant, sizeof...(IsConstant)}))
+        for (const bool found : find_costly_invariants(Traced::all.nodes, Traced::all.points, all_of(is_constant)))
             count += int{found};
         return count;
     }
@@ -42,12 +41,18 @@ struct hoisted_part {
             return hoisting_tables<0, 0, 0>();
         else
             return hoisting_tables<size + most, Traced::all.points.size + most, sizeof...(IsConstant)>(
-                hoisting(Traced::all, Traced::stores, {is_constant, sizeof...(IsConstant)}, Prologue));
+                hoisting(Traced::all, Traced::stores, all_of(is_constant), Prologue));
     }
     static constexpr auto tables = find_tables();
     static constexpr graph all{all_of(tables.nodes), all_of(tables.points), true};
     static constexpr int stores = tables.stores;
 };
+
+template <bool... Flags>
+constexpr bool nth_flag(int n) {
+    const bool all[] = {Flags...};
+    return all[n];
+}
 
 /// `Constant` is a sequence with a bool for each slot.
 template <class Job, int Number, class Constant,
@@ -57,10 +62,10 @@ struct stage_hoisting;
 template <class Job, int Number, bool... IsConstant, int... Slots>
 struct stage_hoisting<Job, Number, std::integer_sequence<bool, IsConstant...>, std::integer_sequence<int, Slots...>> {
     using typed = typename Job::template stage<Number>;
-    static constexpr bool is_constant[] = {IsConstant...};
-    static constexpr int slot_of[] = {Slots..., 0}, parameters = sizeof...(Slots), widest = Job::widest;
+    static constexpr int parameters = sizeof...(Slots), widest = Job::widest;
+    static constexpr list<int, parameters> slot_of{{Slots...}, parameters};
     template <bool Prologue>
-    using part = hoisted_part<traced_stores<typename typed::traced>, Prologue, is_constant[Slots]...>;
+    using part = hoisted_part<traced_stores<typename typed::traced>, Prologue, nth_flag<IsConstant...>(Slots)...>;
 
     /// The values of a stage at an edge would take the memory of the whole domain.
     static constexpr int find_count() {
@@ -164,9 +169,9 @@ template <class Job, class Constant, int... Stages>
 struct hoisted_program<Job, Constant, std::integer_sequence<int, Stages...>> {
     template <int Stage>
     using hoisting_in = stage_hoisting<Job, Stage, Constant>;
-    static constexpr int counts[] = {hoisting_in<Stages>::count...};
 
     static constexpr int first_slot(int stage) {
+        const int counts[] = {hoisting_in<Stages>::count...};
         int slot = Job::slot_count;
         while (stage-- > 0) slot += counts[stage];
         return slot;

@@ -1,7 +1,7 @@
 // The slots of one computation of a step on one place, checked for each rotation of their time levels.
 #pragma once
 
-#include <optional>
+#include <list>
 
 #include "stencil/stepping/hoisted_arrays.hpp"
 
@@ -32,32 +32,36 @@ public:
         }
         for (index_t turn = 0; turn < count && total() > 0; ++turn) check_turn(loop, turn);
         if (job.hoisted == nullptr || is_idle()) return;
-        hoisted_.emplace(loop, job, call_with(turns.data()));
-        current.resize(static_cast<std::size_t>(hoisted_->code().p.slots.size));
+        hoisted_.emplace_back(loop, job, call_with(turns.data()));
+        current.resize(static_cast<std::size_t>(hoisted_.front().code().p.slots.size));
     }
 
     bool is_idle() const { return size.i == 0; }
     int total() const { return static_cast<int>(run.slots.size()); }
 
     /// Null unless the back end can block it in time.
-    const host_code* code() const { return hoists_ && job.compiled != nullptr ? &hoisted_->code() : job.compiled; }
+    const host_code* code() const {
+        return hoists_ && job.compiled != nullptr ? &hoisted_.front().code() : job.compiled;
+    }
 
-    void choose_hoisting(index_t steps) { hoists_ = hoisted_ && hoisted_->why_not(steps) == nullptr; }
+    void choose_hoisting(index_t steps) { hoists_ = !hoisted_.empty() && hoisted_.front().why_not(steps) == nullptr; }
 
     /// Computes the hoisted values anew, as an observer may have changed their arguments, if that pays for so many
     /// steps. Returns whether `code` has changed.
     bool start(index_t steps) {
         const bool before = hoists_;
         choose_hoisting(steps);
-        hoists_ = hoists_ && hoisted_->compute({size, {mapped.data(), total()}, boxes_.data(), place_});
+        hoists_ = hoists_ && hoisted_.front().compute({size, {mapped.data(), total()}, boxes_.data(), place_});
         return hoists_ != before;
     }
 
     std::string hoisting_in_words(index_t steps) const {
-        if (!hoisted_) return {};
-        if (!hoists_) return std::string("nothing is hoisted, as ").append(hoisted_->why_not(steps)).append("\n");
-        return formatted("hoisted out of the steps: %zu value%s for each point, in %td KiB\n", hoisted_->slots.size(),
-                         hoisted_->slots.size() == 1 ? "" : "s", divided_up(hoisted_->bytes(), 1024));
+        if (hoisted_.empty()) return {};
+        if (!hoists_)
+            return std::string("nothing is hoisted, as ").append(hoisted_.front().why_not(steps)).append("\n");
+        return formatted("hoisted out of the steps: %zu value%s for each point, in %td KiB\n",
+                         hoisted_.front().slots.size(), hoisted_.front().slots.size() == 1 ? "" : "s",
+                         divided_up(hoisted_.front().bytes(), 1024));
     }
 
     void arrange(index_t turn, index_t step, bound_slot* slots) const {
@@ -65,23 +69,24 @@ public:
             slots[n] = mapped.begin()[turn % periods_.begin()[n] * total() + n];
             if (run.code->slots[n % run.code->slots.size].kind == slot_kind::step) set_step_number(slots[n], step);
         }
-        if (hoists_) std::ranges::copy(hoisted_->slots, slots + total());
+        if (hoists_) std::ranges::copy(hoisted_.front().slots, slots + total());
     }
 
     invocation call_with(const bound_slot* slots) const {
-        return {size, {slots, (hoists_ ? hoisted_->code().p.code : *run.code).slots.size}, boxes_.data(), place_};
+        return {
+            size, {slots, (hoists_ ? hoisted_.front().code().p.code : *run.code).slots.size}, boxes_.data(), place_};
     }
 
     /// That of the first step. It lasts until `current` changes.
     invocation first_call() {
         std::copy_n(turns.begin(), total(), current.begin());
-        if (hoists_) std::ranges::copy(hoisted_->slots, current.begin() + total());
+        if (hoists_) std::ranges::copy(hoisted_.front().slots, current.begin() + total());
         return call_with(current.data());
     }
 
     /// With the `current` slots.
     void launch(bool waits) {
-        if (hoists_) return hoisted_->run_step(call_with(current.data()));
+        if (hoists_) return hoisted_.front().run_step(call_with(current.data()));
         job.launch({current.data(), total()}, call_with(current.data()), waits);
     }
 
@@ -114,7 +119,7 @@ private:
     execution_place place_;
     std::vector<box> boxes_;  ///< The stages' `runs`, and then their `limits`.
     std::vector<index_t> periods_;
-    std::optional<hoisted_arrays<>> hoisted_;
+    std::list<hoisted_arrays<>> hoisted_;  ///< At most one.
     bool hoists_ = false;
 };
 

@@ -20,7 +20,7 @@ public:
 
     /// Lays them out for a checked call.
     hoisted_arrays(const time_loop& loop, const step_job& job, const invocation& call) : job_(job) {
-        std::size_t most = static_cast<std::size_t>(code().p.slots.size);
+        auto most = static_cast<std::size_t>(code().p.slots.size);
         for (const prologue_code& prologue : job.hoisted->prologues) {
             if (prologue.code == nullptr) continue;
             most = greatest(most, static_cast<std::size_t>(prologue.code->p.slots.size));
@@ -88,7 +88,7 @@ private:
     void add_array(coverage cover, shape size, index_t element, axes own) {
         bound_array array{.element = element, .along = own, .size = size};
         array.at.memory = box_of(cover.area, size);
-        scratch_array layout = array_for(cover, size, size, element);
+        const scratch_array layout = array_for(cover, size, size, element);
         array.at.steps = layout.layout.steps;
         const index_t levels = layout.bytes / array.at.steps.k;
         if (!has_axis(own, 1)) array.at.steps = {element, 0, array.at.steps.j};

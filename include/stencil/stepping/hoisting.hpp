@@ -57,12 +57,11 @@ struct hoisted_tables<Job, Hardware, Constant, std::integer_sequence<int, Stages
         } else {
             using split = typename program::template split<Stage>;
             return {&compiled<typename split::prologue_program, typename split::prologue_entries, host>,
-                    {own::slot_of, own::parameters},
-                    all_of(own::template part<true>::tables.types)};
+                    all_of(own::slot_of), all_of(own::template part<true>::tables.types)};
         }
     }
 
-    static constexpr prologue_code prologues[] = {prologue_of<Stages>()...};
+    static constexpr prologue_code prologues[sizeof...(Stages)] = {prologue_of<Stages>()...};
     static constexpr hoisted_code value{
         &compiled<typename decltype(program::find_program())::type, decltype(program::find_entries()), Hardware>,
         {prologues, sizeof...(Stages)}};

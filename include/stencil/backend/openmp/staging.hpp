@@ -63,8 +63,7 @@ class box_copier {
 public:
     [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards,
                                        index_t partner) {
-        if (partner != 0)
-            return copy_pairs(array, scratch, size, inwards, partner, indices<isa::vector_bytes / sizeof(T)>{});
+        if (partner != 0) return copy_pairs(array, scratch, size, inwards, partner);
         if (array.steps.j != sizeof(T) || size.i < side || size.j < side)
             return copy_rows(array, scratch, size, inwards);
         // Square blocks, in the order of the array's memory. The last along each axis overlaps the one before it.
@@ -73,8 +72,9 @@ public:
                 const index_t ahead = k + 1 < size.k ? array.steps.k : side * array.steps.i - k * array.steps.k;
                 for (index_t j = 0; j < size.j; j += side) {
                     const position at{least(i, size.i - side), least(j, size.j - side), k};
-                    lines outer{array.address(at.i, at.j, k), array.steps.i};
-                    lines inner{scratch.address(at.i, at.j, k), scratch.steps.j};
+                    // NOLINTNEXTLINE(misc-const-correctness): g++ would keep them in memory.
+                    lines outer{array.address(at.i, at.j, k), array.steps.i},
+                        inner{scratch.address(at.i, at.j, k), scratch.steps.j};
                     for (int n = 0; n < side; ++n) __builtin_prefetch(outer.at(n, ahead));
                     transpose(inwards ? inner : outer, inwards ? outer : inner, indices<side>{});
                 }
@@ -108,34 +108,47 @@ private:
             }
     }
 
-    template <int... N>
-    [[gnu::noinline]] static void copy_pairs(const cursor& array, const cursor& scratch, shape size, bool inwards,
-                                             index_t partner, std::integer_sequence<int, N...> /*lanes*/) {
+    template <bool Inwards, int... N>
+    STENCIL_DETAIL_SIMD static void shuffle_pair(lines to, lines from, std::integer_sequence<int, N...> /*lanes*/) {
         using vector = isa::vector<T>;
         constexpr int lanes = sizeof...(N);
+        vector a, b, first, second;
+        std::memcpy(&a, from.at(0), sizeof a);
+        std::memcpy(&b, from.at(1), sizeof b);
+        if constexpr (Inwards) {
+            first = vector{(2 * N < lanes ? a : b)[2 * N % lanes]...};
+            second = vector{(2 * N < lanes ? a : b)[2 * N % lanes + 1]...};
+        } else {
+            first = vector{(N % 2 == 0 ? a : b)[N / 2]...};
+            second = vector{(N % 2 == 0 ? a : b)[(lanes + N) / 2]...};
+        }
+        std::memcpy(to.at(0), &first, sizeof first);
+        std::memcpy(to.at(1), &second, sizeof second);
+    }
+
+    /// The two `inner` lines are the rows of the two arrays.
+    static void copy_pair_of_rows(lines outer, lines inner, index_t count, index_t ahead, bool inwards) {
+        constexpr int lanes = isa::vector_bytes / sizeof(T);
+        for (; count >= lanes; count -= lanes, outer.first += sizeof(T) * lanes * 2, inner.first += sizeof(T) * lanes) {
+            for (index_t byte = 0; inwards && byte < 2 * element * lanes; byte += cache_line)
+                __builtin_prefetch(outer.at(0, ahead + byte));
+            if (inwards)
+                shuffle_pair<true>(inner, outer, indices<lanes>{});
+            else
+                shuffle_pair<false>(outer, inner, indices<lanes>{});
+        }
+        for (int n = 0; n < 2 * count; ++n) {
+            void *const own = outer.at(0, n * element), *const kept = inner.at(n % 2, n / 2 * element);
+            std::memcpy(inwards ? kept : own, inwards ? own : kept, sizeof(T));
+        }
+    }
+
+    [[gnu::noinline]] static void copy_pairs(const cursor& array, const cursor& scratch, shape size, bool inwards,
+                                             index_t partner) {
         for (index_t k = 0; k < size.k; ++k)
-            for (index_t j = 0; j < size.j; ++j) {
-                lines outer{array.address(0, j, k), sizeof(vector)}, inner{scratch.address(0, j, k), partner};
-                const index_t ahead = j + 1 < size.j ? array.steps.j : array.steps.k - j * array.steps.j;
-                for (index_t n = size.i / lanes; n > 0; --n) {
-                    for (index_t byte = 0; inwards && byte < 2 * outer.step; byte += cache_line)
-                        __builtin_prefetch(outer.at(0, ahead + byte));
-                    vector a, b;
-                    std::memcpy(&a, (inwards ? outer : inner).at(0), sizeof a);
-                    std::memcpy(&b, (inwards ? outer : inner).at(1), sizeof b);
-                    const vector first = inwards ? vector{(2 * N < lanes ? a : b)[2 * N % lanes]...}
-                                                 : vector{(N % 2 == 0 ? a : b)[N / 2]...};
-                    const vector second = inwards ? vector{(2 * N < lanes ? a : b)[2 * N % lanes + 1]...}
-                                                  : vector{(N % 2 == 0 ? a : b)[(lanes + N) / 2]...};
-                    std::memcpy((inwards ? inner : outer).at(0), &first, sizeof first);
-                    std::memcpy((inwards ? inner : outer).at(1), &second, sizeof second);
-                    outer.first += 2 * sizeof a, inner.first += sizeof a;
-                }
-                for (int n = 0; n < 2 * (size.i % lanes); ++n) {
-                    void *const own = outer.at(0, n * element), *const kept = inner.at(n % 2, n / 2 * element);
-                    std::memcpy(inwards ? kept : own, inwards ? own : kept, sizeof(T));
-                }
-            }
+            for (index_t j = 0; j < size.j; ++j)
+                copy_pair_of_rows({array.address(0, j, k), isa::vector_bytes}, {scratch.address(0, j, k), partner},
+                                  size.i, j + 1 < size.j ? array.steps.j : array.steps.k - j * array.steps.j, inwards);
     }
 
     static void copy_singly(std::uintptr_t to, index_t to_step, std::uintptr_t from, index_t from_step, span points) {
