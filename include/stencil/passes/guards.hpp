@@ -140,7 +140,8 @@ private:
     constexpr int gather_some(int own, int first, int last) {
         enum turn { before, within, after };
         buffer<turn> turns(nodes_.size, before);
-        buffer<int> sorted[3];
+        buffer<int> unsorted;
+        int later = 0;
         for (int at = first; at < last; ++at) {
             const int n = steps.items[at];
             const node& x = nodes_.first[n];
@@ -154,11 +155,12 @@ private:
                 needs(arms_.items[around].condition);
             const bool inside = is_within(arm_of_.items[n], own);
             turns.items[n] = latest == after || (latest == within && !inside) ? after : inside ? within : before;
-            sorted[turns.items[n]].add(n);
+            later += int{turns.items[unsorted.add(n)] == after};
         }
-        for (const buffer<int>& part : sorted)
-            for (const int n : part) steps.items[first++] = n;
-        return last - sorted[after].count;
+        for (int part = before; part <= after; ++part)
+            for (const int n : unsorted)
+                if (turns.items[n] == part) steps.items[first++] = n;
+        return last - later;
     }
 
     constexpr void form_blocks() {
