@@ -113,10 +113,10 @@ struct value : number_base, traced_as<T, Context::lanes::traces> {
     static constexpr bool shadowed = has_shadow<T, Context>;
 
     data_type data{};  ///< With a shadow, it is that, rounded.
-    [[no_unique_address]] link fork{};
-    [[no_unique_address]] std::conditional_t<shadowed, exact_lanes<lanes>, no_shadow> shadow{};
+    STENCIL_DETAIL_MAY_BE_EMPTY link fork{};
+    STENCIL_DETAIL_MAY_BE_EMPTY std::conditional_t<shadowed, exact_lanes<lanes>, no_shadow> shadow{};
     /// The code of a `stray_access` that it depends on, or zero.
-    [[no_unique_address]] std::conditional_t<Context::checks, typename lanes::template of<int>, no_stray> stray{};
+    STENCIL_DETAIL_MAY_BE_EMPTY std::conditional_t<Context::checks, typename lanes::template of<int>, no_stray> stray{};
 
     constexpr value() = default;
     constexpr value(const value&) = default;

@@ -33,6 +33,13 @@
 #define STENCIL_DETAIL_LOOPS __attribute__((noinline, flatten))
 #endif
 
+// For a member of a type that never passes between the host and a device. nvcc 12.4 crashes on laying out several.
+#if defined(__CUDA_ARCH__) && defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+#define STENCIL_DETAIL_MAY_BE_EMPTY
+#else
+#define STENCIL_DETAIL_MAY_BE_EMPTY [[no_unique_address]]
+#endif
+
 /// Before a loop with constant bounds, has the compiler unroll it for a device. By itself it unrolls only short ones.
 #if defined(__CUDA_ARCH__)
 #define STENCIL_UNROLL _Pragma("unroll")
