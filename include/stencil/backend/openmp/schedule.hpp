@@ -86,16 +86,17 @@ inline tiling tiles_for(const backend::openmp& options, const schedule& s, const
     for (int axis = 0; axis < 3 && s.time_tile != nullptr; ++axis)
         along(size, axis) = least(along(size, axis), along(*s.time_tile, axis));
     tiler halving(s.p, kernel, s.call, size, s.lanes);
-    tiling tiles = halving.choose(options.tile, s.time_tile != nullptr ? 1 : s.threads);
+    const int threads = s.time_tile != nullptr ? 1 : s.threads;
+    tiling tiles = halving.choose(options.tile, threads);
     const auto search = s.code[kernel.first_phase].search;
     tiles.in_stacks = s.slides(kernel);
-    if (search != nullptr && !halving.fits() && s.time_tile == nullptr)
-        tiles = search({s.p, kernel, s.call, s.lanes, s.threads, s.slides(kernel)}, options.tile);
+    if (search != nullptr && !halving.fits())
+        tiles = search({s.p, kernel, s.call, size, s.lanes, threads, s.slides(kernel)}, options.tile);
     if (options.tile != shape{0, 0, 0}) tiles.why = tile_reason::option;
     return tiles;
 }
 
-/// Chooses the tiles and lays out the scratch: the stored temporaries, and then a part for each thread.
+/// Chooses the tiles and whether to stream, and lays out the scratch: the stored temporaries, and then a part for each thread.
 inline void lay_out(const backend::openmp& options, schedule& s) {
     const plan& p = s.p;
     for (int n = 0; n < p.slots.size; ++n) {
@@ -136,6 +137,7 @@ inline void lay_out(const backend::openmp& options, schedule& s) {
     s.cursors_start = s.staging_start + staging;
     s.parts_start = s.cursors_start + p.slots.size * index_t{sizeof(cursor)};
     s.sizes.per_thread = rounded_up(s.parts_start + parts_before(s.call, p.slots.size), 2 * cache_line);
+    s.may_stream = should_stream(options, s);
 }
 
 }  // namespace stencil::detail

@@ -27,6 +27,9 @@ inline int fastest_axis(const strides& steps) {
     return fastest;
 }
 
+/// The axis along which a slot is read from memory.
+inline int stream_axis(const bound_slot& slot) { return is_transposed(slot) ? fastest_axis(slot.array().at.steps) : 0; }
+
 /// Some points of one component, from an array to scratch or back.
 struct staged_copy {
     cursor array{}, scratch{};

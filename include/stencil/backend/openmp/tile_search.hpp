@@ -12,6 +12,7 @@ struct tile_problem {
     const plan& p;
     const kernel_plan& kernel;
     const invocation& call;
+    shape size;  ///< Of the domain, or of a tile of a block of steps.
     index_t lanes;
     int threads;
     bool slides;

@@ -4,6 +4,7 @@
 #include "stencil/backend/openmp/staging.hpp"
 #include "stencil/backend/openmp/tile_search.hpp"
 #include "stencil/codegen/simd/intrinsics.hpp"
+#include "stencil/ir/hash.hpp"
 #include "stencil/places/host_memory.hpp"
 
 namespace stencil::detail {
@@ -13,9 +14,8 @@ template <class = void>
 class tile_estimate {
 public:
     tile_estimate(const tile_problem& problem, const tiling& tiles) : at_(problem), count_(tiles.count) {
-        const shape& size = at_.call.size;
         for (int axis = 0; axis < 3; ++axis)
-            mean_[axis] = static_cast<double>(along(size, axis)) / static_cast<double>(along(tiles.count, axis));
+            mean_[axis] = static_cast<double>(along(at_.size, axis)) / static_cast<double>(along(tiles.count, axis));
         const index_t share = divided_up(tiles.total(), at_.threads);
         first_in_stack_ = 1 / static_cast<double>(least(share, tiles.count.k));
         tile_bytes_ = footprint();
@@ -35,7 +35,8 @@ private:
 
     /// The share of a working set that a cache has lost when it is used again.
     static double lost_from(index_t cache, double bytes) {
-        return clamped((bytes / static_cast<double>(cache) - 0.4) / 1.6, 0.0, 1.0);
+        const double safe = isa::last_cache_is_slow() ? 0.6 : 0.4;
+        return clamped((bytes / static_cast<double>(cache) - safe) / 1.6, 0.0, 1.0);
     }
 
     /// What a byte costs beyond one in the core's own cache, if so many others have been touched since it was.
@@ -76,13 +77,8 @@ private:
         return bytes;
     }
 
-    int stream_axis(const phase_use& u) const {
-        const bound_slot& slot = at_.call.slots[u.what.slot];
-        return is_transposed(slot) ? fastest_axis(slot.array().at.steps) : 0;
-    }
-
     double broken_streams(const phase_use& u, double levels) const {
-        const int axis = stream_axis(u);
+        const int axis = stream_axis(at_.call.slots[u.what.slot]);
         if (along(count_, axis) == 1) return 0;
         const extent& overlap = u.touched.overlap;
         return (axis == 0 ? 1 : length(0, overlap)) * (axis == 1 ? 1 : length(1, overlap)) * (axis == 2 ? 1 : levels);
@@ -90,7 +86,7 @@ private:
 
     /// Each phase copies anew, in blocks that are a cache line long.
     double staging_time(const phase_use& u) const {
-        const int axis = stream_axis(u);
+        const int axis = stream_axis(at_.call.slots[u.what.slot]);
         const double run = length(axis, u.touched.overlap);
         return per_byte_staged * plane_of(u) * length(2, u.touched.overlap) * (run + 8) / run;
     }
@@ -135,8 +131,9 @@ private:
     double time_ = 0;
 };
 
-STENCIL_DETAIL_LAZY_RUNTIME tiling search_tiles(const tile_problem& problem, const shape& asked) {
-    const shape& size = problem.call.size;
+template <class = void>
+tiling fastest_tiles(const tile_problem& problem, const shape& asked) {
+    const shape& size = problem.size;
     // Loops may take two rows or two levels at once.
     const shape unit{problem.lanes, 2, 2}, shortest{8 * problem.lanes, 4, 1};
     const auto first = [&](int axis) {
@@ -164,6 +161,26 @@ STENCIL_DETAIL_LAZY_RUNTIME tiling search_tiles(const tile_problem& problem, con
                 }
             }
     return best;
+}
+
+STENCIL_DETAIL_LAZY_RUNTIME tiling search_tiles(const tile_problem& problem, const shape& asked) {
+    std::uint64_t traits =
+        hashed(reinterpret_cast<std::uintptr_t>(&problem.kernel), problem.lanes, problem.threads, problem.slides);
+    for (const bound_slot& slot : problem.call.slots)
+        traits = hashed(traits, slot.element(), slot.along(), stream_axis(slot), is_transposed(slot));
+
+    // A search takes as long as a tenth of a step on a small domain, so the latest results are kept.
+    struct result {
+        std::uint64_t traits;
+        shape size, asked;
+        tiling tiles;
+    };
+    constexpr unsigned capacity = 32;
+    thread_local result kept[capacity];
+    thread_local unsigned count = 0;
+    for (const result& each : kept)
+        if (each.traits == traits && each.size == problem.size && each.asked == asked) return each.tiles;
+    return (kept[count++ % capacity] = {traits, problem.size, asked, fastest_tiles<>(problem, asked)}).tiles;
 }
 
 }  // namespace stencil::detail

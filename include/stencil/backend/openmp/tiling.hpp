@@ -82,8 +82,7 @@ private:
                 if (bound.is_broadcast()) per_row_point_ += static_cast<double>(bound.element());
                 if (!has_axis(bound.along(), 0) && slot.buffer < 0) continue;
                 reach_ = hull(reach_, u.touched.overlap);
-                if (slot.shared())
-                    streams_along_[is_transposed(bound) ? fastest_axis(bound.array().at.steps) : 0] = true;
+                if (slot.shared()) streams_along_[stream_axis(bound)] = true;
 
                 if (slot.shared() && is_thin(p_, call_, phase)) continue;
                 const double element = bytes_per_point(p_, call_, u.what.slot);

@@ -177,9 +177,10 @@ private:
     }
 
     /// Where the last cache is slow, a run cuts the planes of a stencil to fit the core's own, and they overlap.
+    /// A kernel that passes temporaries overlaps no less in a block.
     double time_step_by_step() const {
         const double rows = greatest(0.5 * own_cache() / (planes_ * static_cast<double>(call_.size.i)), 8.0);
-        const bool cut = isa::last_cache_is_slow() && width(reach_.k) > 1;
+        const bool cut = isa::last_cache_is_slow() && width(reach_.k) > 1 && recomputed_ == extent{};
         return time_for(single_pass_) * (1 + (cut ? (width(reach_.j) - 1) / 2.0 / rows : 0));
     }
 

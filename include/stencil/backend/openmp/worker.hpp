@@ -264,7 +264,6 @@ private:
 /// Completes a schedule that has its number of threads.
 inline void start(const backend::openmp& options, schedule& s) {
     lay_out(options, s);
-    s.may_stream = should_stream(options, s);
     s.scratch = reserve_scratch(s.sizes.shared + capped_product(s.sizes.per_thread, s.threads));
     for (int thread = 0; thread < s.threads; ++thread) start_parts(s.call, s.parts() + thread * s.sizes.per_thread);
 }
