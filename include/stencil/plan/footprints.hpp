@@ -17,7 +17,8 @@ constexpr use use_of(const draft& d, int stage, const access& a) {
             .clears = clears,
             .leaves_gaps = a.written && d.code.stages[stage].in_region && !clears,
             .spans_column = d.code.spans_column(a),
-            .gathers = a.any_level || a.any_component};
+            .gathers = a.any_level || a.any_component,
+            .components = a.any_component ? ~std::uint64_t{0} : std::uint64_t{1} << (a.component & 63)};
 }
 
 constexpr void find_footprints(draft& d) {

@@ -2,6 +2,8 @@
 // the kernel's phases; a phase takes loops through the levels in one direction; a loop does its stages point by point.
 #pragma once
 
+#include <cstdint>
+
 #include "stencil/analysis/dataflow.hpp"
 
 namespace stencil::detail {
@@ -100,11 +102,14 @@ struct use {
     bool leaves_gaps = false;   ///< It writes in a region, and must leave the rest as it is.
     bool spans_column = false;  ///< It may meet what any level wrote.
     bool gathers = false;       ///< It has an index that is found at run time.
+    /// A bit for each component, modulo 64, that is touched, and for each that may be touched on several levels.
+    std::uint64_t components = 0, revisited = 0;
 
     constexpr extent offsets() const { return reads && writes ? hull(from, to) : reads ? from : to; }
 };
 
 constexpr use merged(const use& a, const use& b) {
+    const bool one_level = width(hull(a.offsets(), b.offsets()).k) == 1;
     return {a.slot,
             a.reads || b.reads,
             a.writes || b.writes,
@@ -114,7 +119,9 @@ constexpr use merged(const use& a, const use& b) {
             a.clears || b.clears,
             a.leaves_gaps || b.leaves_gaps,
             a.spans_column || b.spans_column,
-            a.gathers || b.gathers};
+            a.gathers || b.gathers,
+            a.components | b.components,
+            a.revisited | b.revisited | (one_level ? 0 : a.components & b.components)};
 }
 
 struct phase_use {

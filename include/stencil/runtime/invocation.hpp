@@ -41,6 +41,12 @@ inline double bytes_per_point(const plan& p, const invocation& call, int slot) {
     return static_cast<double>(call.slots[slot].element() * greatest(p.code.slots[slot].dims.count(), 1));
 }
 
+/// Those of them that a loop returns to on another level. A lattice Boltzmann step has none, for all its offsets.
+inline double bytes_revisited(const plan& p, const invocation& call, const use& u) {
+    const int count = clamped(p.code.slots[u.slot].dims.count(), 1, 64);
+    return bytes_per_point(p, call, u.slot) * least(__builtin_popcountll(u.revisited), count) / count;
+}
+
 /// The points of a region, in a domain of this size.
 STENCIL_FN box box_of(const region& area, const shape& size) {
     return {{area.plane.i.lower, size.i + area.plane.i.upper},

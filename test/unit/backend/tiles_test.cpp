@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <random>
 #include <string>
+#include <thread>
 
 #include "support/helpers.hpp"
 #include "support/vocabulary.hpp"
@@ -12,6 +13,17 @@ using st::index_t;
 
 struct star {
     STENCIL_FN void operator()(auto result, auto u) const { result() = 0.125 * st::laplacian<4>(u); }
+};
+
+/// Takes each component from a level of its own, and adds its value on this level if it `Returns`.
+template <bool Returns>
+struct pull {
+    STENCIL_FN void operator()(auto result, auto u) const {
+        for (int n = 0; n < 8; ++n) {
+            result[n]() = u[n](0, 0, n % 3 - 1);
+            if constexpr (Returns) result[n]() += u[n]();
+        }
+    }
 };
 
 constexpr auto nested = in_parallel(st::stage(star{}, s, in), st::stage(star{}, t, s), st::stage(star{}, out, t));
@@ -43,11 +55,30 @@ TEST_CASE("the tiles of nested stencils overlap little, and their scratch does n
     }
 }
 
+TEST_CASE("a tile holds planes only of the components that are read on several levels") {
+    st::field<double[8]> u({128, 512, 4}, {0, 0, 1}), v(u.size());
+    const auto tile_for = [&](auto functor) {
+        return tile_in(st::describe(st::backend::openmp{.threads = 1}, only(functor, out, in), out = v, in = u));
+    };
+    CHECK(tile_for(pull<false>{}) == u.size());
+    CHECK(tile_for(pull<true>{}).j < u.size().j);
+}
+
+TEST_CASE("the tiles of a call do not depend on the calls before it") {
+    for (const st::shape size : {st::shape{200, 256, 256}, {700, 256, 256}})
+        for (const int threads : {1, 3, 64}) {
+            std::string on_new_thread;
+            std::thread([&] { on_new_thread = words_for({.threads = threads}, size); }).join();
+            for (int turn = 0; turn < 2; ++turn) CHECK(words_for({.threads = threads}, size) == on_new_thread);
+        }
+}
+
 TEST_CASE("describe gives the threads and tiles of a run, or why there is none") {
     CHECK(words_for({.threads = 3, .tile = {64, 16, 4}}, {128, 32, 8}) == says("on 128 x 32 x 8 points: 3 threads"));
     CHECK(words_for({.tile = {64, 16, 4}}, {128, 32, 8}) ==
           says("kernel 1: 8 tiles of 64 x 16 x 4, with the sizes that the option gives"));
     CHECK(tile_in(words_for({.tile = {0, 24, 0}}, {512, 512, 512})).j == 24);
+    CHECK(words_for({}, {4096, 4096, 512}) == says("outputs bypass the cache, as the arrays would fill it"));
     CHECK(tile_in(words_for({}, {4, 4, 4})) == st::shape{4, 4, 4});
     st::field<double> u({8, 8, 8}), v = u;
     CHECK(st::describe(st::backend::openmp{}, nested, out = v, in = u) == says("is refused"));

@@ -35,8 +35,8 @@ private:
 
     /// The share of a working set that a cache has lost when it is used again.
     static double lost_from(index_t cache, double bytes) {
-        const double safe = isa::last_cache_is_slow() ? 0.6 : 0.4;
-        return clamped((bytes / static_cast<double>(cache) - safe) / 1.6, 0.0, 1.0);
+        const double share = bytes / static_cast<double>(cache);
+        return clamped(isa::last_cache_is_slow() ? share - 0.8 : (share - 0.4) / 1.6, 0.0, 1.0);
     }
 
     /// What a byte costs beyond one in the core's own cache, if so many others have been touched since it was.

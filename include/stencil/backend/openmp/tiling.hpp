@@ -96,10 +96,10 @@ private:
                     per_column_ += size_.k > 1 ? element : 0;
                 } else if (is_transposed(bound) || returns_to(slot, phase) || u.what.spans_column) {
                     per_point_ += element;
-                } else if (width(offsets.k) > 1 && size_.k > 1) {
-                    per_column_ += element * width(offsets.k);
                 } else {
-                    per_row_point_ += element * (width(offsets.j) + 3);
+                    const double revisited = size_.k > 1 ? bytes_revisited(p_, call_, u.what) : 0;
+                    per_column_ += revisited * width(offsets.k);
+                    per_row_point_ += (element - revisited) * (width(offsets.j) + 3);
                 }
             }
     }

@@ -112,7 +112,7 @@ private:
             recomputed_ = hull(recomputed_, u.written.overlap);
         } else if (is_full(n)) {
             reach_ = hull(reach_, u.touched.overlap);
-            planes_ = greatest(planes_, bytes_per_point(p_, call_, n) * width(u.touched.overlap.k));
+            planes_ = greatest(planes_, bytes_revisited(p_, call_, u.what) * width(u.touched.overlap.k));
             single_pass_ += share * bytes_per_point(p_, call_, n) * (int{u.what.reads} + 1.5 * int{u.what.writes});
         }
         if (u.what.writes) note_written(n);
