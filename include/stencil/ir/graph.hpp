@@ -34,6 +34,8 @@ struct node {
     constexpr bool is_indexed_load() const { return what == opcode::load && (a >= 0 || b >= 0); }
 };
 
+constexpr int cost_of(const node& x) { return opcode_costs[static_cast<int>(x.what)]; }
+
 constexpr std::uint64_t point_bits(int point, int detail = 0) {
     return static_cast<std::uint64_t>(point) | static_cast<std::uint64_t>(detail) << 32;
 }

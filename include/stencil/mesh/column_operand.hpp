@@ -31,7 +31,7 @@ struct column_operand : operand_base {
     struct state {
         column found[std::size_t{entries}];  ///< With their layers counted as the loop counts them.
         std::uintptr_t coming[std::size_t{entries}];
-        bool repeats;  ///< The second half of those are the columns of the first, as at the corners of a prism.
+        bool repeats;  ///< The second half of those seem to repeat the first, as in a prism. It only saves prefetches.
         std::conditional_t<may_hold<S>, held_steps<S>, no_fork> held;
     };
 

@@ -57,7 +57,7 @@ private:
             const node& x = nodes_.first[n];
             // What is the same at all points stays outside, where a compiler can take it out of the loop.
             const int own = arm_of_.items[n] = arm_of_.items[n] < 0 || x.varies == spread::call ? 0 : arm_of_.items[n];
-            const int cost = opcode_costs[static_cast<int>(x.what)];
+            const int cost = cost_of(x);
             if (cost < op::transcendental_cost || !defer(n, cost)) arms_.items[own].cost += cost;
             const bool chooses = x.what == opcode::select || x.what == opcode::logical_and;
             if (x.a >= 0) use(x.a, own);

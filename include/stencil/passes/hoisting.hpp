@@ -6,8 +6,6 @@
 
 namespace stencil::detail {
 
-constexpr int cost_of(const node& x) { return opcode_costs[static_cast<int>(x.what)]; }
-
 /// Of each node: whether it needs a costly function in each lane, and follows from constant parameters alone.
 constexpr buffer<bool> find_costly_invariants(slice<const node> nodes, slice<const access> points,
                                               slice<const bool> is_constant) {

@@ -41,27 +41,29 @@ public:
 
     /// Null unless the back end can block it in time.
     const host_code* code() const {
-        return hoists_ && job.compiled != nullptr ? &hoisted_.front().code() : job.compiled;
+        return in_use_ != nullptr && job.compiled != nullptr ? &in_use_->code() : job.compiled;
     }
 
-    void choose_hoisting(index_t steps) { hoists_ = !hoisted_.empty() && hoisted_.front().why_not(steps) == nullptr; }
+    void choose_hoisting(index_t steps) {
+        in_use_ = !hoisted_.empty() && hoisted_.front().why_not(steps) == nullptr ? &hoisted_.front() : nullptr;
+    }
 
     /// Computes the hoisted values anew, as an observer may have changed their arguments, if that pays for so many
     /// steps. Returns whether `code` has changed.
     bool start(index_t steps) {
-        const bool before = hoists_;
+        const hoisted_arrays<>* before = in_use_;
         choose_hoisting(steps);
-        hoists_ = hoists_ && hoisted_.front().compute({size, {mapped.data(), total()}, boxes_.data(), place_});
-        return hoists_ != before;
+        if (in_use_ != nullptr && !in_use_->compute({size, {mapped.data(), total()}, boxes_.data(), place_}))
+            in_use_ = nullptr;
+        return in_use_ != before;
     }
 
     std::string hoisting_in_words(index_t steps) const {
         if (hoisted_.empty()) return {};
-        if (!hoists_)
+        if (in_use_ == nullptr)
             return std::string("nothing is hoisted, as ").append(hoisted_.front().why_not(steps)).append("\n");
-        return formatted("hoisted out of the steps: %zu value%s for each point, in %td KiB\n",
-                         hoisted_.front().slots.size(), hoisted_.front().slots.size() == 1 ? "" : "s",
-                         divided_up(hoisted_.front().bytes(), 1024));
+        return formatted("hoisted out of the steps: %zu value%s for each point, in %td KiB\n", in_use_->slots.size(),
+                         in_use_->slots.size() == 1 ? "" : "s", divided_up(in_use_->bytes(), 1024));
     }
 
     void arrange(index_t turn, index_t step, bound_slot* slots) const {
@@ -69,24 +71,24 @@ public:
             slots[n] = mapped.begin()[turn % periods_.begin()[n] * total() + n];
             if (run.code->slots[n % run.code->slots.size].kind == slot_kind::step) set_step_number(slots[n], step);
         }
-        if (hoists_) std::ranges::copy(hoisted_.front().slots, slots + total());
+        if (in_use_ != nullptr) std::ranges::copy(in_use_->slots, slots + total());
     }
 
     invocation call_with(const bound_slot* slots) const {
         return {
-            size, {slots, (hoists_ ? hoisted_.front().code().p.code : *run.code).slots.size}, boxes_.data(), place_};
+            size, {slots, (in_use_ != nullptr ? in_use_->code().p.code : *run.code).slots.size}, boxes_.data(), place_};
     }
 
     /// That of the first step. It lasts until `current` changes.
     invocation first_call() {
         std::copy_n(turns.begin(), total(), current.begin());
-        if (hoists_) std::ranges::copy(hoisted_.front().slots, current.begin() + total());
+        if (in_use_ != nullptr) std::ranges::copy(in_use_->slots, current.begin() + total());
         return call_with(current.data());
     }
 
     /// With the `current` slots.
     void launch(bool waits) {
-        if (hoists_) return hoisted_.front().run_step(call_with(current.data()));
+        if (in_use_ != nullptr) return in_use_->run_step(call_with(current.data()));
         job.launch({current.data(), total()}, call_with(current.data()), waits);
     }
 
@@ -120,7 +122,7 @@ private:
     std::vector<box> boxes_;  ///< The stages' `runs`, and then their `limits`.
     std::vector<index_t> periods_;
     std::list<hoisted_arrays<>> hoisted_;  ///< At most one.
-    bool hoists_ = false;
+    hoisted_arrays<>* in_use_ = nullptr;   ///< That one, unless the steps compute its values themselves.
 };
 
 }  // namespace stencil::detail

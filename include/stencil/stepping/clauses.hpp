@@ -19,6 +19,11 @@ namespace detail {
 template <class... Names>
 struct rotation_clause {};
 
+template <class Name, class Clause>
+inline constexpr int times_rotated = 0;
+template <class Name, class... Names>
+inline constexpr int times_rotated<Name, rotation_clause<Names...>> = times_among<Name, Names...>;
+
 template <class Name, class... Rules>
 struct boundary_clause {
     boost::hana::tuple<Rules...> rules;

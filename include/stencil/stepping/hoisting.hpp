@@ -18,9 +18,7 @@ constexpr bool is_written_by(types<Names...> /*arguments*/) {
 
 /// `Part` is a step, or anything that `iterate` takes after it.
 template <class Name, class Part>
-inline constexpr bool is_changed_by = false;
-template <class Name, class... Names>
-inline constexpr bool is_changed_by<Name, rotation_clause<Names...>> = times_among<Name, Names...> > 0;
+inline constexpr bool is_changed_by = times_rotated<Name, Part> > 0;
 template <class Name, class... Rules>
 inline constexpr bool is_changed_by<Name, boundary_clause<Name, Rules...>> = true;
 template <class Name, class Series>

@@ -139,3 +139,12 @@ TEST_CASE("nothing is hoisted that changes, or that would not pay") {
     CHECK(!hoists(only(damped_if_positive{}, out, a), steps, out = u, a = rate));
     CHECK(!hoists(only(waved{}, out, a, st::position_i, st::step_number), steps, out = u, a = rate));
 }
+
+TEST_CASE("nothing is hoisted that would fill the memory") {
+    // Nothing touches these arrays.
+    const auto array = [](std::uintptr_t n) {
+        return st::view(reinterpret_cast<double*>(n << 45), {1 << 14, 1 << 14, 1 << 13});
+    };
+    CHECK(st::describe(cpu, only(damped{}, out, a), steps, out = array(1), a = array(2)) ==
+          says("nothing is hoisted, as it would take over half of the free memory"));
+}
