@@ -58,6 +58,9 @@ void matches_reference(auto program) {
     });
 }
 
+template <char Letter, int N>
+constexpr st::arg<st::detail::name<3>({Letter, static_cast<char>('a' + N), 0})> numbered{};
+
 }  // namespace
 
 TEST_CASE_TEMPLATE("views of every second element leave those between alone", T, double, float, short) {
@@ -88,6 +91,25 @@ TEST_CASE_TEMPLATE("views that fill each other's gaps are copied together", T, d
                 c = part(from, 1));
         CHECK(to == right);
     }
+}
+
+TEST_CASE("pairs of views take turns, however many there are, and one may be left over") {
+    const st::shape size{21, 3, 2};
+    // View n has its points at 2 i + n % 2 + 42 (n / 2). There is no twelfth.
+    std::vector<double> from(std::size_t{21} * 12 * 6), to = from, right = from;
+    for (std::size_t n = 0; n < from.size(); ++n) {
+        from[n] = static_cast<double>(n);
+        if (n % 252 < 210 || n % 2 == 0) right[n] = from[n];
+    }
+    const auto part = [&](std::vector<double>& all, index_t n) {
+        return st::view(all.data() + n % 2 + n / 2 * 42, size, {2, 252, 756});
+    };
+    [&]<int... N>(std::integer_sequence<int, N...>) {
+        st::run(st::backend::openmp{.tile = {0, 2, 0}},
+                in_parallel(st::stage(copy{}, numbered<'a', N>, numbered<'b', N>)...),
+                (numbered<'a', N> = part(to, N))..., (numbered<'b', N> = part(from, N))...);
+    }(std::make_integer_sequence<int, 11>{});
+    CHECK(to == right);
 }
 
 TEST_CASE("a light stencil streams long rows") { matches_reference<float>(only(smooth{}, out, in)); }

@@ -18,7 +18,7 @@ struct phase_code {
     bool joins_rows;  ///< Its short rows may be run as one long row, at no loss.
     bool may_slide;   ///< Of its kernel.
     access_pattern pattern;
-    void (*copy_staged)(const staged_copy&) = nullptr;  ///< For the same target as the loops.
+    void (*copy_staged)(slice<staged_copy>) = nullptr;  ///< For the same target as the loops.
     /// Null unless its kernel passes temporaries, so that other programs need not compile it.
     tiling (*search)(const tile_problem&, const shape&) = nullptr;
 };

@@ -53,6 +53,39 @@ struct staged_copy {
     }
 };
 
+/// Gathers the copies of a tile. On their way in, pairs take turns, a row at a time, as they are often the children of
+/// coarse cells. The fine grid's memory is then passed in order.
+class staged_copies {
+public:
+    explicit staged_copies(void (*copy)(slice<staged_copy>)) : copy_(copy) {}
+
+    void add(const staged_copy& next) {
+        if (count_ > 0 && waiting_[count_ - 1].absorb(next)) return;
+        if (count_ == most || (count_ > 0 && waiting_[count_ - 1].partner == 0)) finish();
+        waiting_[count_++] = next;
+    }
+
+    [[gnu::noinline]] void finish() {
+        for (int first = 0, last = 1; first < count_; ++last) {
+            if (last < count_ && take_turns(waiting_[first], waiting_[last])) continue;
+            copy_({waiting_ + first, last - first});
+            first = last;
+        }
+        count_ = 0;
+    }
+
+private:
+    static constexpr int most = 4;
+
+    static bool take_turns(const staged_copy& a, const staged_copy& b) {
+        return a.inwards && a.partner != 0 && b.partner != 0 && a.points == b.points && a.element == b.element;
+    }
+
+    void (*copy_)(slice<staged_copy>);
+    staged_copy waiting_[most];
+    int count_ = 0;
+};
+
 inline namespace STENCIL_DETAIL_TARGET {
 
 /// Copies a box whose axes are ordered so that the scratch is contiguous along the first, and the array, if at all,
@@ -64,9 +97,11 @@ class box_copier {
     using line = isa::vector<T, side* int{sizeof(T)}>;
 
 public:
-    [[gnu::noinline]] static void copy(const cursor array, const cursor scratch, const shape size, bool inwards,
-                                       index_t partner) {
-        if (partner != 0) return copy_pairs(array, scratch, size, inwards, partner);
+    /// Each has its origins at its first point. Only pairs come several at a time.
+    [[gnu::noinline]] static void copy(slice<staged_copy> all, const shape size) {
+        if (all[0].partner != 0) return copy_pairs(all, size);
+        const cursor array = all[0].array, scratch = all[0].scratch;
+        const bool inwards = all[0].inwards;
         if (array.steps.j != sizeof(T) || size.i < side || size.j < side)
             return copy_rows(array, scratch, size, inwards);
         // Square blocks, in the order of the array's memory. The last along each axis overlaps the one before it.
@@ -146,12 +181,14 @@ private:
         }
     }
 
-    [[gnu::noinline]] static void copy_pairs(const cursor& array, const cursor& scratch, shape size, bool inwards,
-                                             index_t partner) {
+    /// It prefetches the next row, which after the last is the next tile's.
+    [[gnu::noinline]] static void copy_pairs(slice<staged_copy> all, shape size) {
         for (index_t k = 0; k < size.k; ++k)
             for (index_t j = 0; j < size.j; ++j)
-                copy_pair_of_rows({array.address(0, j, k), isa::vector_bytes}, {scratch.address(0, j, k), partner},
-                                  size.i, j + 1 < size.j ? array.steps.j : array.steps.k - j * array.steps.j, inwards);
+                for (const staged_copy& each : all)
+                    copy_pair_of_rows({each.array.address(0, j, k), isa::vector_bytes},
+                                      {each.scratch.address(0, j, k), each.partner}, size.i, each.array.steps.j,
+                                      each.inwards);
     }
 
     static void copy_singly(std::uintptr_t to, index_t to_step, std::uintptr_t from, index_t from_step, span points) {
@@ -208,20 +245,20 @@ private:
 
 /// Null unless `Sizes` has the bit of that size.
 template <unsigned Sizes, class T>
-constexpr auto copier_for() -> void (*)(cursor, cursor, shape, bool, index_t) {
+constexpr auto copier_for() -> void (*)(slice<staged_copy>, shape) {
     if constexpr ((Sizes & sizeof(T)) != 0)
         return box_copier<T>::copy;
     else
         return nullptr;
 }
 
-/// `Sizes` has a bit for each size that an element may have.
+/// Makes copies that have the same points and size of element, and spoils them. `Sizes` has a bit for each size that an
+/// element may have.
 template <unsigned Sizes>
-[[gnu::noinline]] void copy_staged(const staged_copy& work) {
-    const box& points = work.points;
-    const index_t element = work.element;
-    if (points.empty()) return;
-    const int fast = fastest_axis(work.array.steps) == 2 ? 2 : 1;
+[[gnu::noinline]] void copy_staged(slice<staged_copy> all) {
+    const box points = all[0].points;
+    const index_t element = all[0].element;
+    const int fast = fastest_axis(all[0].array.steps) == 2 ? 2 : 1;
     const int slow = 3 - fast;
     const auto copy = element == 8   ? copier_for<Sizes, std::uint64_t>()
                       : element == 4 ? copier_for<Sizes, std::uint32_t>()
@@ -231,8 +268,8 @@ template <unsigned Sizes>
         return cursor{whole.address(points.i.lower, points.j.lower, points.k.lower),
                       {whole.steps.i, along(whole.steps, fast), along(whole.steps, slow)}};
     };
-    copy(transposed(work.array), transposed(work.scratch),
-         {points.i.size(), along(points, fast).size(), along(points, slow).size()}, work.inwards, work.partner);
+    for (staged_copy& each : all) each.array = transposed(each.array), each.scratch = transposed(each.scratch);
+    copy(all, {points.i.size(), along(points, fast).size(), along(points, slow).size()});
 }
 
 }  // namespace STENCIL_DETAIL_TARGET

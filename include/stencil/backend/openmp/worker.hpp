@@ -206,20 +206,17 @@ private:
                              : box{};
     }
 
-    /// Each copy waits in `last` for the next, which it may absorb.
-    [[gnu::noinline]] void copy_components(int n, const box& points, staged_copy& last) const {
+    [[gnu::noinline]] void copy_components(int n, const box& points, bool inwards, staged_copies& copies) const {
         const bound_array& array = s_.call.slots[n].array();
         const dimensions& dims = p_.code.slots[n].dims;
-        for (int each = 0; each < dims.count() && !points.empty(); ++each) {
-            const staged_copy next{component_of(array.at, dims, each), component_of(cursors_[n], dims, each),
-                                   array.element, points, last.inwards};
-            if (!last.absorb(next)) s_.code->copy_staged(std::exchange(last, next));
-        }
+        for (int each = 0; each < dims.count() && !points.empty(); ++each)
+            copies.add({component_of(array.at, dims, each), component_of(cursors_[n], dims, each), array.element,
+                        points, inwards});
     }
 
     void stage_in(int kernel, const phase_plan& phase, const box& tile) {
         index_t start = s_.staging_start;
-        staged_copy last{.inwards = true};
+        staged_copies copies(s_.code->copy_staged);
         for (const phase_use& u : p_.uses_of(phase)) {
             if (!is_transposed(s_.call.slots[u.what.slot])) continue;
             const bound_array& array = s_.call.slots[u.what.slot].array();
@@ -232,20 +229,20 @@ private:
             // A guarded loop passes over points of other tiles, which must not be read while those write them.
             box needed = intersection(points_of(u.touched, tile), array.at.memory);
             if (u.what.writes) needed = intersection(needed, widened(tile, {}, size_));
-            copy_components(u.what.slot, needed, last);
+            copy_components(u.what.slot, needed, true, copies);
         }
-        s_.code->copy_staged(last);
+        copies.finish();
     }
 
     void stage_out(const phase_plan& phase, const box& tile) {
-        staged_copy last;
+        staged_copies copies(s_.code->copy_staged);
         for (const phase_use& u : p_.uses_of(phase)) {
             if (!is_transposed(s_.call.slots[u.what.slot])) continue;
             const bound_array& array = s_.call.slots[u.what.slot].array();
-            copy_components(u.what.slot, written_part(u, tile), last);
+            copy_components(u.what.slot, written_part(u, tile), false, copies);
             cursors_[u.what.slot] = array.at;
         }
-        s_.code->copy_staged(last);
+        copies.finish();
     }
 
     const schedule& s_;
