@@ -38,12 +38,11 @@ struct cell_facts : port_facts<Job, Body, Body::value.cells[Cell].port> {
     }
 };
 
-template <class Job, class Body, class Lanes, class Site = site, class Cells = indices<Body::value.cells.size>,
-          class Calls = indices<Body::value.calls.size>>
-class evaluation;
-
-template <class Job, class Body, class Lanes, class Site, int... Cells, int... Calls>
-class evaluation<Job, Body, Lanes, Site, std::integer_sequence<int, Cells...>, std::integer_sequence<int, Calls...>> {
+/// The cells' numbers are no parameters of the class, as the compiler would copy them all for each cell's functions.
+template <class Job, class Body, class Lanes, class Site = site>
+class evaluation {
+    using all_cells = indices<Body::value.cells.size>;
+    using all_calls = indices<Body::value.calls.size>;
     template <int Cell>
     using facts_of = cell_facts<Job, Body, Cell>;
     static constexpr bool in_place = frame<Job, Body, Lanes, Site>::in_place;
@@ -54,17 +53,23 @@ class evaluation<Job, Body, Lanes, Site, std::integer_sequence<int, Cells...>, s
     struct total_for<Cell, true>
         : std::type_identity<total<typename facts_of<Cell>::entry, Lanes, typename Job::real>> {};
 
+    template <int... Cells>
+    static record<typename total_for<Cells>::type...> totals_for(std::integer_sequence<int, Cells...>);
+
 public:
     /// What many evaluations on one level have given to the reductions.
     struct totals {
-        record<typename total_for<Cells>::type...> each;
+        decltype(totals_for(all_cells{})) each;
 
         /// Adds them to the thread's parts.
-        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const site& where, [[maybe_unused]] index_t k) {
-            (flush_cell<Cells>(where, k), ...);
-        }
+        STENCIL_DETAIL_INLINE void flush(const site& where, index_t k) { flush(where, k, all_cells{}); }
 
     private:
+        template <int... Cells>
+        STENCIL_DETAIL_INLINE void flush([[maybe_unused]] const site& where, [[maybe_unused]] index_t k,
+                                         std::integer_sequence<int, Cells...> /*cells*/) {
+            (flush_cell<Cells>(where, k), ...);
+        }
         template <int Cell, class Facts = facts_of<Cell>>
         STENCIL_DETAIL_INLINE void flush_cell([[maybe_unused]] const site& where, [[maybe_unused]] index_t k) {
             if constexpr (Facts::reduces) item<Cell>(each).flush(where.part<Facts::slot, typename Facts::entry>(k));
@@ -73,25 +78,45 @@ public:
 
     /// Loads and computes at `point`, and in the further lanes at the points that follow it in i.
     STENCIL_DETAIL_INLINE evaluation(const Site& where, position point) : frame_(where, point) {
-        if constexpr (!in_place) (load<Cells>(), ...);
-        (call_facts<Calls>::type::run(frame_, {call_facts<Calls>::i, call_facts<Calls>::j, call_facts<Calls>::k}), ...);
+        compute(all_cells{}, all_calls{});
     }
 
     /// Stores all lanes. `way.put<Facts>(address, data)` does so for each cell that needs no guard.
     template <class Store>
     STENCIL_DETAIL_INLINE void store_with([[maybe_unused]] Store&& way, [[maybe_unused]] totals& sums) {
         report({0, Lanes::count});
-        if constexpr (!in_place) (store<Cells>(way, sums), ...);
+        if constexpr (!in_place) store(way, sums, all_cells{});
     }
 
     STENCIL_DETAIL_INLINE void store(totals& sums) { store_with(plain_store{}, sums); }
     STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums) {
         report(lanes);
-        (store_some<Cells>(lanes, sums), ...);
+        store_some(lanes, sums, all_cells{});
     }
 
 private:
-    static constexpr bool may_stray = (Job::template stage<Body::value.calls[Calls].stage>::may_stray || ...);
+    template <int... Cells, int... Calls>
+    STENCIL_DETAIL_INLINE void compute(std::integer_sequence<int, Cells...> /*cells*/,
+                                       std::integer_sequence<int, Calls...> /*calls*/) {
+        if constexpr (!in_place) (load<Cells>(), ...);
+        (call_facts<Calls>::type::run(frame_, {call_facts<Calls>::i, call_facts<Calls>::j, call_facts<Calls>::k}), ...);
+    }
+    template <class Store, int... Cells>
+    STENCIL_DETAIL_INLINE void store([[maybe_unused]] Store& way, [[maybe_unused]] totals& sums,
+                                     std::integer_sequence<int, Cells...> /*cells*/) {
+        (store<Cells>(way, sums), ...);
+    }
+    template <int... Cells>
+    STENCIL_DETAIL_INLINE void store_some([[maybe_unused]] span lanes, [[maybe_unused]] totals& sums,
+                                          std::integer_sequence<int, Cells...> /*cells*/) {
+        (store_some<Cells>(lanes, sums), ...);
+    }
+
+    template <int... Calls>
+    static constexpr bool any_strays(std::integer_sequence<int, Calls...> /*calls*/) {
+        return (Job::template stage<Body::value.calls[Calls].stage>::may_stray || ...);
+    }
+    static constexpr bool may_stray = any_strays(all_calls{});
 
     /// The lanes that are not stored may have seen what an earlier vector wrote.
     STENCIL_DETAIL_INLINE void report([[maybe_unused]] span lanes) const {
