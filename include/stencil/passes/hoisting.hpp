@@ -40,26 +40,36 @@ public:
         const open_graph whole(traced, traced_stores);
         nodes.append(whole.built.nodes);
         points.append(whole.points);
-        const buffer<int> chosen = choose(whole.results, is_constant);
         const survey before = survey_of(whole.results, is_constant.size);
-        buffer<node> own;
-        for (const int n : chosen) {
-            const std::uint64_t point = point_bits(points.count);
-            points.add({is_constant.size + own.count});
-            own.add({opcode::store, nodes[n].type, n, -1, -1, point});
-            nodes[n] = {opcode::load, nodes[n].type, -1, -1, -1, point, spread::point};
+        // One function that feeds several values takes fewer arrays than they do.
+        for (const bool functions_alone : {false, true}) {
+            const buffer<int> chosen = choose(whole.results, is_constant, functions_alone);
+            buffer<node> own;
+            for (const int n : chosen) {
+                const std::uint64_t point = point_bits(points.count);
+                points.add({is_constant.size + own.count});
+                own.add({opcode::store, nodes[n].type, n, -1, -1, point});
+                nodes[n] = {opcode::load, nodes[n].type, -1, -1, -1, point, spread::point};
+            }
+            const survey after = survey_of(whole.results, is_constant.size);
+            saved = before.cost - after.cost;
+            // A further stream from memory takes about as long as a function.
+            const int streams = chosen.count + after.arrays - before.arrays;
+            const bool pays = 2 * saved >= op::transcendental_cost * (2 * streams + 1);
+            if (prologue || !pays)
+                for (const int n : chosen) nodes[n] = whole.built.nodes[n];
+            if (pays) {
+                for (const node& store : own) types.add(store.type);
+                add_stores(prologue ? own : whole.results, is_constant.size);
+                return;
+            }
+            points.truncate(whole.points.count);
         }
-        const survey after = survey_of(whole.results, is_constant.size);
-        saved = before.cost - after.cost;
-        // A further stream from memory takes about as long as a function.
-        const int streams = chosen.count + after.arrays - before.arrays;
-        if (2 * saved < op::transcendental_cost * (2 * streams + 1)) return;
+    }
 
-        for (const node& store : own) types.add(store.type);
-        if (prologue)
-            for (const int n : chosen) nodes[n] = whole.built.nodes[n];
-        const buffer<node>& results = prologue ? own : whole.results;
-        is_read.append(survey_of(results, is_constant.size).is_read);
+private:
+    constexpr void add_stores(const buffer<node>& results, int parameters) {
+        is_read.append(survey_of(results, parameters).is_read);
         for (node store : results) {
             store.b = stores;
             stores = nodes.count;
@@ -67,9 +77,10 @@ public:
         }
     }
 
-private:
-    /// The last floating-point values that are invariant. Those in an arm stay, as few points may need them.
-    constexpr buffer<int> choose(const buffer<node>& results, slice<const bool> is_constant) const {
+    /// The last floating-point values, or functions, that are invariant. Those in an arm stay, as few points may need
+    /// them.
+    constexpr buffer<int> choose(const buffer<node>& results, slice<const bool> is_constant,
+                                 bool functions_alone) const {
         const buffer<bool> invariant = find_costly_invariants(all_of(nodes), all_of(points), is_constant);
         const buffer<bool> is_needed(nodes.count);
         buffer<int> chosen;
@@ -77,7 +88,8 @@ private:
         for (int n = nodes.count - 1; n >= 0; --n) {
             const node& x = nodes.items[n];
             if (!is_needed.items[n]) continue;
-            if (invariant.items[n] && x.type >= scalar::f32) {
+            if (invariant.items[n] && x.type >= scalar::f32 &&
+                (!functions_alone || cost_of(x) >= op::transcendental_cost)) {
                 chosen.add(n);
                 continue;
             }

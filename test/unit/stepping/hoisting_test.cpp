@@ -31,6 +31,13 @@ struct damped_if_positive {
     }
 };
 
+struct sponge {
+    STENCIL_FN void operator()(auto result, auto u, auto rate) const {
+        const auto x = st::exp(rate());
+        result() = u() * (1 - x) / (1 + x);
+    }
+};
+
 struct waved {
     STENCIL_FN void operator()(auto result, auto u, auto i, auto k) const {
         result() = u() * st::sin(0.125 * i() + 0.25 * k());
@@ -61,6 +68,11 @@ TEST_CASE_TEMPLATE("a stage that is read at offsets has its values hoisted beyon
     const auto angle = test::random_field<T>(size, width, 2), other = test::random_field<T>(size, width, 3);
     check_steps<T>(in_parallel(st::stage(turned{}, t, in, a, b), st::stage(add<-1, 1, 1>{}, out, t, t)), a = angle,
                    b = other);
+}
+
+TEST_CASE("a function is hoisted alone where the values that follow from it would not pay") {
+    const auto rate = test::random_field(size, width, 2);
+    check_steps<double>(only(sponge{}, out, in, a), a = rate);
 }
 
 TEST_CASE("hoisted values lack the axes that their arguments lack") {
