@@ -338,6 +338,8 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     stage(copy{}, out, 0.5 * in);
 #elif defined(NUMBER_ADDED_TO_A_NAME)                // says Bind a number
     stage(copy{}, out, in + 0.5);
+#elif defined(FUNCTION_OF_A_NAME)                    // says cannot hold a math function | in the functor
+    stage(copy{}, out, st::exp(a * b));
 #elif defined(EXPRESSION_ASSIGNED)                   // says copy_from | Pass a name
     in_parallel(stage(copy{}, out, in), stage(copy{}, a * b, in));
 #elif defined(EXPRESSION_IN_A_SWEEP)                 // says parallel pass | expression

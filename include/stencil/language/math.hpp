@@ -61,6 +61,11 @@ using detail::cast;
     STENCIL_FN auto name(A... a) {                                   \
         return result;                                               \
     }                                                                \
+    template <class... A>                                            \
+        requires(argument<A> || ...)                                 \
+    constexpr auto name(A... /*a*/) {                                \
+        refuse::function_of_name<A...>();                            \
+    }                                                                \
     }                                                                \
     using detail::name;
 #define STENCIL_DETAIL_FROM_TABLE(name, arity, ...) \

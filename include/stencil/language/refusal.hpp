@@ -25,6 +25,7 @@ STENCIL_DETAIL_REFUSAL(functor_with_state,
 STENCIL_DETAIL_REFUSAL(not_an_argument,
                        "a stage takes a functor, then only stencil::arg and stencil::temporary names, or expressions "
                        "of those. Bind a number to a name, or put it in the functor.")
+STENCIL_DETAIL_REFUSAL(function_of_name, "an expression of names cannot hold a math function. Put that in the functor.")
 STENCIL_DETAIL_REFUSAL(number_in_expression,
                        "an expression of names cannot hold a number. Bind it to a name, or put it in the functor.")
 STENCIL_DETAIL_REFUSAL(
@@ -174,7 +175,7 @@ STENCIL_DETAIL_REFUSAL(misplaced_sequence,
                        "stencil::sequence, and that to iterate.")
 STENCIL_DETAIL_REFUSAL(not_a_hint,
                        "with takes stencil::hint::keep and stencil::hint::no_fusion. Give stencil::hint::time_blocks "
-                       "to iterate, among its clauses.")
+                       "and stencil::hint::no_hoisting to iterate, among its clauses.")
 STENCIL_DETAIL_REFUSAL(not_a_renaming, "rename takes pairs of names, such as out = smoothed, and each old name once.")
 STENCIL_DETAIL_REFUSAL(
     not_joined, "rename gives a part for joining, which cannot run by itself. Wrap it in stencil::computation(...).")

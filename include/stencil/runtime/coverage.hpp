@@ -85,9 +85,11 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
             "Make it larger, or pass a smaller stencil::domain.",
             name, axis_names[axis], length, below ? -there.lower : there.upper - length, below ? "below" : "above",
             wanted.lower, wanted.upper - 1);
-    fail("'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s).", name,
-         below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
-         below ? -there.lower : there.upper - length, name);
+    fail(
+        "'%s' needs a halo of %td %s in %c, but has %td. Allocate it with stencil::halo_of(computation, %s). A view "
+        "gets one from with_halo or window.",
+        name, below ? -wanted.lower : wanted.upper - length, below ? "below" : "above", axis_names[axis],
+        below ? -there.lower : there.upper - length, name);
 }
 
 /// `written` is counted from the domain's first point.

@@ -96,7 +96,8 @@ inline tiling tiles_for(const backend::openmp& options, const schedule& s, const
     return tiles;
 }
 
-/// Chooses the tiles and whether to stream, and lays out the scratch: the stored temporaries, and then a part for each thread.
+/// Chooses the tiles and whether to stream, and lays out the scratch: the stored temporaries, and then a part for each
+/// thread.
 inline void lay_out(const backend::openmp& options, schedule& s) {
     const plan& p = s.p;
     for (int n = 0; n < p.slots.size; ++n) {
