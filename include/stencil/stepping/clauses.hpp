@@ -3,6 +3,7 @@
 
 #include <boost/hana/tuple.hpp>
 
+#include "stencil/analysis/computation.hpp"
 #include "stencil/data/collections.hpp"
 #include "stencil/data/sparse_points.hpp"
 #include "stencil/language/function.hpp"
