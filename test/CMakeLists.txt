@@ -48,7 +48,8 @@ endfunction()
 
 # The unit tests.
 
-add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.cpp support/trial.cpp)
+add_library(support STATIC support/doctest.cpp support/main.cpp support/oracle.cpp support/trial.cpp
+            support/derivative_trial.cpp)
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(support PUBLIC stencil::openmp stencil_detail_runtime doctest::doctest Threads::Threads)
 
@@ -217,7 +218,7 @@ if(STENCIL_ARM_COMPILER AND STENCIL_ARM_EMULATOR)
     find_test_sources(sources ${vector_tests})
     add_test(NAME neon WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND ${CMAKE_COMMAND}
         -DCOMPILER=${STENCIL_ARM_COMPILER} -DEMULATOR=${STENCIL_ARM_EMULATOR} -DINCLUDES=${includes}
-        "-DSOURCES=${sources};support/doctest.cpp;support/main.cpp;support/oracle.cpp;support/trial.cpp"
+        "-DSOURCES=${sources};support/doctest.cpp;support/main.cpp;support/oracle.cpp;support/trial.cpp;support/derivative_trial.cpp"
         -DPROGRAM=${CMAKE_CURRENT_BINARY_DIR}/neon_test -P ${scripts}/run_on_arm.cmake)
     set_tests_properties(neon PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 else()

@@ -5,6 +5,7 @@
 
 #include "stencil/backend/openmp.hpp"
 #include "stencil/backend/openmp/choices.hpp"
+#include "stencil/run/derivatives.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/runtime/description.hpp"
 #include "stencil/runtime/graph_text.hpp"
@@ -106,9 +107,10 @@ template <detail::any_computation Computation, class... Bindings>
 [[nodiscard("describe returns the text; print it")]] std::string describe(detail::graphs_t /*graphs*/,
                                                                           const Computation& /*computation*/,
                                                                           const Bindings&... /*bindings*/) {
-    using arguments = typename Computation::arguments;
-    if constexpr (sizeof...(Bindings) > 0) detail::check_bindings<Computation, Bindings...>(arguments{});
-    using bound = detail::bound_program<Computation, detail::binding_table<Bindings...>>;
+    using own = detail::resolved_for<Computation, Bindings...>;
+    using arguments = typename own::arguments;
+    if constexpr (sizeof...(Bindings) > 0) detail::check_bindings<own, Bindings...>(arguments{});
+    using bound = detail::bound_program<own, detail::binding_table<Bindings...>>;
     return detail::describe_graphs<bound>(arguments{}, detail::indices<bound::lowered::stages::size>{});
 }
 
@@ -119,7 +121,7 @@ template <detail::any_backend Backend, detail::any_computation Computation, clas
 [[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend,
                                                                           const Computation& /*computation*/,
                                                                           const Bindings&... bindings) {
-    return detail::describe_run<Computation>(backend, nullptr, bindings...);
+    return detail::describe_run<detail::resolved_for<Computation, Bindings...>>(backend, nullptr, bindings...);
 }
 
 /// Likewise, for a run on the points of `where`.
@@ -128,7 +130,7 @@ template <detail::any_backend Backend, detail::any_computation Computation, clas
                                                                           const Computation& /*computation*/,
                                                                           const domain& where,
                                                                           const Bindings&... bindings) {
-    return detail::describe_run<Computation>(backend, &where, bindings...);
+    return detail::describe_run<detail::resolved_for<Computation, Bindings...>>(backend, &where, bindings...);
 }
 
 }  // namespace stencil

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stencil/run/bindings.hpp"
+#include "stencil/run/derivatives.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/runtime/checks.hpp"
 
@@ -9,7 +10,7 @@ namespace stencil {
 namespace detail::inline STENCIL_DETAIL_TARGET {
 
 template <class Computation, class Backend, class... Names, class... Bindings>
-void run_on(const Backend& backend, request asked, types<Names...> names, const Bindings&... bindings) {
+void run_with_names(const Backend& backend, request asked, types<Names...> names, const Bindings&... bindings) {
     if constexpr (decltype(check_bindings<Computation, Bindings...>(names))::value) {
         using table = binding_table<Bindings...>;
         const table values(bindings...);
@@ -40,6 +41,12 @@ void run_on(const Backend& backend, request asked, types<Names...> names, const 
     }
 }
 
+template <class Computation, class Backend, class... Bindings>
+void run_on(const Backend& backend, const request& asked, const Bindings&... bindings) {
+    using own = resolved_for<Computation, Bindings...>;
+    run_with_names<own>(backend, asked, typename own::arguments{}, bindings...);
+}
+
 }  // namespace detail::inline STENCIL_DETAIL_TARGET
 
 inline namespace STENCIL_DETAIL_TARGET {
@@ -48,26 +55,26 @@ inline namespace STENCIL_DETAIL_TARGET {
 /// Throws `error`, with nothing written, if the fields do not suit the computation.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
 void run(const Backend& backend, const Computation& /*computation*/, const Bindings&... bindings) {
-    detail::run_on<Computation>(backend, {nullptr, nullptr}, typename Computation::arguments{}, bindings...);
+    detail::run_on<Computation>(backend, {nullptr, nullptr}, bindings...);
 }
 
 /// Likewise, on the points of `where`. Intervals, regions and positions count from its ends.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
 void run(const Backend& backend, const Computation& /*computation*/, const domain& where, const Bindings&... bindings) {
-    detail::run_on<Computation>(backend, {&where, nullptr}, typename Computation::arguments{}, bindings...);
+    detail::run_on<Computation>(backend, {&where, nullptr}, bindings...);
 }
 
 /// Likewise, on fields that hold a part of a global domain, to which regions, positions and sizes then refer.
 template <detail::any_backend Backend, detail::any_computation Computation, std::same_as<part> Part, class... Bindings>
 void run(const Backend& backend, const Computation& /*computation*/, const Part& whole, const Bindings&... bindings) {
-    detail::run_on<Computation>(backend, {nullptr, &whole}, typename Computation::arguments{}, bindings...);
+    detail::run_on<Computation>(backend, {nullptr, &whole}, bindings...);
 }
 
 /// Likewise, on some points of such a part.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Bindings>
 void run(const Backend& backend, const Computation& /*computation*/, const domain& where, const part& whole,
          const Bindings&... bindings) {
-    detail::run_on<Computation>(backend, {&where, &whole}, typename Computation::arguments{}, bindings...);
+    detail::run_on<Computation>(backend, {&where, &whole}, bindings...);
 }
 
 template <detail::any_computation Computation, class... Rest>

@@ -53,6 +53,11 @@ constexpr auto check_functor(access_tracer<Functor, Parameters...> /*inspector*/
     }
 }
 
+template <class Functor, int... Parameters>
+constexpr std::true_type check_functor(generated_trace<Functor, Parameters...> /*inspector*/) {
+    return {};
+}
+
 /// The first of the user's stages that writes an expression, or -1.
 template <class Lowered, class... Names, class... Stages>
 constexpr int expression_writer(types<Names...> /*names*/, types<Stages...> /*stages*/) {

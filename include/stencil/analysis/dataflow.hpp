@@ -25,6 +25,7 @@ struct slot_flow {
     bool any_level = false;  ///< Some read finds its level at run time. It counts as one of the whole column.
     bool at_levels = false;  ///< Some access does not.
     bool indexed = false;    ///< Some access has an index in [].
+    bool in_halo = false;    ///< It is an argument that an adjoint writes beyond the domain.
 };
 
 /// Lists have an entry for each stage or slot.
@@ -34,6 +35,11 @@ struct dataflow {
     slice<const dependence> dependences;  ///< By falling pass of the reader.
     index_t shortest_column = 1;
     verdict refusal{};
+};
+
+struct original_program {
+    program code;
+    dataflow flow;
 };
 
 class dataflow_solver {
@@ -62,6 +68,8 @@ public:
         }
         for (int n = 0; n < code.stages.size && refusal.what == fault::none; ++n)
             regions[n].empty() ? check_dead(n) : note_accesses(n);
+        for (const stage_info& stage : code.stages)
+            if (stage.original != nullptr) shortest_column = greatest(shortest_column, stage.original->flow.shortest_column);
         if (!has_effect && refusal.what == fault::none) refusal.what = fault::writes_no_field;
     }
 
@@ -72,6 +80,10 @@ private:
             for (const access& a : code_.stages[n].accesses) {
                 if (!a.written || code_.slots[a.slot].temporary) continue;
                 any = true;
+                if (code_.stages[n].writes_halo()) {
+                    regions[n] = code_.stages[n].keeps_to.area;
+                    continue;
+                }
                 regions[n].levels = code_.stages[n].interval();
                 const levels target = shifted(regions[n].levels, {a.at.k, a.at.k});
                 const levels column = whole_column;
@@ -163,18 +175,27 @@ private:
                 refusal = {fault::reads_unwritten_temporary, n, a.slot};
     }
 
+    /// Where a stage reads. On the rest of its region, one that keeps to some points only clears its temporaries.
+    constexpr region working_region(int n) const {
+        const stage_info& stage = code_.stages[n];
+        if (stage.keeps_to.what == footing::kind::none || !stage.in_region) return regions[n];
+        return {stage.keeps_to.area.plane, stage.floats() ? stage.keeps_to.area.levels : regions[n].levels};
+    }
+
     /// Returns whether the writer's region changed.
     constexpr bool widen_writer(const dependence& edge) {
-        region needed = shifted(regions[edge.reader], extent_at(edge.at));
+        region needed = shifted(working_region(edge.reader), extent_at(edge.at));
         if (edge.any_level) needed.levels = whole_column;
         if (!code_.stages[edge.writer].floats()) needed.levels = code_.stages[edge.writer].interval();
+        if (code_.slots[edge.slot].is_confined() && !code_.stages[edge.writer].writes_halo())
+            needed = {{}, code_.stages[edge.writer].interval()};
         const region before = regions[edge.writer];
         return (regions[edge.writer] = hull(before, needed)) != before;
     }
 
     constexpr void note_accesses(int n) {
         for (const access& a : code_.stages[n].accesses) {
-            region touched = shifted(regions[n], extent_at(a.at));
+            region touched = shifted(a.written ? regions[n] : working_region(n), extent_at(a.at));
             if (code_.spans_column(a)) touched.levels = whole_column;
             if (a.in_column && !code_.slots[a.slot].temporary && is_horizontal(regions[n].plane))
                 refusal = {fault::column_beyond_domain, n, a.slot};
@@ -183,8 +204,11 @@ private:
             (a.any_level ? slot.any_level : slot.at_levels) = true;
             slot.indexed = slot.indexed || a.indices.rank > 0;
             if (a.read) slot.read = hull(slot.read, touched);
-            if (a.written)
-                slot.written = code_.slots[a.slot].temporary ? hull(slot.written, touched) : region{{}, whole_column};
+            if (!a.written) continue;
+            const bool is_temporary = code_.slots[a.slot].temporary;
+            slot.in_halo = slot.in_halo || (!is_temporary && code_.stages[n].writes_halo());
+            if (!is_temporary && !code_.stages[n].writes_halo()) touched = {{}, whole_column};
+            slot.written = hull(slot.written, touched);
         }
     }
 

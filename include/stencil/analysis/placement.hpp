@@ -37,7 +37,10 @@ struct placement {
         for (int n = 0; n < code.stages.size; ++n) {
             runs[n] = {};
             for (const access& a : code.stages[n].accesses)
-                if (a.written && !code.slots[a.slot].temporary) runs[n] = intersection(box_of(size), limits[n]);
+                if (a.written && !code.slots[a.slot].temporary)
+                    runs[n] = intersection(
+                        code.stages[n].writes_halo() ? box_of(code.stages[n].keeps_to.area, size) : box_of(size),
+                        limits[n]);
         }
         for (bool changed = true; changed;) {
             changed = false;
@@ -47,6 +50,8 @@ struct placement {
                 box needed = reached(from, edge.at, edge.any_level, size);
                 if (needed.empty()) continue;
                 if (!code.stages[edge.writer].floats()) needed.k = whole_axis();
+                if (code.slots[edge.slot].is_confined() && !code.stages[edge.writer].writes_halo())
+                    needed = intersection(needed, box_of(size));
                 needed = intersection(needed, limits[edge.writer]);
                 if (needed.empty() || hull(runs[edge.writer], needed) == runs[edge.writer]) continue;
                 runs[edge.writer] = hull(runs[edge.writer], needed);
@@ -68,6 +73,27 @@ struct placement {
                                             a.any_level, size));
         return all;
     }
+
+    /// Narrows the `limits` of the adjoint that starts at stage `first`, given its original's placement.
+    template <class Integers>
+    constexpr void follow(const program& code, int first, const placement& original, const shape& size,
+                          const part& where, const Integers& integer_in) const {
+        const program& source = code.stages[first].original->code;
+        for (int n = first + 1; n < code.stages.size && code.stages[n].original == nullptr; ++n) {
+            const stage_info& stage = code.stages[n];
+            const auto [what, number, area] = stage.keeps_to;
+            if (what == footing::kind::none || !stage.in_region) continue;
+            box points = what == footing::kind::slot ? original.read_from(source, number, size, where, integer_in)
+                                                     : original.runs[number];
+            if (what == footing::kind::own_points) points = intersection(points, box_of(size));
+            for (int writer = 0; what == footing::kind::slot && writer < source.stages.size; ++writer)
+                for (const access& a : source.stages[writer].accesses)
+                    if (a.slot == number && a.written)
+                        points = hull(points, intersection(reached(original.runs[writer], a.at, false, size), box_of(size)));
+            if (!stage.floats() && !points.empty()) points.k = whole_axis();
+            limits[n] = intersection(limits[n], points);
+        }
+    }
 };
 
 /// The placement on a whole domain that is so large that its ends do not interact.
@@ -75,9 +101,13 @@ class huge_placement {
 public:
     static constexpr shape size{long_column, long_column, long_column};
 
+    // NOLINTNEXTLINE(misc-no-recursion): an adjoint has the placement of its original.
     constexpr huge_placement(const program& code, const dataflow& flow)
         : code_(code), flow_(flow), limits_(code.stages.size), runs_(code.stages.size) {
         for (int n = 0; n < code.stages.size; ++n) limits_[n] = limits_of(code.stages[n], {{}, size});
+        for (int n = 0; n < code.stages.size; ++n)
+            if (const original_program* const source = code.stages[n].original; source != nullptr)
+                view().follow(code, n, huge_placement(source->code, source->flow).view(), size, {{}, size}, no_integers);
         view().solve(code, flow, size, {{}, size}, no_integers);
     }
 

@@ -30,7 +30,7 @@ constexpr fault check_write(const stage_info& stage, const access& w, const slot
         return fault::writes_at_offset;
     const bool below = stage.lower + w.at.k < 0 && stage.from[2].slot < 0;
     const bool above = stage.upper + w.at.k > long_column && stage.to[2].slot < 0;
-    if (!slot.temporary && (below || above)) return fault::writes_outside_column;
+    if (!slot.temporary && !stage.writes_halo() && (below || above)) return fault::writes_outside_column;
     const bool one_level =
         stage.upper - stage.lower <= 1 ||
         (stage.from[2].slot >= 0 && stage.from[2].slot == stage.to[2].slot &&

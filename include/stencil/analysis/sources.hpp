@@ -36,8 +36,10 @@ public:
         for (int stage = 0; stage < code.stages.size; ++stage)
             for (const access& a : code.stages[stage].accesses) {
                 if (!a.written) continue;
+                const bool has_gaps = code.stages[stage].in_region ||
+                                      (code.slots[a.slot].hint == confined && !code.stages[stage].writes_halo());
                 writes_.add({stage, a.any_level ? any_offset : a.at.k, a.component,
-                             a.certain && !code.stages[stage].in_region, latest_[a.slot]});
+                             a.certain && !has_gaps, latest_[a.slot]});
                 latest_[a.slot] = writes_.size() - 1;
             }
     }

@@ -149,10 +149,10 @@ private:
     STENCIL_DETAIL_INLINE span permitted(span lanes) const {
         [[maybe_unused]] const Site& where = frame_.where;
         if constexpr (Facts::guarded) {
-            const box own = Facts::temporary ? widened(where.tile, {}, where.size) : where.tile;
+            const box own = Facts::is_confined ? where.tile : widened(where.tile, {}, where.size);
             lanes = intersection(lanes, lanes_in(own, frame_.point, {0, Facts::at().j}, Lanes::count));
         }
-        if constexpr (Facts::clipped && Facts::at().k != 0)
+        if constexpr (Facts::clipped && Facts::at().k != 0 && !Facts::in_halo)
             if (!span{0, where.size.k}.holds(frame_.point.k + Facts::at().k)) return {};
         if constexpr (Facts::clipped && !Facts::reduces)
             lanes = intersection(

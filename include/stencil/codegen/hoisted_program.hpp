@@ -69,7 +69,7 @@ struct stage_hoisting<Job, Number, std::integer_sequence<bool, IsConstant...>, s
 
     /// The values of a stage at an edge would take the memory of the whole domain.
     static constexpr int find_count() {
-        if constexpr (typed::info.work.cost >= op::transcendental_cost && !typed::may_stray &&
+        if constexpr (!generated<typename typed::functor> && typed::info.work.cost >= op::transcendental_cost && !typed::may_stray &&
                       !typed::info.on_boundary() && !typed::info.region_varies() && !typed::info.varies() &&
                       !Job::planned::value.flow.regions[Number].empty())
             if constexpr (typed::has_graph()) return part<false>::tables.types.size;

@@ -64,11 +64,11 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         if (c.skipped)
             keep_clear(interior, stage, runs);
         else
-            interior = intersection(interior, {runs.i, runs.j, all.k});
+            interior = intersection(interior, {runs.i, runs.j, stage.keeps_to.what == footing::kind::none ? all.k : runs.k});
     }
     interior = within_arrays(interior, p, ports, at, false);
     for (const cell& each : cells)
-        if (each.stored && !p.code.slots[ports[each.port].slot].temporary)
+        if (const int slot = ports[each.port].slot; each.stored && !p.code.slots[slot].temporary && !p.flow.slots[slot].in_halo)
             interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
     const box points = intersection(all, needed);
     return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true),

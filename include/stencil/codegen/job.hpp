@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "stencil/codegen/typed_stage.hpp"
+#include "stencil/codegen/derived_stage.hpp"
 #include "stencil/data/reduction.hpp"
 #include "stencil/plan/body.hpp"
 #include "stencil/plan/planner.hpp"
@@ -54,6 +54,9 @@ struct slot_facts {
     static constexpr bool shared = Job::planned::value.slots[Slot].shared();
     static constexpr bool plain = Job::planned::value.slots[Slot].plain;
     static constexpr bool temporary = Job::planned::value.code.slots[Slot].temporary;
+    static constexpr bool in_halo = Job::planned::value.flow.slots[Slot].in_halo;
+    /// A guarded loop writes it inside the domain only.
+    static constexpr bool is_confined = Job::planned::value.code.slots[Slot].is_confined();
     static constexpr bool flat = Job::planned::value.code.slots[Slot].flat;
     static constexpr bool reduces = Job::planned::value.code.slots[Slot].kind == slot_kind::reduction;
     static constexpr summary gives = Job::planned::value.code.slots[Slot].gives;

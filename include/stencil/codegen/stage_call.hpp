@@ -31,7 +31,7 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
         !Frame::body::clips && typed::info.plane.j == plane_limits::none && !typed::info.varies_along(1);
 
     static constexpr bool takes_graph() {
-        if constexpr (lanes::calls_functors)
+        if constexpr (lanes::calls_functors && !generated<typename typed::functor>)
             return false;
         else
             return typed::has_graph();

@@ -3,6 +3,7 @@
 
 #include "stencil/ir/containers.hpp"
 #include "stencil/language/interval.hpp"
+#include "stencil/language/shape.hpp"
 
 namespace stencil::detail {
 
@@ -88,6 +89,13 @@ struct region {
     constexpr bool empty() const { return levels.upper_from_start + levels.upper_from_end == -2 * levels::absent; }
     friend constexpr bool operator==(const region&, const region&) = default;
 };
+
+/// The points of a region, in a domain of this size.
+STENCIL_FN box box_of(const region& area, const shape& size) {
+    return {{area.plane.i.lower, size.i + area.plane.i.upper},
+            {area.plane.j.lower, size.j + area.plane.j.upper},
+            {area.levels.lower(size.k), area.levels.upper(size.k)}};
+}
 
 constexpr bool leaves_domain(const region& r) {
     return !r.empty() && (is_horizontal(r.plane) || r.levels.lower() < 0 || r.levels.upper() > long_column);

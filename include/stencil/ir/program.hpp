@@ -37,6 +37,25 @@ struct plane_limits {
     STENCIL_FN static bool spans_middle(span range) { return !is_from_end(range.lower) && is_from_end(range.upper); }
 };
 
+/// The program that an adjoint is derived from, with its dataflow.
+struct original_program;
+
+/// The points of the original program to which a stage of an adjoint keeps.
+struct footing {
+    enum class kind {
+        none,
+        stage,       ///< Where one of its stages runs.
+        own_points,  ///< Those of them that are in the domain.
+        slot,        ///< All that it touches of a slot.
+    };
+    kind what = kind::none;
+    int number = 0;  ///< Of that stage or slot.
+    region area{};   ///< It holds those points in any run.
+};
+
+/// What a stage does beyond the domain to the arguments that it writes. Only those of an adjoint do anything.
+enum class halo_write { none, copies, adds };
+
 struct stage_info {
     int pass = 0;
     order direction = order::parallel;
@@ -47,12 +66,20 @@ struct stage_info {
     plane_limits plane{};
     bool in_region = false;  ///< `plane` limits it.
     bool is_declared = false;
+    bool is_generated = false;
     bool by_lane = false;          ///< It must be called for one point at a time.
     bool has_own_columns = false;  ///< Some access is `in_column`.
     workload work{};
     slice<const access> accesses{};
     slice<const position_test> tests{};  ///< Those that the `guards` of its accesses count.
+    footing keeps_to{};                  ///< It counts only if the stage is `in_region`, or writes a halo.
+    halo_write in_halo = halo_write::none;
+    /// An adjoint starts with a dead stage that has these. Its parameters are the original's slots, and then the
+    /// derivative of each, or the slot again.
+    const original_program* original = nullptr;
+    slice<const int> parameters{};
 
+    constexpr bool writes_halo() const { return in_halo != halo_write::none; }
     constexpr bool in_sweep() const { return direction != order::parallel; }
     /// Whether it computes its temporaries on whichever levels are needed.
     constexpr bool floats() const { return !in_sweep() && !limited; }
@@ -99,6 +126,9 @@ constexpr bool uses(const stage_info& stage, int slot) {
     return false;
 }
 
+/// In place of a hint: a stored temporary that stands for an argument, and so is written inside the domain only.
+inline constexpr auto confined = static_cast<home>(-1);
+
 struct slot_info {
     slot_kind kind = slot_kind::argument;
     home hint = home::automatic;
@@ -109,6 +139,7 @@ struct slot_info {
     summary gives = summary::none;
     bool temporary = kind == slot_kind::temporary;
 
+    constexpr bool is_confined() const { return !temporary || hint == confined; }
     /// Whether it is an ij array into which each level's value is combined.
     constexpr bool accumulates() const { return gives >= summary::column_sum; }
 };
@@ -153,6 +184,12 @@ struct program {
             for (const access& a : stage.accesses)
                 if (a.any_level) return true;
         }
+        return false;
+    }
+    /// Whether some stage does that to the halo of an argument.
+    constexpr bool has_halo_write(int slot, halo_write kind) const {
+        for (const stage_info& stage : stages)
+            if (stage.in_halo == kind && !slots[slot].temporary && writes(stage, slot)) return true;
         return false;
     }
     constexpr bool is_a_bound(int slot) const {

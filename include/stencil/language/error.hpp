@@ -59,16 +59,23 @@ bool succeeds(Action action) noexcept {
     return true;
 }
 
+template <class Functor>
+concept is_shown_as_another = Functor::is_generated;
+
 /// Holds the functor's name, as the compiler spells it.
 template <class Functor>
 constexpr const char* signature_with() {
-    return __PRETTY_FUNCTION__;
+    if constexpr (is_shown_as_another<Functor>)
+        return signature_with<typename Functor::shown_as>();
+    else
+        return __PRETTY_FUNCTION__;
 }
 
 inline std::string functor_in(const std::string& signature) {
     const auto first = signature.find("= ") + 2;
     if (signature.find("expression_functor<", first) != std::string::npos) return "an expression";
-    return signature.substr(first, signature.rfind(']') - first);
+    const auto own = signature.find("stencil::detail::shown::", first) == first ? first + 24 : first;
+    return signature.substr(own, signature.rfind(']') - own);
 }
 
 }  // namespace detail

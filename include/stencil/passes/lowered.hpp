@@ -208,6 +208,46 @@ struct lowered_stage {
     }
 };
 
+/// It has no call operator. `Functor::traced` stands for its trace, and `Functor::complete(stage, slots)` adds what
+/// else is known of it.
+template <class Functor>
+concept generated = Functor::is_generated;
+
+template <class Functor, int... Parameters>
+struct generated_trace {
+    static constexpr auto finish() { return Functor::traced(); }
+};
+
+template <generated Functor, int Pass, order Order, class I, class J, class K, int... Slots>
+struct lowered_stage<Functor, Pass, Order, I, J, K, Slots...> {
+    using functor = Functor;
+    using slots = std::integer_sequence<int, Slots...>;
+    using inspector = generated_trace<Functor, first_parameter<Slots...>(Slots)...>;
+
+    static constexpr int slot_of[] = {Slots...};
+    static constexpr auto find_tests() {
+        list<position_test, trace_of<inspector>.tests.size> all;
+        all.assign(trace_of<inspector>.tests);
+        for (position_test& test : all)
+            if (test.slot >= 0) test.slot = slot_of[test.slot];
+        return all;
+    }
+    static constexpr auto tests = find_tests();
+
+    template <class AllSlots>
+    static constexpr stage_info info() {
+        using own_slots = types<typename AllSlots::template at<Slots>...>;
+        stage_info stage{Pass, Order};
+        stage.accesses = all_of(stage_accesses<inspector, false, K::varies, own_slots, Slots...>::value);
+        stage.tests = all_of(tests);
+        stage.is_generated = true;
+        stage.work = trace_of<inspector>.work;
+        I::apply(stage, 0), J::apply(stage, 1), K::apply(stage, 2);
+        Functor::complete(stage, {slot_of, int{sizeof...(Slots)}});
+        return stage;
+    }
+};
+
 /// `Form` is from `form_of`. A position and a size have an `Axis`.
 template <slot_kind Kind, home Hint, bool Flat, class Form, int Axis, summary Gives = summary::none>
 struct lowered_slot {

@@ -77,7 +77,8 @@ private:
             const int kernel = d_.stages[slot.first_root].kernel;
             const bool local = d_.limits.fuse && kernel == d_.stages[slot.last_root].kernel && !lockstep_[kernel];
             const bool possible = !d_.limits.no_barriers || d_.kernels[kernel].columns;
-            slot.where = local && possible && d_.code.slots[n].hint != home::stored ? home::column : home::stored;
+            const bool wanted = d_.code.slots[n].hint != home::stored && !d_.code.slots[n].is_confined();
+            slot.where = local && possible && wanted ? home::column : home::stored;
         }
         for (int stage = 0; stage < count_ && d_.limits.no_barriers; ++stage)
             for (const use& u : d_.footprint(stage))
@@ -133,7 +134,20 @@ private:
 
     /// Whether a stage reads one of the caller's fields while it computes a temporary beyond its part of the domain.
     constexpr bool reads_other_parts(int stage, const use& u) const {
-        return d_.limits.in_parts && !d_.code.slots[u.slot].temporary && leaves_domain(d_.flow.regions[stage]);
+        return d_.limits.in_parts && !d_.code.slots[u.slot].temporary && leaves_domain(d_.flow.regions[stage]) &&
+               !d_.code.has_halo_write(u.slot, halo_write::adds);
+    }
+
+    /// What a stage adds to a halo goes to the part that owns it before any other stage touches that slot. Returns the
+    /// last such stage before `stage`, or `stage` itself if one shares its sweep, or -1.
+    constexpr int sender_for(int stage, int slot) const {
+        const stage_info& own = d_.code.stages[stage];
+        if (!d_.limits.in_parts || !d_.flow.slots[slot].in_halo || own.in_halo == halo_write::adds) return -1;
+        for (int n = own.in_sweep() ? d_.code.pass_end(stage) - 1 : stage; n >= 0; --n)
+            if (d_.code.stages[n].in_halo == halo_write::adds && writes(d_.code.stages[n], slot) &&
+                leaves_domain(d_.flow.regions[n]))
+                return least(n, stage);
+        return -1;
     }
 
     /// Returns whether it found any.
@@ -152,6 +166,7 @@ private:
                 const bool abroad = u.reads && reads_other_parts(stage, u);
                 const bool strays = (u.reads && (is_horizontal(reach) || (is_vertical(reach) && !whole_columns))) ||
                                     (abroad && d_.code.stages[stage].in_sweep());
+                other = greatest(other, sender_for(stage, u.slot));
                 if (abroad) other = greatest(other, last_writer[u.slot]);
                 if (u.writes) last_writer[u.slot] = stage;
                 if (strays) last_stray[u.slot] = stage;

@@ -43,7 +43,7 @@ private:
         for (const use& u : d_.footprint(stage)) {
             if (!u.writes || !d_.slots[u.slot].shared()) continue;
             if (d_.stages[stage].overlap != extent{}) return true;
-            if (!d_.code.slots[u.slot].temporary && (is_horizontal(area.plane) || !keeps_to_interval(stage)))
+            if (d_.code.slots[u.slot].is_confined() && !d_.code.stages[stage].writes_halo() && (is_horizontal(area.plane) || !keeps_to_interval(stage)))
                 return true;
         }
         return false;

@@ -19,6 +19,7 @@ struct bound_array {
     position start{};     ///< Once it is checked, the index that the domain's first point has in it.
     box touched{};        ///< What the run reads or writes.
     int transposed = -1;  ///< In a call from another language, the axis that has been exchanged with i, or 0.
+    bool in_halo = false;  ///< The run may write all that it touches, and not only the domain.
 };
 
 /// Makes an array's indices count from one of its points.

@@ -26,7 +26,8 @@ inline void check_array(const placed_call& call, int n) {
     check_reach(call.slots[n].name, array.place, call.asked.place);
     if (!call.code.masked && !flow.read.empty()) array.touched = box_of(flow.read, size);
     if (!flow.written.empty()) {
-        array.touched = hull(array.touched, box_of(size));
+        array.in_halo = flow.in_halo;
+        array.touched = hull(array.touched, box_of(flow.written, size));
         if (!has_axis(array.along, 2) && !call.code.slots[n].flat) array.at.memory.k = {0, 1};
     }
     array.start = origin;

@@ -27,8 +27,8 @@ struct placed_call : pending_call {
 /// If all the stages run on the whole domain, and read at constant offsets.
 [[gnu::cold]] inline slot_points points_of_domain(const placed_call& call, int slot) {
     const slot_flow& flow = call.flow.slots[slot];
-    const box all = box_of(call.where.size), written = flow.written.empty() ? box{} : all;
-    return {all, flow.read.empty() ? written : hull(written, box_of(flow.read, call.where.size)), written};
+    const box all = box_of(call.where.size), written = flow.written.empty() ? box{} : box_of(flow.written, call.where.size);
+    return {all, flow.read.empty() ? written : hull(written, box_of(flow.read, call.where.size)), intersection(written, all)};
 }
 
 /// One level that the array has, if it has any.
@@ -53,11 +53,23 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
             // A computed level is checked as it is used.
             box to = reached(guarded_points(stage, a.guards, runs, call.whole, call.integers()), a.at, false, {});
             if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
-            if (a.read) found.touched = hull(found.touched, to);
+            if (a.read || stage.writes_halo()) found.touched = hull(found.touched, to);
             if (a.written) found.written = hull(found.written, intersection(to, all));
         }
     }
     found.touched = hull(found.touched, found.written);
+    if (const original_slot source = original_of(call.code, slot); source.first != nullptr) {
+        // An adjoint's arrays are slabs just where its original's are.
+        original_call original(call, *source.first);
+        original.place(call.whole, call.where.size);
+        found.limits = {};
+        for (int n = 0; n < original.call.code.stages.size; ++n)
+            if (!original.call.flow.regions[n].empty() && uses(original.call.code.stages[n], source.slot))
+                found.limits = hull(found.limits, intersection(global, original.stages.limits[n]));
+        for (int axis = 0; axis < 3; ++axis)
+            found.counts_from_end[axis] = original.call.depth_from_end(source.slot, axis) > 0;
+        return found;
+    }
     for (int axis = 0; axis < 3; ++axis) found.counts_from_end[axis] = call.depth_from_end(slot, axis) > 0;
     return found;
 }
@@ -128,7 +140,7 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
             !contains(interior, in_array(points.touched)))
             along(start, axis) = -limits.lower;
         // Only a domain that the caller has given may lie in a halo, and there the parts have no single owner.
-        const bool keeps_halo = call.asked.where == nullptr || !call.slots[n].is_array();
+        const bool keeps_halo = (call.asked.where == nullptr || !call.slots[n].is_array()) && !call.flow.slots[n].in_halo;
         if (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written)) && layer == 0)
             refuse_shape(call, n, axis, along(points.written, axis));
         if (!contains(along(array.at.memory, axis), in_array(points.touched)) ||

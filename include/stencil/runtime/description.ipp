@@ -28,7 +28,7 @@ public:
         text_ += "\n";
         for (int n = 0; n < p_.kernels.size; ++n) write_kernel(n);
         for (int n = 0; n < p_.stages.size; ++n)
-            if (p_.stages[n].kind == role::dead) line(0, "dropped, as nothing reads its result: " + functor(n));
+            if (p_.stages[n].kind == role::dead && !p_.code.stages[n].is_generated) line(0, "dropped, as nothing reads its result: " + functor(n));
         write_slots(false, "arguments");
         write_slots(true, "temporaries");
         return text_;
@@ -179,7 +179,7 @@ private:
         if (slot.producer >= 0) words += ", recomputed by " + functor(slot.producer);
         if (slot.where == home::k_cache) words += " of " + counted(slot.depth, "level");
         if (slot.in_memory() && p_.flow.slots[n].zeroed) words += ", zeroed first";
-        const home asked = p_.code.slots[n].hint;
+        const home asked = p_.code.slots[n].hint == confined ? home::stored : p_.code.slots[n].hint;
         if (asked != home::automatic && asked != slot.where)
             words += std::string(" (the hint '") + name_of(asked) + "' does not apply)";
         return words;

@@ -57,10 +57,27 @@ struct pending_call {
     }
 };
 
+/// What a slot of an adjoint stands for.
+struct original_slot {
+    const stage_info* first = nullptr;  ///< The adjoint's first stage. It is null for any other slot.
+    int slot = 0;
+    bool is_derivative = false;
+};
+
+inline original_slot original_of(const program& code, int slot) {
+    for (const stage_info& stage : code.stages)
+        for (int n = 0, count = stage.parameters.size / 2; n < 2 * count; ++n)
+            if (stage.parameters[n] == slot) return {&stage, n % count, n >= count};
+    return {};
+}
+
 /// The priority of an array in setting the domain's length along an axis; 0 if it has no say.
 inline int size_priority(const pending_call& call, int n, int axis) {
-    const slot_flow& flow = call.flow.slots[n];
-    if (!has_axis(call.slots[n].along(), axis)) return 0;
+    const original_slot source = original_of(call.code, n);
+    if (!has_axis(call.slots[n].along(), axis) || source.is_derivative) return 0;
+    const slot_flow& flow = source.first != nullptr && call.flow.slots[n].written.empty()
+                                ? source.first->original->flow.slots[source.slot]
+                                : call.flow.slots[n];
     if (!flow.written.empty()) return 3;
     if (flow.read.empty()) return 0;
     return axis == 2 && !flow.at_levels ? 1 : 2;
@@ -70,6 +87,7 @@ inline int size_priority(const pending_call& call, int n, int axis) {
 inline bool writes_across(const pending_call& call, int axis) {
     for (const stage_info& stage : call.code.stages) {
         const span limits = axis == 0 ? stage.plane.i : axis == 1 ? stage.plane.j : span{stage.lower, stage.upper};
+        if (stage.original != nullptr) return true;
         if (stage.varies_along(axis) || !plane_limits::spans_middle(limits)) continue;
         for (const access& a : stage.accesses)
             if (a.written && size_priority(call, a.slot, axis) == 3) return true;
@@ -191,9 +209,8 @@ inline index_t point_of(const pending_call& call, given_bound given, int axis, i
     return axis == 2 ? clamped<index_t>(point, 0, length) : point;
 }
 
-/// For a masked program. Finds too which points of each slot are read.
-[[gnu::noinline]] inline void place_stages(const pending_call& call, const placement& stages, const part& whole,
-                                           const shape& size) {
+/// Sets the `limits` that the stages' own bounds give.
+inline void limit_stages(const pending_call& call, const placement& stages, const part& whole, const shape& size) {
     for (int n = 0; n < call.code.stages.size; ++n) {
         const stage_info& stage = call.code.stages[n];
         box& limits = stages.limits[n] = limits_of(stage, whole);
@@ -204,7 +221,7 @@ inline index_t point_of(const pending_call& call, given_bound given, int axis, i
             if (stage.to[axis].slot >= 0)
                 along(limits, axis).upper = point_of(call, stage.to[axis], axis, length) - origin;
         }
-        if (!stage.varies() || limits.k.size() <= 0) continue;
+        if (!stage.varies() || stage.writes_halo() || limits.k.size() <= 0) continue;
         for (const access& a : stage.accesses)
             if (a.written && call.slots[a.slot].is_array() &&
                 (limits.k.lower + a.at.k < 0 || limits.k.upper + a.at.k > size.k))
@@ -212,6 +229,41 @@ inline index_t point_of(const pending_call& call, given_bound given, int axis, i
                     "'%s' is written at an offset of %d in k from the levels %td to %td, which leaves a column of %td. "
                     "Narrow the interval.",
                     call.slots[a.slot].name, a.at.k, limits.k.lower, limits.k.upper - 1, size.k);
+    }
+}
+
+/// The call that an adjoint's original would get.
+class original_call {
+    buffer<bound_slot> slots_;
+    buffer<box> boxes_;
+
+public:
+    pending_call call;
+    placement stages;
+
+    original_call(const pending_call& adjoint, const stage_info& first)
+        : slots_(first.original->code.slots.size),
+          boxes_(2 * first.original->code.stages.size),
+          call{first.original->code, first.original->flow, {slots_.items, slots_.count}},
+          stages{{boxes_.items, call.code.stages.size}, {boxes_.items + call.code.stages.size, call.code.stages.size}} {
+        for (int n = 0; n < slots_.count; ++n) slots_[n] = adjoint.slots[first.parameters[n]];
+    }
+
+    void place(const part& whole, const shape& size) const {
+        limit_stages(call, stages, whole, size);
+        stages.solve(call.code, call.flow, size, whole, call.integers());
+    }
+};
+
+/// For a masked program. Finds too which points of each slot are read.
+[[gnu::noinline]] inline void place_stages(const pending_call& call, const placement& stages, const part& whole,
+                                           const shape& size) {
+    limit_stages(call, stages, whole, size);
+    for (int n = 0; n < call.code.stages.size; ++n) {
+        if (call.code.stages[n].original == nullptr) continue;
+        const original_call original(call, call.code.stages[n]);
+        original.place(whole, size);
+        stages.follow(call.code, n, original.stages, size, whole, original.call.integers());
     }
     const auto integer_in = call.integers();
     stages.solve(call.code, call.flow, size, whole, integer_in);

@@ -47,13 +47,6 @@ inline double bytes_revisited(const plan& p, const invocation& call, const use& 
     return bytes_per_point(p, call, u.slot) * least(__builtin_popcountll(u.revisited), count) / count;
 }
 
-/// The points of a region, in a domain of this size.
-STENCIL_FN box box_of(const region& area, const shape& size) {
-    return {{area.plane.i.lower, size.i + area.plane.i.upper},
-            {area.plane.j.lower, size.j + area.plane.j.upper},
-            {area.levels.lower(size.k), area.levels.upper(size.k)}};
-}
-
 STENCIL_FN span widened(span tile, extent::range overlap, index_t length) {
     return {tile.lower == 0 ? -max_index : tile.lower + overlap.lower,
             tile.upper == length ? max_index : tile.upper + overlap.upper};

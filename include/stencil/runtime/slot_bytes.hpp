@@ -23,7 +23,7 @@ inline byte_array bytes_of(const bound_reduction& target) {
 
 /// The points that a run may store to. It stores what was there to some that no stage assigns.
 inline box stored_part(const bound_array& array, const shape& size) {
-    return intersection(box_of(size), array.at.memory);
+    return intersection(array.in_halo ? array.touched : box_of(size), array.at.memory);
 }
 
 /// With just one of `points` along each axis that the array lacks.

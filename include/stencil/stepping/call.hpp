@@ -4,6 +4,7 @@
 #include <boost/hana/for_each.hpp>
 
 #include "stencil/backend/openmp.hpp"
+#include "stencil/run/derivatives.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/stepping/copied_totals.hpp"
 #include "stencil/stepping/hoisting.hpp"
@@ -66,8 +67,9 @@ constexpr bool is_among(types<Names...> /*names*/) {
 
 inline namespace STENCIL_DETAIL_TARGET {
 
-template <class Computation, class... Own, class... Bindings>
+template <class Given, class... Own, class... Bindings>
 auto run_with(const domain* where, const hana::tuple<const Bindings*...>& bindings) {
+    using Computation = resolved_for<Given, Bindings...>;
     if constexpr (decltype(check_bindings<Computation, Bindings...>(typename Computation::arguments{}))::value)
         return hana::make_tuple(hana::unpack(bindings, [where](const Bindings*... each) {
             return typed_run<Computation, binding_table<Bindings...>, Own...>{binding_table<Bindings...>(*each...),

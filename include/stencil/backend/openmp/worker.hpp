@@ -201,9 +201,9 @@ private:
 
     /// The part of a field that a tile writes.
     box written_part(const phase_use& u, const box& tile) const {
-        return u.what.writes ? intersection(intersection(points_of(u.written, tile), tile),
-                                            s_.call.slots[u.what.slot].array().at.memory)
-                             : box{};
+        const bound_array& array = s_.call.slots[u.what.slot].array();
+        const box own = array.in_halo ? widened(tile, {}, size_) : tile;
+        return u.what.writes ? intersection(intersection(points_of(u.written, tile), own), array.at.memory) : box{};
     }
 
     [[gnu::noinline]] void copy_components(int n, const box& points, bool inwards, staged_copies& copies) const {

@@ -27,6 +27,8 @@ public:
     STENCIL_FN bool is_decided() const {
         return known_ && is_true() == (as_float_ != 0) && is_true() == (as_integer_ != 0);
     }
+    /// Whether it is the same as a double and as a float, but for rounding.
+    STENCIL_FN bool is_one_value() const { return known_ && narrowed(as_double_) == as_float_; }
     STENCIL_FN bool is_true() const { return as_double_ != 0; }
     STENCIL_FN double as_double() const { return as_double_; }
 

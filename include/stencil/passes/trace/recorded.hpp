@@ -14,6 +14,12 @@ namespace stencil::detail {
 // Not constexpr, so that reaching it stops the compilation with its name.
 STENCIL_DETAIL_INLINE bool cannot_tell_which_way_this_branch_goes_so_use_stencil_select() { return false; }
 
+/// Only a cast to an integer has a type that is known so early.
+template <class Op>
+inline constexpr scalar type_after = scalar::untyped;
+template <std::integral To>
+inline constexpr scalar type_after<op::cast<To>> = scalar_of<To>;
+
 // The compiler quotes this name when a functor gives the value to a `double` or to std::sqrt.
 class value_that_needs_auto_and_stencil_math;
 using recorded = value_that_needs_auto_and_stencil_math;
@@ -33,7 +39,7 @@ public:
     STENCIL_FN explicit(std::is_same_v<T, bool>) value_that_needs_auto_and_stencil_math(T constant)
         : value_that_needs_auto_and_stencil_math(followed(constant)) {}
     STENCIL_FN explicit value_that_needs_auto_and_stencil_math(const followed& constant)
-        : data{nullptr, 0, bits_of(constant.as_double())}, shadow(constant) {}
+        : data{nullptr, 0, bits_of(constant.as_double()), constant.is_one_value()}, shadow(constant) {}
     STENCIL_FN value_that_needs_auto_and_stencil_math(const recorded& other) : data(other.data), shadow(other.shadow) {
         other.read();
     }
@@ -82,7 +88,7 @@ public:
         if (Op::width > owner->widest_cast) owner->widest_cast = Op::width;
         recorded result;
         result.data = {owner, owner->keeps_nodes || owner->covers
-                                  ? owner->operate(opcode_of<Op>, traced_type, Op::cost, node_for(*owner, operands)...)
+                                  ? owner->operate(opcode_of<Op>, type_after<Op>, Op::cost, node_for(*owner, operands)...)
                                   : owner->operate(opcode_of<Op>, traced_type, Op::cost, 0)};
         return result;
     }
