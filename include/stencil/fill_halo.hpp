@@ -55,8 +55,18 @@ void verify_condition([[maybe_unused]] const Condition& condition, [[maybe_unuse
 template <class T, int Side, class Backend, class Condition>
 void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const halo_task& task,
                [[maybe_unused]] const Condition& condition, [[maybe_unused]] unsigned ruled) {
-    if constexpr (condition_on<Condition, T, Backend>) {
-        constexpr bool upper = Side % 2 != 0;
+    [[maybe_unused]] constexpr bool upper = Side % 2 != 0;
+    if constexpr (is_adjoint_boundary<Condition>) {
+        if constexpr (!std::is_floating_point_v<T>) refuse::has_no_derivative<T>();
+        using transposer =
+            side_transposer<T, Side / 2, upper, decltype(condition.condition), typename thread_of<Backend>::type>;
+        box lines = task.beyond(Side / 2, upper, ruled);
+        const index_t width = lines.empty() ? 0 : along(lines, Side / 2).size();
+        along(lines, Side / 2) = {0, 1};
+        for (index_t n = 0; n < task.components() && width > 0; ++n)
+            executor<Backend>::for_points(backend, task.place, lines,
+                                          transposer{task.side(Side / 2, upper, n), condition.condition, width});
+    } else if constexpr (condition_on<Condition, T, Backend>) {
         using filler = side_filler<T, Side / 2, upper, Condition, typename thread_of<Backend>::type>;
         const box points = task.beyond(Side / 2, upper, ruled);
         for (index_t n = 0; n < task.components() && !points.empty(); ++n)
@@ -97,7 +107,9 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
             backend, task.place, [&] { return std::vector<slot_use>{{&slot, task.dims, true}}; },
             [&] {
                 task.array = slot.array();
-                (fill_side<element_in<T>, Sides>(backend, task, condition_for<Sides>(rules...), sides_named(rules...)),
+                constexpr bool is_adjoint = (is_adjoint_boundary<decltype(Rules::condition)> && ...);
+                (fill_side<element_in<T>, (is_adjoint ? 5 - Sides : Sides)>(
+                     backend, task, condition_for<(is_adjoint ? 5 - Sides : Sides)>(rules...), sides_named(rules...)),
                  ...);
             });
         if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
@@ -126,6 +138,14 @@ void fill_halo(const Backend& backend, Array&& array, const part& whole, const R
 template <detail::any_backend Backend, detail::array_range List, class... Rest>
 void fill_halo(const Backend& backend, List&& arrays, const Rest&... part_and_rules) {
     for (auto& array : arrays) stencil::fill_halo(backend, array, part_and_rules...);
+}
+
+/// The adjoint of `fill_halo` with these rules, for a field, a view, a distributed field or a list. It adds each point
+/// that they fill to those that it is filled from, and clears it. A condition of the caller's must be linear in
+/// `inner`, but for a constant.
+template <detail::any_backend Backend, class Array, unsigned... Sides, class... Conditions>
+void fill_halo_adjoint(const Backend& backend, Array&& array, const detail::side_rule<Sides, Conditions>&... rules) {
+    fill_halo(backend, array, detail::adjoint_rule(rules)...);
 }
 
 }  // namespace stencil

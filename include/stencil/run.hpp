@@ -44,7 +44,15 @@ void run_with_names(const Backend& backend, request asked, types<Names...> names
 template <class Computation, class Backend, class... Bindings>
 void run_on(const Backend& backend, const request& asked, const Bindings&... bindings) {
     using own = resolved_for<Computation, Bindings...>;
-    run_with_names<own>(backend, asked, typename own::arguments{}, bindings...);
+    using spares = typename resolution<Computation, Bindings...>::spares;
+    if constexpr (spares::size == 0) {
+        run_with_names<own>(backend, asked, typename own::arguments{}, bindings...);
+    } else {
+        const spare_fields<binding_table<Bindings...>, spares> added{binding_table<Bindings...>(bindings...)};
+        hana::unpack(added.bindings, [&](const auto&... more) {
+            run_with_names<own>(backend, asked, typename own::arguments{}, bindings..., more...);
+        });
+    }
 }
 
 }  // namespace detail::inline STENCIL_DETAIL_TARGET

@@ -7,6 +7,7 @@
 #include "stencil/describe.hpp"
 #include "stencil/fill_halo.hpp"
 #include "stencil/iterate.hpp"
+#include "stencil/iterate_adjoint.hpp"
 #include "stencil/language/differences.hpp"
 #include "stencil/language/math.hpp"
 #include "stencil/mapping.hpp"

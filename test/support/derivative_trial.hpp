@@ -20,6 +20,8 @@ struct derivative;
 
 template <bool Adjoint, class Computation, class... Named, class... Names>
 struct derivative<Adjoint, Computation, st::detail::types<Named...>, st::detail::types<Names...>> {
+    static constexpr const char* title = Adjoint ? "the adjoint of " : "the tangent of ";
+
     template <class Name>
     static constexpr bool is_real =
         test::role_of<Name>.what == test::binds::array || test::role_of<Name>.what == test::binds::number ||
@@ -27,8 +29,9 @@ struct derivative<Adjoint, Computation, st::detail::types<Named...>, st::detail:
     template <class Name>
     static constexpr bool is_output = is_real<Name> && st::intent_of(Computation{}, Name{}) != st::intent::in;
     template <class Name>
-    static constexpr bool is_input = (std::is_same_v<Name, Named> || ...) ||
-                                     (is_output<Name> && !test::role_of<Name>.reduces() && st::intent_of(Computation{}, Name{}) == st::intent::inout);
+    static constexpr bool is_input =
+        (std::is_same_v<Name, Named> || ...) || (is_output<Name> && !test::role_of<Name>.reduces() &&
+                                                 st::intent_of(Computation{}, Name{}) == st::intent::inout);
 
     /// In an adjoint, what many points share gets a sum, and a sum gives a seed that they share.
     template <class Name>
@@ -54,7 +57,8 @@ struct derivative<Adjoint, Computation, st::detail::types<Named...>, st::detail:
         if constexpr (constexpr test::role own = role_of_derivative<Name>(); own.what == test::binds::nothing)
             return boost::hana::make_tuple();
         else
-            return boost::hana::make_tuple(st::d(Name{}) = value.template operator()<own>(sizeof...(Names) + Computation::template slot_of<Name>()));
+            return boost::hana::make_tuple(st::d(Name{}) = value.template operator()<own>(
+                                               sizeof...(Names) + Computation::template slot_of<Name>()));
     }
 
     /// As `test::with_bindings`.
@@ -101,10 +105,13 @@ struct derivative<Adjoint, Computation, st::detail::types<Named...>, st::detail:
 template <class Computation, class... Names>
 constexpr auto inputs_of(st::detail::types<Names...> /*names*/) {
     constexpr auto suits = [](test::role own) {
-        return own.what == test::binds::number || (own.what == test::binds::array && (own.along == st::axes::ijk || own.along == st::axes::ij || own.along == st::axes::k));
+        return own.what == test::binds::number ||
+               (own.what == test::binds::array &&
+                (own.along == st::axes::ijk || own.along == st::axes::ij || own.along == st::axes::k));
     };
-    return decltype((st::detail::types<>{} + ... + std::conditional_t<suits(test::role_of<Names>) && st::intent_of(Computation{}, Names{}) != st::intent::out,
-                                                                      st::detail::types<Names>, st::detail::types<>>{})){};
+    return decltype((st::detail::types<>{} + ... + std::conditional_t < suits(test::role_of<Names>) &&
+                         st::intent_of(Computation{}, Names{}) != st::intent::out,
+                     st::detail::types<Names>, st::detail::types < >> {})){};
 }
 
 /// Without names, it is by all the inputs. Without `Backends`, all are tried.
@@ -113,7 +120,9 @@ void has_derivatives(Computation computation, Named... names) {
     if constexpr (sizeof...(Backends) == 0) {
         has_derivatives<ALL_BACKENDS>(computation, names...);
     } else {
-        using named = std::conditional_t<sizeof...(Named) == 0, decltype(inputs_of<Computation>(typename Computation::arguments{})), st::detail::types<Named...>>;
+        using named = std::conditional_t<sizeof...(Named) == 0,
+                                         decltype(inputs_of<Computation>(typename Computation::arguments{})),
+                                         st::detail::types<Named...>>;
         using tangent = derivative<false, Computation, named>;
         using adjoint = derivative<true, Computation, named>;
         derivative_subject what;

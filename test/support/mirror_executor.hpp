@@ -20,9 +20,10 @@ struct stencil::detail::executor<test::cuda> {
                            [&](const invocation& moved) { real::run<Job>(backend.options, moved); });
     }
 
-    template <class T, int Axis, bool Upper, class Condition>
+    /// For a `side_filler` or a `side_transposer`.
+    template <template <class, int, bool, class, class> class Action, class T, int Axis, bool Upper, class Condition>
     static void for_points(const test::cuda& backend, execution_place /*place*/, const box& points,
-                           const side_filler<T, Axis, Upper, Condition, void>& action) {
+                           const Action<T, Axis, Upper, Condition, void>& action) {
         test::run_mirrored(action.side.array, sizeof(T), [&](std::uintptr_t origin) {
             auto moved = action;
             moved.side.array.origin = origin;

@@ -69,9 +69,9 @@ struct stage_hoisting<Job, Number, std::integer_sequence<bool, IsConstant...>, s
 
     /// The values of a stage at an edge would take the memory of the whole domain.
     static constexpr int find_count() {
-        if constexpr (!generated<typename typed::functor> && typed::info.work.cost >= op::transcendental_cost && !typed::may_stray &&
-                      !typed::info.on_boundary() && !typed::info.region_varies() && !typed::info.varies() &&
-                      !Job::planned::value.flow.regions[Number].empty())
+        if constexpr (!generated<typename typed::functor> && typed::info.work.cost >= op::transcendental_cost &&
+                      !typed::may_stray && !typed::info.on_boundary() && !typed::info.region_varies() &&
+                      !typed::info.varies() && !Job::planned::value.flow.regions[Number].empty())
             if constexpr (typed::has_graph()) return part<false>::tables.types.size;
         return 0;
     }
@@ -135,9 +135,6 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
 
 template <class T>
 using hoisted_slot = lowered_slot<slot_kind::argument, home::automatic, false, form_of<T>, 0>;
-
-template <class... Ts, class... More>
-types<Ts..., More...> operator+(types<Ts...> first, types<More...> second);
 
 /// What becomes of a stage, if its hoisted values have the slots from `First` on.
 template <class Job, class Hoisting, int First, class Slots = typename Hoisting::typed::stage::slots,

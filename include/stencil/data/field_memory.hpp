@@ -29,6 +29,10 @@ struct field_memory {
 field_memory allocate_field(const shape& size, const halo& width, index_t element, const dimensions& dims,
                             index_t components, data_place place);
 
+/// No less than that takes. Throws `error` on a negative size or halo.
+index_t field_bytes(const shape& size, const halo& width, index_t element, const dimensions& dims, index_t components,
+                    data_place place);
+
 /// For memory that is new, and so has no earlier work.
 void clear_bytes(data_place place, std::byte* start, index_t bytes);
 

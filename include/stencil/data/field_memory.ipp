@@ -11,20 +11,36 @@ inline index_t next_stagger() {
     return index_t{made.fetch_add(1, std::memory_order_relaxed) % 16} * 9 * cache_line;
 }
 
+/// The bytes from one of each to the next.
+struct field_pitches {
+    index_t line, row, plane, component, whole;
+};
+
+[[gnu::cold]] inline field_pitches pitches_of(const shape& size, const halo& width, index_t element,
+                                              const dimensions& dims, index_t components, data_place place) {
+    check_sizes("size", size);
+    check_sizes("halo", width);
+    const index_t line = place == data_place::host() ? cache_line : device_line;
+    const index_t row = row_pitch(capped_product(size.i + 2 * width.i, element), line);
+    const index_t plane = row_pitch(capped_product(row, size.j + 2 * width.j), line);
+    const index_t one = capped_product(plane, size.k + 2 * width.k);
+    const index_t component = dims.rank > 0 ? row_pitch(one, line) : one;
+    return {line, row, plane, component, capped_product(component, dims.rank > 0 ? components * dims.count(1) : 1)};
+}
+
+STENCIL_DETAIL_RUNTIME index_t field_bytes(const shape& size, const halo& width, index_t element,
+                                           const dimensions& dims, index_t components, data_place place) {
+    const field_pitches own = pitches_of(size, width, element, dims, components, resolved(place));
+    // With its alignment and its stagger, and in whole pages.
+    return own.whole >= huge_page / 2 ? rounded_up(own.whole + 16384, huge_page) : own.whole + 4 * own.line + 256;
+}
+
 /// It is `cold` so as to be compiled for size, which takes less time.
 [[gnu::cold]] inline field_memory lay_out_field(const shape& size, const halo& width, index_t element,
                                                 const dimensions& dims, index_t components, data_place place) {
-    check_sizes("size", size);
-    check_sizes("halo", width);
     place = resolved(place);
-    const index_t line = place == data_place::host() ? cache_line : device_line;
+    const auto [line, row, plane, component, bytes] = pitches_of(size, width, element, dims, components, place);
     const shape all{size.i + 2 * width.i, size.j + 2 * width.j, size.k + 2 * width.k};
-    const index_t row = row_pitch(capped_product(all.i, element), line);
-    const index_t plane = row_pitch(capped_product(row, all.j), line);
-    const index_t one = capped_product(plane, all.k);
-    const index_t component = dims.rank > 0 ? row_pitch(one, line) : one;
-    const index_t bytes = capped_product(component, dims.rank > 0 ? components * dims.count(1) : 1);
-
     const index_t lead =
         (line == cache_line && bytes >= huge_page ? next_stagger() : 0) + -(width.i * element) % line + line;
     auto storage = allocating("a field", [] { return shared<field_storage>(std::in_place); });

@@ -12,7 +12,8 @@ class shared {
 public:
     shared() = default;
     explicit shared(T&& given) : held_(new counted{std::move(given)}) {}
-    explicit shared(std::in_place_t /*default*/) : held_(new counted) {}
+    template <class... Given>
+    explicit shared(std::in_place_t /*made*/, const Given&... given) : held_(new counted{T(given...)}) {}
     shared(const shared& other) noexcept : held_(other.held_) {
         if (held_ != nullptr) ++held_->owners;
     }

@@ -19,6 +19,20 @@ struct location {
     friend constexpr bool operator==(const location&, const location&) = default;
 };
 
+/// Weights for sources and receivers between grid points, which are far more exact for waves than linear ones: a sinc
+/// in a Kaiser window, after Hicks (Geophysics 67, 2002). The window suits four or more points to a wavelength.
+struct windowed_sinc {
+    int radius = 4;
+
+    double operator()(double distance) const {
+        constexpr double pi = 3.141592653589793238;
+        if (distance == std::round(distance) || std::abs(distance) >= radius) return distance == 0 ? 1 : 0;
+        const double shape = pi / 2 * radius, share = distance / radius;
+        return std::sin(pi * distance) / (pi * distance) *
+               std::cyl_bessel_i(0.0, shape * std::sqrt(1 - share * share)) / std::cyl_bessel_i(0.0, shape);
+    }
+};
+
 class sparse_points;
 
 namespace detail {
@@ -79,6 +93,10 @@ public:
     template <class Location = location>
     sparse_points(std::initializer_list<std::type_identity_t<Location>> locations)
         : sparse_points(std::vector<Location>(locations)) {}
+
+    template <std::same_as<windowed_sinc> Sinc>
+    sparse_points(std::vector<location> locations, Sinc weight)
+        : sparse_points(std::move(locations), weight.radius, weight) {}
 
     /// Along each axis, the `radius` grid points on either side get `weight(distance)`, where the distance is the grid
     /// point's index less the location. It may instead be `weight(distance, point, axis)`, with the location's number

@@ -19,7 +19,8 @@ struct subject_of {
 };
 template <has_own_tangent Functor, int Pass, order Order, class I, class J, class K, int... Own, class... Slots>
 struct subject_of<lowered_stage<Functor, Pass, Order, I, J, K, Own...>, types<Slots...>> {
-    using stage = lowered_stage<typename Functor::tangent, Pass, Order, I, J, K, Own..., (Own + int{sizeof...(Slots)})...>;
+    using stage =
+        lowered_stage<typename Functor::tangent, Pass, Order, I, J, K, Own..., (Own + int{sizeof...(Slots)})...>;
     using slots = types<Slots..., Slots...>;
 };
 
@@ -28,7 +29,8 @@ struct source_of;
 template <class Subject, int... Slots>
 struct source_of<Subject, std::integer_sequence<int, Slots...>> {
     static constexpr int parameters[] = {Slots...};
-    using graph_tracer = tracer<untyped_subject<typename Subject::stage::functor, first_parameter<Slots...>(Slots)...>, trace_goal::graph>;
+    using graph_tracer = tracer<untyped_subject<typename Subject::stage::functor, first_parameter<Slots...>(Slots)...>,
+                                trace_goal::graph>;
 
     template <class Stage>
     static constexpr source_stage value{Subject::stage::template info<typename Subject::slots>(),
@@ -40,13 +42,16 @@ struct source_of<Subject, std::integer_sequence<int, Slots...>> {
 constexpr int code_of(const slot_request& request) {
     return int{request.is_real} | int{request.is_named} << 1 | static_cast<int>(request.gradient) << 2;
 }
-constexpr slot_request request_of(int code) { return {(code & 1) != 0, (code & 2) != 0, static_cast<summary>(code >> 2)}; }
+constexpr slot_request request_of(int code) {
+    return {(code & 1) != 0, (code & 2) != 0, static_cast<summary>(code >> 2)};
+}
 
 template <int Capacity>
 struct recipe_tables {
     template <class T>
-    using items = list<T, std::is_same_v<T, int> || std::is_same_v<T, access> ? 8 * Capacity
-                          : std::is_same_v<T, route> || std::is_same_v<T, linear_term> ? 4 * Capacity : Capacity>;
+    using items = list<T, std::is_same_v<T, int> || std::is_same_v<T, access>          ? 8 * Capacity
+                          : std::is_same_v<T, route> || std::is_same_v<T, linear_term> ? 4 * Capacity
+                                                                                       : Capacity>;
     recipe_lists<items> all;
 
     constexpr explicit recipe_tables(const recipe_lists<buffer>& made) : all() {
@@ -71,7 +76,8 @@ template <class Builder, class Lowered, bool InParts, class Requests, class Stag
 struct derived_program;
 
 template <class Builder, class Lowered, bool InParts, int... Requests, int... Stages>
-struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Requests...>, std::integer_sequence<int, Stages...>> {
+struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Requests...>,
+                       std::integer_sequence<int, Stages...>> {
     using lowered = Lowered;
     static constexpr bool is_adjoint = Builder::is_adjoint;
     static constexpr int count = sizeof...(Requests);
@@ -90,12 +96,14 @@ struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Req
 
         static constexpr bool has_roles() {
             bool writes = false;
-            for (const access& a : plain.info.accesses) writes = writes || (a.written && plain.is_active(a, all_of(active)));
+            for (const access& a : plain.info.accesses)
+                writes = writes || (a.written && plain.is_active(a, all_of(active)));
             return is_adjoint && writes && !plain.is_opaque();
         }
         static constexpr trace_view traced() {
             if constexpr (has_roles())
-                if constexpr (plain.info.work.longest <= recorder::max_effort / 4) return trace_of<typename own::graph_tracer>;
+                if constexpr (plain.info.work.longest <= recorder::max_effort / 4)
+                    return trace_of<typename own::graph_tracer>;
             return {};
         }
 
@@ -112,7 +120,8 @@ struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Req
             return found;
         }
         static constexpr tables found = find_tables();
-        static constexpr source_stage value{plain.info, plain.parameters, plain.by_hand, all_of(found.roles), found.cost_at_point, found.cost_at_offsets};
+        static constexpr source_stage value{plain.info,          plain.parameters,    plain.by_hand,
+                                            all_of(found.roles), found.cost_at_point, found.cost_at_offsets};
     };
     static constexpr source_stage sources[] = {analysed<Stages>::value...};
 
@@ -131,7 +140,6 @@ struct tangent_of;
 template <class Functor>
 struct adjoint_of;
 struct linear_combination;
-struct names;
 }  // namespace shown
 
 /// Stands for the functor of a stage that is made from a graph.
@@ -140,8 +148,9 @@ struct derived_functor {
     static constexpr bool is_generated = true;
     static constexpr recipe_stage own = Program::recipe().stages[Number];
     using source = typename Program::lowered::stages::template at<greatest(own.source, 0)>::functor;
-    using shown_as = typename types<shown::names, void, void, shown::tangent_of<source>, shown::adjoint_of<source>,
-                                    shown::linear_combination>::template at<static_cast<int>(own.what)>;
+    using shown_as = std::conditional_t<own.what == recipe_stage::kind::tangent, shown::tangent_of<source>,
+                                        std::conditional_t<own.what == recipe_stage::kind::adjoint,
+                                                           shown::adjoint_of<source>, shown::linear_combination>>;
 
     static constexpr trace_view traced() {
         trace_view view;

@@ -87,7 +87,13 @@ protected:
     using kind = recipe_stage::kind;
 
     constexpr recipe_builder(const differentiation& asked, slice<const bool> active, slice<const source_stage> sources)
-        : recipe_lists(), asked_(asked), code_(asked.code), count_(asked.code.slots.size), active_(active), sources_(sources), history_(asked.code) {}
+        : recipe_lists(),
+          asked_(asked),
+          code_(asked.code),
+          count_(asked.code.slots.size),
+          active_(active),
+          sources_(sources),
+          history_(asked.code) {}
 
     constexpr int derivative_of(int slot) const { return count_ + slot; }
     constexpr int add_slot(const added_slot& slot) {
@@ -158,10 +164,12 @@ protected:
     /// Returns its number in the stage. Its `slot` is the recipe's.
     constexpr int add_access(access a) {
         a.slot = parameter_for(a.slot);
+        a.component = 0;  // It is lowered again.
         const slice<const access> own = part_of(accesses.items, latest().accesses);
         for (int n = 0; n < own.size; ++n) {
             access& same = accesses.items[latest().accesses.lower + n];
-            if (same.slot != a.slot || same.at != a.at || same.indices.bits != a.indices.bits || same.any_level != a.any_level)
+            if (same.slot != a.slot || same.at != a.at || same.indices.bits != a.indices.bits ||
+                same.any_level != a.any_level)
                 continue;
             same.read = same.read || a.read, same.weak = same.weak || a.weak;
             same.written = same.written || a.written, same.certain = same.certain || a.certain;
@@ -228,7 +236,8 @@ protected:
             const int slot = a.slot % count_;
             if (!sources_[stage].is_active(a, active_)) continue;
             writes_active = writes_active || a.written;
-            if ((a.read || !a.certain) && (!a.weak || asked_.is_input(slot) || !history_.is_first(stage, slot))) read = slot;
+            if ((a.read || !a.certain) && (!a.weak || asked_.is_input(slot) || !history_.is_first(stage, slot)))
+                read = slot;
         }
         if (writes_active && read >= 0) refuse(derivative_fault::opaque, stage, read);
         return read >= 0;

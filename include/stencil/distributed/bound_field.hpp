@@ -24,7 +24,28 @@ template <class T, axes Axes>
 struct bindable<distributed_field<T, Axes>> {
     static bound_distributed<T, Axes> keep(distributed_field<T, Axes>& field) { return {&field.set_, &field.parts_}; }
     static bound_distributed<const T, Axes> keep(const distributed_field<T, Axes>& field) { return {&field.set_}; }
+    static distributed_field<T, Axes> zeros_like(const part_set& field) {
+        return field.home(), distributed_field<T, Axes>(field);
+    }
 };
+
+template <class T, axes Axes>
+auto zeros_like(const bound_distributed<T, Axes>& field) {
+    return bindable<distributed_field<std::remove_const_t<T>, Axes>>::zeros_like(*field.set);
+}
+
+/// All ranks find the same.
+template <class T, axes Axes>
+index_t bytes_like(const bound_distributed<T, Axes>& given) {
+    const part_set& field = *given.set;
+    const composite_state& place = field.home();
+    std::vector<index_t> bytes(static_cast<std::size_t>(place.link->ranks));
+    for (int block = 0; block < place.layout.size(); ++block)
+        bytes.begin()[place.rank_of(block)] +=
+            field_bytes(size_of(field.interior(block)), field.width, sizeof(element_in<T>), field.dims,
+                        field.components, place.places[0].affine_data_place());
+    return *std::ranges::max_element(bytes);
+}
 
 template <class T>
 inline constexpr bool is_distributed = false;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <list>
 
-#include "stencil/distributed/exchange.hpp"
+#include "stencil/distributed/halo_returns.hpp"
 #include "stencil/stepping/halo_task.hpp"
 
 namespace stencil::detail {
@@ -24,8 +24,9 @@ public:
           thickness_(
               intersection(moved(place_.layout.points(axis_, end_), -along(field.covered.origin, axis_)), {0, length_})
                   .size()),
-          wraps_(sides.periodic[side]),
+          wraps_(sides.periodic[side] && !sides.is_adjoint),
           is_custom_(sides.custom[side]),
+          is_adjoint_(sides.is_adjoint),
           promised_(sides.depth[side]) {
         // A condition of the caller's starts with enough for a reflection about the outermost point, or for a quadratic
         // extrapolation.
@@ -33,7 +34,9 @@ public:
                               : is_custom_         ? greatest<index_t>(width_ + 1, 3)
                               : sides.mirror[side] ? width_
                                                    : 1;
-        near_ = clamped(depth, thickness_, length_);
+        // An adjoint cannot be tried again.
+        near_ = is_adjoint_ && is_custom_ && promised_ == 0 ? length_ : clamped(depth, thickness_, length_);
+        if (is_adjoint_ && sides.periodic[side]) far_ = least(width_, length_ - near_);
         for (const int block : place_.own) {
             position at = place_.layout.position_of(block);
             along(at, axis_) = end_;
@@ -68,6 +71,13 @@ public:
         }
     }
 
+    /// What the adjoint adds to the points of other parts goes to them through the buffers.
+    void transpose(deferred_error& own, side_action action, const point_addition& add) {
+        returns_.clear_copies(own, add);
+        for (end_part& each : parts_) own.attempt([&] { action(side_, task_for(each)); });
+        returns_.deliver(own, add);
+    }
+
     /// Throws `error` if a condition has read deeper than it promised. It waits for the places.
     void check_promise() {
         for (end_part& each : parts_)
@@ -82,8 +92,7 @@ private:
     /// An outermost block of this process.
     struct end_part {
         int block;
-        memory_block memory{};
-        bound_array borrowed{};  ///< It has the part's indices along the other axes, and along this one starts at 0.
+        part_buffer borrowed{};  ///< It has the part's indices along the other axes, and along this one starts at 0.
         miss_counter misses{};
     };
 
@@ -106,33 +115,26 @@ private:
             if (wraps_ || place_.rank_of(block) != place_.link->rank) continue;
             end_part& own = parts_.emplace_back(end_part{block});
             if (may_miss()) own.misses = miss_counter(place_.place_of(block));
-            if (is_custom_ && borrowed() > 0) make_buffer(own);
+            if ((is_custom_ || is_adjoint_) && borrowed() > 0) make_buffer(own);
         }
         if (!fetches()) return;
         plan();
-        place_.halos.reserve();
+        is_adjoint_ ? returns_.reserve() : place_.halos.reserve();
     }
 
     void make_buffer(end_part& own) const {
         box points = points_of(own.block);
         along(points, axis_) = {0, borrowed()};
-        bound_array& buffer = own.borrowed = field_.arrays[place_.part_of(own.block)];
-        const auto [i, j, k] = size_of(points);
-        buffer.at.steps = {buffer.element, buffer.element * i, buffer.element * i * j};
-        const index_t bytes = buffer.at.steps.k * k;
-        for (int d = 0; d < field_.dims.rank; ++d) buffer.at.components.steps[d] = bytes * field_.dims.count(d + 1);
-        own.memory =
-            memory_block(buffer.place, bytes * field_.components * field_.dims.count(1), "a boundary condition");
-        buffer.at.origin = reinterpret_cast<std::uintptr_t>(own.memory.data());
-        move_origin(buffer, negated(corner_of(points)));
+        own.borrowed =
+            part_buffer(field_.arrays[place_.part_of(own.block)], field_.dims, points, "a boundary condition");
     }
 
-    void plan() const {
+    void plan() {
         place_.halos.clear();
         const halo_planner planner(field_, static_cast<axes>(1 << axis_));
         for (const int block : blocks_) {
             box points = field_.owned(block);
-            if (!is_custom_) {
+            if (!is_custom_ && !is_adjoint_) {
                 // What a mirror lacks fits in the halo towards the other parts.
                 along(points, axis_) = inwards(wraps_ ? span{-width_, 0} : span{thickness_, near_}, length_);
                 planner.fetch(block, points);
@@ -145,7 +147,9 @@ private:
                 position origin = corner_of(field_.interior(block));
                 along(origin, axis_) =
                     along(points, axis_).lower - inwards({done, done + depths.size()}, borrowed()).lower;
-                planner.fetch_into(own != parts_.end() ? &own->borrowed : nullptr, origin, block, points);
+                const bound_array* const buffer = own != parts_.end() ? &own->borrowed.array : nullptr;
+                is_adjoint_ ? returns_.add(planner, block, points, buffer, origin)
+                            : planner.fetch_into(buffer, origin, block, points);
                 done += depths.size();
             }
         }
@@ -159,7 +163,7 @@ private:
                        place_.place_of(own.block),
                        near_,
                        far_,
-                       own.borrowed.at,
+                       own.borrowed.array.at,
                        own.misses.address()};
         // The halo towards the other parts may be stale.
         along(task.array.at.memory, axis_) = {0, thickness_};
@@ -175,19 +179,21 @@ private:
     int side_, axis_;
     index_t width_, length_;
     index_t end_, thickness_;  ///< The number of the outermost blocks along the axis, and their size.
-    bool wraps_, is_custom_;
+    bool wraps_, is_custom_, is_adjoint_;
     index_t promised_;
     index_t near_ = 0, far_ = 0;  ///< As in `visible_points`.
     std::vector<int> blocks_;     ///< The outermost ones that are in line with any of this process, in rising order.
     std::vector<end_part> parts_;
+    halo_returns returns_{field_};
 };
 
 class distributed_boundary {
 public:
     /// Throws `error` unless the conditions suit the field, or if the buffers that they need cannot be had.
-    distributed_boundary(const part_set& field, const side_kinds& sides) : field_(field) {
-        for (int side = 0; side < 6; ++side) {
-            const int axis = side / 2;
+    distributed_boundary(const part_set& field, const side_kinds& sides)
+        : field_(field), is_adjoint_(sides.is_adjoint) {
+        for (int turn = 0; turn < 6; ++turn) {
+            const int side = sides.side_in_turn(turn), axis = side / 2;
             if (along(field.width, axis) == 0 || !(sides.inward[side] || sides.periodic[side])) continue;
             if (!has_axis(field.place->periodic, axis))
                 sides_.emplace_back(field, side, sides);
@@ -199,10 +205,10 @@ public:
         }
     }
 
-    /// All ranks call it. One that has failed still takes part.
-    void fill(deferred_error& own, side_action action) {
+    /// All ranks call it. One that has failed still takes part. Only an adjoint needs `add`.
+    void fill(deferred_error& own, side_action action, const point_addition& add) {
         field_.dirty = true;
-        for (boundary_side& side : sides_) side.fill(own, action);
+        for (boundary_side& side : sides_) is_adjoint_ ? side.transpose(own, action, add) : side.fill(own, action);
     }
 
     void check_promises() {
@@ -211,13 +217,14 @@ public:
 
 private:
     const part_set& field_;
+    bool is_adjoint_;
     std::list<boundary_side> sides_;
 };
 
 inline signature& add_sides(signature& call, const side_kinds& sides) {
     for (int side = 0; side < 6; ++side)
         call.add(sides.inward[side], sides.periodic[side], sides.mirror[side], sides.custom[side], sides.depth[side]);
-    return call;
+    return call.add(sides.is_adjoint);
 }
 
 }  // namespace stencil::detail

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "stencil/distributed/checks.hpp"
+#include "stencil/distributed/halo_returns.hpp"
 #include "stencil/distributed/job.hpp"
 #include "stencil/distributed/pieces.hpp"
 #include "stencil/distributed/reductions.hpp"
@@ -89,7 +90,9 @@ private:
         place_.halos.finish(own);
         needs_.commit(known);
         if (!repeats_) needs_.watch_for_writes();
+        for (const auto& [n, each] : returns_) each.clear_copies(own, job_.add);
         own.add(stop_count() > 0 ? run_with_stops() : run_pieces(rest_, false));
+        for (const auto& [n, each] : returns_) each.deliver(own, job_.add);
         for (int n = 0; n < std::ssize(slots_); ++n)
             if (slot(n).parts() != nullptr && writes(n)) slot(n).parts()->dirty = true;
         for (std::vector<piece>* pieces : {&interior_, &rest_})
@@ -130,11 +133,17 @@ private:
 
     reach wanted_of(int n) const {
         const part_set* const field = slot(n).parts();
-        if (field == nullptr || all_.empty()) return {};
+        if (field == nullptr || all_.empty() || job_.code.has_halo_write(n % count_, halo_write::adds)) return {};
         return field->within_halo(job_.reaches.begin()[n % count_], !job_.flow.slots[n % count_].read.empty());
     }
 
     void find_needs() {
+        for (int n = 0; n < std::ssize(slots_) && !all_.empty(); ++n) {
+            if (slot(n).parts() == nullptr || !job_.code.has_halo_write(n % count_, halo_write::adds)) continue;
+            halo_returns& own = returns_.try_emplace(n, *slot(n).parts()).first->second;
+            own.add_halos(beyond_part(job_.code, job_.flow.slots[n % count_].written));
+            own.reserve();
+        }
         if (job_.rewriting != nullptr) {
             std::vector<reach> wanted(static_cast<std::size_t>(count_));
             for (int n = 0; n < std::ssize(slots_); ++n) wanted.begin()[n % count_].add(wanted_of(n));
@@ -255,6 +264,12 @@ private:
             plan_refresh(static_cast<int>(number / per_item) * count_ + slot,
                          levels == whole_axis() ? levels : moved(levels, all_.k.lower));
         place_.halos.deliver(result);
+        for (const auto [slot, levels] : stops_.stops.begin()[number % per_item]) {
+            const auto found = returns_.find(static_cast<int>(number / per_item) * count_ + slot);
+            if (found == returns_.end()) continue;
+            found->second.deliver(result, job_.add);
+            found->second.clear_copies(result, job_.add);
+        }
     }
 
     /// Every piece has a thread, as all must reach a stop before any passes it. One that fails still comes to the rest.
@@ -274,6 +289,7 @@ private:
     std::vector<bound_slot> slots_;
     int count_;
     halo_needs needs_;
+    std::map<int, halo_returns> returns_;  ///< By slot.
     bool repeats_;
     box all_{};  ///< The domain.
     stop_list stops_;

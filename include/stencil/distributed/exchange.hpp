@@ -50,7 +50,6 @@ public:
             }
     }
 
-private:
     /// In rising order, the blocks of this process and those whose halos may meet them.
     const std::vector<int>& near_blocks() const {
         if (place_.link->ranks == 1) return place_.own;
@@ -70,6 +69,28 @@ private:
         return field_.near_blocks = std::move(near);
     }
 
+    /// Calls `action(owner, points, shift)` for the pieces of some points that have one owner, who has them moved by
+    /// `shift`.
+    template <class Action>
+    void for_sources(int block, const box& wanted, Action action) const {
+        const auto for_segments = [&](int axis, auto inner) {
+            for (span rest = along(wanted, axis); rest.size() > 0;) {
+                const segment own = first_segment(block, axis, rest);
+                inner(own);
+                rest.lower = own.points.upper;
+            }
+        };
+        for_segments(2, [&](const segment& k) {
+            for_segments(1, [&](const segment& j) {
+                for_segments(0, [&](const segment& i) {
+                    action(place_.layout.number_of({i.block, j.block, k.block}), box{i.points, j.points, k.points},
+                           position{i.shift, j.shift, k.shift});
+                });
+            });
+        });
+    }
+
+private:
     /// Along an axis that is not split, it takes all that the parts have.
     box halo_in(int block, int direction, offset depth) const {
         box points = field_.points(block);
@@ -99,25 +120,6 @@ private:
         const index_t n = field_.block_at(axis, wanted.lower + shift);
         const index_t end = least(layout.points(axis, n).upper - along(field_.covered.origin, axis), length);
         return {n, {wanted.lower, end == length && !wraps ? wanted.upper : least(wanted.upper, end - shift)}, shift};
-    }
-
-    template <class Action>
-    void for_sources(int block, const box& wanted, Action action) const {
-        const auto for_segments = [&](int axis, auto inner) {
-            for (span rest = along(wanted, axis); rest.size() > 0;) {
-                const segment own = first_segment(block, axis, rest);
-                inner(own);
-                rest.lower = own.points.upper;
-            }
-        };
-        for_segments(2, [&](const segment& k) {
-            for_segments(1, [&](const segment& j) {
-                for_segments(0, [&](const segment& i) {
-                    action(place_.layout.number_of({i.block, j.block, k.block}), box{i.points, j.points, k.points},
-                           position{i.shift, j.shift, k.shift});
-                });
-            });
-        });
     }
 
     const part_set& field_;

@@ -196,6 +196,11 @@ public:
 private:
     friend struct detail::bindable<distributed_field>;
 
+    /// Zeros, on the same points.
+    explicit distributed_field(const detail::part_set& like) {
+        make(like.place, like.covered, like.components, like.width, nullptr);
+    }
+
     field<T, Axes> part_like(const shape& points, const halo& width, data_place place) const {
         if constexpr (counted)
             return field<T, Axes>(components(), points, width, place);

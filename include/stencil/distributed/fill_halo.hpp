@@ -8,7 +8,9 @@ namespace stencil {
 namespace detail {
 
 void fill_distributed(const part_set& field, const side_kinds& sides, place_check check, side_action fill,
-                      bool on_device);
+                      bool on_device, const point_addition& add);
+
+void return_halos(const part_set& field, place_check check, const point_addition& add);
 
 template <class T, class Backend, class... Rules>
 void fill_parts(const Backend& backend, const part_set& field, const Rules&... rules) {
@@ -20,7 +22,8 @@ void fill_parts(const Backend& backend, const part_set& field, const Rules&... r
             [&](int side, const halo_task& task) {
                 fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
             },
-            executor<Backend>::on_device);
+            executor<Backend>::on_device,
+            addition_on<(is_adjoint_boundary<decltype(Rules::condition)> && ...)>(queued(backend)));
     }
 }
 
@@ -38,6 +41,15 @@ void fill_halo(const Backend& backend, distributed_field<T, Axes>& field, const 
 template <detail::any_backend Backend, detail::distributed_range List, class... Rules>
 void fill_halo(const Backend& backend, List&& fields, const Rules&... rules) {
     for (auto& field : fields) stencil::fill_halo(backend, field, rules...);
+}
+
+/// The adjoint of `exchange_halos`: adds what each part has in its halo to the points of which those are copies, and
+/// clears the copies. All ranks call it.
+template <detail::any_backend Backend, class T, axes Axes>
+    requires std::is_floating_point_v<detail::element_in<T>>
+void exchange_halos_adjoint(const Backend& backend, distributed_field<T, Axes>& field) {
+    detail::return_halos(*detail::bindable<distributed_field<T, Axes>>::keep(field).set,
+                         detail::place_check_for(backend), detail::addition_on<true>(backend));
 }
 
 }  // namespace stencil

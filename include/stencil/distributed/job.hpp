@@ -6,6 +6,7 @@
 
 #include "stencil/distributed/part_set.hpp"
 #include "stencil/runtime/checks.hpp"
+#include "stencil/stepping/point_adder.hpp"
 
 namespace stencil::detail {
 
@@ -20,6 +21,7 @@ struct distributed_job {
     /// Throws `error` unless the back end can run at `asked.place`, and the slots suit. As `check_call` otherwise.
     std::function<shape(slice<bound_slot>, const request&, const placement&)> check;
     std::function<void(slice<bound_slot>, const invocation&, bool reduces)> launch;
+    point_addition add{};  ///< Only an adjoint has one.
 };
 
 /// All ranks must agree on it, as it decides their messages.

@@ -90,12 +90,24 @@ constexpr extent beyond_part(const program& code, const region& area) {
     return all;
 }
 
+/// Whether an adjoint adds to a slot beyond the domain.
+constexpr bool returns_halo(const program& code, const dataflow& flow, int slot) {
+    return code.has_halo_write(slot, halo_write::adds) && beyond_part(code, flow.slots[slot].written) != extent{};
+}
+
 /// Whether one of the caller's fields is both written, and read beyond the domain.
 constexpr bool rewrites_halos(const program& code, const dataflow& flow) {
     for (int n = 0; n < code.slots.size; ++n)
         if (!code.slots[n].temporary && !flow.slots[n].written.empty() &&
-            beyond_part(code, flow.slots[n].read) != extent{})
+            (beyond_part(code, flow.slots[n].read) != extent{} || returns_halo(code, flow, n)))
             return true;
+    return false;
+}
+
+/// Whether a temporary that stands for such a field is read beyond the domain. It has no exchanges.
+constexpr bool reads_confined_halo(const program& code, const dataflow& flow) {
+    for (int n = 0; n < code.slots.size; ++n)
+        if (code.slots[n].hint == confined && beyond_part(code, flow.slots[n].read) != extent{}) return true;
     return false;
 }
 

@@ -66,6 +66,7 @@ struct distributed_program {
     }
 
     static distributed_job job(const Backend& backend) {
+        if constexpr (reads_confined_halo(lowered::code, dataflow_of<lowered>)) refuse::joined_derivative<Backend>();
         static const auto* const reaches = new std::vector(reaches_in(lowered::code, dataflow_of<lowered>));
         static const std::uint64_t accesses = hash_of_accesses(lowered::code);
         return {lowered::code,
@@ -83,7 +84,8 @@ struct distributed_program {
                     with_arrays_present(
                         own, call.place, [&] { return uses_in(lowered::code, dataflow_of<lowered>, all, call.size); },
                         [&] { items::launch(own, all, call); });
-                }};
+                },
+                addition_on<std::ranges::any_of(lowered::code.stages, &stage_info::writes_halo)>(queued(backend))};
     }
 };
 

@@ -37,10 +37,11 @@ public:
         for (sparse_work<>& part : parts_) part.begin(steps);
     }
 
-    void apply(const part_set& field, index_t step) const {
+    void apply(const part_set& field, index_t step, const part_set* scale = nullptr) const {
         std::size_t n = 0;
         for (const sparse_work<>& part : parts_) {
-            rule_.run(place_.place_of(place_.own[n]), part.task(field.arrays[n], step));
+            rule_.run(place_.place_of(place_.own[n]),
+                      part.task(field.arrays[n], step, scale != nullptr ? &scale->arrays[n] : nullptr));
             ++n;
         }
     }
@@ -62,7 +63,8 @@ public:
         for (index_t step = steps_.lower; step < steps_.upper; ++step) {
             double* const values = sums_.data() + (step - steps_.lower) * columns_;
             for (const auto& [own, first] : cut_) weigh(own, values + first, values);
-            for (index_t n = 0; n < rule_.points->size(); ++n) reals_in(rule_.series).store({n, step}, values[n]);
+            for (index_t n = 0; n < rule_.points->size(); ++n)
+                reals_in(rule_.series_by_count()).store({n, step}, values[n]);
         }
     }
 
@@ -110,7 +112,8 @@ private:
 
 /// All ranks must have the same points.
 inline signature& add_points(signature& call, const sparse_rule& rule) {
-    call.add(rule.variable, rule.component, rule.injects, rule.points->size(), weights_of(*rule.points).radius);
+    call.add(rule.variable, rule.component, rule.injects, rule.scale, rule.points->size(),
+             weights_of(*rule.points).radius);
     for (index_t n = 0; n < rule.points->size(); ++n)
         for (int axis = 0; axis < 3; ++axis)
             call.add(std::bit_cast<std::uint64_t>(along((*rule.points)[n], axis) + 0.0));

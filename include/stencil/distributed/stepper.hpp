@@ -31,6 +31,7 @@ public:
                 for (const bound_slot& slot : loop.variable(n).items) check_field(n, slot);
             for (const halo_rule& rule : loop.halos) add_boundaries(rule);
             for (const sparse_rule& rule : loop.sparse) add_sparse(rule);
+            for (const snapshot_rule& rule : loop.snapshots) check_snapshots(rule);
         });
         detail::agree(*place.link, own, summary());
 
@@ -109,6 +110,31 @@ private:
                          other.name);
     }
 
+    void check_snapshots(const snapshot_rule& rule) const {
+        for (span due = rule.items_for(loop_.numbers_of(loop_.steps())); due.size() > 0; ++due.lower) {
+            const part_set& item = *rule.items.begin()[due.lower].parts();
+            check_same_place(item, place_, "a snapshot");
+            for (const bound_slot& slot : slots_)
+                if (slot.parts() == &item)
+                    fail("snapshot %td is the field of '%s'. Give it one of its own.", due.lower, slot.name);
+        }
+    }
+
+    void take_snapshot(const snapshot_rule& rule, index_t step, index_t turn, deferred_error& own) const {
+        const index_t number = rule.item_at(loop_.number_of(step));
+        if (number < 0) return;
+        const part_set &field = field_in(rule.variable, 0, turn), &item = *rule.items.begin()[number].parts();
+        (rule.restores ? field : item).dirty = true;
+        own.add(place_.threads.run(place_.places, [&](int place) {
+            for (const int block : place_.own) {
+                if (place_.place_number(block) != place) continue;
+                const snapshot_copy copy(rule, field.arrays[place_.part_of(block)], item.arrays[place_.part_of(block)],
+                                         field.dims);
+                loop_.swap(place_.place_of(block), copy.pairs, copy.points);
+            }
+        }));
+    }
+
     void add_boundaries(const halo_rule& rule) {
         std::deque<distributed_boundary>& own = boundaries_.emplace_back();
         for (index_t item = 0; item < items_of(rule.variable); ++item)
@@ -122,6 +148,8 @@ private:
         box bounds{whole_axis(), whole_axis(), whole_axis()};
         for (index_t turn = 0; turn < loop_.time_levels.period_of(rule.variable); ++turn)
             bounds = intersection(bounds, field_in(rule.variable, 0, turn).bounds());
+        for (index_t turn = 0; rule.scale >= 0 && turn < loop_.time_levels.period_of(rule.scale); ++turn)
+            bounds = intersection(bounds, field_in(rule.scale, 0, turn).bounds());
         own.emplace(rule, field_in(rule.variable, 0, 0), bounds, loop_.longest());
     }
 
@@ -143,7 +171,8 @@ private:
     }
 
     const signature& summary() {
-        call_.add("iterate").add(loop_.first, loop_.count);
+        call_.add("iterate").add(loop_.first, loop_.count, loop_.mirror);
+        for (const snapshot_rule& rule : loop_.snapshots) call_.add(rule.variable, rule.restores, rule.period);
         for (const std::vector<int>& set : loop_.time_levels.sets)
             for (const int slot : set) call_.add(slot, set.size());
         for (const halo_rule& rule : loop_.halos) add_sides(call_.add(rule.variable, rule.is_open), rule.sides);
@@ -167,16 +196,19 @@ private:
             const index_t period = loop_.time_levels.period_of(rule.variable);
             for (index_t item = 0; item < items_of(rule.variable); ++item)
                 boundaries_[number].begin()[item * period + turn % period].fill(
-                    own, [&rule](int side, const halo_task& task) { rule.fill(side, task, true); });
+                    own, [&rule](int side, const halo_task& task) { rule.fill(side, task, true); }, rule.add);
         } else if (action.what == step_action::kind::run) {
             prepared_run& run = runs_[number];
-            if (!run.turns.empty()) run.turns.begin()[turn % std::ssize(run.turns)].repeat(step, own);
+            if (!run.turns.empty()) run.turns.begin()[turn % std::ssize(run.turns)].repeat(loop_.number_of(step), own);
             run.prompt.finish();
         } else if (action.what == step_action::kind::reset) {
             reset(loop_.resets[number], own);
+        } else if (action.what == step_action::kind::snapshot) {
+            take_snapshot(loop_.snapshots[number], step, turn, own);
         } else if (std::optional<distributed_sparse>& work = sparse_[number]) {
             const part_set& field = field_in(loop_.sparse[number].variable, 0, turn);
-            own.attempt([&] { work->apply(field, step); });
+            const int scale = loop_.sparse[number].scale;
+            own.attempt([&] { work->apply(field, step, scale >= 0 ? &field_in(scale, 0, turn) : nullptr); });
             if (loop_.sparse[number].injects) field.dirty = true;
         }
     }

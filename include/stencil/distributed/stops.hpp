@@ -12,7 +12,7 @@ namespace stencil::detail {
 
 class stop_list {
 public:
-    /// The halos of a slot go on some levels.
+    /// The halos of a slot go on some levels. Those that an adjoint has added to go back, on all.
     struct refresh {
         int slot;
         span levels;
@@ -32,6 +32,13 @@ public:
                 if (wanted.begin()[u.what.slot] != reach{} && u.what.reads &&
                     beyond_part(p.code, u.touched.area) != extent{})
                     reads_.begin()[u.what.slot] = {least(reads_.begin()[u.what.slot].lower, phase), phase};
+        // What has been added to a halo goes to its owner before any other use of that slot.
+        for (int n = 0; n < p.stages.size; ++n)
+            for (const use& u : p.footprint(n))
+                if (const stage_info& stage = p.code.stages[n]; p.stages[n].kind == role::root &&
+                                                                returns_halo(p.code, p.flow, u.slot) &&
+                                                                (stage.in_halo != halo_write::adds || !u.writes))
+                    reads_.begin()[u.slot] = {0, p.stages[n].phase};
         for (const kernel_plan& kernel : p.kernels) kernel.lockstep ? add_levels(p, kernel, nk) : add_kernel(p, kernel);
     }
 
@@ -44,12 +51,17 @@ public:
     }
 
 private:
+    static bool changes_copies(const plan& p, const phase_use& u) {
+        return u.what.writes &&
+               (!returns_halo(p.code, p.flow, u.what.slot) || beyond_part(p.code, u.written.area) != extent{});
+    }
+
     void add_kernel(const plan& p, const kernel_plan& kernel) {
         const int last = kernel.last_phase - 1;
         std::vector<refresh> all;
         for (const phase_use& u : p.uses_of(kernel)) {
             const int slot = u.what.slot;
-            if (!u.what.writes || reads_.begin()[slot].upper <= last ||
+            if (!changes_copies(p, u) || reads_.begin()[slot].upper <= last ||
                 std::ranges::count(all, slot, &refresh::slot) > 0)
                 continue;
             all.push_back({slot, whole_axis()});
@@ -64,7 +76,7 @@ private:
                 const index_t k = p.phases[phase].direction == order::backward ? nk - 1 - level : level;
                 std::vector<refresh> all;
                 for (const phase_use& u : p.uses_of(p.phases[phase]))
-                    if (u.what.writes && reads_.begin()[u.what.slot].upper >= kernel.first_phase)
+                    if (changes_copies(p, u) && reads_.begin()[u.what.slot].upper >= kernel.first_phase)
                         all.push_back({u.what.slot, u.what.spans_column
                                                         ? whole_axis()
                                                         : span{k + u.what.to.k.lower, k + u.what.to.k.upper + 1}});

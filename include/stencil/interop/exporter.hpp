@@ -37,8 +37,10 @@ inline constexpr bool refers<binding<Name, Value>> =
     kind_given<binding<Name, Value>> == given_kind::fixed && !std::is_arithmetic_v<Value>;
 template <class Name, class Struct>
 inline constexpr bool refers<binding<Name, parameters<Struct>>> = false;
-template <class Name, bool Injects, class Series>
-inline constexpr bool refers<sparse_clause<Name, Injects, Series>> = true;
+template <class Name, bool Injects, class... Series>
+inline constexpr bool refers<sparse_clause<Name, Injects, Series...>> = true;
+template <class Name, bool Restores, class Item>
+inline constexpr bool refers<snapshot_clause<Name, Restores, Item>> = true;
 template <class Observer>
 inline constexpr bool refers<observer_clause<Observer>> =
     std::is_reference_v<Observer> && !std::is_function_v<std::remove_reference_t<Observer>>;

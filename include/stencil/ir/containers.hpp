@@ -133,4 +133,9 @@ struct types {
     using at = decltype(item_type<N>(static_cast<const record<Ts...>*>(nullptr)));
 };
 
+template <class... Ts, class... More>
+constexpr types<Ts..., More...> operator+(types<Ts...> /*first*/, types<More...> /*second*/) {
+    return {};
+}
+
 }  // namespace stencil::detail

@@ -332,16 +332,20 @@ STENCIL_DETAIL_REFUSAL(components_not_declared,
                        "this argument is indexed with [], so the export must give its data dimensions, as in name = "
                        "stencil::as::array<stencil::precision[3]>.")
 
-STENCIL_DETAIL_REFUSAL(not_a_variable, "a derivative is by one or more stencil::arg names. Give those after the computation.")
-STENCIL_DETAIL_REFUSAL(second_derivative, "a derivative cannot be differentiated again. Take a difference of two gradients.")
-STENCIL_DETAIL_REFUSAL(not_differentiable,
-                       "this functor has no graph, so it cannot be differentiated. Give it auto parameters and cut long "
-                       "runs of ifs into stencil::call, or write its derivative in a nested functor named tangent.")
+STENCIL_DETAIL_REFUSAL(not_a_variable,
+                       "a derivative is by one or more stencil::arg names. Give those after the computation.")
+STENCIL_DETAIL_REFUSAL(second_derivative,
+                       "a derivative cannot be differentiated again. Take a difference of two gradients.")
+STENCIL_DETAIL_REFUSAL(
+    not_differentiable,
+    "this functor has no graph, so it cannot be differentiated. Give it auto parameters and cut long "
+    "runs of ifs into stencil::call, or write its derivative in a nested functor named tangent.")
 STENCIL_DETAIL_REFUSAL(derivative_too_large,
                        "the derivative of this functor is too large for the compiler. Cut it into several stages.")
-STENCIL_DETAIL_REFUSAL(unforeseen_derivative,
-                       "this functor truncates a value by assigning it to an integer, or its tangent is not linear in the "
-                       "derivatives. Write stencil::cast where it truncates, or correct the tangent.")
+STENCIL_DETAIL_REFUSAL(
+    unforeseen_derivative,
+    "this functor truncates a value by assigning it to an integer, or its tangent is not linear in the "
+    "derivatives. Write stencil::cast where it truncates, or correct the tangent.")
 STENCIL_DETAIL_REFUSAL(adjoint_at_computed_index,
                        "this functor reaches this argument at a computed level or component, where an adjoint cannot "
                        "gather. Carry the value there in a sweep, or choose it with stencil::select.")
@@ -351,20 +355,38 @@ STENCIL_DETAIL_REFUSAL(adjoint_of_overwritten_column,
 STENCIL_DETAIL_REFUSAL(adjoint_beyond_column,
                        "the adjoint of this array, which lacks an axis, would have to be summed over levels beyond the "
                        "column. Limit this stage to an interval that keeps its reads inside, or bind a whole field.")
-STENCIL_DETAIL_REFUSAL(joined_derivative,
-                       "a derivative that is joined with other computations takes only floating-point fields and numbers, "
-                       "but this functor has a reduction or an integer. Run the derivative by itself.")
+STENCIL_DETAIL_REFUSAL(
+    joined_derivative,
+    "a derivative that is joined with other computations takes only floating-point fields and numbers, "
+    "but this functor has a reduction or an integer. Run the derivative by itself.")
 STENCIL_DETAIL_REFUSAL(has_no_derivative,
                        "this argument is an integer, a struct, a minimum or a maximum, and has no derivative. Bind "
                        "floating point, as 1.0 for 1, or leave out its stencil::d.")
 STENCIL_DETAIL_REFUSAL(gradient_needs_sum,
                        "many points share each value of this argument, or its stencil::d has other axes. Bind that to "
                        "stencil::sum_into(gradient), or to an array with the argument's axes.")
-STENCIL_DETAIL_REFUSAL(seed_is_a_sum,
-                       "an adjoint reads the stencil::d of this output. Bind that to a number or an array, not a reduction.")
-STENCIL_DETAIL_REFUSAL(tangent_of_sum,
-                       "the tangent of a sum is a sum, and that of a field is a field. Bind the stencil::d of this output "
-                       "as the output itself is bound.")
+STENCIL_DETAIL_REFUSAL(
+    seed_is_a_sum,
+    "an adjoint reads the stencil::d of this output. Bind that to a number or an array, not a reduction.")
+STENCIL_DETAIL_REFUSAL(
+    tangent_of_sum,
+    "the tangent of a sum is a sum, and that of a field is a field. Bind the stencil::d of this output "
+    "as the output itself is bound.")
+
+STENCIL_DETAIL_REFUSAL(no_budget, "iterate_adjoint takes a stencil::memory_budget{bytes} after the number of steps.")
+STENCIL_DETAIL_REFUSAL(
+    not_reversible,
+    "iterate_adjoint takes no observer, reset, restore, backwards, list or reduction into an array, and "
+    "a sequence may write only names that the call binds. Use stencil::at_end to set the seeds.")
+STENCIL_DETAIL_REFUSAL(derivative_of_scale,
+                       "in iterate_adjoint, the scale of sparse points must stay the same over the steps, and that of "
+                       "receivers can have no derivative. Scale the field in a stage instead.")
+STENCIL_DETAIL_REFUSAL(not_a_scale,
+                       "sparse points are scaled by a floating-point array with their own array's axes, and no data "
+                       "dimensions. Bind one to that name, or scale the series.")
+STENCIL_DETAIL_REFUSAL(not_snapshots,
+                       "snapshots are a named std::vector, or other contiguous range, of arrays with the argument's "
+                       "type and axes. They are distributed if it is, and not const if they are written.")
 
 #undef STENCIL_DETAIL_REFUSAL
 

@@ -1,6 +1,7 @@
 // Makes a derivative anew for the bindings of a call, which say what is a reduction, an integer or an ij array.
 #pragma once
 
+#include "stencil/data/alike.hpp"
 #include "stencil/derivative/computation.hpp"
 #include "stencil/run/bindings.hpp"
 
@@ -25,9 +26,12 @@ template <class Computation, class Table, class Arguments = typename Computation
 struct bound_facts;
 template <class Computation, class Table, class... Names>
 struct bound_facts<Computation, Table, types<Names...>> {
-    template <class Name, class Traits = traits_in<Table, Name>, class Element = typename decltype(element_for_copies<Name, Traits>())::type>
-    using element = std::conditional_t<is_extremum<Traits>, int,
-                                       std::conditional_t<std::is_floating_point_v<Element> && !argument_traits<Name>::is_temporary, precision, Element>>;
+    template <class Name, class Traits = traits_in<Table, Name>,
+              class Element = typename decltype(element_for_copies<Name, Traits>())::type>
+    using element =
+        std::conditional_t<is_extremum<Traits>, int,
+                           std::conditional_t<std::is_floating_point_v<Element> && !argument_traits<Name>::is_temporary,
+                                              precision, Element>>;
 
     using lowered = typename bound_program<Computation, Table>::lowered;
     using elements = types<element<Names>...>;
@@ -42,19 +46,23 @@ constexpr auto check_derivative() {
     using derivative = traits_in<Table, derivative_of<Name>>;
     constexpr slot_request request = Program::requests[Slot];
     constexpr bool is_given = !std::is_same_v<derivative, value_traits<unbound<derivative_of<Name>>>>;
-    constexpr bool is_gradient = Program::is_adjoint && Program::asked.is_input(Slot) && !Program::asked.is_output(Slot);
+    constexpr bool is_gradient =
+        Program::is_adjoint && Program::asked.is_input(Slot) && !Program::asked.is_output(Slot);
     constexpr bool sums = derivative::gives != summary::none;
     constexpr bool has_levels = Table::has_levels || Program::original.code.has_sweep();
     if constexpr (!request.is_real && (request.is_named || is_given)) {
         refuse::has_no_derivative<Name>();
         return std::false_type{};
-    } else if constexpr (is_given && is_gradient && (is_extremum<derivative> || (!sums && (!own::is_array || own::along != derivative::along || (has_levels && !has_axis(own::along, 2)))))) {
+    } else if constexpr (is_given && is_gradient &&
+                         (is_extremum<derivative> || (!sums && (!own::is_array || own::along != derivative::along ||
+                                                                (has_levels && !has_axis(own::along, 2)))))) {
         refuse::gradient_needs_sum<Name>();
         return std::false_type{};
     } else if constexpr (is_given && Program::is_adjoint && !is_gradient && sums) {
         refuse::seed_is_a_sum<Name>();
         return std::false_type{};
-    } else if constexpr (is_given && !Program::is_adjoint && Program::asked.is_output(Slot) && (is_extremum<derivative> || sums != (own::gives != summary::none))) {
+    } else if constexpr (is_given && !Program::is_adjoint && Program::asked.is_output(Slot) &&
+                         (is_extremum<derivative> || sums != (own::gives != summary::none))) {
         refuse::tangent_of_sum<Name>();
         return std::false_type{};
     } else {
@@ -69,15 +77,53 @@ constexpr auto check_derivatives(types<Names...> /*names*/, std::integer_sequenc
 
 /// The computation that a call with these bindings runs.
 template <class Computation, class... Bindings>
-struct resolution : std::type_identity<Computation> {};
+struct resolution : std::type_identity<Computation> {
+    using spares = types<>;
+};
+
+/// An argument that the call itself binds, to a new field like that of the argument `Like`.
+template <class Name, class Like>
+struct spare {};
+
+/// On distributed fields, an adjoint computes a field again in a spare one if it needs the new values' halo.
+template <class Passes, class Program, int Slot>
+constexpr auto spare_in() {
+    if constexpr (constexpr added_slot own = Program::recipe().slots[Slot]; own.is_argument)
+        return types<spare<typename Passes::template name_of<2 * Program::count + Slot>,
+                           typename Passes::template original_name<own.of>>>{};
+    else
+        return types<>{};
+}
+template <class Passes, class Program, int... Slots>
+auto spares_in(std::integer_sequence<int, Slots...> /*slots*/)
+    -> decltype((types<>{} + ... + spare_in<Passes, Program, Slots>()));
+
+template <class Table, class Spares>
+struct spare_fields;
+template <class Table, class... Names, class... Likes>
+struct spare_fields<Table, types<spare<Names, Likes>...>> {
+    hana::tuple<decltype(zeros_like(std::declval<const Table&>().template value<Likes>()))...> fields;
+    hana::tuple<decltype(Names{} = std::declval<decltype(zeros_like(
+                             std::declval<const Table&>().template value<Likes>()))&>())...>
+        bindings;
+
+    explicit spare_fields(const Table& values)
+        : fields{zeros_like(values.template value<Likes>())...},
+          bindings(hana::unpack(fields, [](auto&... each) { return hana::make_tuple((Names{} = each)...); })) {}
+    spare_fields(const spare_fields&) = delete;
+    spare_fields& operator=(const spare_fields&) = delete;
+};
 
 template <class Builder, class Computation, class Named, class... Hints, class... Bindings>
     requires(sizeof...(Bindings) > 0 && (is_binding<Bindings> && ...))
 struct resolution<derivative_t<Builder, Computation, Named, Hints...>, Bindings...> {
     using table = binding_table<Bindings...>;
     using made = derivation<Builder, Computation, Named, bound_facts<Computation, table>>;
-    using checked = decltype(check_derivatives<typename made::program, table>(typename Computation::arguments{}, indices<Computation::arguments::size>{}));
+    using checked = decltype(check_derivatives<typename made::program, table>(typename Computation::arguments{},
+                                                                              indices<Computation::arguments::size>{}));
     using type = decltype(typename made::type{}.with(Hints{}...));
+    using spares = decltype(spares_in<typename made::passes, typename made::program>(
+        indices<table::in_parts ? made::program::recipe().slots.size : 0>{}));
 };
 
 template <class Computation, class... Bindings>

@@ -48,12 +48,20 @@ public:
         if (!MayMiss || (n >= 0 && n < own)) [[likely]]
             return in_array(n);
         const auto at = clamped<index_t>(n, 0, length - 1);
-        if (at < own) return in_array(at);
-        if (*has_missed_ && n >= length) return end_of_search(n);
+        if (at >= own && *has_missed_ && n >= length) return end_of_search(n);
+        const std::uintptr_t found = address_of(at);
+        return found != 0 ? one_lane::load<T>(found) : in_array(own - 1);
+    }
+
+    /// For an index within the line. It is null if the point is missed.
+    STENCIL_DETAIL_INLINE std::uintptr_t address_of(index_t at) const {
+        const auto& [length, own, near, far] = side_->visible;
+        if (at < own) return edge_ + static_cast<std::uintptr_t>(at * step_);
         if (at < near || at >= length - far) return borrowed((at < near ? at : near + at - (length - far)) - own);
         note_miss(side_->misses + (2 * at < length ? 0 : sizeof(unsigned)));
-        return in_array(own - 1);
+        return 0;
     }
+
     STENCIL_FN index_t size() const { return side_->visible.length; }
     /// In the order of an array's elements.
     STENCIL_FN index_t component() const { return side_->component; }
@@ -63,10 +71,9 @@ private:
         return one_lane::load<T>(edge_ + static_cast<std::uintptr_t>(n * step_));
     }
 
-    STENCIL_DETAIL_INLINE T borrowed(index_t n) const {
+    STENCIL_DETAIL_INLINE std::uintptr_t borrowed(index_t n) const {
         const cursor& buffer = side_->borrowed;
-        return one_lane::load<T>(buffer.address(foot_.i, foot_.j, foot_.k) +
-                                 static_cast<std::uintptr_t>(n * along(buffer.steps, axis_)));
+        return buffer.address(foot_.i, foot_.j, foot_.k) + static_cast<std::uintptr_t>(n * along(buffer.steps, axis_));
     }
 
     /// Records the miss before the condition returns, as it may throw.

@@ -67,16 +67,31 @@ constexpr bool is_among(types<Names...> /*names*/) {
 
 inline namespace STENCIL_DETAIL_TARGET {
 
-template <class Given, class... Own, class... Bindings>
-auto run_with(const domain* where, const hana::tuple<const Bindings*...>& bindings) {
-    using Computation = resolved_for<Given, Bindings...>;
+template <class Computation, class... Own, class... Bindings>
+auto resolved_run(const domain* where, const Bindings*... bindings) {
     if constexpr (decltype(check_bindings<Computation, Bindings...>(typename Computation::arguments{}))::value)
-        return hana::make_tuple(hana::unpack(bindings, [where](const Bindings*... each) {
-            return typed_run<Computation, binding_table<Bindings...>, Own...>{binding_table<Bindings...>(*each...),
-                                                                              where};
-        }));
+        return hana::make_tuple(typed_run<Computation, binding_table<Bindings...>, Own...>{
+            binding_table<Bindings...>(*bindings...), where});
     else
         return hana::tuple<>{};
+}
+
+template <class Computation, class... Own, class... Bindings>
+auto run_with(const domain* where, const hana::tuple<const Bindings*...>& bindings) {
+    using resolved = resolution<Computation, Bindings...>;
+    return hana::unpack(bindings, [where](const Bindings*... each) {
+        if constexpr (resolved::spares::size == 0) {
+            return resolved_run<typename resolved::type, Own...>(where, each...);
+        } else {
+            const shared<spare_fields<binding_table<Bindings...>, typename resolved::spares>> added(
+                std::in_place, binding_table<Bindings...>(*each...));
+            auto runs = hana::unpack(added->bindings, [&](const auto&... more) {
+                return resolved_run<typename resolved::type, Own...>(where, each..., &more...);
+            });
+            hana::for_each(runs, [&added](auto& run) { run.owns_spares = [added] {}; });
+            return runs;
+        }
+    });
 }
 
 /// The run that a part of a sequence makes of its own bindings and the call's, in a tuple.

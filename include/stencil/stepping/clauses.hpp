@@ -7,6 +7,7 @@
 #include "stencil/data/collections.hpp"
 #include "stencil/data/sparse_points.hpp"
 #include "stencil/language/function.hpp"
+#include "stencil/stepping/snapshots.hpp"
 
 namespace stencil {
 
@@ -30,10 +31,53 @@ struct boundary_clause {
     boost::hana::tuple<Rules...> rules;
 };
 
-template <class Name, bool Injects, class Series>
+struct backwards_clause {};
+
+/// Whether a clause of the call is done, and when. The runs have the rank 0, and the lower ranks come first.
+struct clause_timing {
+    static constexpr int adjoint_of_sample = -5, adjoint_of_inject = -4, checkpoint = -3, fill = -2, snapshot = -1;
+    static constexpr int inject = 1, sample = 2, adjoint_of_fill = 3, last = 4;
+
+    bool is_on = true;
+    int rank = 0;  ///< Unless it is 0, it replaces the usual one.
+};
+
+template <class Given>
+auto reference_to_series(Given& series);
+
+struct no_series {};
+
+/// `Scale` is a name, or void.
+template <class Name, bool Injects, class Series, class Scale = void, class Derivative = no_series>
 struct sparse_clause {
     sparse_points points;
     Series series;  ///< What a binding would keep of it, or what was given as an rvalue.
+    Derivative derivative{};
+    clause_timing timing{};
+
+    /// The same, with the weight of each grid point multiplied by this argument's value there.
+    template <argument Factor>
+    [[nodiscard]] sparse_clause<Name, Injects, Series, Factor, Derivative> scaled_by(const Factor& /*name*/) const {
+        return {points, series, derivative};
+    }
+
+    /// The same, for `iterate_adjoint`, which reads the seeds of receivers from `values`, or sets the gradient by the
+    /// series of sources there. It has a value for each point and step.
+    template <class Values>
+    [[nodiscard]] auto with_d(Values&& values) const {
+        if constexpr (std::is_reference_v<Values>)
+            return sparse_clause<Name, Injects, Series, Scale, decltype(reference_to_series(values))>{
+                points, series, reference_to_series(values)};
+        else
+            return sparse_clause<Name, Injects, Series, Scale, Values>{points, series, std::forward<Values>(values)};
+    }
+};
+
+template <class Name, bool Restores, class Item>
+struct snapshot_clause {
+    contiguous<Item> items;
+    snapshot_times times;
+    clause_timing timing{};
 };
 
 template <class Name>
@@ -97,7 +141,34 @@ auto sparse_clause_for(sparse_points points, Given&& series) {
         return sparse_clause<Name, Injects, Given>{std::move(points), std::forward<Given>(series)};
 }
 
+template <class Name, bool Restores, class List>
+auto snapshot_clause_for(index_t period, List&& list) {
+    if constexpr (!argument<Name>)
+        refuse::not_a_name<Name>();
+    else if constexpr (!requires { typename element_of_range<List>; } ||
+                       (!std::is_reference_v<List> && !std::is_trivially_copyable_v<List>))
+        refuse::not_snapshots<List>();
+    else
+        return snapshot_clause<Name, Restores, element_of_range<List>>{contiguous<element_of_range<List>>(list),
+                                                                       {period}};
+}
+
 }  // namespace detail
+
+/// Takes the steps in falling order of their numbers. It changes nothing else in a step.
+inline constexpr detail::backwards_clause backwards{};
+
+/// Before the run of each step whose number is a multiple of `period`, copies an argument to `list[step / period]`.
+template <detail::name_or_array Name, class List>
+[[nodiscard]] auto snapshots(const Name& /*name*/, index_t period, List&& list) {
+    return detail::snapshot_clause_for<Name, false>(period, std::forward<List>(list));
+}
+
+/// Likewise, copies `list[step / period]` to the argument.
+template <detail::name_or_array Name, class List>
+[[nodiscard]] auto restore(const Name& /*name*/, index_t period, List&& list) {
+    return detail::snapshot_clause_for<Name, true>(period, std::forward<List>(list));
+}
 
 /// Rotates time levels after each step. With `rotate(next, now, before)`, `before` gets `now`, `now` gets `next`, and
 /// `next` gets the old `before`. With `rotate(next, now)`, the two swap.

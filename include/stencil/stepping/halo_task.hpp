@@ -8,7 +8,7 @@
 
 #include "stencil/language/function_ref.hpp"
 #include "stencil/runtime/checks.hpp"
-#include "stencil/stepping/boundary_fill.hpp"
+#include "stencil/stepping/adjoint_fill.hpp"
 
 namespace stencil::detail {
 
@@ -47,6 +47,10 @@ struct side_kinds {
     bool custom[6];    ///< It is the caller's own, so how far it looks is not known.
     index_t depth[6];  ///< Unless the caller has promised this many points.
 
+    bool is_adjoint = false;
+
+    /// The side that is filled in this turn.
+    constexpr int side_in_turn(int turn) const { return is_adjoint ? 5 - turn : turn; }
     constexpr bool wraps(index_t axis) const { return periodic[2 * axis] || periodic[2 * axis + 1]; }
 };
 
@@ -64,6 +68,15 @@ constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> /*sides*/, co
             {std::is_same_v<decltype(condition_for<Sides>(rules...)), mirror_boundary>...},
             {is_custom_condition<decltype(condition_for<Sides>(rules...))>...},
             {promised_depth(condition_for<Sides>(rules...))...}};
+}
+
+template <int... Sides, unsigned... Named, class... Conditions>
+    requires(sizeof...(Conditions) > 0)
+constexpr side_kinds kinds_of(std::integer_sequence<int, Sides...> sides,
+                              const side_rule<Named, adjoint_boundary<Conditions>>&... rules) {
+    side_kinds kinds = kinds_of(sides, side_rule<Named, Conditions>{rules.condition.condition}...);
+    kinds.is_adjoint = true;
+    return kinds;
 }
 
 /// An array that has been checked, and its place in the global domain.

@@ -21,8 +21,10 @@ template <class Name, class Part>
 inline constexpr bool is_changed_by = times_rotated<Name, Part> > 0;
 template <class Name, class... Rules>
 inline constexpr bool is_changed_by<Name, boundary_clause<Name, Rules...>> = true;
-template <class Name, class Series>
-inline constexpr bool is_changed_by<Name, sparse_clause<Name, true, Series>> = true;
+template <class Name, class... Series>
+inline constexpr bool is_changed_by<Name, sparse_clause<Name, true, Series...>> = true;
+template <class Name, class Item>
+inline constexpr bool is_changed_by<Name, snapshot_clause<Name, true, Item>> = true;
 template <class Name, class Computation, class... Own>
 inline constexpr bool is_changed_by<Name, applied<Computation, Own...>> =
     is_written_by<Name, Computation>(typename Computation::arguments{});

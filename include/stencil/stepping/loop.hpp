@@ -7,8 +7,9 @@
 #include "stencil/fill_halo.hpp"
 #include "stencil/language/function.hpp"
 #include "stencil/runtime/time_steps.hpp"
+#include "stencil/stepping/point_adder.hpp"
+#include "stencil/stepping/snapshots.hpp"
 #include "stencil/stepping/sparse_rule.hpp"
-#include "stencil/stepping/swap.hpp"
 
 namespace stencil::detail {
 
@@ -18,6 +19,7 @@ struct halo_rule {
     bool is_open;  ///< Some condition of the caller's may read what the steps change.
     /// Fills one side, on the back end, or else on the calling thread.
     std::function<void(int side, const halo_task& task, bool on_backend)> fill;
+    point_addition add{};  ///< For an adjoint on parts.
 };
 
 struct observer_rule {
@@ -57,7 +59,7 @@ struct loop_run {
 };
 
 struct step_action {
-    enum class kind { reset, fill, run, sparse } what;
+    enum class kind { reset, fill, run, sparse, snapshot } what;
     int number;  ///< Among the loop's others of its kind.
     int rank;    ///< The clauses of the call come before or after those of a sequence.
 };
@@ -70,6 +72,8 @@ struct reset_rule {
 /// The variables of a step that is one computation are its slots.
 struct time_loop {
     index_t first = 0, count = 0;
+    /// The steps are counted upwards from `first`. Unless this is negative, a step's number is this less its count.
+    index_t mirror = -1;
     hint::time_blocks blocks{};
     bool is_sequence = false;
     std::vector<loop_variable> variables{};
@@ -81,6 +85,7 @@ struct time_loop {
     std::vector<halo_rule> halos{};
     word_list members{};  ///< Of the caller's conditions.
     std::vector<sparse_rule> sparse{};
+    std::vector<snapshot_rule> snapshots{};
     std::vector<observer_rule> observers{};
     std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
     std::vector<rotating_owners> owners{};  ///< For each set.
@@ -115,10 +120,20 @@ struct time_loop {
     /// Once `check` has passed.
     span steps() const { return {first, first + count}; }
 
+    index_t number_of(index_t step) const { return mirror < 0 ? step : mirror - step; }
+    /// Those of some steps.
+    span numbers_of(span some) const {
+        return mirror < 0 ? some : span{mirror + 1 - some.upper, mirror + 1 - some.lower};
+    }
+    /// What an observer is told before a step: how many steps lie between step 0 and the present state.
+    index_t time_before(index_t step) const { return mirror < 0 ? step : mirror + 1 - step; }
+
     /// The step before which the next observer is due, or the end.
     index_t next_stop(index_t step) const {
         index_t stop = steps().upper;
-        for (const observer_rule& each : observers) stop = step + least(stop - step, each.period - step % each.period);
+        for (const observer_rule& each : observers)
+            stop = step + least(stop - step, mirror < 0 ? each.period - step % each.period
+                                                        : (time_before(step) - 1) % each.period + 1);
         return stop;
     }
 
@@ -134,11 +149,15 @@ struct time_loop {
         bool found = time_levels.period_of(n) > 1;
         for (const halo_rule& rule : halos) found = found || rule.variable == n;
         for (const sparse_rule& rule : sparse) found = found || (rule.variable == n && rule.injects);
+        for (const snapshot_rule& rule : snapshots) found = found || (rule.variable == n && rule.restores);
         return found;
     }
 
+    /// Whether sparse points or snapshots touch it.
     bool has_points(int n) const {
         for (const sparse_rule& rule : sparse)
+            if (rule.variable == n || rule.scale == n) return true;
+        for (const snapshot_rule& rule : snapshots)
             if (rule.variable == n) return true;
         return false;
     }

@@ -97,7 +97,16 @@ STENCIL_DETAIL_RUNTIME void time_loop::check() const {
             if (slot.kind == slot_kind::step && steps().upper - 1 > std::numeric_limits<int>::max())
                 fail("'stencil::step_number' is an int, which cannot count to %td. Use fewer steps.",
                      steps().upper - 1);
-    check_series(sparse, steps());
+    check_series(sparse, numbers_of(steps()));
+    for (const snapshot_rule& rule : snapshots) rule.check(variable(rule.variable).items[0], numbers_of(steps()));
+    for (const sparse_rule& rule : sparse) {
+        if (rule.scale < 0) continue;
+        const bound_slot &own = variable(rule.variable).items[0], &scale = variable(rule.scale).items[0];
+        if (own.size() != scale.size() || own.end(0) != scale.end(0) || own.end(1) != scale.end(1) ||
+            own.end(2) != scale.end(2))
+            fail("'%s' scales the %ss of '%s', but has other points. Give them one shape.", scale.name, rule.noun(),
+                 own.name);
+    }
     for (const sparse_rule& rule : sparse)
         for (const bound_slot& slot : all_slots())
             if (slot.is_reduction()) rule.check_apart(bytes_of(slot.reduction()), true, slot.name);

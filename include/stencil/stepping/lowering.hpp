@@ -42,6 +42,18 @@ template <class Condition, bool OnDevice>
 inline constexpr bool is_open_condition = is_custom_condition<Condition> && !(OnDevice && std::is_empty_v<Condition>);
 template <class Condition, bool OnDevice>
 inline constexpr bool is_open_condition<local_boundary<Condition>, OnDevice> = false;
+template <class Condition, bool OnDevice>
+inline constexpr bool is_open_condition<adjoint_boundary<Condition>, OnDevice> = is_open_condition<Condition, OnDevice>;
+
+/// What a snapshot may be written to: none of the points outside a window.
+template <class T, axes Axes>
+view<T, Axes> as_target(const view<T, Axes>& array) {
+    return bindable<view<T, Axes>>::as_target(array);
+}
+template <class Other>
+Other as_target(const Other& array) {
+    return array;
+}
 
 /// One computation of a step, with all its bindings. `Own` has the names that `apply` has bound.
 template <class Computation, class Table, class... Own>
@@ -53,6 +65,7 @@ struct typed_run {
 
     Table values;
     const domain* where = nullptr;
+    std::function<void()> owns_spares{};  ///< It is there only for what it has captured.
 };
 
 template <class Names, bool IsSequence, bool InParts, class Table, class Backend, class... Clauses>
@@ -70,6 +83,10 @@ public:
         loop.is_sequence = IsSequence;
         loop.variables.resize(sizeof...(Names));
         (add(clauses), ...);
+        if (times_among<backwards_clause, Clauses...> > 0 && span{0, max_index}.holds(loop.first) &&
+            span{0, max_index}.holds(steps))
+            loop.mirror = 2 * loop.first + steps - 1;
+        for (sparse_rule& rule : loop.sparse) rule.mirror = loop.mirror;
     }
 
     template <class Run>
@@ -166,7 +183,7 @@ private:
         constexpr summary gives = traits<Name>::gives;
         using element = typename traits<Name>::field_element;
         if constexpr (variable<Name> >= 0 && gives == summary::none) refuse::not_resettable<Name>();
-        add_action(step_action::kind::reset, loop.resets.size(), -1);
+        add_action(step_action::kind::reset, loop.resets.size(), clause_timing::fill);
         loop.resets.push_back(
             {variable<Name>, gives < summary::column_min
                                  ? 0
@@ -181,11 +198,42 @@ private:
             (check_level<typename types<Levels...>::template at<0>, Levels>(), ...);
             loop.time_levels.sets.push_back({variable<Levels>...});
             loop.owners.push_back(owners_of(values_.template value<Levels>()...));
-            loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
-                                             const box& points) {
-                run_swaps(backend_at(backend, place), place, swaps, points);
-            };
+            add_swap();
         }
+    }
+
+    void add_swap() {
+        loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
+                                         const box& points) {
+            run_swaps(backend_at(backend, place), place, swaps, points);
+        };
+    }
+
+    template <class Name, bool Restores, class Item>
+    auto add(const snapshot_clause<Name, Restores, Item>& clause) {
+        using kept = decltype(bindable<std::remove_const_t<Item>>::keep(std::declval<Item&>()));
+        using own = traits<Name>;
+        using items = value_traits<kept>;
+        if constexpr (Restores) check_changeable<Name>();
+        if constexpr (variable<Name> >= 0 &&
+                      (!items::is_array || own::is_list || own::gives != summary::none ||
+                       (items::is_const && !Restores) || items::in_parts != InParts || own::in_parts != InParts ||
+                       items::along != own::along || !std::is_same_v<typename items::form, typename own::form> ||
+                       std::is_unbounded_array_v<typename own::form> ||
+                       !std::is_same_v<typename items::field_element, typename own::field_element>))
+            refuse::not_snapshots<Name, Item>();
+        if (!clause.timing.is_on) return;
+        const auto find = [&clause](std::vector<bound_slot>& all) {
+            for (index_t n = 0; n < clause.items.size(); ++n) {
+                const kept item = bindable<std::remove_const_t<Item>>::keep(clause.items.data()[n]);
+                all.push_back({"a snapshot", items::template bind<double>(Restores ? item : as_target(item), 0)});
+            }
+        };
+        add_action(step_action::kind::snapshot, loop.snapshots.size(),
+                   clause.timing.rank != 0 ? clause.timing.rank : clause_timing::snapshot);
+        find(loop.snapshots.emplace_back(snapshot_rule{clause.times, variable<Name>, Restores, {}}).items);
+        loop.memory_finders.emplace_back(find);
+        add_swap();
     }
 
     template <class Name, class... Rules>
@@ -208,10 +256,12 @@ private:
             fill_one_side<element>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
         };
         (add_members(rules.condition), ...);
-        add_action(step_action::kind::fill, loop.halos.size(), -1);
+        constexpr bool is_adjoint = (is_adjoint_boundary<decltype(Rules::condition)> && ...);
+        add_action(step_action::kind::fill, loop.halos.size(),
+                   is_adjoint ? clause_timing::adjoint_of_fill : clause_timing::fill);
         loop.halos.push_back({variable<Name>, kinds_of(indices<6>{}, rules...),
                               (is_open_condition<decltype(Rules::condition), executor<Backend>::on_device> || ...),
-                              fill});
+                              fill, addition_on < is_adjoint && InParts > (backend_)});
     }
 
     /// A member may be the address of an element, as a captured reference is. Padding that looks like one costs time,
@@ -225,21 +275,39 @@ private:
         }
     }
 
-    template <class Name, bool Injects, class Series>
-    auto add(const sparse_clause<Name, Injects, Series>& clause) {
+    template <class Name, bool Injects, class Series, class Scale, class Derivative>
+    auto add(const sparse_clause<Name, Injects, Series, Scale, Derivative>& clause) {
         if constexpr (variable<Name> >= 0 && !suits_sparse<traits<Name>, Injects>)
             refuse::not_sparse_target<Name>();
         else if constexpr (traits<Name>::in_parts != InParts)
             refuse::not_steppable<Name>();
-        else
-            add_sparse<Name, Injects>(clause.points, clause.series);
+        else if (clause.timing.is_on)
+            add_sparse<Name, Injects>(clause.points, clause.series, scale_for<Name, Scale>(), clause.timing.rank);
+    }
+
+    template <class Name, class Scale>
+    static constexpr auto scale_for() {
+        if constexpr (std::is_void_v<Scale>) {
+            return -1;
+        } else {
+            using own = traits<Scale>;
+            if constexpr (variable<Scale> >= 0 && (!suits_sparse<own, false> || std::is_array_v<typename own::form> ||
+                                                   own::along != traits<Name>::along || own::in_parts != InParts))
+                refuse::not_a_scale<Scale>();
+            return variable<Scale>;
+        }
     }
 
     template <class Name, bool Injects, class Series>
-    void add_sparse(const sparse_points& points, const Series& series) {
-        for (const sparse_rule& rule : sparse_rules_for<Injects, traits<Name>>(
+    void add_sparse(const sparse_points& points, const Series& series, int scale, int rank) {
+        for (sparse_rule& rule : sparse_rules_for<Injects, traits<Name>>(
                  backend_, {variable<Name>, argument_traits<Name>::text}, points, series_of<1>(series))) {
-            add_action(step_action::kind::sparse, loop.sparse.size(), Injects ? 1 : 2);
+            add_action(step_action::kind::sparse, loop.sparse.size(),
+                       rank != 0 ? rank
+                       : Injects ? clause_timing::inject
+                                 : clause_timing::sample);
+            rule.scale = scale;
+            rule.mirror = loop.mirror;
             loop.sparse.push_back(rule);
         }
         loop.memory_finders.emplace_back([&series](std::vector<bound_slot>& all) {
@@ -275,7 +343,8 @@ private:
             loop.blocks = clause;
         else if constexpr (std::is_same_v<Other, interruption_clause>)
             loop.interrupts = clause.interrupts;
-        else if constexpr (!is_binding<Other> && !std::is_same_v<Other, no_hoisting_hint>)
+        else if constexpr (!is_binding<Other> && !std::is_same_v<Other, no_hoisting_hint> &&
+                           !std::is_same_v<Other, backwards_clause>)
             refuse::not_a_clause<Other>();
     }
 

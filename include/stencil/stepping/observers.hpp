@@ -76,13 +76,13 @@ progress run_loop(const time_loop& loop, auto& stepper) {
         step = stepper.advance(segment);
         if (step < segment.upper || (step < loop.steps().upper && loop.interrupts && loop.interrupts(step)))
             return {step - loop.first};
-        const auto is_due = [step](const observer_rule& each) { return step % each.period == 0; };
+        const auto is_due = [&](const observer_rule& each) { return loop.time_before(step) % each.period == 0; };
         if (std::ranges::none_of(loop.observers, is_due)) continue;
 
         std::exception_ptr failure;
         try {
             for (const observer_rule& each : loop.observers)
-                if (is_due(each) && !each.goes_on(step)) flags |= call_ends;
+                if (is_due(each) && !each.goes_on(loop.time_before(step))) flags |= call_ends;
             if (step == loop.steps().upper) flags |= call_ends;
             if ((flags & call_ends) == 0 && has_other_memory(bound, loop.find_memory())) flags |= memory_changed;
         } catch (...) {

@@ -40,8 +40,10 @@ template <class T>
 inline constexpr bool suits_sequence = is_applied<T>;
 template <class Name, class... Rules>
 inline constexpr bool suits_sequence<boundary_clause<Name, Rules...>> = true;
-template <class Name, bool Injects, class Series>
-inline constexpr bool suits_sequence<sparse_clause<Name, Injects, Series>> = true;
+template <class Name, bool Injects, class... Series>
+inline constexpr bool suits_sequence<sparse_clause<Name, Injects, Series...>> = true;
+template <class Name, bool Restores, class Item>
+inline constexpr bool suits_sequence<snapshot_clause<Name, Restores, Item>> = true;
 template <class Name>
 inline constexpr bool suits_sequence<reset_clause<Name>> = true;
 
@@ -119,7 +121,7 @@ template <detail::any_computation Computation, class... Given>
 }
 
 /// A step for `iterate` that does these in turn: computations, `apply`, `boundary_conditions`, `inject`, `sample`,
-/// `reset` and other sequences.
+/// `reset`, `snapshots`, `restore` and other sequences.
 template <class... Parts>
 [[nodiscard]] constexpr auto sequence(Parts... parts) {
     return detail::sequence_of(boost::hana::flatten(boost::hana::make_tuple(detail::parts_of(std::move(parts))...)));

@@ -24,6 +24,17 @@ struct sparse_rule : sparse_target {
     const sparse_points* points;
     bound_array series;  ///< Of that component.
     std::function<void(const execution_place&, const sparse_task&)> run;
+    int scale = -1;       ///< The variable by which the weights are multiplied.
+    index_t mirror = -1;  ///< As in `time_loop`.
+
+    /// Its second index is the count of the step, in place of its number.
+    bound_array series_by_count() const {
+        bound_array own = series;
+        if (mirror < 0) return own;
+        own.at.origin = own.at.address(0, mirror, 0);
+        own.at.steps.j = -own.at.steps.j;
+        return own;
+    }
 
     const char* noun() const { return injects ? "source" : "receiver"; }
     /// What follows the noun.

@@ -56,6 +56,7 @@ struct sparse_task {
     box all{};                  ///< Holds all the supports.
     const tap* taps = nullptr;  ///< On a device: those of each grid point together, in the order of the sources.
     index_t tap_count = 0;
+    real_array scale{};  ///< With no element size, there is none.
 
     /// Widens `all` and `widest` for a support.
     void cover(const support& own) {
@@ -67,8 +68,12 @@ struct sparse_task {
         return weights[own.weights.i + at.i] * weights[own.weights.j + at.j] * weights[own.weights.k + at.k];
     }
 
+    STENCIL_DETAIL_INLINE double scaled(double value, position at) const {
+        return scale.element == 0 ? value : value * scale.load(at);
+    }
+
     STENCIL_DETAIL_INLINE void inject(const support& own, position at) const {
-        field.store(at, field.load(at) + weight(own, at) * values.load({own.column}));
+        field.store(at, field.load(at) + weight(own, at) * scaled(values.load({own.column}), at));
     }
 
     STENCIL_DETAIL_INLINE void sample(const support& own) const {
@@ -76,7 +81,7 @@ struct sparse_task {
         for (index_t k = own.points.k.lower; k < own.points.k.upper; ++k)
             for (index_t j = own.points.j.lower; j < own.points.j.upper; ++j)
                 for (index_t i = own.points.i.lower; i < own.points.i.upper; ++i)
-                    sum += weight(own, {i, j, k}) * field.load({i, j, k});
+                    sum += weight(own, {i, j, k}) * scaled(field.load({i, j, k}), {i, j, k});
         values.store({own.column}, sum);
     }
 

@@ -40,7 +40,7 @@ public:
                 bool partial = false)
         : target_(rule),
           place_(place),
-          series_(rule.series),
+          series_(rule.series_by_count()),
           weights_(std::move(table.weights)),
           supports_(std::move(table.supports)),
           task_{rule.injects} {
@@ -66,8 +66,9 @@ public:
     }
 
     /// For a step since `begin`.
-    sparse_task task(const bound_array& array, index_t step) const {
+    sparse_task task(const bound_array& array, index_t step, const bound_array* scale = nullptr) const {
         sparse_task own = task_;
+        if (scale != nullptr) own.scale = reals_in(*scale);
         own.field = reals_in(array);
         own.field.origin = component_of(array.at, target_.dims, target_.component).origin;
         own.values = staged_.data() != nullptr ? staged_window() : window();

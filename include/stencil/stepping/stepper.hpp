@@ -132,9 +132,10 @@ private:
         if (blocks_.why_not == nullptr && part_.size() > 1) {
             checked_run<>& only = runs_.front();
             const step_task last = rotation(part_.size());
-            return run_time_blocks(
-                *only.job.host, *only.code(), only.first_call(), each_, blocks_, part_, last.run ? &last : nullptr,
-                [&](index_t step, bound_slot* slots) { only.arrange(step - part_.lower, step, slots); });
+            return run_time_blocks(*only.job.host, *only.code(), only.first_call(), each_, blocks_, part_,
+                                   last.run ? &last : nullptr, [&](index_t step, bound_slot* slots) {
+                                       only.arrange(step - part_.lower, loop_.number_of(step), slots);
+                                   });
         }
         index_t step = part_.lower;
         try {
@@ -158,6 +159,10 @@ private:
                 if (loop_.changes(n) || loop_.has_points(n) || (is_reset && slot.is_array()))
                     uses.push_back({&slot, loop_.variable(n).dims, loop_.changes(n) || is_reset});
         }
+        snapshots_ = loop_.snapshots;
+        for (snapshot_rule& rule : snapshots_)
+            for (span due = rule.items_for(loop_.numbers_of(stretch_)); due.size() > 0; ++due.lower)
+                uses.push_back({&rule.items.begin()[due.lower], loop_.variable(rule.variable).dims, !rule.restores});
         for (checked_run<>& each : runs_) {
             each.mapped = each.turns;
             for (int n = 0; n < std::ssize(each.mapped) && !each.is_idle(); ++n)
@@ -177,17 +182,19 @@ private:
         if (action.what == step_action::kind::run) return add_run(*std::next(runs_.begin(), action.number));
         if (action.what == step_action::kind::reset) add_reset(loop_.resets[number]);
         if (action.what == step_action::kind::sparse) add_sparse(loop_.sparse[number]);
+        if (action.what == step_action::kind::snapshot) add_snapshot(number);
         if (action.what == step_action::kind::fill)
             for (index_t item = 0; item < std::ssize(loop_.variable(loop_.halos[number].variable).items); ++item)
-                for (int axis = 0; axis < 3; ++axis) add_fill(loop_.halos[number], item, axis);
+                for (int turn = 0; turn < 6; turn += 2)
+                    add_fill(loop_.halos[number], item, loop_.halos[number].sides.side_in_turn(turn) / 2);
         for (std::size_t n = first; n < tasks_.size(); ++n)
-            (action.what == step_action::kind::sparse ? each_.after : each_.before).push_back(tasks_[n]);
+            (action.rank > 0 ? each_.after : each_.before).push_back(tasks_[n]);
     }
 
     void add_run(checked_run<>& own) {
         if (own.is_idle()) return;
         tasks_.emplace_back().run = [this, &own](index_t step, const box* /*tile*/) {
-            own.arrange(step - part_.lower, step, own.current.data());
+            own.arrange(step - part_.lower, loop_.number_of(step), own.current.data());
             own.launch(totals_.carry(own, step + 1 == stretch_.upper));
         };
     }
@@ -225,13 +232,14 @@ private:
         const auto depth = static_cast<int>(least<index_t>(
             on_interior ? (sides.mirror[lower] || sides.mirror[upper] ? width - 1 : 0) : 2 * width, 1 << 20));
         along(fill.reads, axis) = {-depth, depth};
-        if (sides.wraps(axis) || sides.custom[lower] || sides.custom[upper] || depth == 1 << 20)
+        if (sides.is_adjoint || sides.wraps(axis) || sides.custom[lower] || sides.custom[upper] || depth == 1 << 20)
             fill.whole = static_cast<axes>(1 << axis);
         fill.run = [this, &rule, item, lower](index_t step, const box* tile) {
             const bound_array& array = array_at(rule.variable, item, step);
             const box points = intersection(own_points(array, array.at.memory), points_of(tile));
             for (const int side : {lower, lower + 1})
-                rule.fill(side, {array, loop_.variable(rule.variable).dims, {{}, array.size}, points, place_},
+                rule.fill(rule.sides.is_adjoint ? side ^ 1 : side,
+                          {array, loop_.variable(rule.variable).dims, {{}, array.size}, points, place_},
                           tile == nullptr);
         };
         tasks_.push_back(fill);
@@ -242,16 +250,39 @@ private:
         box memory{whole_axis(), whole_axis(), whole_axis()};
         for (index_t turn = 0; turn < loop_.time_levels.period_of(rule.variable); ++turn)
             memory = intersection(memory, loop_.slot_after(rule.variable, 0, turn).array().at.memory);
+        for (index_t turn = 0; rule.scale >= 0 && turn < loop_.time_levels.period_of(rule.scale); ++turn)
+            memory = intersection(memory, loop_.slot_after(rule.scale, 0, turn).array().at.memory);
         const sparse_work<>& work = sparse_.emplace_back(
             rule, support_table<>(rule, loop_.slot_after(rule.variable, 0, 0).size(), memory), place_, loop_.longest());
         step_task own{{rule.variable}, rule.injects};
+        if (rule.scale >= 0) own.slots.push_back(rule.scale);
         for (int axis = 0; axis < 3 && !rule.injects; ++axis)
             along(own.reads, axis).lower = 1 - static_cast<int>(along(work.widest(), axis));
         own.run = [this, &rule, &work](index_t step, const box* tile) {
-            const sparse_task task = work.task(array_at(rule.variable, 0, step), step);
+            const sparse_task task = work.task(array_at(rule.variable, 0, step), step,
+                                               rule.scale >= 0 ? &array_at(rule.scale, 0, step) : nullptr);
             tile != nullptr ? task.run_within(points_of(tile)) : rule.run(place_, task);
         };
         tasks_.push_back(own);
+    }
+
+    void add_snapshot(std::size_t number) {
+        step_task own{{loop_.snapshots[number].variable}, loop_.snapshots[number].restores};
+        own.run = [this, number](index_t step, const box* tile) {
+            const snapshot_rule& rule = snapshots_[number];
+            if (const index_t item = rule.item_at(loop_.number_of(step)); item >= 0) {
+                const snapshot_copy copy(rule, array_at(rule.variable, 0, step), rule.items.begin()[item].array(),
+                                         loop_.variable(rule.variable).dims);
+                move_contents(copy.pairs, copy.points, tile);
+            }
+        };
+        tasks_.push_back(own);
+    }
+
+    void move_contents(const std::vector<array_pair>& pairs, const box& whole, const box* tile) const {
+        const box points = intersection(whole, points_of(tile));
+        tile != nullptr ? for_each_in(row_swapper::pieces_of(points), row_swapper{pairs, points.i})
+                        : loop_.swap(place_, pairs, points);
     }
 
     /// What brings the contents back to the caller's arrays after so many turns. It is empty if they are there.
@@ -269,11 +300,7 @@ private:
             }
         if (all.empty()) return own;
         own.run = [this, all](index_t /*step*/, const box* tile) {
-            for (const auto& [pairs, whole] : all) {
-                const box points = intersection(whole, points_of(tile));
-                tile != nullptr ? for_each_in(row_swapper::pieces_of(points), row_swapper{pairs, points.i})
-                                : loop_.swap(place_, pairs, points);
-            }
+            for (const auto& [pairs, whole] : all) move_contents(pairs, whole, tile);
         };
         return own;
     }
@@ -283,9 +310,10 @@ private:
     execution_place place_;
     std::list<checked_run<>> runs_;
     step_totals<> totals_;
-    std::vector<loop_variable> mapped_;   ///< Where the back end wants them.
-    std::vector<step_task> tasks_;        ///< All that a step does.
-    time_steps each_{loop_.time_levels};  ///< The same around the run, for a block of steps.
+    std::vector<loop_variable> mapped_;     ///< Where the back end wants them.
+    std::vector<snapshot_rule> snapshots_;  ///< Likewise.
+    std::vector<step_task> tasks_;          ///< All that a step does.
+    time_steps each_{loop_.time_levels};    ///< The same around the run, for a block of steps.
     std::list<sparse_work<>> sparse_;
     span stretch_{}, part_{};  ///< The steps between two stops, and those between two questions.
     time_tiling blocks_{"the domain is empty"};

@@ -28,6 +28,7 @@ public:
         std::erase_if(all_, [](const entry& each) { return !each.slot->is_array(); });
 
         for (const entry& each : all_) check_alone(each, place);
+        for (const snapshot_rule& rule : loop.snapshots) check_snapshots(rule, place);
         check_changed_apart();
         for (const halo_rule& rule : loop.halos)
             for (index_t item = 0; item < std::ssize(loop.variable(rule.variable).items); ++item)
@@ -62,13 +63,34 @@ private:
         if (loop_.has_points(each.variable))
             for (const entry& other : all_)
                 if (&other != &each && loop_.variable(other.variable).is_written && overlap(own, bytes_used(other)))
-                    fail("'%s' has sparse points, and overlaps '%s', which is written. Give it memory of its own.",
-                         name, other.slot->name);
+                    fail(
+                        "'%s' has sparse points or snapshots, and overlaps '%s', which is written. Give it memory of "
+                        "its own.",
+                        name, other.slot->name);
         if (changed && overlaps_itself(own))
             fail(
                 "'%s' changes between steps, but its strides make different points overlap. Give each point its own "
                 "element.",
                 name);
+    }
+
+    void check_snapshots(const snapshot_rule& rule, const execution_place& place) const {
+        const loop_variable& own = loop_.variable(rule.variable);
+        for (span due = rule.items_for(loop_.numbers_of(loop_.steps())); due.size() > 0; ++due.lower) {
+            const bound_array& item = rule.items.begin()[due.lower].array();
+            const byte_array bytes = bytes_of(item, own.dims, own_points(item, item.at.memory));
+            if (!bytes.empty()) check_reach("a snapshot", item.place, place);
+            if (!rule.restores && overlaps_itself(bytes))
+                fail(
+                    "the strides of snapshot %td of '%s' make different points overlap. Give each point its own "
+                    "element.",
+                    due.lower, own.items[0].name);
+            for (const entry& other : all_)
+                if ((!rule.restores || loop_.changes(other.variable) || loop_.variable(other.variable).is_written) &&
+                    overlap(bytes, bytes_used(other)))
+                    fail("snapshot %td of '%s' overlaps '%s'. Give it memory of its own.", due.lower, own.items[0].name,
+                         other.slot->name);
+        }
     }
 
     void check_changed_apart() const {

@@ -39,7 +39,7 @@ struct whole_arrays {
                 const auto expected = right.memory[n][c].window(memory[n].bounds());
                 count += test::mismatches(
                     memory[n][c].window(memory[n].bounds()), expected,
-                    what.roles[n].what == binds::sum && what.roles[n].along == st::axes::none ? 1e-10 : 0);
+                    what.roles[n].what == binds::sum && what.roles[n].along == st::axes::none ? 1e-10 : what.tolerance);
             }
         return count;
     }

@@ -1,0 +1,61 @@
+// The adjoint of many steps, within a budget of memory.
+#pragma once
+
+#include "stencil/stepping/adjoint_steps.hpp"
+
+namespace stencil {
+
+/// The most memory that `iterate_adjoint` may take for its arrays, on each process.
+struct memory_budget {
+    index_t bytes = 0;
+};
+
+/// For `iterate_adjoint`: calls `callback()` once, between the last step and its adjoint, to set the seeds.
+template <class Callback>
+[[nodiscard]] detail::end_clause<Callback> at_end(Callback&& callback) {
+    return {{std::forward<Callback>(callback)}};
+}
+
+inline namespace STENCIL_DETAIL_TARGET {
+
+/// Does the steps as `iterate` would, and then their adjoint, by each argument whose `d` is bound. It leaves the
+/// arguments' arrays as it found them, and returns the number of steps that it had to repeat. Throws `error`, with
+/// nothing written, if any step would be refused, or if the budget is too small.
+template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
+index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, memory_budget budget,
+                        const Given&... given) {
+    using namespace detail;
+    const auto run = [&]<class... Parts, class... Bindings>(const hana::tuple<const Parts*...>& parts,
+                                                            const Bindings*... bindings) -> index_t {
+        if constexpr (!((is_reversible<Parts> && ...) && (is_reversible<Given> && ...))) {
+            refuse::not_reversible<Step>();
+            return 0;
+        } else {
+            using table = binding_table<Bindings...>;
+            const table values(*bindings...);
+            return adjoint_steps<Backend, Step, types<Parts...>, table, types<typename Bindings::argument...>,
+                                 Given...>(backend, parts, values, given...)
+                .run(static_cast<index_t>(steps), budget.bytes);
+        }
+    };
+    return allocating("the checkpoints", [&] {
+        return hana::unpack(concatenation(kept_if<is_binding<Given>>(&given)...), [&](const auto*... bindings) {
+            if constexpr (is_sequence<Step>) {
+                return run(hana::unpack(step.parts, [](const auto&... each) { return hana::make_tuple(&each...); }),
+                           bindings...);
+            } else {
+                const applied<Step> whole{};
+                return run(hana::make_tuple(&whole), bindings...);
+            }
+        });
+    });
+}
+
+template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
+    requires(detail::times_among<memory_budget, Given...> == 0)
+auto iterate_adjoint(const Backend& /*backend*/, const Step& /*step*/, Steps /*steps*/, const Given&... /*given*/) {
+    detail::refuse::no_budget<Steps>();
+}
+
+}  // namespace STENCIL_DETAIL_TARGET
+}  // namespace stencil
