@@ -104,12 +104,13 @@ struct derivative<Adjoint, Computation, st::detail::types<Named...>, st::detail:
 /// The inputs that a gradient can be bound for.
 template <class Computation, class... Names>
 constexpr auto inputs_of(st::detail::types<Names...> /*names*/) {
-    constexpr auto suits = [](test::role own) {
+    constexpr auto suits = [](test::role own, st::halo width) {
         return own.what == test::binds::number ||
-               (own.what == test::binds::array &&
-                (own.along == st::axes::ijk || own.along == st::axes::ij || own.along == st::axes::k));
+               (own.what == test::binds::array && (own.along == st::axes::ijk || own.along == st::axes::ij ||
+                                                   (own.along == st::axes::k && width.k == 0)));
     };
-    return decltype((st::detail::types<>{} + ... + std::conditional_t < suits(test::role_of<Names>) &&
+    return decltype((st::detail::types<>{} + ... + std::conditional_t <
+                             suits(test::role_of<Names>, st::halo_of(Computation{}, Names{})) &&
                          st::intent_of(Computation{}, Names{}) != st::intent::out,
                      st::detail::types<Names>, st::detail::types < >> {})){};
 }

@@ -69,7 +69,8 @@ public:
         for (int n = 0; n < code.stages.size && refusal.what == fault::none; ++n)
             regions[n].empty() ? check_dead(n) : note_accesses(n);
         for (const stage_info& stage : code.stages)
-            if (stage.original != nullptr) shortest_column = greatest(shortest_column, stage.original->flow.shortest_column);
+            if (stage.original != nullptr)
+                shortest_column = greatest(shortest_column, stage.original->flow.shortest_column);
         if (!has_effect && refusal.what == fault::none) refusal.what = fault::writes_no_field;
     }
 
@@ -189,6 +190,7 @@ private:
         if (!code_.stages[edge.writer].floats()) needed.levels = code_.stages[edge.writer].interval();
         if (code_.slots[edge.slot].is_confined() && !code_.stages[edge.writer].writes_halo())
             needed = {{}, code_.stages[edge.writer].interval()};
+        if (code_.stages[edge.writer].in_halo == halo_write::adds) needed = code_.stages[edge.writer].keeps_to.area;
         const region before = regions[edge.writer];
         return (regions[edge.writer] = hull(before, needed)) != before;
     }

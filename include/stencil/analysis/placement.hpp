@@ -52,6 +52,8 @@ struct placement {
                 if (!code.stages[edge.writer].floats()) needed.k = whole_axis();
                 if (code.slots[edge.slot].is_confined() && !code.stages[edge.writer].writes_halo())
                     needed = intersection(needed, box_of(size));
+                if (code.stages[edge.writer].in_halo == halo_write::adds)
+                    needed = box_of(code.stages[edge.writer].keeps_to.area, size);
                 needed = intersection(needed, limits[edge.writer]);
                 if (needed.empty() || hull(runs[edge.writer], needed) == runs[edge.writer]) continue;
                 runs[edge.writer] = hull(runs[edge.writer], needed);
@@ -89,7 +91,8 @@ struct placement {
             for (int writer = 0; what == footing::kind::slot && writer < source.stages.size; ++writer)
                 for (const access& a : source.stages[writer].accesses)
                     if (a.slot == number && a.written)
-                        points = hull(points, intersection(reached(original.runs[writer], a.at, false, size), box_of(size)));
+                        points =
+                            hull(points, intersection(reached(original.runs[writer], a.at, false, size), box_of(size)));
             if (!stage.floats() && !points.empty()) points.k = whole_axis();
             limits[n] = intersection(limits[n], points);
         }
@@ -107,7 +110,8 @@ public:
         for (int n = 0; n < code.stages.size; ++n) limits_[n] = limits_of(code.stages[n], {{}, size});
         for (int n = 0; n < code.stages.size; ++n)
             if (const original_program* const source = code.stages[n].original; source != nullptr)
-                view().follow(code, n, huge_placement(source->code, source->flow).view(), size, {{}, size}, no_integers);
+                view().follow(code, n, huge_placement(source->code, source->flow).view(), size, {{}, size},
+                              no_integers);
         view().solve(code, flow, size, {{}, size}, no_integers);
     }
 

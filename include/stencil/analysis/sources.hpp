@@ -36,10 +36,10 @@ public:
         for (int stage = 0; stage < code.stages.size; ++stage)
             for (const access& a : code.stages[stage].accesses) {
                 if (!a.written) continue;
-                const bool has_gaps = code.stages[stage].in_region ||
+                const bool has_gaps = code.stages[stage].in_region || code.stages[stage].in_halo == halo_write::adds ||
                                       (code.slots[a.slot].hint == confined && !code.stages[stage].writes_halo());
-                writes_.add({stage, a.any_level ? any_offset : a.at.k, a.component,
-                             a.certain && !has_gaps, latest_[a.slot]});
+                writes_.add(
+                    {stage, a.any_level ? any_offset : a.at.k, a.component, a.certain && !has_gaps, latest_[a.slot]});
                 latest_[a.slot] = writes_.size() - 1;
             }
     }
@@ -48,7 +48,7 @@ public:
     /// does not assign them.
     constexpr bool is_first(int stage, int slot) const {
         const stage_info& writer = code_.stages[stage];
-        if (writer.varies() || code_.slots[slot].flat) return false;
+        if (writer.varies() || writer.in_halo == halo_write::adds || code_.slots[slot].flat) return false;
         for (int n = latest_[slot]; n >= 0; n = writes_[n].earlier) {
             const write& w = writes_[n];
             if (w.dk != 0) return false;

@@ -90,10 +90,11 @@ struct frame<Job, Body, Lanes, Site, std::integer_sequence<int, Ports...>> {
             return cell_reader<type, typename Lanes::template of<type>, typename facts::form>{
                 item<port_of<Slot>>(cells).at, port<port_of<Slot>>::index(centre)};
         } else if constexpr (is_array_entry<entry>) {
-            // A vector is used only where all its loads stay within the arrays.
-            constexpr bool clips = Body::is_boundary && !facts::temporary && Lanes::count == 1;
+            // Other vectors are used only where all their loads stay within the arrays.
+            constexpr bool clips = Body::is_boundary && !facts::temporary && (Lanes::count == 1 || Job::masks_loads);
             auto array = where.template array<Slot>();
-            using kind = array_kind<decltype(array), facts::depth, facts::has_rows, clips, typename facts::form>;
+            using kind = array_kind<decltype(array), facts::depth, facts::has_rows, clips, typename facts::form,
+                                    (clips && !Body::clips && Lanes::count > 1)>;
             return memory_reader<type, kind>{array, point, centre};
         } else if constexpr (is_number_entry<entry>) {
             return number_reader<entry>{where.template bits<Slot>()};

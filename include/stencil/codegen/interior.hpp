@@ -9,7 +9,7 @@ struct loop_area {
     box points;
     /// Here every region that spans the middle applies, no other does, and no load leaves its array.
     box interior{};
-    /// Here no load of any stage leaves its array.
+    /// Here no load of any stage leaves its array, unless it is masked.
     box safe{};
     /// Nor does a store.
     box unclipped{};
@@ -50,7 +50,8 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
 
 /// The first three lists are those of the loop's body for one row of the interior.
 [[gnu::noinline]] inline loop_area area_of(const plan& p, int loop, slice<const port> ports, slice<const cell> cells,
-                                           slice<const call> calls, slice<const port> boundary_ports, const site& at) {
+                                           slice<const call> calls, slice<const port> boundary_ports, const site& at,
+                                           bool masks_loads) {
     const box all = box_of(p.loops[loop].cover, at.tile, at.size);
     box needed{};
     box interior = all;
@@ -64,15 +65,23 @@ constexpr void keep_clear(box& interior, const stage_info& stage, const box& run
         if (c.skipped)
             keep_clear(interior, stage, runs);
         else
-            interior = intersection(interior, {runs.i, runs.j, stage.keeps_to.what == footing::kind::none ? all.k : runs.k});
+            interior =
+                intersection(interior, {runs.i, runs.j, stage.keeps_to.what == footing::kind::none ? all.k : runs.k});
     }
     interior = within_arrays(interior, p, ports, at, false);
     for (const cell& each : cells)
-        if (const int slot = ports[each.port].slot; each.stored && !p.code.slots[slot].temporary && !p.flow.slots[slot].in_halo)
+        if (const int slot = ports[each.port].slot;
+            each.stored && !p.code.slots[slot].temporary && !p.flow.slots[slot].in_halo)
             interior.k = intersection(interior.k, moved({0, at.size.k}, -each.at.k));
     const box points = intersection(all, needed);
-    return {points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true),
-            within_arrays(all, p, boundary_ports, at, false)};
+    loop_area area{points, intersection(interior, points), within_arrays(all, p, boundary_ports, at, true),
+                   within_arrays(all, p, boundary_ports, at, false)};
+    if (!masks_loads) return area;
+    area.safe = all;
+    area.unclipped.i = all.i;
+    for (const port& each : boundary_ports)
+        if (each.held) area.unclipped.i = within_arrays(area.unclipped, p, {&each, 1}, at, false).i;
+    return area;
 }
 
 /// For the loop's body that starts at level `Start`, or for none if that is -1.
@@ -82,8 +91,9 @@ loop_area area_for([[maybe_unused]] const site& at) {
         return {};
     } else if constexpr (Planned::lowered::masked) {
         constexpr const auto& body = body_of<Planned, Loop, Start, 1>::value;
+        constexpr bool masks_loads = Planned::lowered::code.masks_loads();
         return area_of(Planned::value, Loop, all_of(body.ports), all_of(body.cells), all_of(body.calls),
-                       all_of(body_of<Planned, Loop, Start, 1, zone::boundary>::value.ports), at);
+                       all_of(body_of<Planned, Loop, Start, 1, zone::boundary>::value.ports), at, masks_loads);
     } else {
         constexpr coverage cover = Planned::value.loops[Loop].cover;
         const box points = box_of(cover, at.tile, at.size);

@@ -18,7 +18,8 @@ struct job {
     using real = Real;
     using entries = types<Entries...>;
     static constexpr int slot_count = sizeof...(Entries);
-    static constexpr bool masked = Planned::lowered::masked;
+    static constexpr bool masked = Planned::lowered::masked,
+                          masks_loads = masked && Planned::lowered::code.masks_loads();
 
     template <int Slot>
     using entry = typename entries::template at<Slot>;

@@ -27,13 +27,13 @@ STENCIL_FN span lanes_in(const box& points, const position& point, offset at, in
     return intersection(moved(points.i, -point.i - at.i), {0, count});
 }
 
-/// If `Clips`, a lane whose point is outside the array loads nothing.
-template <class Handle, int Depth, bool HasRows, bool Clips, class Form>
+/// If `Clips`, a lane whose point is outside the array loads nothing. With `InRows`, its row is known to be inside.
+template <class Handle, int Depth, bool HasRows, bool Clips, class Form, bool InRows = false>
 struct array_kind {
     using handle = Handle;
     static constexpr int depth = Depth;
     static constexpr bool has_rows = HasRows;
-    static constexpr bool clips = Clips;
+    static constexpr bool clips = Clips, in_rows = InRows;
     using form = Form;
 };
 
@@ -91,7 +91,10 @@ struct memory_reader {
     template <class L>
     STENCIL_DETAIL_INLINE auto load(const position& from, offset at, index_t shift) const {
         if constexpr (Kind::has_rows) {
-            if constexpr (Kind::clips)
+            if constexpr (Kind::in_rows)
+                return L::template load_some<T>(address<L>(from, at, shift),
+                                                intersection(moved(array->memory.i, -from.i - at.i), {0, L::count}));
+            else if constexpr (Kind::clips)
                 return L::template load_some<T>(address<L>(from, at, shift),
                                                 lanes_in(array->memory, from, at, L::count));
             else

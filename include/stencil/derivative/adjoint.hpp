@@ -1,19 +1,20 @@
-// The adjoint of a program. It takes the stages in reverse. For each, one stage finds the adjoints of its reads where it
-// ran, and leaves them in temporaries. Linear stages then gather those at the points that were read.
+// The adjoint of a program. It takes the stages in reverse, and finds the adjoints of each one's reads where it ran.
+// Those for the point's own column go straight to their variables, if they can. The others go to temporaries, from
+// which the points that were read gather them.
 #pragma once
 
-#include "stencil/derivative/replay.hpp"
+#include "stencil/analysis/computation.hpp"
+#include "stencil/derivative/variables.hpp"
 
 namespace stencil::detail {
 
-class adjoint_builder : public replay_builder {
+class adjoint_builder : public variable_builder {
 public:
     static constexpr bool is_adjoint = true;
 
     constexpr adjoint_builder(const differentiation& asked, slice<const bool> active, slice<const source_stage> sources)
-        : replay_builder(asked, active, sources) {
+        : variable_builder(asked, active, sources) {
         add_names();
-        find_variables();
         for (int last = code_.stages.size; last > 0;) {
             const int first = code_.stages[last - 1].in_sweep() ? code_.pass_begin(last - 1) : last - 1;
             reverse(first, last);
@@ -22,8 +23,10 @@ public:
                 if (each.in_place && each.first_use >= first && !asked.is_output(each.slot)) gather(each);
             last = first;
         }
+        finish_stages(deferred_.count);
         for (variable& each : variables_)
             if (each.in_place) gather(each);
+        add_effect();
         const int reversed = stages.count;
         add_replay();
         // The replay comes second, after the names.
@@ -33,282 +36,208 @@ public:
     }
 
 private:
-    /// One component of a slot that has an adjoint.
-    struct variable {
-        int slot = 0;
-        subscripts indices{};
-        int first_use = 0;
-        bool in_place = false;  ///< Its adjoint is kept in the argument `d`.
-        int holder = -1;        ///< The slot that has its adjoint, but for the terms that wait. If there is none, that is zero.
-        bool is_seed = false;   ///< That is an argument which is only read.
-        int cleared_by = -1;    ///< A stage that wrote it, where the holder must yet be cleared.
+    /// What becomes of one access of the stage that is being reversed.
+    struct treatment {
+        variable* own = nullptr;
+        int seed = -1;  ///< The slot that has it.
+        offset seed_at{};
+        int cleared = -1;  ///< The holder in which the point must be cleared, as its earlier value was lost.
+        bool is_added = false;
+        int target = -1;  ///< The slot to which its adjoint goes at once.
+        int result = -1;  ///< Of a leader: the temporary that takes its adjoint.
     };
 
-    /// What is still to be added to a variable: a temporary from where it was read at an offset.
-    struct waiting_term {
-        const variable* to;
-        int from;
-        offset at;
-        double weight;
-        bool is_sum = false;  ///< The temporary holds sums for this variable alone.
+    /// A stage whose seeds are yet to be overwritten. The later that is done, the more of the stages that read them can
+    /// be fused with their readers.
+    struct deferred_stage {
+        int stage, first;  ///< And the first of its treatments.
     };
-
-    constexpr variable& variable_for(const access& a) {
-        int n = 0;
-        while (n < variables_.count && (variables_[n].slot != a.slot % count_ || variables_[n].indices.bits != a.indices.bits)) ++n;
-        return n < variables_.count ? variables_[n] : variables_.add({a.slot % count_, a.indices, -1});
-    }
-    constexpr subscripts indices_in_holder(const variable& own) const {
-        return own.holder == derivative_of(own.slot) ? own.indices : subscripts{};
-    }
-    constexpr bool is_live(int stage) const { return !asked_.flow.regions[stage].empty(); }
-
-    constexpr void find_variables() {
-        for (int stage = 0; stage < sources_.size; ++stage)
-            for (const access& a : sources_[stage].info.accesses) {
-                if (!is_live(stage) || !sources_[stage].is_active(a, active_)) continue;
-                variable& own = variable_for(a);
-                if (own.first_use < 0) own.first_use = stage;
-                own.in_place = asked_.is_input(own.slot);
-                own.is_seed = !own.in_place && asked_.is_output(own.slot);
-                if (own.in_place || own.is_seed) own.holder = derivative_of(own.slot);
-                const region& read = asked_.flow.slots[own.slot].read;
-                spreads_ = spreads_ || is_horizontal(read.plane) || a.at.i != 0 || a.at.j != 0;
-                climbs_ = climbs_ || a.at.k != 0 || (!read.empty() && read.levels != whole_column) || code_.stages[stage].limited;
-            }
-        spreads_ = spreads_ || code_.masked;
-    }
-
-    /// Whether two writes of a variable may meet, so that the earlier must not see the seed.
-    constexpr bool is_overwritten(const variable& own) const {
-        if (code_.slots[own.slot].gives != summary::none) return false;
-        buffer<levels> written;
-        for (const stage_info& stage : code_.stages)
-            for (const access& a : stage.accesses) {
-                if (a.slot != own.slot || !a.written || (a.indices.bits != own.indices.bits && !a.any_component)) continue;
-                const levels to = shifted(stage.interval(), {a.at.k, a.at.k});
-                for (const levels& other : written)
-                    if (may_meet(to, other, asked_.flow.shortest_column)) return true;
-                written.add(to);
-            }
-        return code_.slots[own.slot].flat;
-    }
-
-    constexpr int new_holder(const variable& own) { return add_slot({own.slot, false, code_.slots[own.slot].flat}); }
 
     /// One stage of a parallel pass, or a whole sweep.
     constexpr void reverse(int first, int last) {
         const order direction = code_.stages[first].direction;
-        start_pass(order::parallel);
         for (int stage = first; stage < last; ++stage)
-            for (const access& a : sources_[stage].info.accesses)
-                if (is_live(stage) && a.written && sources_[stage].is_active(a, active_)) gather(variable_for(a));
-        start_pass(direction == order::parallel ? direction : direction == order::forward ? order::backward : order::forward);
-        for (int stage = first; stage < last && direction != order::parallel; ++stage)
-            for (const access& a : sources_[stage].info.accesses)
-                if (is_live(stage) && a.written && sources_[stage].is_active(a, active_))
-                    if (variable& own = variable_for(a); own.holder < 0) own.holder = new_holder(own);
-        sweep_terms_ = waiting_.count;
-        for (int stage = last - 1; stage >= first; --stage)
-            if (is_live(stage)) reverse_stage(stage);
+            for (const access& a : sources_[stage].info.accesses) {
+                if (!has_adjoint(stage, a)) continue;
+                variable& own = variable_for(a);
+                if (a.written || direction != order::parallel || code_.slots[own.slot].flat) finish_stages_for(own);
+                if (a.written) gather(own);
+                if (a.written && direction != order::parallel && own.holder < 0) own.holder = new_holder(own);
+            }
+        if (direction != order::parallel) start_pass(direction == order::forward ? order::backward : order::forward);
+        for (int stage = last - 1; stage >= first; --stage) reverse_stage(stage);
     }
 
-    /// Makes the holder whole. It is for a parallel pass.
-    constexpr void gather(variable& own) {
-        if (own.is_seed && is_overwritten(own)) {
-            own.is_seed = false;
-            start(kind::linear, recipe_stage::nowhere, recipe_stage::nowhere,
-                  code_.slots[own.slot].flat ? recipe_stage::first_level : recipe_stage::nowhere);
-            const int seed = add_read(own.holder, {}, own.indices);
-            add_term(add_write(own.holder = new_holder(own)), seed);
-        }
-        if (own.cleared_by >= 0) add_clearing(std::exchange(own.cleared_by, -1), own, {});
-        buffer<waiting_term> all;
-        for (waiting_term& term : waiting_)
-            if (term.to == &own) all.add(term), term.to = nullptr;
-        if (all.count == 0) return;
-        if (own.holder < 0 && all.count == 1 && all[0].is_sum && all[0].at == offset{}) {
-            own.holder = all[0].from;
-            return;
-        }
-        start(kind::linear, recipe_stage::nowhere);
-        const int before = own.holder;
-        if (own.in_place)
-            write_halo(all_points_of(own.slot));
-        else
-            own.holder = new_holder(own);
-        if (asked_.requests[own.slot].gradient == summary::by_level && leaves_domain({{}, latest().keeps_to.area.levels}))
-            refuse(derivative_fault::levels_beyond_column, own.first_use, own.slot);
-        const int sum = add_write(own.holder, {}, indices_in_holder(own));
-        if (before >= 0) add_term(sum, add_read(before, {}, indices_in_holder(own)));
-        for (const waiting_term& term : all) add_term(sum, add_read(term.from, {-term.at.i, -term.at.j, -term.at.k}), term.weight);
+    constexpr void finish_stages_for(const variable& own) {
+        for (int n = deferred_.count - 1; n >= finished_; --n)
+            for (const treatment& each : treatments_of(deferred_[n]))
+                if (each.own == &own && (each.seed >= 0 || each.target >= 0)) return finish_stages(n + 1);
     }
 
-    constexpr void write_halo(const footing& points) {
-        latest().in_halo = halo_write::adds;
-        latest().keeps_to = points;
-        latest().is_masked = code_.masked;
+    constexpr void finish_stages(int count) {
+        for (; finished_ < count; ++finished_) finish(deferred_[finished_].stage, treatments_of(deferred_[finished_]));
     }
 
-    /// Where a stage wrote a variable, its earlier value has no part in the result.
-    constexpr void add_clearing(int stage, const variable& own, offset at) {
-        start(kind::linear, stage, stage, stage);
-        add_write(own.holder, at, indices_in_holder(own));
+    constexpr slice<treatment> treatments_of(const deferred_stage& own) {
+        return {treatments_.items + own.first, sources_[own.stage].info.accesses.size};
     }
 
     constexpr void reverse_stage(int stage) {
         const source_stage& source = sources_[stage];
-        const slice<const access> all = source.info.accesses;
-        const bool is_opaque = source.is_opaque(), leaves = leaves_domain(asked_.flow.regions[stage]);
-        const buffer<int> seeds(all.size, -1), results(all.size, -1);
-        const buffer<bool> is_kept(all.size), is_added(all.size);
+        const stage_info& info = code_.stages[stage];
+        const deferred_stage own{stage, treatments_.count};
         bool has_seeds = false;
-        for (int n = 0; n < all.size; ++n)
-            if (all[n].written && source.is_active(all[n], active_)) has_seeds = (seeds.items[n] = variable_for(all[n]).holder) >= 0 || has_seeds;
-        if ((is_opaque && check_opaque(stage)) || !has_seeds) return;
-        for (int n = 0; n < all.size; ++n) {
-            const access& a = all[n];
-            if (!source.is_active(a, active_)) continue;
-            const variable& own = variable_for(a);
-            const bool is_argument = !code_.slots[own.slot].temporary;
-            // Nothing needs the adjoint of a point before it is first written, unless the point is an input.
-            const bool is_new = a.written && !own.in_place && (own.is_seed || history_.is_first(stage, own.slot));
-            is_kept.items[n] = is_new || (!is_opaque && source.roles[n].keeps_seed && !(leaves && is_argument));
-            is_added.items[n] = !is_kept[n] && !is_opaque && source.roles[n].leader >= 0;
-            if (is_added[n] && (a.any_level || a.any_component)) refuse(derivative_fault::computed_index, stage, own.slot);
-            if (is_added[n] && results[source.roles[n].leader] < 0) results.items[source.roles[n].leader] = add_slot({own.slot});
-            if (a.written && leaves && is_argument) seeds.items[n] = add_seeds_in_domain(stage, a);
+        for (const access& a : source.info.accesses) {
+            treatment& each = treatments_.add({has_adjoint(stage, a) ? &variable_for(a) : nullptr});
+            if (each.own != nullptr && a.written) each.seed = each.own->holder, each.seed_at = a.at;
+            has_seeds = has_seeds || each.seed >= 0;
         }
-        add_adjoint(stage, access_role::at_offsets, seeds, results);
-        add_adjoint(stage, access_role::at_point, seeds, results);
+        if (asked_.flow.regions[stage].empty() || (source.is_opaque() && check_opaque(stage)) || !has_seeds) return;
+        const slice<treatment> all = treatments_of(own);
+        bool can_wait = !info.in_sweep();
+        for (int n = 0; n < all.size; ++n) {
+            if (all[n].own == nullptr) continue;
+            treat(stage, n, all);
+            can_wait = can_wait && !code_.slots[all[n].own->slot].flat;
+        }
+        add_adjoint(stage, access_role::at_offsets, all);
+        add_adjoint(stage, access_role::at_point, all);
+        can_wait ? void(deferred_.add(own)) : finish(stage, all);
         for (int n = 0; n < all.size; ++n)
-            if (seeds[n] >= 0 && !is_kept[n]) clear(stage, all[n]);
-        for (int n = 0; n < all.size; ++n)
-            if (is_added[n]) waiting_.add({&variable_for(all[n]), results[source.roles[n].leader], all[n].at, source.roles[n].ratio});
-        scatter_all(stage);
+            if (all[n].is_added && all[n].target < 0) pass_on(stage, n, all);
+    }
+
+    constexpr void treat(int stage, int n, slice<treatment> all) {
+        const source_stage& source = sources_[stage];
+        const access& a = source.info.accesses[n];
+        const stage_info& info = code_.stages[stage];
+        const access_role role = source.is_opaque() ? access_role{} : source.roles[n];
+        treatment& each = all[n];
+        variable& own = *each.own;
+        const bool is_mixed =
+            a.written && !code_.slots[own.slot].temporary && leaves_domain(asked_.flow.regions[stage]);
+        // Nothing needs the adjoint of a point before it is first written, unless the point is an input.
+        const bool is_new = a.written && !own.in_place && (own.is_seed || history_.is_first(stage, own.slot));
+        const bool is_kept = is_new || (role.keeps_seed && !is_mixed);
+        each.is_added = !is_kept && role.leader >= 0;
+        if (!is_kept) each.cleared = each.seed;
+        if (is_mixed) take_seeds_in_domain(stage, a, each);
+        if (each.cleared >= 0 && !own.in_place && info.floats() && !info.in_region) own.holder = each.cleared = -1;
+        if (!each.is_added) return;
+        if (a.any_level || a.any_component) refuse(derivative_fault::computed_index, stage, own.slot);
+        each.target = info.in_sweep()                    ? target_in_sweep(stage, a, own)
+                      : role.part == access_role::direct ? own.holder
+                                                         : -1;
+        if (each.target < 0 && all[role.leader].result < 0)
+            all[role.leader].result =
+                add_slot({own.slot, false, false, {}, info.in_sweep() ? home::stored : home::automatic});
     }
 
     /// A stage that also computes temporaries beyond the domain writes no argument there.
-    constexpr int add_seeds_in_domain(int stage, const access& a) {
-        const variable& own = variable_for(a);
+    constexpr void take_seeds_in_domain(int stage, const access& a, treatment& each) {
         recipe_stage& added = start(kind::linear, stage, stage, stage);
         added.keeps_to = {footing::kind::own_points, stage, {{}, code_.stages[stage].interval()}};
         added.is_masked = true;
-        const int seeds = add_slot({own.slot});
-        const int seed = add_read(own.holder, a.at, indices_in_holder(own));
-        add_term(add_write(seeds), seed);
-        return seeds;
+        const int seed = add_read(each.seed, a.at, indices_in(each.seed, *each.own));
+        each.seed = add_slot({each.own->slot});
+        each.seed_at = {};
+        add_term(add_write(each.seed), seed);
+        if (each.cleared < 0) return;
+        start(kind::linear, stage, stage, stage);
+        add_write(each.cleared, a.at, indices_in(each.cleared, *each.own));
+        each.cleared = -1;
     }
 
-    constexpr void add_adjoint(int stage, unsigned part, const buffer<int>& seeds, const buffer<int>& results) {
+    /// -1 if another column must gather it, on the same level of the sweep.
+    constexpr int target_in_sweep(int stage, const access& a, variable& own) {
+        const bool is_beside = a.at.i != 0 || a.at.j != 0;
+        const bool leaves_plane = is_beside || is_horizontal(asked_.flow.regions[stage].plane);
+        bool is_needed_now = code_.slots[own.slot].flat;
+        for (int n = code_.pass_begin(stage); n < code_.pass_end(stage); ++n)
+            for (const access& w : sources_[n].info.accesses)
+                is_needed_now = is_needed_now || (w.written && has_adjoint(n, w) && &variable_for(w) == &own);
+        if (is_needed_now) {
+            if (own.holder < 0) own.holder = new_holder(own);
+            return (own.in_place ? leaves_plane : is_beside) ? -1 : own.holder;
+        }
+        const bool is_plain = own.in_place && asked_.requests[own.slot].gradient == summary::none && a.guards == 0;
+        return is_plain && !leaves_plane ? own.holder : sums_for(own, a.at, code_.stages[stage].pass);
+    }
+
+    /// For a term that has gone to a temporary.
+    constexpr void pass_on(int stage, int n, slice<treatment> all) {
+        const access_role& role = sources_[stage].roles[n];
+        variable& own = *all[n].own;
+        const waiting_term term{&own, all[role.leader].result, sources_[stage].info.accesses[n].at, role.ratio};
+        if (code_.stages[stage].in_sweep()) return scatter(stage, own, term);
+        if (!code_.slots[own.slot].flat) return void(waiting_.add(term));
+        // All the levels share the element of an ij array.
+        start_pass(order::forward);
+        scatter(stage, own, term);
+        const extent::range beyond = beyond_domain(asked_.flow.regions[stage], asked_.flow.shortest_column).k;
+        if (beyond.lower < 0) scatter(stage, own, term, {beyond.lower, -1});
+        if (beyond.upper > 0) scatter(stage, own, term, {1, beyond.upper});
+    }
+
+    /// Adds the stage that clears the seeds, and adds to the targets.
+    constexpr void finish(int stage, slice<treatment> all) {
+        bool clears = false;
+        for (const treatment& each : all) clears = clears || each.cleared >= 0;
+        if (!add_adjoint(stage, access_role::direct, all)) {
+            if (!clears) return;
+            start(kind::linear, stage, stage, stage);
+        }
+        const slice<const access> own = sources_[stage].info.accesses;
+        for (int n = 0; n < all.size; ++n)
+            if (all[n].cleared >= 0) add_sum(all[n].cleared, own[n].at, indices_in(all[n].cleared, *all[n].own), true);
+        for (int n = 0; n < all.size; ++n) {
+            if (all[n].target < 0) continue;
+            const int sum = add_sum(all[n].target, {0, 0, own[n].at.k}, indices_in(all[n].target, *all[n].own));
+            add_term(sum, linear_term::adjoint_of(sources_[stage].roles[n].leader), sources_[stage].roles[n].ratio);
+        }
+    }
+
+    /// Starts the stage for one part, and returns false if that has nothing to do.
+    constexpr bool add_adjoint(int stage, unsigned part, slice<treatment> all) {
         const source_stage& source = sources_[stage];
-        bool is_wanted = false;
-        for (int n = 0; n < results.count; ++n) is_wanted = is_wanted || (results[n] >= 0 && source.roles[n].part == part);
-        if (!is_wanted) return;
+        const stage_info& info = code_.stages[stage];
+        const buffer<bool> is_wanted(all.size), is_stored(all.size);
+        bool has_work = false;
+        for (int n = 0; n < all.size; ++n) {
+            if (!all[n].is_added || source.roles[n].part != part) continue;
+            has_work = is_wanted.items[source.roles[n].leader] = true;
+            if (all[n].target < 0) is_stored.items[source.roles[n].leader] = true;
+        }
+        if (!has_work) return false;
         start_derived(kind::adjoint, stage);
-        latest().keeps_to = {footing::kind::stage, stage, asked_.flow.regions[stage]};
-        latest().is_masked = spreads_ || (climbs_ && code_.stages[stage].floats());
-        latest().work.cost = latest().work.operations = part == access_role::at_point ? source.cost_at_point : source.cost_at_offsets;
-        latest().work.branches = false;
-        for (int n = 0; n < results.count; ++n) {
+        recipe_stage& added = latest();
+        added.keeps_to = {footing::kind::stage, stage, asked_.flow.regions[stage]};
+        if (info.in_sweep()) added.in_halo = halo_write::adds;
+        added.is_masked =
+            info.in_sweep() ? code_.masked : part != access_role::direct && (spreads_ || (climbs_ && info.floats()));
+        added.work.cost = added.work.operations = source.costs.of(part);
+        added.work.branches = false;
+        for (int n = 0; n < all.size; ++n) {
             const access& a = source.info.accesses[n];
             const access_role& role = source.roles[n];
             route own{a};
             own.point.slot = source.parameter_of(a.slot);
-            own.leader = role.leader, own.ratio = role.ratio;
-            if (const summary gives = code_.slots[a.slot % count_].gives; gives != summary::none)
+            own.is_wanted = is_wanted[n], own.leader = role.leader, own.ratio = role.ratio;
+            if (code_.slots[a.slot % count_].gives != summary::none)
                 own.value = asked_.requests[a.slot % count_].is_real ? route::zero : route::none;
             else if ((role.value_for & part) != 0 && a.slot < count_)
                 route_value(stage, a, own);
-            if (seeds[n] >= 0 && (role.seed_for & part) != 0) {
-                const variable& output = variable_for(a);
-                own.derivative = seeds[n] == output.holder ? add_read(seeds[n], a.at, indices_in_holder(output)) : add_read(seeds[n]);
-            }
-            if (results[n] >= 0 && role.part == part) {
-                own.result = parameter_for(results[n]);
-                add_write(results[n]);
-            }
+            if (all[n].seed >= 0 && (role.seed_for & part) != 0)
+                own.derivative = add_read(all[n].seed, all[n].seed_at, indices_in(all[n].seed, *all[n].own));
+            if (is_stored[n]) add_term(add_write(all[n].result), linear_term::adjoint_of(n));
             add_route(own);
         }
+        return true;
     }
 
-    constexpr void clear(int stage, const access& a) {
-        variable& own = variable_for(a);
-        const stage_info& info = code_.stages[stage];
-        if (info.in_sweep() || code_.slots[own.slot].flat)
-            add_clearing(stage, own, a.at);
-        else if (!own.in_place && info.floats() && !info.in_region)
-            own.holder = -1;
-        else  // The later the better, as the stages that read the seed can then be fused with their readers.
-            own.cleared_by = stage;
-    }
-
-    /// The terms of a sweep go to other levels as they arise. So do those of an ij array, which all levels share.
-    constexpr void scatter_all(int stage) {
-        const bool in_sweep = code_.stages[stage].in_sweep();
-        for (int n = sweep_terms_; n < waiting_.count; ++n) {
-            if (waiting_[n].to == nullptr || waiting_[n].is_sum) continue;
-            variable& own = variables_[static_cast<int>(waiting_[n].to - variables_.items)];
-            const bool is_flat = code_.slots[own.slot].flat;
-            if (!in_sweep && !is_flat) continue;
-            if (!in_sweep) start_pass(order::forward);
-            if (!in_sweep && leaves_domain({{}, asked_.flow.regions[stage].levels}))
-                refuse(derivative_fault::levels_beyond_column, stage, own.slot);
-            scatter(stage, own, is_flat || is_written_in_pass(own, stage));
-        }
-    }
-
-    constexpr bool is_written_in_pass(const variable& own, int stage) const {
-        for (int n = code_.pass_begin(stage); n < code_.pass_end(stage); ++n)
-            if (writes(code_.stages[n], own.slot)) return own.holder >= 0 && own.cleared_by < 0;
-        return false;
-    }
-
-    /// Adds the stage that takes a variable's new terms, to its holder if the sweep needs them `at_once`.
-    constexpr void scatter(int stage, variable& own, bool at_once) {
-        buffer<waiting_term> all;
-        bool is_direct = own.in_place && own.cleared_by < 0 && asked_.requests[own.slot].gradient == summary::none &&
-                         sources_[stage].info.tests.size == 0;
-        for (int n = sweep_terms_; n < waiting_.count; ++n)
-            if (waiting_term& term = waiting_[n]; term.to == &own && !term.is_sum) {
-                all.add(term), term.to = nullptr;
-                is_direct = is_direct && term.at.i == 0 && term.at.j == 0;
-            }
-        is_direct = at_once || (is_direct && !is_horizontal(asked_.flow.regions[stage].plane));
-        if (at_once && own.holder < 0) own.holder = new_holder(own);
-        start(kind::linear, stage, recipe_stage::nowhere, stage);
-        if (is_direct && own.in_place) {
-            footing points = all_points_of(own.slot);
-            points.area = {at_once ? points.area.plane : extent{}, code_.stages[stage].interval()};
-            write_halo(points);
-        }
-        buffer<int> sums;
-        for (const waiting_term& term : all) {
-            const int slot = is_direct ? own.holder : sums_for(own, term.at);
-            const subscripts indices = is_direct ? indices_in_holder(own) : subscripts{};
-            const int sum = add_write(slot, {0, 0, term.at.k}, indices);
-            bool is_first = true;
-            for (const int other : sums) is_first = is_first && other != sum;
-            if (is_first) add_term(sums.add(sum), add_read(slot, {0, 0, term.at.k}, indices));
-            add_term(sum, add_read(term.from, is_direct ? offset{-term.at.i, -term.at.j, 0} : offset{}), term.weight);
-        }
-    }
-
-    /// The temporary in which a sweep sums the terms that are for another column.
-    constexpr int sums_for(const variable& own, offset at) {
-        at.k = 0;
-        for (int n = sweep_terms_; n < waiting_.count; ++n)
-            if (waiting_[n].to == &own && waiting_[n].is_sum && waiting_[n].at == at) return waiting_[n].from;
-        // A tile that also computed its neighbours' columns would have to wait for them on each level.
-        const home hint = at == offset{} ? home::automatic : home::stored;
-        return waiting_.add({&own, add_slot({own.slot, false, false, {}, hint}), at, 1, true}).from;
-    }
-
-    buffer<variable> variables_;
-    buffer<waiting_term> waiting_;
-    int sweep_terms_ = 0;  ///< The first that the current stage or sweep has added.
-    /// Whether an adjoint may be wanted beside the points where its original ran, or above or below them.
-    bool spreads_ = false, climbs_ = false;
+    buffer<treatment> treatments_;
+    buffer<deferred_stage> deferred_;
+    int finished_ = 0;
 };
 
 }  // namespace stencil::detail

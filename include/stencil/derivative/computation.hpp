@@ -60,9 +60,11 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
         } else {
             constexpr added_slot own = Program::recipe().slots[Slot - 2 * count];
             using source = std::conditional_t<own.is_copy, original_name<own.of>, derivative_of<original_name<own.of>>>;
-            constexpr auto label = concatenated(argument_traits<source>::label, name<2>("#"), decimal<Slot - 2 * count>());
+            constexpr auto label =
+                concatenated(argument_traits<source>::label, name<2>("#"), decimal<Slot - 2 * count>());
             using element = std::conditional_t<own.is_copy, typename Elements::template at<own.of>, precision>;
-            using type = typename with_sizes<element, own.dims.rank, own.dims.size[0], own.dims.size[1], own.dims.size[2], own.dims.size[3]>::type;
+            using type = typename with_sizes<element, own.dims.rank, own.dims.size[0], own.dims.size[1],
+                                             own.dims.size[2], own.dims.size[3]>::type;
             if constexpr (own.is_argument)
                 return arg<label>{};
             else
@@ -79,14 +81,17 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
     template <int Stage>
     using limits_in = std::conditional_t<
         (Stage >= 0), typename originals::template at<greatest(Stage, 0)>,
-        limits_alone<std::conditional_t<Stage == recipe_stage::first_level, interval_t<2, 0, 1>, void>>>;
+        limits_alone<std::conditional_t<
+            Stage == recipe_stage::first_level, interval_t<2, 0, 1>,
+            std::conditional_t<Stage == recipe_stage::last_level, interval_t<2, long_column - 1, long_column>, void>>>>;
 
     template <int Number, int... Parameters>
     static constexpr auto find_stage(std::integer_sequence<int, Parameters...> /*parameters*/) {
         constexpr recipe_stage own = Program::recipe().stages[Number];
         using source = typename originals::template at<greatest(own.source, 0)>::functor;
         using made = typename decltype(find_functor<own.what, source, Number>())::type;
-        return stage_t<made, typename limits_in<own.plane_of>::i, typename limits_in<own.plane_of>::j, typename limits_in<own.levels_of>::k,
+        return stage_t<made, typename limits_in<own.plane_of>::i, typename limits_in<own.plane_of>::j,
+                       typename limits_in<own.levels_of>::k,
                        name_of<Program::recipe().parameters[int{own.parameters.lower} + Parameters]>...>{};
     }
 
@@ -107,7 +112,8 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
         list<int, stage_count + 1> found;
         const auto& all = Program::recipe().stages;
         for (int n = 0; n < stage_count; ++n)
-            if (n == 0 || all[n].direction != all[n - 1].direction || (all[n].direction != order::parallel && all[n].pass != all[n - 1].pass))
+            if (n == 0 || all[n].direction != all[n - 1].direction ||
+                (all[n].direction != order::parallel && all[n].pass != all[n - 1].pass))
                 found.add(n);
         found.add(stage_count);
         return found;
@@ -117,9 +123,11 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
     template <int Number>
     using stage = decltype(find_stage<Number>(indices<int{Program::recipe().stages[Number].parameters.size()}>{}));
     template <int First, int... Numbers>
-    static pass_t<Program::recipe().stages[First].direction, stage<First + Numbers>...> pass_from(std::integer_sequence<int, Numbers...>);
+    static pass_t<Program::recipe().stages[First].direction, stage<First + Numbers>...> pass_from(
+        std::integer_sequence<int, Numbers...>);
     template <int... Passes>
-    static types<decltype(pass_from<starts[Passes]>(indices<starts[Passes + 1] - starts[Passes]>{}))...> passes_for(std::integer_sequence<int, Passes...>);
+    static types<decltype(pass_from<starts[Passes]>(indices<starts[Passes + 1] - starts[Passes]>{}))...> passes_for(
+        std::integer_sequence<int, Passes...>);
 
     static constexpr auto find_hinted() {
         list<int, Program::recipe().slots.size> found;
@@ -129,7 +137,9 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
     }
     static constexpr auto hinted = find_hinted();
     template <int... Numbers>
-    static types<Hints..., home_hint<name_of<2 * count + hinted[Numbers]>, Program::recipe().slots[hinted[Numbers]].hint>...> hints_for(std::integer_sequence<int, Numbers...>);
+    static types<Hints...,
+                 home_hint<name_of<2 * count + hinted[Numbers]>, Program::recipe().slots[hinted[Numbers]].hint>...>
+        hints_for(std::integer_sequence<int, Numbers...>);
 
     static constexpr auto make() {
         constexpr derivative_fault fault = Program::recipe().fault;
@@ -144,7 +154,8 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
         else if constexpr (fault == derivative_fault::levels_beyond_column)
             refuse::adjoint_beyond_column<functor, argument>();
         if constexpr (fault == derivative_fault::none)
-            return make_computation(joined<decltype(passes_for(indices<starts.size - 1>{})), decltype(hints_for(indices<hinted.size>{}))>{});
+            return make_computation(joined<decltype(passes_for(indices<starts.size - 1>{})),
+                                           decltype(hints_for(indices<hinted.size>{}))>{});
         else
             return computation_t<Lowering, Hints...>{};
     }
@@ -165,23 +176,28 @@ template <class T>
 inline constexpr bool is_real_element = std::is_same_v<T, precision> || std::is_floating_point_v<T>;
 
 /// `Facts` is like `plain_fields`, and `Named` has the arguments to differentiate by.
-template <class Builder, class Computation, class Named, class Facts, class Slots = indices<Computation::arguments::size>,
-          class Gradients = typename Facts::gradients>
+template <class Builder, class Computation, class Named, class Facts,
+          class Slots = indices<Computation::arguments::size>, class Gradients = typename Facts::gradients>
 struct derivation;
 template <class Builder, class Computation, class... Named, class Facts, int... Slots, summary... Gradients>
-struct derivation<Builder, Computation, types<Named...>, Facts, std::integer_sequence<int, Slots...>, std::integer_sequence<summary, Gradients...>> {
+struct derivation<Builder, Computation, types<Named...>, Facts, std::integer_sequence<int, Slots...>,
+                  std::integer_sequence<summary, Gradients...>> {
     static constexpr bool is_named(int slot) { return ((Computation::template slot_of<Named>() == slot) || ...); }
 
-    using program = derived_program<Builder, typename Facts::lowered, Facts::in_parts,
-                                    std::integer_sequence<int, code_of({is_real_element<typename Facts::elements::template at<Slots>>, is_named(Slots), Gradients})...>>;
+    using program = derived_program<
+        Builder, typename Facts::lowered, Facts::in_parts,
+        std::integer_sequence<int, code_of({is_real_element<typename Facts::elements::template at<Slots>>,
+                                            is_named(Slots), Gradients})...>>;
     using passes = derived_passes<Computation, program, typename Facts::elements>;
     using type = decltype(passes::make());
 };
 
 /// As a computation, it is the one for plain fields. A call makes it anew for what is bound, and adds the `Hints`.
 template <class Builder, class Computation, class Named, class... Hints>
-struct derivative_t : decltype(typename derivation<Builder, Computation, Named, plain_fields<Computation>>::type{}.with(Hints{}...)) {
-    using for_plain_fields = decltype(typename derivation<Builder, Computation, Named, plain_fields<Computation>>::type{}.with(Hints{}...));
+struct derivative_t
+    : decltype(typename derivation<Builder, Computation, Named, plain_fields<Computation>>::type{}.with(Hints{}...)) {
+    using for_plain_fields =
+        decltype(typename derivation<Builder, Computation, Named, plain_fields<Computation>>::type{}.with(Hints{}...));
 
     template <class... More>
     constexpr auto with(More... /*hints*/) const {

@@ -32,21 +32,24 @@ public:
 
     /// The functor's graph is `traced`. A linear stage has none.
     constexpr derived_graph(const stage_recipe& recipe, const graph& traced, int traced_stores)
-        : recipe_(recipe), rules_(built, recipe.real), original_({traced.nodes, traced.points, true}, traced_stores),
+        : recipe_(recipe),
+          rules_(built, recipe.real),
+          original_({traced.nodes, traced.points, true}, traced_stores),
           nodes_(all_of(original_.built.nodes)) {
         if (recipe.what == recipe_stage::kind::tangent)
             add_tangent();
         else if (recipe.what == recipe_stage::kind::adjoint)
             add_adjoint();
         else
-            add_linear();
+            add_linear({});
     }
 
 private:
     constexpr int point_for(const access& a) {
         for (int n = 0; n < points.count; ++n)
-            if (const access& known = points.items[n];
-                known.slot == a.slot && known.at == a.at && known.indices.bits == a.indices.bits && known.any_level == a.any_level)
+            if (const access& known = points.items[n]; known.slot == a.slot && known.at == a.at &&
+                                                       known.indices.bits == a.indices.bits &&
+                                                       known.any_level == a.any_level)
                 return n;
         points.add({a.slot, a.at, false, false, false, a.any_level, a.indices});
         return points.count - 1;
@@ -56,7 +59,9 @@ private:
     constexpr int load(const access& a, scalar type, node like = {}) {
         const parameter_type own = recipe_.types[a.slot];
         if (own.varies == spread::call) like.b = -1;
-        return rules_.converted(built.add({opcode::load, own.loaded, like.a, like.b, -1, point_bits(point_for(a), like.b < 0 ? 0 : like.detail()), own.varies}), type);
+        return rules_.converted(built.add({opcode::load, own.loaded, like.a, like.b, -1,
+                                           point_bits(point_for(a), like.b < 0 ? 0 : like.detail()), own.varies}),
+                                type);
     }
 
     /// A value of -1 is zero.
@@ -71,7 +76,8 @@ private:
         const access& a = original_.points[point];
         int found = -1;
         for (int n = 0; n < recipe_.routes.size; ++n)
-            if (const access& b = recipe_.routes[n].point; a.slot == b.slot && a.at == b.at && a.indices.bits == b.indices.bits &&
+            if (const access& b = recipe_.routes[n].point; a.slot == b.slot && a.at == b.at &&
+                                                           a.indices.bits == b.indices.bits &&
                                                            (a.any_level == b.any_level || found < 0))
                 found = n;
         return found;
@@ -107,13 +113,16 @@ private:
             const node& x = nodes_.first[n];
             const scalar type = rules_.type_for(number[n]);
             int& own = tangents.items[n];
-            if (x.what == opcode::load && derivative_at(x.point()).slot >= 0) own = load(derivative_at(x.point()), type, built.nodes[number[n]]);
+            if (x.what == opcode::load && derivative_at(x.point()).slot >= 0)
+                own = load(derivative_at(x.point()), type, built.nodes[number[n]]);
             if (x.what == opcode::select && x.type >= scalar::f32 && tangents[x.b] >= 0 && tangents[x.c] >= 0) {
-                own = built.select(number[x.a], rules_.converted(tangents[x.b], type), rules_.converted(tangents[x.c], type));
+                own = built.select(number[x.a], rules_.converted(tangents[x.b], type),
+                                   rules_.converted(tangents[x.c], type));
                 continue;
             }
             for (int operand = 0; operand < 3; ++operand)
-                if (const int from = operand_of(x, operand); from >= 0 && tangents[from] >= 0 && passes_derivative(x, operand))
+                if (const int from = operand_of(x, operand);
+                    from >= 0 && tangents[from] >= 0 && passes_derivative(x, operand))
                     own = rules_.sum(own, rules_.through(number[n], operand, rules_.converted(tangents[from], type)));
         }
         for (const node& result : original_.results) {
@@ -130,14 +139,16 @@ private:
             if (own.value == route::zero) return built.add({opcode::constant, x.type});
             if (own.value != route::none) a.slot = own.value, a.at.k -= own.levels_back;
             if (own.value != route::none) return load(a, x.type, x);
-            return missing.add(built.add({opcode::load, x.type, -1, -1, -1, point_bits(max_accesses + x.point()), x.varies}));
+            return missing.add(
+                built.add({opcode::load, x.type, -1, -1, -1, point_bits(max_accesses + x.point()), x.varies}));
         });
         const buffer<bool> depends(nodes_.size);
         for (int n = 0; n < nodes_.size; ++n) {
             const node& x = nodes_.first[n];
-            depends.items[n] = x.what == opcode::load && recipe_.routes[route_of(x.point())].result >= 0;
+            depends.items[n] = x.what == opcode::load && recipe_.routes[route_of(x.point())].is_wanted;
             for (int operand = 0; operand < 3 && !depends.items[n]; ++operand)
-                depends.items[n] = operand_of(x, operand) >= 0 && depends.items[operand_of(x, operand)] && passes_derivative(x, operand);
+                depends.items[n] = operand_of(x, operand) >= 0 && depends.items[operand_of(x, operand)] &&
+                                   passes_derivative(x, operand);
         }
         const buffer<int> adjoints(nodes_.size, -1), results(recipe_.routes.size, -1);
         const auto give = [&](int to, int amount) {
@@ -154,11 +165,11 @@ private:
                 sum = rules_.sum(sum, rules_.converted(adjoints[n], recipe_.real));
             }
             for (int operand = 0; operand < 3; ++operand)
-                if (const int from = operand_of(x, operand); from >= 0 && depends[from] && passes_derivative(x, operand))
+                if (const int from = operand_of(x, operand);
+                    from >= 0 && depends[from] && passes_derivative(x, operand))
                     give(from, rules_.through(number[n], operand, adjoints[n]));
         }
-        for (int n = 0; n < results.count; ++n)
-            if (recipe_.routes[n].result >= 0) store({recipe_.routes[n].result}, results[n]);
+        add_linear(all_of(results));
         is_unforeseen = needs_any(missing) || breaks_groups();
     }
 
@@ -177,7 +188,8 @@ private:
     constexpr bool breaks_groups() const {
         bool truncates = false;
         for (const node& x : nodes_)
-            truncates = truncates || (x.what == opcode::convert && x.type < scalar::f32 && nodes_[x.a].type >= scalar::f32);
+            truncates =
+                truncates || (x.what == opcode::convert && x.type < scalar::f32 && nodes_[x.a].type >= scalar::f32);
         if (!truncates) return false;
         const buffer<adjoint_sample> at_nodes(nodes_.size), samples(recipe_.routes.size);
         for (const node& result : original_.results)
@@ -188,14 +200,16 @@ private:
             if (nodes_[n].what == opcode::load) samples.items[route_of(nodes_[n].point())] = at_nodes[n];
         for (int n = 0; n < samples.count; ++n) {
             const route& own = recipe_.routes[n];
-            if (own.leader < 0 || recipe_.routes[own.leader].result < 0 || (samples[n].is_zero() && samples[own.leader].is_zero())) continue;
+            if (own.leader < 0 || !recipe_.routes[own.leader].is_wanted ||
+                (samples[n].is_zero() && samples[own.leader].is_zero()))
+                continue;
             if (op::absolute::on(samples[n].ratio_to(samples[own.leader], 1e-5) / own.ratio - 1) > 1e-5) return true;
         }
         return false;
     }
 
     /// Terms whose weights have one size are summed before they are multiplied.
-    constexpr void add_linear() {
+    constexpr void add_linear(slice<const int> adjoints) {
         const slice<const linear_term> terms = recipe_.terms;
         const buffer<bool> is_done(terms.size);
         for (int to = 0; to < recipe_.accesses.size; ++to) {
@@ -207,12 +221,18 @@ private:
                 const double size = op::absolute::on(terms[first].weight);
                 int sum = -1;
                 for (int n = first; n < terms.size; ++n) {
-                    if (terms[n].to != to || op::absolute::on(op::absolute::on(terms[n].weight) - size) > 4e-16 * size) continue;
-                    const int term = load(recipe_.accesses[terms[n].from], type);
-                    sum = rules_.sum(sum, terms[n].weight < 0 ? built.add({opcode::negate, type, term}) : term);
+                    if (terms[n].to != to || op::absolute::on(op::absolute::on(terms[n].weight) - size) > 4e-16 * size)
+                        continue;
                     is_done.items[n] = true;
+                    const int from = terms[n].from;
+                    const int term = from >= 0 ? load(recipe_.accesses[from], type)
+                                               : rules_.converted(adjoints[linear_term::adjoint_of(from)], type);
+                    if (term < 0) continue;
+                    sum = rules_.sum(sum, terms[n].weight < 0 ? built.add({opcode::negate, type, term}) : term);
                 }
-                if (size != 1) sum = built.add({opcode::multiply, type, sum, built.add({opcode::constant, type, -1, -1, -1, bits_of(size)})});
+                if (size != 1 && sum >= 0)
+                    sum = built.add(
+                        {opcode::multiply, type, sum, built.add({opcode::constant, type, -1, -1, -1, bits_of(size)})});
                 total = rules_.sum(total, sum);
             }
             store(recipe_.accesses[to], total);

@@ -84,44 +84,62 @@ struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Req
     static constexpr original_program original{Lowered::code, dataflow_of<Lowered>};
     static constexpr slot_request requests[] = {request_of(Requests)...};
     static constexpr differentiation asked{original.code, original.flow, {requests, count}, InParts};
-    static constexpr list<bool, count> active = find_active<count>(asked);
 
     template <int Stage>
     using subject = subject_of<typename Lowered::stages::template at<Stage>, typename Lowered::slots>;
 
     template <int Stage>
-    struct analysed {
+    struct inspected {
         using own = source_of<subject<Stage>>;
-        static constexpr source_stage plain = own::template value<typename Lowered::stages::template at<Stage>>;
+        static constexpr source_stage value = own::template value<typename Lowered::stages::template at<Stage>>;
+        static constexpr int size = value.info.accesses.size;
 
+        template <bool Wanted>
+        static constexpr trace_view traced() {
+            if constexpr (Wanted && !value.is_opaque() && value.info.work.longest <= recorder::max_effort / 4)
+                return trace_of<typename own::graph_tracer>;
+            else
+                return {};
+        }
+
+        static constexpr int outputs() {
+            int found = 0;
+            for (const access& a : value.info.accesses) found += int{a.written};
+            return found;
+        }
+        /// Only an output beside others may well not depend on all that is read.
+        static constexpr bool has_influences = !value.by_hand && outputs() > 1;
+        static constexpr auto influences =
+            find_influences<has_influences ? size : 0>(original.code, value, traced<has_influences>());
+    };
+    static constexpr slice<const std::uint64_t> influences[] = {all_of(inspected<Stages>::influences)...};
+    static constexpr list<bool, count> active = find_active<count>(asked, influences);
+
+    template <int Stage, class Plain = inspected<Stage>>
+    struct analysed {
         static constexpr bool has_roles() {
             bool writes = false;
-            for (const access& a : plain.info.accesses)
-                writes = writes || (a.written && plain.is_active(a, all_of(active)));
-            return is_adjoint && writes && !plain.is_opaque();
-        }
-        static constexpr trace_view traced() {
-            if constexpr (has_roles())
-                if constexpr (plain.info.work.longest <= recorder::max_effort / 4)
-                    return trace_of<typename own::graph_tracer>;
-            return {};
+            for (const access& a : Plain::value.info.accesses)
+                writes = writes || (a.written && Plain::value.is_active(a, all_of(active)));
+            return is_adjoint && writes && !Plain::value.is_opaque();
         }
 
         struct tables {
-            list<access_role, plain.info.accesses.size> roles;
-            int cost_at_point = 0, cost_at_offsets = 0;
+            list<access_role, Plain::size> roles;
+            part_costs costs;
         };
         static constexpr tables find_tables() {
             tables found;
             if (!has_roles()) return found;
-            const role_finder finder(asked, all_of(active), plain, traced());
+            const role_finder finder(asked, all_of(active), Plain::value, original.flow.regions[Stage],
+                                     Plain::template traced<has_roles()>());
             found.roles.assign(finder.roles);
-            found.cost_at_point = finder.cost_at_point, found.cost_at_offsets = finder.cost_at_offsets;
+            found.costs = finder.costs;
             return found;
         }
         static constexpr tables found = find_tables();
-        static constexpr source_stage value{plain.info,          plain.parameters,    plain.by_hand,
-                                            all_of(found.roles), found.cost_at_point, found.cost_at_offsets};
+        static constexpr source_stage value{Plain::value.info, Plain::value.parameters, Plain::value.by_hand,
+                                            all_of(found.roles), found.costs};
     };
     static constexpr source_stage sources[] = {analysed<Stages>::value...};
 
@@ -134,13 +152,13 @@ struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Req
 };
 
 // What messages and plans call the stages of a derivative.
-namespace shown {
+namespace shown_derivative {
 template <class Functor>
 struct tangent_of;
 template <class Functor>
 struct adjoint_of;
 struct linear_combination;
-}  // namespace shown
+}  // namespace shown_derivative
 
 /// Stands for the functor of a stage that is made from a graph.
 template <class Program, int Number>
@@ -148,9 +166,10 @@ struct derived_functor {
     static constexpr bool is_generated = true;
     static constexpr recipe_stage own = Program::recipe().stages[Number];
     using source = typename Program::lowered::stages::template at<greatest(own.source, 0)>::functor;
-    using shown_as = std::conditional_t<own.what == recipe_stage::kind::tangent, shown::tangent_of<source>,
-                                        std::conditional_t<own.what == recipe_stage::kind::adjoint,
-                                                           shown::adjoint_of<source>, shown::linear_combination>>;
+    using shown_as = std::conditional_t<
+        own.what == recipe_stage::kind::tangent, shown_derivative::tangent_of<source>,
+        std::conditional_t<own.what == recipe_stage::kind::adjoint, shown_derivative::adjoint_of<source>,
+                           shown_derivative::linear_combination>>;
 
     static constexpr trace_view traced() {
         trace_view view;

@@ -1,7 +1,7 @@
 // A derivative as plain values: its slots, and how each of its stages is made from the original program.
 #pragma once
 
-#include "stencil/derivative/activity.hpp"
+#include "stencil/derivative/roles.hpp"
 
 namespace stencil::detail {
 
@@ -19,6 +19,9 @@ struct added_slot {
 struct linear_term {
     int to = 0, from = 0;
     double weight = 1;
+
+    /// As an input: the adjoint of the point with this route. It is its own inverse.
+    static constexpr int adjoint_of(int route) { return -1 - route; }
 };
 
 /// Where the derivative of a stage finds and leaves what belongs to one point of the original. Each is the number of a
@@ -31,8 +34,8 @@ struct route {
     int levels_back = 0;  ///< The value is at a lower level by so many.
     /// In a tangent, the point's derivative. In an adjoint, the seed, which is the access with that number.
     int derivative = none;
-    int result = none;  ///< The adjoint of a group's leader.
-    int leader = none;  ///< The route of that leader.
+    bool is_wanted = false;  ///< A term has its adjoint.
+    int leader = none;       ///< The route of its group's leader.
     double ratio = 0;
 };
 
@@ -45,7 +48,7 @@ struct recipe_stage {
         adjoint,
         linear,
     };
-    static constexpr int nowhere = -1, first_level = -2;
+    static constexpr int nowhere = -1, first_level = -2, last_level = -3;
 
     kind what = kind::linear;
     int source = nowhere;  ///< The original's stage.
@@ -194,7 +197,7 @@ protected:
     constexpr void add_term(int to, int from, double weight = 1) {
         terms.add({to, from, weight});
         ++latest().terms.upper;
-        latest().work.cost = ++latest().work.operations;
+        ++latest().work.cost, ++latest().work.operations;
     }
     constexpr void add_route(const route& own) {
         routes.add(own);

@@ -8,7 +8,7 @@ namespace stencil::detail {
 STENCIL_DETAIL_RUNTIME std::vector<reach> reaches_in(const program& code, const dataflow& flow) {
     buffer<reach> stages(code.stages.size);
     for (int n = 0; n < code.stages.size; ++n)
-        if (const stage_info& stage = code.stages[n]; stage.is_generated && stage.in_halo != halo_write::adds)
+        if (const stage_info& stage = code.stages[n]; stage.is_generated && !stage.only_adds())
             stages[n].add(beyond_part(code, stage.keeps_to.area));
         else if (minds_stale_values(stage))
             stages[n].add(beyond_part(code, flow.regions[n]));

@@ -37,7 +37,7 @@ public:
             for (const use& u : p.footprint(n))
                 if (const stage_info& stage = p.code.stages[n]; p.stages[n].kind == role::root &&
                                                                 returns_halo(p.code, p.flow, u.slot) &&
-                                                                (stage.in_halo != halo_write::adds || !u.writes))
+                                                                (!stage.only_adds() || !u.writes))
                     reads_.begin()[u.slot] = {0, p.stages[n].phase};
         for (const kernel_plan& kernel : p.kernels) kernel.lockstep ? add_levels(p, kernel, nk) : add_kernel(p, kernel);
     }

@@ -53,7 +53,8 @@ struct footing {
     region area{};   ///< It holds those points in any run.
 };
 
-/// What a stage does beyond the domain to the arguments that it writes. Only those of an adjoint do anything.
+/// What a stage does beyond the domain to the arguments that it writes. Only those of an adjoint do anything. One that
+/// adds runs on just the points that it keeps to.
 enum class halo_write { none, copies, adds };
 
 struct stage_info {
@@ -80,6 +81,8 @@ struct stage_info {
     slice<const int> parameters{};
 
     constexpr bool writes_halo() const { return in_halo != halo_write::none; }
+    /// It only adds to its argument, and so may do that before other parts have sent their sums.
+    constexpr bool only_adds() const { return in_halo == halo_write::adds && keeps_to.what == footing::kind::slot; }
     constexpr bool in_sweep() const { return direction != order::parallel; }
     /// Whether it computes its temporaries on whichever levels are needed.
     constexpr bool floats() const { return !in_sweep() && !limited; }
@@ -185,6 +188,16 @@ struct program {
                 if (a.any_level) return true;
         }
         return false;
+    }
+    /// Whether vectors in the boundary region mask their loads. An adjoint's stages end where their arrays do, so most
+    /// of that region would otherwise go one point at a time.
+    constexpr bool masks_loads() const {
+        bool is_adjoint = false;
+        for (const stage_info& stage : stages) {
+            if (stage.has_open_reads()) return false;
+            is_adjoint = is_adjoint || stage.original != nullptr;
+        }
+        return is_adjoint;
     }
     /// Whether some stage does that to the halo of an argument.
     constexpr bool has_halo_write(int slot, halo_write kind) const {

@@ -74,8 +74,10 @@ constexpr const char* signature_with() {
 inline std::string functor_in(const std::string& signature) {
     const auto first = signature.find("= ") + 2;
     if (signature.find("expression_functor<", first) != std::string::npos) return "an expression";
-    const auto own = signature.find("stencil::detail::shown::", first) == first ? first + 24 : first;
-    return signature.substr(own, signature.rfind(']') - own);
+    std::string name = signature.substr(first, signature.rfind(']') - first);
+    for (const char* prefix : {"stencil::detail::shown_derivative::", "shown_derivative::"})
+        if (name.starts_with(prefix)) name.erase(0, name.find("shown_derivative::") + 18);
+    return name;
 }
 
 }  // namespace detail

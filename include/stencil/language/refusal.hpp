@@ -353,8 +353,8 @@ STENCIL_DETAIL_REFUSAL(adjoint_of_overwritten_column,
                        "this functor reads a computed level of this argument, which its sweep or a later pass changes, "
                        "so the adjoint cannot find the value. Copy the argument to a temporary before the sweep.")
 STENCIL_DETAIL_REFUSAL(adjoint_beyond_column,
-                       "the adjoint of this array, which lacks an axis, would have to be summed over levels beyond the "
-                       "column. Limit this stage to an interval that keeps its reads inside, or bind a whole field.")
+                       "this profile is read beyond the column, but a sum for each level has only the domain's. Bind "
+                       "a field in place of the profile, and sum its gradient yourself.")
 STENCIL_DETAIL_REFUSAL(
     joined_derivative,
     "a derivative that is joined with other computations takes only floating-point fields and numbers, "

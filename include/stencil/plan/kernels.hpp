@@ -142,12 +142,9 @@ private:
     /// last such stage before `stage`, or `stage` itself if one shares its sweep, or -1.
     constexpr int sender_for(int stage, int slot) const {
         const stage_info& own = d_.code.stages[stage];
-        if (!d_.limits.in_parts || !d_.flow.slots[slot].in_halo ||
-            (own.in_halo == halo_write::adds && writes(own, slot)))
-            return -1;
+        if (!d_.limits.in_parts || !d_.flow.slots[slot].in_halo || (own.only_adds() && writes(own, slot))) return -1;
         for (int n = own.in_sweep() ? d_.code.pass_end(stage) - 1 : stage; n >= 0; --n)
-            if (d_.code.stages[n].in_halo == halo_write::adds && writes(d_.code.stages[n], slot) &&
-                leaves_domain(d_.flow.regions[n]))
+            if (d_.code.stages[n].only_adds() && writes(d_.code.stages[n], slot) && leaves_domain(d_.flow.regions[n]))
                 return least(n, stage);
         return -1;
     }

@@ -43,7 +43,8 @@ private:
         for (const use& u : d_.footprint(stage)) {
             if (!u.writes || !d_.slots[u.slot].shared()) continue;
             if (d_.stages[stage].overlap != extent{}) return true;
-            if (d_.code.slots[u.slot].is_confined() && !d_.code.stages[stage].writes_halo() && (is_horizontal(area.plane) || !keeps_to_interval(stage)))
+            if (d_.code.slots[u.slot].is_confined() && !d_.code.stages[stage].writes_halo() &&
+                (is_horizontal(area.plane) || !keeps_to_interval(stage)))
                 return true;
         }
         return false;
@@ -78,7 +79,10 @@ private:
         if (d_.stages[stage].has_own_loop != d_.stages[loop.first].has_own_loop ||
             (d_.stages[stage].has_own_loop && !d_.code.stages[stage].has_region_of(d_.code.stages[loop.first])))
             return false;
-        if (area.plane != loop.cover.area.plane || d_.stages[stage].overlap != loop.cover.overlap) return false;
+        bool widens = d_.stages[stage].overlap.k == loop.cover.overlap.k;
+        for (int n = loop.first; n <= stage; ++n) widens = widens && (!d_.is_root(n) || d_.can_widen(n));
+        if (!widens && (area.plane != loop.cover.area.plane || d_.stages[stage].overlap != loop.cover.overlap))
+            return false;
         if (keeps_to_interval(stage) != keeps_to_interval(loop.first)) return false;
         if (!keeps_to_interval(stage) && area.levels != loop.cover.area.levels) return false;
 
@@ -143,7 +147,8 @@ constexpr void collect_uses(draft& d) {
         phase.first_use = d.uses.size();
         for (int stage = d.loops[phase.first_loop].first; stage < d.loops[phase.last_loop - 1].last; ++stage) {
             if (!d.is_root(stage)) continue;
-            const coverage cover{d.stages[stage].overlap, d.flow.regions[stage]};
+            const coverage cover = d.can_widen(stage) ? d.loops[d.stages[stage].loop].cover
+                                                      : coverage{d.stages[stage].overlap, d.flow.regions[stage]};
             for (const use& u : d.footprint(stage)) {
                 coverage touched = shifted(cover, u.offsets());
                 if (u.spans_column) touched.area.levels = hull(touched.area.levels, whole_column);

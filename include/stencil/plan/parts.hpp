@@ -211,6 +211,16 @@ struct draft {
     }
 
     constexpr bool is_root(int stage) const { return stages[stage].kind == role::root; }
+    /// Whether a root stage may run on more of the plane than is needed. One of an adjoint minds its own points, so it
+    /// may if no other tile writes what it touches.
+    constexpr bool can_widen(int stage) const {
+        const stage_info& info = code.stages[stage];
+        if (info.keeps_to.what != footing::kind::stage || !info.in_region || !info.floats() || info.on_boundary())
+            return false;
+        for (const use& u : footprint(stage))
+            if (slots[u.slot].shared() && history.is_written(u.slot)) return false;
+        return true;
+    }
 
     constexpr slice<const use> footprint(int stage) const {
         return part_of(footprints.begin(), footprint_ends.begin(), stage);

@@ -82,7 +82,8 @@ class Known(IntEnum):
 
 
 class Author:
-    def __init__(self, chance: random.Random) -> None:
+    def __init__(self, chance: random.Random, has_adjoint: bool) -> None:
+        self.has_adjoint = has_adjoint
         self.chance = chance
         self.program = Program()
         self.written: dict[Name, Known] = {}  # The latest comes last.
@@ -95,6 +96,9 @@ class Author:
 
     def odds(self, probability: float) -> bool:
         return self.chance.random() < probability
+
+    def computes_index(self, probability: float) -> bool:
+        return self.odds(probability) and not self.has_adjoint
 
     def known(self, name: Name) -> Known:
         return self.written.get(name, Known.NOWHERE) if name.temporary else Known.ANYWHERE
@@ -159,7 +163,7 @@ class Author:
     def add_any_stage(self) -> None:
         if self.odds(self.rare / 2):
             self.add_smaller_array()
-        elif self.step and self.odds(self.rare):
+        elif self.step and self.computes_index(self.rare):
             self.add_pile()
         else:
             self.add_plain_stage()
@@ -197,7 +201,7 @@ class Author:
         defines: bool = True,
         recurs: bool = False,
     ) -> None:
-        self.stage = Stage(levels, region or [], declared=self.odds(self.rare / 2))
+        self.stage = Stage(levels, region or [], declared=self.odds(self.rare / 2) and not self.has_adjoint)
         self.targets = targets
         for name in targets:
             for index in [f"[{n}]" for n in range(name.components)] or [""]:
@@ -288,8 +292,8 @@ class Author:
             k = self.chance.choice(self.vertical_offsets(name, within=self.known(name) != Known.ANYWHERE))
         index = ""
         if name.components:
-            index = f"[{self.index_below('3') if self.odds(0.25) else self.chance.randrange(3)}]"
-        if not own and self.odds(self.rare / 3):
+            index = f"[{self.index_below('3') if self.computes_index(0.25) else self.chance.randrange(3)}]"
+        if not own and self.computes_index(self.rare / 3):
             self.stage.reads.append(Access(name, (i, j, 0), any_level=True))
             return f"{name.identifier}{index}({i}, {j}, {self.computed_level()})"
         if not own and self.odds(self.rare / 3):
@@ -338,8 +342,8 @@ def stays_within_reach(program: Program) -> bool:
     return True
 
 
-def program_for(seed: int) -> Program:
+def program_for(seed: int, has_adjoint: bool) -> Program:
     chance = random.Random(seed)
-    while not stays_within_reach(program := Author(chance).write_program()):
+    while not stays_within_reach(program := Author(chance, has_adjoint).write_program()):
         pass
     return program

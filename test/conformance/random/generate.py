@@ -22,13 +22,15 @@ def main() -> None:
     parser.add_argument("last", type=int, help="the last seed")
     parser.add_argument("output", type=Path)
     parser.add_argument("--backend", default="all", choices=BACKENDS)
+    parser.add_argument("--derivatives", action="store_true", help="test their tangents and adjoints instead")
     options = parser.parse_args()
 
     backends = BACKENDS[options.backend]
     seeds = range(options.first, options.last + 1)
-    cases = [program_for(seed).test_case(seed, backends) for seed in seeds]
-    cases += [FunctorAuthor(seed).test_case(seed, backends) for seed in seeds]
-    includes = "".join(f'#include "support/{name}.hpp"\n' for name in ("plain_trial", "trial", "vocabulary"))
+    cases = [program_for(seed, options.derivatives).test_case(seed, backends, options.derivatives) for seed in seeds]
+    if not options.derivatives:
+        cases += [FunctorAuthor(seed).test_case(seed, backends) for seed in seeds]
+    includes = "".join(f'#include "support/{name}.hpp"\n' for name in ("derivative_trial", "plain_trial", "vocabulary"))
     # The functors mix their types on purpose.
     quiet = "".join(f'#pragma GCC diagnostic ignored "-W{name}"\n' for name in ("conversion", "float-conversion"))
     options.output.write_text("\n".join([includes, quiet, *cases]))

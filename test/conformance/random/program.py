@@ -92,7 +92,7 @@ class Program:
     def names(self) -> list[Name]:
         return list(dict.fromkeys(name for stage in self.stages() for name in stage.names()))
 
-    def test_case(self, seed: int, backends: str) -> str:
+    def test_case(self, seed: int, backends: str, derivatives: bool) -> str:
         labels = {id(stage): f"stage_{n}" for n, stage in enumerate(self.stages())}
         passes = [
             f"\n    st::{each.order}("
@@ -100,6 +100,11 @@ class Program:
             + ")"
             for each in self.passes
         ]
+        check = (
+            f"has_derivatives<{backends}>(program)"
+            if derivatives
+            else f"matches_oracle<{backends}>(program, trial::shortest_column(program))"
+        )
         hints = f".with({', '.join(self.hints)})" if self.hints else ""
         return "\n".join(
             [
@@ -108,7 +113,7 @@ class Program:
                 *(f"constexpr auto {name.identifier} = {name.spelling};" for name in self.names()),
                 f"constexpr auto program = st::computation({','.join(passes)}){hints};",
                 f'TEST_CASE("seed {seed}") {{',
-                f"    trial::matches_oracle<{backends}>(program, trial::shortest_column(program));",
+                f"    trial::{check};",
                 "}",
                 "}\n",
             ]

@@ -79,7 +79,14 @@ parted_array::parted_array(const st::composite_place& place, const test::role& r
 }
 
 void parted_array::gather(const test::array& whole) const {
-    std::visit([&](const auto& field) { field.gather(view_like(field, whole), st::every_rank); }, field_);
+    std::visit(
+        [&](const auto& field) {
+            // A window would keep its halo, which an adjoint writes.
+            const auto own = view_like(field, whole);
+            const st::position corner = own.bounds().origin;
+            field.gather(own.window(own.bounds()).with_halo(st::halo{-corner.i, -corner.j, -corner.k}), st::every_rank);
+        },
+        field_);
 }
 
 std::vector<subject_in_parts>& subjects_in_parts() {

@@ -44,9 +44,9 @@ STENCIL_DETAIL_LOOPS void boundary_vectors(const site& where, span part, index_t
 /// Whether a region of some of these calls ends within the interior's rows.
 constexpr bool has_row_ends(const plan& p, int loop, slice<const call> calls) {
     for (const call& c : calls)
-        if (const stage_info& stage = p.code.stages[c.stage]; stage.plane.i != plane_limits::none &&
-                                                              plane_limits::spans_middle(stage.plane.j) &&
-                                                              !p.stages[c.stage].has_own_loop)
+        if (const stage_info& stage = p.code.stages[c.stage];
+            (stage.plane.i != plane_limits::none || (stage.in_region && p.code.masks_loads())) &&
+            plane_limits::spans_middle(stage.plane.j) && !p.stages[c.stage].has_own_loop)
             return !p.loops[loop].guarded;
     return false;
 }
