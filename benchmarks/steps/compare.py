@@ -4,9 +4,11 @@ Its arguments are the built library, and then the parts to run, if not all.
 """
 
 import ctypes
+import functools
 import resource
 import statistics
 import sys
+import timeit
 from collections.abc import Mapping
 
 import numpy as np
@@ -96,23 +98,42 @@ def tti(library: ctypes.CDLL) -> None:
     race("TTI, 224³ floats, 24 steps", {"stencil": own, "Devito": peer}, steps=24, rounds=7, tolerance=1e-4)
 
 
-def traces(library: ctypes.CDLL) -> None:
+def layered_shot(side: int, steps: int) -> tuple[ours.Floats, ours.Floats, ours.Doubles, ours.Floats]:
     """Two layers, a sponge, and points that lie between those of the grid."""
-    side, steps = 96, 500
     medium = np.full((side, side, side), 0.18**2, np.float32)
     medium[55:] = 0.3**2
-    sponge = (0.04 * np.maximum(np.abs(np.arange(side) - (side - 1) / 2) / 20 - 1.4, 0) ** 2).astype(np.float32)
+    sponge = (0.04 * np.maximum(np.abs(np.arange(side) - (side - 1) / 2) / 20 - side / 40 + 1, 0) ** 2).astype(np.float32)
     points = np.array([(40.25, 48.5, 30.75), *((20 + 1.75 * n, 47.25, 24.5) for n in range(32))])
     square = (np.pi * (0.015 * np.arange(steps) - 1)) ** 2
-    wavelet = ((1 - 2 * square) * np.exp(-square)).astype(np.float32)
-    shot = (medium, sponge, points, wavelet)
+    return medium, sponge, points, ((1 - 2 * square) * np.exp(-square)).astype(np.float32)
+
+
+def gradient(library: ctypes.CDLL) -> None:
+    """Each keeps its memory from shot to shot, and is timed as a whole."""
+    side, steps = 192, 160
+    shot = layered_shot(side, steps)
+    whole = (steps + 16) * 4 * (side + 16) * (side + 8) ** 2
+    peer = with_devito.Gradient(*shot)
+    print(f"| Acoustic gradient, {side}³ floats, {steps} steps | Seconds | Devito's time over that |\n|---|--:|--:|")
+    for title, budget in (("Every step stored", whole), ("A fifth of that memory", whole // 5)):
+        if not (error := difference(ours.gradient(library, *shot, budget=budget), peer())) < 1e-3:
+            sys.exit(f"The gradient differs from Devito's by {error:.1e} of its peak.")
+        own = functools.partial(ours.gradient, library, *shot, budget=budget)
+        times = [(timeit.timeit(own, number=1), timeit.timeit(peer, number=1)) for _ in range(5)]
+        seconds, ratio = (statistics.median(each) for each in zip(*((a, b / a) for a, b in times), strict=True))
+        print(f"| {title} | {seconds:.2f} | {ratio:.2f} |", flush=True)
+    print()
+
+
+def traces(library: ctypes.CDLL) -> None:
+    shot = layered_shot(96, 500)
     error = difference(ours.shoot(library, *shot), with_devito.shoot(*shot))
-    print(f"The traces of {len(points) - 1} receivers differ from Devito's by {error:.1e} of their peak.")
+    print(f"The traces of {len(shot[2]) - 1} receivers differ from Devito's by {error:.1e} of their peak.")
     if not error < 1e-4:
         sys.exit("That is too much.")
 
 
 if __name__ == "__main__":
-    for part in (heat, acoustic, plane, elastic, tti, traces):
+    for part in (heat, acoustic, plane, elastic, tti, gradient, traces):
         if part.__name__ in sys.argv[2:] or len(sys.argv) == 2:
             part(ctypes.CDLL(sys.argv[1]))

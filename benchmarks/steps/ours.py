@@ -44,3 +44,13 @@ def shoot(library: ctypes.CDLL, medium: Floats, sponge: Floats, points: Doubles,
         len(sponge), medium.ctypes, sponge.ctypes, receivers, points.ctypes, steps, wavelet.ctypes, traces.ctypes
     )
     return traces
+
+
+def gradient(
+    library: ctypes.CDLL, medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats, *, budget: int
+) -> Floats:
+    """Of half the sum of a shot's squared traces, by the medium. The budget is in bytes."""
+    found = np.zeros_like(medium)
+    shot = (len(sponge), medium.ctypes, sponge.ctypes, len(points) - 1, points.ctypes, len(wavelet), wavelet.ctypes)
+    library.add_gradient(*shot, found.ctypes, ctypes.c_ssize_t(budget))
+    return found

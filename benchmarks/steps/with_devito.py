@@ -34,6 +34,11 @@ def staggered(expression: Any, axis: devito.Dimension, side: int, order: int) ->
     return devito.Derivative(expression, axis, fd_order=order, x0={axis: axis + side * axis.spacing / 2})
 
 
+def best_blocks(operator: devito.Operator, **times: int) -> dict[str, int]:
+    tuned = operator.arguments(**times, autotune=("aggressive", "preemptive"))
+    return {name: size for name, size in tuned.items() if "_blk" in name}
+
+
 class Solver:
     """Its values are those of `shown`. The block sizes are tuned once, and all calls keep the best."""
 
@@ -42,8 +47,7 @@ class Solver:
         self._operator = devito.Operator(
             equations, subs=shown.grid.spacing_map, opt=("advanced", {"blockinner": block_rows})
         )
-        tuned = self._operator.arguments(time_m=0, time_M=1000, autotune=("aggressive", "preemptive"))
-        self._blocks = {name: size for name, size in tuned.items() if "_blk" in name}
+        self._blocks = best_blocks(self._operator, time_m=0, time_M=1000)
         self._step = 0
 
     def advance(self, steps: int) -> float:
@@ -109,20 +113,59 @@ def tti(start: Doubles, medium: Sequence[Floats]) -> Solver:
     )
 
 
+def sparse_points(grid: devito.Grid, points: Doubles, wavelet: Floats) -> tuple[Any, Any]:
+    source, receivers = (
+        devito.SparseTimeFunction(name=name, grid=grid, npoint=len(at), nt=len(wavelet), coordinates=at[:, ::-1])
+        for name, at in (("source", points[:1]), ("receivers", points[1:]))
+    )
+    source.data[:, 0] = wavelet
+    return source, receivers
+
+
 def shoot(medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats) -> Floats:
     """As `ours.shoot`."""
     grid = grid_for(medium)
     m = function("m", grid, medium)
     damping = function("damping", grid, sponge[:, None, None] + sponge[:, None] + sponge)
     u = devito.TimeFunction(name="u", grid=grid, time_order=2, space_order=8)
-    source, receivers = (
-        devito.SparseTimeFunction(name=name, grid=grid, npoint=len(at), nt=len(wavelet), coordinates=at[:, ::-1])
-        for name, at in (("source", points[:1]), ("receivers", points[1:]))
-    )
-    source.data[:, 0] = wavelet
+    source, receivers = sparse_points(grid, points, wavelet)
     step = devito.Eq(u.forward, (2 * u - (1 - damping) * u.backward + m * u.laplace) / (1 + damping))
     operator = devito.Operator(
         [step, source.inject(u.forward, source), receivers.interpolate(u)], subs=grid.spacing_map
     )
     operator.apply(time_m=0, time_M=len(wavelet) - 1)
     return np.array(receivers.data)
+
+
+class Gradient:
+    """As `ours.gradient`, with every time level saved, and the adjoint equation and imaging condition by hand."""
+
+    def __init__(self, medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats) -> None:
+        grid = grid_for(medium)
+        m, found = function("m", grid, medium, 1), function("found", grid, 0 * medium)
+        damping = function("damping", grid, sponge[:, None, None] + sponge[:, None] + sponge)
+        u = devito.TimeFunction(name="u", grid=grid, time_order=2, space_order=8, save=len(wavelet) + 2)
+        v = devito.TimeFunction(name="v", grid=grid, time_order=2, space_order=8)
+        # Devito's first step is number 1.
+        source, receivers = sparse_points(grid, points, np.pad(wavelet, 1))
+        forwards = [
+            devito.Eq(u.forward, (2 * u - (1 - damping) * u.backward + m * u.laplace) / (1 + damping)),
+            source.inject(u.forward, source * m),
+            receivers.interpolate(u),
+        ]
+        backwards = [
+            devito.Eq(v.backward, (2 * v - (1 - damping) * v.forward + m * v.laplace) / (1 + damping)),
+            receivers.inject(v.backward, receivers * m),
+            devito.Inc(found, u * ((1 + damping) * v.backward - 2 * v + (1 - damping) * v.forward)),
+        ]
+        self._times = {"time_m": 1, "time_M": len(wavelet)}
+        operators = [devito.Operator(each, subs=grid.spacing_map) for each in (forwards, backwards)]
+        self._operators = [(each, best_blocks(each, **self._times)) for each in operators]
+        self._medium, self._found, self._v = medium, found, v
+
+    def __call__(self) -> Floats:
+        self._found.data[:] = 0
+        self._v.data[:] = 0
+        for operator, blocks in self._operators:
+            operator.apply(**self._times, **blocks)
+        return np.array(self._found.data / self._medium**2)

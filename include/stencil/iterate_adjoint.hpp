@@ -5,10 +5,29 @@
 
 namespace stencil {
 
-/// The most memory that `iterate_adjoint` may take for its arrays, on each process.
-struct memory_budget {
-    index_t bytes = 0;
+class memory_budget;
+
+namespace detail {
+inline std::any& arrays_in(memory_budget& budget);
+}
+
+/// The most memory that `iterate_adjoint` may take for its arrays, on each process. One that is a variable keeps those
+/// arrays for the next call, and serves one call at a time.
+class memory_budget {
+public:
+    explicit memory_budget(index_t bytes) : bytes_(bytes) {}
+    memory_budget(memory_budget&&) = default;
+    memory_budget& operator=(memory_budget&&) = default;
+
+    index_t bytes() const { return bytes_; }
+
+private:
+    friend std::any& detail::arrays_in(memory_budget& budget);
+    index_t bytes_;
+    std::any arrays_;
 };
+
+inline std::any& detail::arrays_in(memory_budget& budget) { return budget.arrays_; }
 
 /// For `iterate_adjoint`: calls `callback()` once, between the last step and its adjoint, to set the seeds.
 template <class Callback>
@@ -22,7 +41,7 @@ inline namespace STENCIL_DETAIL_TARGET {
 /// arguments' arrays as it found them, and returns the number of steps that it had to repeat. Throws `error`, with
 /// nothing written, if any step would be refused, or if the budget is too small.
 template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
-index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, memory_budget budget,
+index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, memory_budget& budget,
                         const Given&... given) {
     using namespace detail;
     const auto run = [&]<class... Parts, class... Bindings>(const hana::tuple<const Parts*...>& parts,
@@ -35,7 +54,7 @@ index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, m
             const table values(*bindings...);
             return adjoint_steps<Backend, Step, types<Parts...>, table, types<typename Bindings::argument...>,
                                  Given...>(backend, parts, values, given...)
-                .run(static_cast<index_t>(steps), budget.bytes);
+                .run(static_cast<index_t>(steps), budget.bytes(), arrays_in(budget));
         }
     };
     return allocating("the checkpoints", [&] {
@@ -52,7 +71,12 @@ index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, m
 }
 
 template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
-    requires(detail::times_among<memory_budget, Given...> == 0)
+index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, memory_budget&& budget,
+                        const Given&... given) {
+    return stencil::iterate_adjoint(backend, step, steps, budget, given...);
+}
+
+template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
 auto iterate_adjoint(const Backend& /*backend*/, const Step& /*step*/, Steps /*steps*/, const Given&... /*given*/) {
     detail::refuse::no_budget<Steps>();
 }

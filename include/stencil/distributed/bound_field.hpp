@@ -34,6 +34,13 @@ auto zeros_like(const bound_distributed<T, Axes>& field) {
     return bindable<distributed_field<std::remove_const_t<T>, Axes>>::zeros_like(*field.set);
 }
 
+template <class T, axes Axes>
+bool is_made_like(const distributed_field<std::remove_const_t<T>, Axes>& made,
+                  const bound_distributed<T, Axes>& given) {
+    const part_set& own = *bindable<distributed_field<std::remove_const_t<T>, Axes>>::keep(made).set;
+    return own.place == given.set->place && own.covered == given.set->covered && own.width == given.set->width;
+}
+
 /// All ranks find the same.
 template <class T, axes Axes>
 index_t bytes_like(const bound_distributed<T, Axes>& given) {

@@ -130,7 +130,7 @@ private:
                 if (place_.place_number(block) != place) continue;
                 const snapshot_copy copy(rule, field.arrays[place_.part_of(block)], item.arrays[place_.part_of(block)],
                                          field.dims);
-                loop_.swap(place_.place_of(block), copy.pairs, copy.points);
+                loop_.copy(place_.place_of(block), copy);
             }
         }));
     }

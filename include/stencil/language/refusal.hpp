@@ -373,7 +373,9 @@ STENCIL_DETAIL_REFUSAL(
     "the tangent of a sum is a sum, and that of a field is a field. Bind the stencil::d of this output "
     "as the output itself is bound.")
 
-STENCIL_DETAIL_REFUSAL(no_budget, "iterate_adjoint takes a stencil::memory_budget{bytes} after the number of steps.")
+STENCIL_DETAIL_REFUSAL(
+    no_budget,
+    "iterate_adjoint takes a stencil::memory_budget{bytes} after the number of steps, which must not be const.")
 STENCIL_DETAIL_REFUSAL(
     not_reversible,
     "iterate_adjoint takes no observer, reset, restore, backwards, list or reduction into an array, and "

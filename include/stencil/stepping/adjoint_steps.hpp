@@ -1,6 +1,7 @@
 // One call of `iterate_adjoint`, as calls of `iterate`: forwards with snapshots, and backwards with the adjoint step.
 #pragma once
 
+#include <any>
 #include <boost/hana/append.hpp>
 #include <vector>
 
@@ -23,6 +24,11 @@ template <class Name, class Array>
 struct copies_of {
     std::vector<Array> arrays{};
 
+    /// Of those that an earlier call has left, it keeps up to so many, if they suit.
+    void trim(const auto& values, index_t count) {
+        if (!arrays.empty() && !is_made_like(arrays.front(), values.template value<Name>())) count = 0;
+        if (count < std::ssize(arrays)) arrays.erase(arrays.begin() + count, arrays.end());
+    }
     void allocate(const auto& values, index_t count) {
         arrays.reserve(static_cast<std::size_t>(count));
         while (std::ssize(arrays) < count) arrays.push_back(zeros_like(values.template value<Name>()));
@@ -90,20 +96,33 @@ public:
         });
     }
 
-    /// Returns the number of steps forwards that it has repeated.
-    index_t run(index_t steps, index_t budget) {
-        auto records =
-            hana::transform(parts_, [this](const auto* part) { return decltype(this->records_for(*part)){}; });
+    /// Returns the number of steps forwards that it has repeated. `kept` has the arrays of the last call, if any.
+    index_t run(index_t steps, index_t budget, std::any& kept) {
+        using all_records = hana::tuple<decltype(records_for(std::declval<const Parts&>()))...>;
         if (steps < 0 || steps >= max_index)
             fail("iterate_adjoint cannot do %td steps. Give it a number from 0 to 2^56 - 1.", steps);
         const checkpoint_plan plan = plan_checkpoints(
-            steps, {bytes_of(checkpoints_), bytes_of(hana::flatten(records)), bytes_of(derivatives_)}, budget);
-        allocate(derivatives_, 1);
+            steps, {bytes_of(checkpoints{}), bytes_of(hana::flatten(all_records{})), bytes_of(derivatives{})}, budget);
+        using arrays = hana::tuple<checkpoints, derivatives, all_records>;
+        if (std::any_cast<arrays>(&kept) == nullptr) kept.emplace<arrays>();
+        auto& records = hana::at_c<2>(std::any_cast<arrays&>(kept));
+        checkpoints_ = &hana::at_c<0>(std::any_cast<arrays&>(kept));
+        derivatives_ = &hana::at_c<1>(std::any_cast<arrays&>(kept));
+        const auto for_all = [&](auto action) {
+            hana::for_each(*checkpoints_, [&](auto& own) { action(own, steps > 0 ? plan.checkpoints : 0); });
+            hana::for_each(records, [&](auto& part) {
+                hana::for_each(part, [&](auto& own) { action(own, least(plan.segment, steps)); });
+            });
+        };
+        for_all([this](auto& own, index_t count) { own.trim(values_, count); });
+        hana::for_each(*derivatives_, [this](auto& own) { own.trim(values_, 1); });
+        hana::for_each(*derivatives_, [this](auto& own) {
+            own.arrays.empty() ? own.allocate(values_, 1) : own.arrays.front().fill(0);
+        });
         // With no steps, these make all the checks.
         forwards(records, {{steps, steps}});
         reverse(records, {steps, steps}, false);
-        allocate(checkpoints_, steps > 0 ? plan.checkpoints : 0);
-        hana::for_each(records, [&](auto& own) { this->allocate(own, least(plan.segment, steps)); });
+        for_all([this](auto& own, index_t count) { own.allocate(values_, count); });
         index_t repeated = 0;
         if (steps == 0) tell_of_end();
         for_each_leg(plan, [&](const forward_leg& leg) {
@@ -119,9 +138,6 @@ private:
     template <class... Names, class... Arrays>
     index_t bytes_of(const hana::tuple<copies_of<Names, Arrays>...>& /*copies*/) const {
         return (index_t{0} + ... + bytes_like(values_.template value<Names>()));
-    }
-    void allocate(auto& copies, index_t count) {
-        hana::for_each(copies, [&](auto& own) { own.allocate(values_, count); });
     }
 
     void tell_of_end() const {
@@ -163,9 +179,9 @@ private:
         const auto clauses = concatenation(
             hana::unpack(given_,
                          [&](const Given*... each) { return concatenation(forward_clause(*each, leg.is_first)...); }),
-            copy_clauses<true>(checkpoints_, at_start(leg.from_checkpoint),
+            copy_clauses<true>(*checkpoints_, at_start(leg.from_checkpoint),
                                {leg.from_checkpoint >= 0, clause_timing::checkpoint}),
-            copy_clauses<false>(checkpoints_, at_start(leg.to_checkpoint),
+            copy_clauses<false>(*checkpoints_, at_start(leg.to_checkpoint),
                                 {leg.to_checkpoint >= 0, clause_timing::checkpoint}));
         if constexpr (is_sequence<Step>)
             iterate_with(sequence_from(
@@ -181,7 +197,7 @@ private:
 
     /// The first leg's adjoint ends by bringing back the state of the start.
     void reverse(auto& records, span steps, bool is_last) {
-        const auto replaying = [&](auto& own) { return copy_clauses<true>(own, {1, steps.lower}, {}); };
+        const auto replaying = [&](auto& own) { return copy_clauses<true>(own, {1, steps.lower, 0, true}, {}); };
         const auto clauses = concatenation(
             reverse_bindings(), hana::make_tuple(backwards_clause{}),
             hana::unpack(hana::reverse(given_),
@@ -189,7 +205,7 @@ private:
                              return concatenation(transposition<names>::of(*each)...,
                                                   reversed_rotation<names>(*each)..., kept_setting(*each)...);
                          }),
-            copy_clauses<true>(checkpoints_, {max_index, 0, 0}, {is_last, clause_timing::last}));
+            copy_clauses<true>(*checkpoints_, {max_index, 0, 0}, {is_last, clause_timing::last}));
         if constexpr (is_sequence<Step>)
             iterate_with(
                 sequence_from(
@@ -260,7 +276,7 @@ private:
         if constexpr (!is_differentiated<Name>())
             return hana::tuple<>{};
         else if constexpr (has_own_derivative<source>())
-            return hana::make_tuple(derivative_of<Name>{} = own_derivative<source>(derivatives_));
+            return hana::make_tuple(derivative_of<Name>{} = own_derivative<source>(*derivatives_));
         else
             return hana::make_tuple(
                 binding<derivative_of<Name>,
@@ -317,8 +333,8 @@ private:
     const Table& values_;
     hana::tuple<const Given*...> given_;
     index_t first_ = 0;
-    checkpoints checkpoints_;
-    derivatives derivatives_;
+    checkpoints* checkpoints_ = nullptr;
+    derivatives* derivatives_ = nullptr;
     /// The reductions of steps that are repeated go here.
     decltype(hana::make_map(idle_total<Bound>()...)) idle_totals_ = hana::make_map(idle_total<Bound>()...);
 };

@@ -88,6 +88,7 @@ struct time_loop {
     std::vector<snapshot_rule> snapshots{};
     std::vector<observer_rule> observers{};
     std::function<void(const execution_place&, const std::vector<array_pair>&, const box&)> swap{};
+    std::function<void(const execution_place&, const snapshot_copy&)> copy{};
     std::vector<rotating_owners> owners{};  ///< For each set.
     /// Each adds the slots of a run, or a series, as they are now.
     std::vector<std::function<void(std::vector<bound_slot>&)>> memory_finders{};

@@ -198,15 +198,11 @@ private:
             (check_level<typename types<Levels...>::template at<0>, Levels>(), ...);
             loop.time_levels.sets.push_back({variable<Levels>...});
             loop.owners.push_back(owners_of(values_.template value<Levels>()...));
-            add_swap();
+            loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
+                                             const box& points) {
+                run_swaps(backend_at(backend, place), place, swaps, points);
+            };
         }
-    }
-
-    void add_swap() {
-        loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
-                                         const box& points) {
-            run_swaps(backend_at(backend, place), place, swaps, points);
-        };
     }
 
     template <class Name, bool Restores, class Item>
@@ -233,7 +229,9 @@ private:
                    clause.timing.rank != 0 ? clause.timing.rank : clause_timing::snapshot);
         find(loop.snapshots.emplace_back(snapshot_rule{clause.times, variable<Name>, Restores, {}}).items);
         loop.memory_finders.emplace_back(find);
-        add_swap();
+        loop.copy = [backend = backend_](const execution_place& place, const snapshot_copy& copy) {
+            run_copy(backend_at(backend, place), place, copy);
+        };
     }
 
     template <class Name, class... Rules>

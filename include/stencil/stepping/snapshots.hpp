@@ -1,6 +1,7 @@
 // Copies between an argument and a list of arrays, every so many steps.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "stencil/runtime/slot_bytes.hpp"
@@ -12,6 +13,8 @@ namespace stencil::detail {
 struct snapshot_times {
     index_t period = 1;
     index_t first_step = 0, first_item = 0;
+    /// Only the next run needs what is restored, so it may read the item itself.
+    bool may_lend = false;
 
     /// -1 if there is none.
     index_t item_at(index_t step) const {
@@ -49,17 +52,61 @@ struct snapshot_rule : snapshot_times {
     }
 };
 
-/// The copies of each component, which take the points that both arrays have.
+/// Takes the points that both arrays have.
 struct snapshot_copy {
-    std::vector<array_pair> pairs{};
-    box points;
+    static constexpr index_t band = 16;  ///< The rows that a thread of the host takes at once.
 
-    snapshot_copy(const snapshot_rule& rule, const bound_array& own, const bound_array& item, const dimensions& dims)
-        : points(own_points(own, intersection(own.at.memory, item.at.memory))) {
-        const bound_array &to = rule.restores ? own : item, &from = rule.restores ? item : own;
-        for (int n = 0; n < dims.count(); ++n)
-            pairs.push_back({component_of(to.at, dims, n), component_of(from.at, dims, n), own.element, true});
+    const bound_array &to, &from;
+    dimensions dims;
+    box points = own_points(to, intersection(to.at.memory, from.at.memory));
+    double cost = static_cast<double>(band * points.i.size());
+
+    snapshot_copy(const snapshot_rule& rule, const bound_array& own, const bound_array& item,
+                  const dimensions& components)
+        : to(rule.restores ? own : item), from(rule.restores ? item : own), dims(components) {}
+
+    /// On the calling thread.
+    void run_within(box part) const {
+        part = intersection(part, points);
+        if (part.empty()) return;
+        // One long copy need not load the lines that it overwrites.
+        const bool joins_rows = to.padded && from.padded && to.at.steps.j == from.at.steps.j &&
+                                to.at.steps.i == to.element && from.at.steps.i == to.element &&
+                                part.i == to.at.memory.i && part.i == from.at.memory.i;
+        for (int n = 0; n < dims.count(); ++n) {
+            const cursor target = component_of(to.at, dims, n), source = component_of(from.at, dims, n);
+            for (index_t k = part.k.lower; k < part.k.upper; ++k)
+                for (index_t j = part.j.lower; j < (joins_rows ? part.j.lower + 1 : part.j.upper); ++j) {
+                    const std::uintptr_t a = target.address(part.i.lower, j, k), b = source.address(part.i.lower, j, k);
+                    if (target.steps.i == to.element && source.steps.i == to.element)
+                        std::memcpy(reinterpret_cast<void*>(a), reinterpret_cast<const void*>(b),
+                                    target.address(part.i.upper, joins_rows ? part.j.upper - 1 : j, k) - a);
+                    else
+                        copy_on_host({a, b, {target.steps.i}, {source.steps.i}, {part.i.size()}, to.element});
+                }
+        }
+    }
+
+    void operator()(position at) const {
+        run_within({points.i, moved({0, band}, points.j.lower + at.j * band), {at.k, at.k + 1}});
     }
 };
+
+template <class Backend>
+void run_copy(const Backend& backend, const execution_place& place, const snapshot_copy& copy) {
+    using own = executor<Backend>;
+    if (copy.points.empty()) return;
+    if constexpr (own::on_device) {
+        for (int n = 0; n < copy.dims.count(); ++n)
+            own::for_points(backend, place, copy.points,
+                            element_swapper<typename own::thread, true>{{component_of(copy.to.at, copy.dims, n),
+                                                                         component_of(copy.from.at, copy.dims, n),
+                                                                         copy.to.element}});
+        own::finish(backend, place);
+    } else {
+        own::for_points(backend, place,
+                        {{0, 1}, {0, divided_up(copy.points.j.size(), snapshot_copy::band)}, copy.points.k}, copy);
+    }
+}
 
 }  // namespace stencil::detail

@@ -72,6 +72,12 @@ public:
     }
 
 private:
+    /// Snapshots that a run reads where they are.
+    struct loan {
+        std::size_t rule;
+        const checked_run<>* borrower;
+    };
+
     static std::list<checked_run<>> checked(const time_loop& loop, const std::vector<step_job>& jobs,
                                             const execution_place& place) {
         std::list<checked_run<>> runs;
@@ -133,9 +139,8 @@ private:
             checked_run<>& only = runs_.front();
             const step_task last = rotation(part_.size());
             return run_time_blocks(*only.job.host, *only.code(), only.first_call(), each_, blocks_, part_,
-                                   last.run ? &last : nullptr, [&](index_t step, bound_slot* slots) {
-                                       only.arrange(step - part_.lower, loop_.number_of(step), slots);
-                                   });
+                                   last.run ? &last : nullptr,
+                                   [&](index_t step, bound_slot* slots) { arrange(only, step, slots); });
         }
         index_t step = part_.lower;
         try {
@@ -192,9 +197,11 @@ private:
     }
 
     void add_run(checked_run<>& own) {
+        for (loan& each : loans_)
+            if (each.borrower == nullptr) each.borrower = &own;
         if (own.is_idle()) return;
         tasks_.emplace_back().run = [this, &own](index_t step, const box* /*tile*/) {
-            own.arrange(step - part_.lower, loop_.number_of(step), own.current.data());
+            arrange(own, step, own.current.data());
             own.launch(totals_.carry(own, step + 1 == stretch_.upper));
         };
     }
@@ -267,22 +274,40 @@ private:
     }
 
     void add_snapshot(std::size_t number) {
+        if (can_lend(loop_.snapshots[number])) return loans_.push_back({number, nullptr});
         step_task own{{loop_.snapshots[number].variable}, loop_.snapshots[number].restores};
         own.run = [this, number](index_t step, const box* tile) {
             const snapshot_rule& rule = snapshots_[number];
             if (const index_t item = rule.item_at(loop_.number_of(step)); item >= 0) {
                 const snapshot_copy copy(rule, array_at(rule.variable, 0, step), rule.items.begin()[item].array(),
                                          loop_.variable(rule.variable).dims);
-                move_contents(copy.pairs, copy.points, tile);
+                tile != nullptr ? copy.run_within(points_of(tile)) : loop_.copy(place_, copy);
             }
         };
         tasks_.push_back(own);
     }
 
-    void move_contents(const std::vector<array_pair>& pairs, const box& whole, const box* tile) const {
-        const box points = intersection(whole, points_of(tile));
-        tile != nullptr ? for_each_in(row_swapper::pieces_of(points), row_swapper{pairs, points.i})
-                        : loop_.swap(place_, pairs, points);
+    /// Whether a run that has been checked with the argument's array may be given each item in its place.
+    bool can_lend(const snapshot_rule& rule) const {
+        const loop_variable& own = loop_.variable(rule.variable);
+        const cursor& array = own.items[0].array().at;
+        const auto is_alike = [&](const bound_slot& item) {
+            const cursor& other = item.array().at;
+            return other.steps == array.steps && other.memory == array.memory &&
+                   std::ranges::equal(other.components.steps, array.components.steps);
+        };
+        return rule.may_lend && !own.is_written && std::ranges::all_of(rule.items, is_alike);
+    }
+
+    void arrange(const checked_run<>& own, index_t step, bound_slot* slots) const {
+        own.arrange(step - part_.lower, loop_.number_of(step), slots);
+        for (const auto& [number, borrower] : loans_)
+            for (int n = 0; n < own.total() && borrower == &own; ++n) {
+                const snapshot_rule& rule = snapshots_[number];
+                if (own.run.variable_of(n) != rule.variable) continue;
+                const cursor& item = rule.items.begin()[rule.item_at(loop_.number_of(step))].array().at;
+                slots[n].array().at.origin += item.origin - array_at(rule.variable, 0, step).at.origin;
+            }
     }
 
     /// What brings the contents back to the caller's arrays after so many turns. It is empty if they are there.
@@ -300,7 +325,11 @@ private:
             }
         if (all.empty()) return own;
         own.run = [this, all](index_t /*step*/, const box* tile) {
-            for (const auto& [pairs, whole] : all) move_contents(pairs, whole, tile);
+            for (const auto& [pairs, whole] : all) {
+                const box points = intersection(whole, points_of(tile));
+                tile != nullptr ? for_each_in(row_swapper::pieces_of(points), row_swapper{pairs, points.i})
+                                : loop_.swap(place_, pairs, points);
+            }
         };
         return own;
     }
@@ -312,8 +341,9 @@ private:
     step_totals<> totals_;
     std::vector<loop_variable> mapped_;     ///< Where the back end wants them.
     std::vector<snapshot_rule> snapshots_;  ///< Likewise.
-    std::vector<step_task> tasks_;          ///< All that a step does.
-    time_steps each_{loop_.time_levels};    ///< The same around the run, for a block of steps.
+    std::vector<loan> loans_;
+    std::vector<step_task> tasks_;        ///< All that a step does.
+    time_steps each_{loop_.time_levels};  ///< The same around the run, for a block of steps.
     std::list<sparse_work<>> sparse_;
     span stretch_{}, part_{};  ///< The steps between two stops, and those between two questions.
     time_tiling blocks_{"the domain is empty"};

@@ -13,11 +13,10 @@ namespace stencil::detail {
 struct array_pair {
     cursor first, second;
     index_t element;
-    bool is_copy = false;  ///< The second keeps its contents.
 };
 
-/// For a device's threads.
-template <class Thread>
+/// For a device's threads. If it `Copies`, the second array keeps its contents.
+template <class Thread, bool Copies = false>
 struct element_swapper {
     array_pair arrays;
 
@@ -34,7 +33,7 @@ private:
         Word* const second = Thread::template in_global<Word>(arrays.second.address(at.i, at.j, at.k));
         const Word held = *first;
         *first = *second;
-        if (!arrays.is_copy) *second = held;
+        if constexpr (!Copies) *second = held;
     }
 };
 
@@ -51,18 +50,9 @@ struct row_swapper {
     void operator()(position at) const {
         const index_t i = row.lower + at.i * piece;
         const index_t count = least(piece, row.upper - i);
-        for (const auto& [first, second, element, is_copy] : swaps) {
+        for (const auto& [first, second, element] : swaps) {
             const std::uintptr_t a = first.address(i, at.j, at.k), b = second.address(i, at.j, at.k);
             const bool dense = first.steps.i == element && second.steps.i == element;
-            if (is_copy) {
-                copy_on_host({a,
-                              b,
-                              {dense ? 1 : first.steps.i},
-                              {dense ? 1 : second.steps.i},
-                              {dense ? count * element : count},
-                              dense ? 1 : element});
-                continue;
-            }
             const index_t in_lines = dense ? count * element / cache_line * cache_line : 0;
             for (index_t n = 0; n < in_lines; n += cache_line) swap<cache_line>(a, n, b, n);
             const auto one = element == 8 ? swap<8> : element == 4 ? swap<4> : element == 2 ? swap<2> : swap<1>;
