@@ -116,7 +116,7 @@ need_python_headers() {
 need_python_bindings() {
     need_python_headers
     need_python_packages python-bindings nanobind==3.1.0 numpy==2.2.1 pytest==9.2.0 matplotlib==3.11.2 \
-        scikit-build-core==1.2.1
+        scikit-build-core==1.2.1 scipy==1.15.1
 }
 
 # Sets $gridtools to the folder of GridTools' headers.

@@ -39,7 +39,8 @@ inline namespace STENCIL_DETAIL_TARGET {
 
 /// Does the steps as `iterate` would, and then their adjoint, by each argument whose `d` is bound. It leaves the
 /// arguments' arrays as it found them, and returns the number of steps that it had to repeat. Throws `error`, with
-/// nothing written, if any step would be refused, or if the budget is too small.
+/// nothing written, if any step would be refused, or if the budget is too small. If `at_end` throws,
+/// the arrays are put back, and no derivative has been added to.
 template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
 index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, memory_budget& budget,
                         const Given&... given) {

@@ -3,11 +3,12 @@
 
 // Python's header must come first.
 #include "stencil/interop/python/function.hpp"
+#include "stencil/interop/python/gradient.hpp"
 #include "stencil/interop/python/zeros.hpp"
 // And then the rest.
 #include <pthread.h>
 
-#include "stencil/interop/exporter.hpp"
+#include "stencil/interop/gradient_exporter.hpp"
 #include "stencil/stencil.hpp"
 
 namespace stencil {
@@ -19,9 +20,13 @@ inline void end_teams_before_forks() {
     static_cast<void>(registered);
 }
 
-inline void add_export(nb::module_& target, exported_function f) {
+template <bool Iterates, class... Given>
+void add_export(nb::module_& target, const char* name, const auto& backend, const auto& computation,
+                const Given&... given) {
     end_teams_before_forks();
-    add_function(target, std::move(f));
+    add_function(target, export_function<Iterates>(name, backend, computation, given...));
+    if constexpr ((is_variable_list<Given> || ...))
+        add_gradient(target, export_function<Iterates, gradient_exporter>(name, backend, computation, given...));
     if (!nb::hasattr(target, "zeros")) add_zeros(target);
 }
 
@@ -29,13 +34,20 @@ inline void add_export(nb::module_& target, exported_function f) {
 
 namespace python {
 
+/// In an export, gives the function `gradient`, `objective` and `torch`, which differentiate by these arguments or
+/// sources.
+template <detail::argument... Names>
+constexpr detail::variable_list<Names...> gradient_by(const Names&... /*names*/) {
+    return {};
+}
+
 /// Adds a function that runs `computation`, with a keyword for each argument, and gives the module `zeros`. There may
-/// follow, in any order: declarations from `stencil::as`, bindings to fixed values, `precisions`, `hint::one_layout`
-/// and a description. Throws `error` if the module has that name already.
+/// follow, in any order: declarations from `stencil::as`, bindings to fixed values, `precisions`, `hint::one_layout`,
+/// `gradient_by` and a description. Throws `error` if the module has that name already.
 template <detail::any_backend Backend, detail::any_computation Computation, class... Given>
 void def(nanobind::module_& target, const char* name, const Backend& backend, const Computation& computation,
          const Given&... given) {
-    detail::py::add_export(target, detail::export_function<false>(name, backend, computation, given...));
+    detail::py::add_export<false>(target, name, backend, computation, given...);
 }
 
 /// Likewise for `iterate`, with its clauses. The function also takes `steps` and `first_step`, and the domain is its
@@ -43,7 +55,7 @@ void def(nanobind::module_& target, const char* name, const Backend& backend, co
 template <detail::any_backend Backend, detail::any_computation Computation, class... Given>
 void def_iterate(nanobind::module_& target, const char* name, const Backend& backend, const Computation& computation,
                  const Given&... given) {
-    detail::py::add_export(target, detail::export_function<true>(name, backend, computation, given...));
+    detail::py::add_export<true>(target, name, backend, computation, given...);
 }
 
 }  // namespace python

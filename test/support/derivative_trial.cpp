@@ -37,7 +37,8 @@ private:
     }
 
     /// The padding must not change.
-    std::vector<element> run_one(bool adjoint, layout order, const std::function<void(const test::inputs&)>& run) const {
+    std::vector<element> run_one(bool adjoint, layout order,
+                                 const std::function<void(const test::inputs&)>& run) const {
         const subject& own = adjoint ? what_.adjoint : what_.tangent;
         const array_set set(own, where_, order);
         set.for_each(own, [&](std::size_t n, st::position at, int c, double& x) { x = start_of(n, at, c, adjoint); });
@@ -56,9 +57,16 @@ private:
         for (const auto& variant : variants) {
             if (what_.tangent.*member == nullptr) return;
             INFO(name, " variant ", &variant - variants);
-            const auto tangent = run_one(false, variant.first, [&](const auto& given) { (what_.tangent.*member)(variant.second, given); });
-            const auto adjoint = run_one(true, variant.first, [&](const auto& given) { (what_.adjoint.*member)(variant.second, given); });
+            const auto tangent = run_one(false, variant.first,
+                                         [&](const auto& given) { (what_.tangent.*member)(variant.second, given); });
+            const auto adjoint = run_one(true, variant.first,
+                                         [&](const auto& given) { (what_.adjoint.*member)(variant.second, given); });
             check_taylor(tangent);
+            if (of_reference_.empty()) of_reference_ = adjoint;
+            for (std::size_t n = 0; n < adjoint.size(); ++n)
+                if (const double right = of_reference_[n].after;
+                    !(std::abs(adjoint[n].after - right) <= 1e-9 * (1 + std::abs(right))))
+                    FAIL(describe(adjoint[n]), " is ", adjoint[n].after, ", but ", right, " on the first back end");
             check_dot_product(tangent, adjoint);
             if (first.empty()) first = adjoint;
             for (std::size_t n = 0; n < first.size() && name == "openmp"; ++n)
@@ -68,8 +76,8 @@ private:
     }
 
     std::string describe(const element& e) const {
-        return what_.tangent.arguments[e.slot].name + "[" + std::to_string(e.component) + "](" + std::to_string(e.at.i) + ", " +
-               std::to_string(e.at.j) + ", " + std::to_string(e.at.k) + ")";
+        return what_.tangent.arguments[e.slot].name + "[" + std::to_string(e.component) + "](" +
+               std::to_string(e.at.i) + ", " + std::to_string(e.at.j) + ", " + std::to_string(e.at.k) + ")";
     }
 
     /// What the oracle gives, so far along the direction of the tangent's inputs.
@@ -96,7 +104,8 @@ private:
             const double rounding = what_.original.arguments[e.slot - count_].role.reduces() ? 1e-11 : 1e-13;
             ++outputs;
             if (!(near <= far / 12 + rounding * (1 + std::abs(value) + std::abs(e.after))) && rough++ == 0)
-                example = describe(e) + " is " + std::to_string(e.after) + ", not " + std::to_string((moved_[1].at(name)(e.at, e.component) - value) / (step / 4));
+                example = describe(e) + " is " + std::to_string(e.after) + ", not " +
+                          std::to_string((moved_[1].at(name)(e.at, e.component) - value) / (step / 4));
         }
         INFO(example);
         REQUIRE(rough <= outputs / 2000);
@@ -110,7 +119,8 @@ private:
             if (a.slot < count_ && a.after != a.before) FAIL("the adjoint has changed ", describe(a));
             if (a.slot < count_) continue;
             const bool is_output = what_.is_output[a.slot - count_];
-            const double out = is_output ? t.after * a.before : 0, in = t.before * (is_output ? a.after : a.after - a.before);
+            const double out = is_output ? t.after * a.before : 0,
+                         in = t.before * (is_output ? a.after : a.after - a.before);
             forward += out, backward += in, size += std::abs(out) + std::abs(in) + std::abs(t.before);
         }
         INFO(forward, " against ", backward);
@@ -121,6 +131,7 @@ private:
     setting where_;
     std::size_t count_;
     std::vector<oracle::grids> moved_;
+    std::vector<element> of_reference_;
 };
 
 }  // namespace

@@ -27,8 +27,11 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
     /// Whether it must be kept to its own points. A functor that sees plain elements may not survive any others.
     static constexpr bool masked = Frame::body::is_boundary && (typed::info.in_region || typed::info.by_lane);
     static constexpr bool varies = typed::info.varies();
+    /// An adjoint's stage may have fewer rows than its region. The interior's rows allow for that only if it runs
+    /// there.
     static constexpr bool in_all_rows =
-        !Frame::body::clips && typed::info.plane.j == plane_limits::none && !typed::info.varies_along(1);
+        !Frame::body::clips && typed::info.plane.j == plane_limits::none && !typed::info.varies_along(1) &&
+        !(typed::info.keeps_to.what != footing::kind::none && typed::info.on_boundary());
 
     static constexpr bool takes_graph() {
         if constexpr (lanes::calls_functors && !generated<typename typed::functor>)

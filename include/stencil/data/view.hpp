@@ -222,6 +222,19 @@ struct detail::bindable<view<T, Axes>> {
     static constexpr const component_layout& components(const view<T, Axes>& array) { return array.components_; }
     static constexpr bool is_padded(const view<T, Axes>& array) { return array.padded_; }
 
+    /// The inverse of `cursor_of`.
+    static view<T, Axes> made_from(const cursor& at, shape size, data_place place) {
+        constexpr index_t bytes = sizeof(element_in<T>);
+        component_layout own = at.components;
+        for (index_t& step : own.steps) step /= bytes;
+        view<T, Axes> array(reinterpret_cast<element_in<T>*>(at.origin), size,
+                            {at.steps.i / bytes, at.steps.j / bytes, at.steps.k / bytes}, place, own);
+        for (int axis = 0; axis < 3; ++axis)
+            if (has_axis(Axes, axis)) along(array.memory_, axis) = along(at.memory, axis);
+        array.target_ = array.memory_;
+        return array;
+    }
+
     /// Without the part of a window's halo that lies outside the window.
     static constexpr view<T, Axes> as_target(view<T, Axes> array) {
         array.memory_ = array.target_;

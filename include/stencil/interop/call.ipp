@@ -23,7 +23,7 @@ inline bound_slot checked_slot(const parameter& p, foreign_value& given, const e
         fail("the origin of '%s' has %d numbers, but takes one for each axis of an array %s.", p.name,
              given.origin.count, dimensions_in_words(p).c_str());
     if (p.kind == parameter_kind::reduction) return {p.name, bound_reduction{{&(given.bits = p.start)}}};
-    if (p.kind == parameter_kind::points) return {};
+    if (p.kind == parameter_kind::points || p.kind == parameter_kind::derivative) return {};
     if (given.rank == 0 && given.data == nullptr) fail("'%s' is missing. Give it a value.", p.name);
     if (p.kind == parameter_kind::number || (given.rank == 0 && p.may_be_number()))
         return {p.name,
@@ -91,7 +91,29 @@ inline sparse_points points_of(const parameter& p, const foreign_value& given, c
         }
         all.begin()[point] = transposed(at, axis);
     }
-    return all;
+    return p.sinc_radius == 0 ? sparse_points(std::move(all))
+                              : sparse_points(std::move(all), windowed_sinc{p.sinc_radius});
+}
+
+/// The derivative of an array whose interior is settled.
+inline bound_slot slot_like(const parameter& p, const foreign_value& given, const parameter& of,
+                            const bound_slot& original, const foreign_value& like, const execution_place& place) {
+    if (!original.is_array())
+        fail<type_mismatch>(
+            "'%s' is a number, but its gradient is an array. Pass an array, or declare it with "
+            "stencil::as::number.",
+            of.name);
+    if (given.rank != like.rank || !std::equal(like.size, like.size + like.rank, given.size))
+        fail("the derivative of '%s' has another shape than that array.", of.name);
+    parameter own = of;
+    own.name = p.name;
+    own.changed = true;
+    check_foreign_array(own, given, place);
+    bound_array array = array_of(own, given);
+    const box memory = original.array().at.memory;
+    move_origin(array, only_along(of.along, position{-memory.i.lower, -memory.j.lower, -memory.k.lower}));
+    array.size = original.array().size;
+    return {p.name, array};
 }
 
 STENCIL_DETAIL_RUNTIME void call_exported(const variant& code, const foreign_call& given) {
@@ -104,7 +126,15 @@ STENCIL_DETAIL_RUNTIME void call_exported(const variant& code, const foreign_cal
     }
     check_equal_ranks(all, given.values);
     call.size = settle_domain(all, given, call.slots.data());
-    if (box_of(call.size).empty()) return;
+    if (box_of(call.size).empty()) {
+        if (call.options.at_end) call.options.at_end(std::vector<double>(all.size()).data());
+        return;
+    }
+
+    for (std::size_t n = 0; n < all.size(); ++n)
+        if (const auto of = static_cast<std::size_t>(all[n].target); all[n].kind == parameter_kind::derivative)
+            call.slots[n] =
+                slot_like(all[n], given.values[n], all[of], call.slots[of], given.values[of], given.options.place);
 
     int axis = 0;
     for (int other = 1; other < 3; ++other)

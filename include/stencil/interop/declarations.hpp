@@ -26,10 +26,20 @@ struct declared_reduction {
     static_assert(variable<T>, "stencil: a reduction gives a double, a float, an integer or a bool.");
 };
 
-template <class Target, bool Injects>
+/// `Scale` is a name, or void.
+template <class Target, bool Injects, class Scale = void>
 struct declared_points {
     using target = Target;
+    using scale = Scale;
     static constexpr bool injects = Injects;
+
+    int sinc_radius = 0;  ///< 0 for linear weights.
+
+    /// As that of `inject` and `sample`.
+    template <argument Factor>
+    [[nodiscard]] constexpr declared_points<Target, Injects, Factor> scaled_by(const Factor& /*name*/) const {
+        return {sinc_radius};
+    }
 };
 
 template <class... Elements>
@@ -64,14 +74,15 @@ template <class T = double>
 inline constexpr detail::declared_reduction<detail::op::strict_extremum<false>, T> max{};
 
 /// For a further name of an iterate: points and their series, as `inject` into the argument `target` takes them.
+/// The weights are linear unless others are given.
 template <detail::argument Target>
-constexpr detail::declared_points<Target, true> sources(const Target& /*target*/) {
-    return {};
+constexpr detail::declared_points<Target, true> sources(const Target& /*target*/, windowed_sinc weights = {0}) {
+    return {weights.radius};
 }
 /// Likewise, as `sample` does.
 template <detail::argument Target>
-constexpr detail::declared_points<Target, false> receivers(const Target& /*target*/) {
-    return {};
+constexpr detail::declared_points<Target, false> receivers(const Target& /*target*/, windowed_sinc weights = {0}) {
+    return {weights.radius};
 }
 
 }  // namespace as
@@ -101,8 +112,8 @@ template <class T>
 struct bindable<declared_number<T>> : kept_as_is<declared_number<T>> {};
 template <class Op, class T>
 struct bindable<declared_reduction<Op, T>> : kept_as_is<declared_reduction<Op, T>> {};
-template <class Target, bool Injects>
-struct bindable<declared_points<Target, Injects>> : kept_as_is<declared_points<Target, Injects>> {};
+template <class Target, bool Injects, class Scale>
+struct bindable<declared_points<Target, Injects, Scale>> : kept_as_is<declared_points<Target, Injects, Scale>> {};
 
 }  // namespace detail
 }  // namespace stencil

@@ -12,7 +12,8 @@
 namespace stencil::detail {
 
 /// Sources and receivers are two parameters of one name: their points, and then their series.
-enum class parameter_kind { array, number, reduction, points, series };
+/// A derivative is an array like that of another parameter, and takes no part in finding the domain.
+enum class parameter_kind { array, number, reduction, points, series, derivative };
 
 struct parameter {
     const char* name = nullptr;
@@ -30,8 +31,11 @@ struct parameter {
     bool has_points = false;    ///< Sources or receivers lie in it.
     bool any_length = false;    ///< In k, as all its levels are computed.
 
-    int target = 0;           ///< Of points: the parameter that they lie in.
-    std::uint64_t start = 0;  ///< Of a reduction: the bits of its result on an empty domain.
+    int target = 0;            ///< Of points: the parameter that they lie in. Of a derivative: whose it is.
+    int sinc_radius = 0;       ///< Of points, as in `declared_points`.
+    bool is_seeded = false;    ///< In a gradient: it is an output, which a loss may depend on.
+    bool is_variable = false;  ///< In a gradient: that is taken by it.
+    std::uint64_t start = 0;   ///< Of a reduction: the bits of its result on an empty domain.
 
     bool is_array() const { return kind == parameter_kind::array; }
     /// It may lack the last of its axes, as on a plane.
@@ -45,6 +49,11 @@ struct call_options {
     execution_place place{};
     bool waits = true;
     std::function<bool(index_t)> interrupts{};  ///< As in `time_loop`.
+
+    // For a gradient.
+    index_t budget = 0;
+    /// Called after the last step, with a number for each parameter. It sets those of the sums to their seeds.
+    std::function<void(double*)> at_end{};
 };
 
 /// Has an entry for each parameter.
@@ -81,6 +90,7 @@ struct exported_function {
     const char* backend = nullptr;
     execution_place place{};
     bool iterates = false;
+    bool is_gradient = false;
     bool has_streams = false;
     bool waits = true;  ///< Unless a call says otherwise.
     std::vector<variant> variants{};

@@ -22,8 +22,8 @@ template <class Name, class T>
 inline constexpr given_kind kind_given<binding<Name, declared_number<T>>> = given_kind::declaration;
 template <class Name, class Op, class T>
 inline constexpr given_kind kind_given<binding<Name, declared_reduction<Op, T>>> = given_kind::declaration;
-template <class Name, class Target, bool Injects>
-inline constexpr given_kind kind_given<binding<Name, declared_points<Target, Injects>>> = given_kind::points;
+template <class Name, class Target, bool Injects, class Scale>
+inline constexpr given_kind kind_given<binding<Name, declared_points<Target, Injects, Scale>>> = given_kind::points;
 template <class... Elements>
 inline constexpr given_kind kind_given<precision_list<Elements...>> = given_kind::setting;
 template <>
@@ -67,6 +67,7 @@ class exporter;
 
 template <class Real, bool Iterates, class Backend, class Computation, class... Names, class... Given>
 class exporter<Real, Iterates, Backend, Computation, types<Names...>, Given...> {
+protected:
     using lowered = typename Computation::lowered;
 
     template <class Name>
@@ -81,18 +82,17 @@ class exporter<Real, Iterates, Backend, Computation, types<Names...>, Given...> 
     using declaration_of = decltype(declaration_among<Name, default_for<Name>, Given...>());
     template <class Name>
     using parameter_for = declared_parameter<Computation, Real, Name, declaration_of<Name>>;
+    template <class Points>
+    using series_type = at_precision<typename declaration_of<typename Points::target>::type, Real>;
 
 public:
     static variant compile(const Backend& backend, const Given&... given) {
-        variant result{.precision = number_type_of<Real>, .parameters = {}, .run = {}, .plan = {}};
-        std::vector<parameter>& all = result.parameters;
-        (add_if<is_undeclared<Names>, Names>(all), ...);
-        (add_declared(all, given), ...);
-        (note(all, given), ...);
+        variant result{
+            .precision = number_type_of<Real>, .parameters = parameters_for(given...), .run = {}, .plan = {}};
         result.run[0] = code_for<0>(backend, given...);
         result.run[1] = code_for<1>(backend, given...);
         result.run[2] = code_for<2>(backend, given...);
-        result.plan = [backend, given..., nothing = empty_call(all)] {
+        result.plan = [backend, given..., nothing = empty_call(result.parameters)] {
             return with_arguments<0, false>(
                 nothing,
                 [&]<class... Bindings>(const Bindings&... /*bindings*/) {
@@ -103,7 +103,15 @@ public:
         return result;
     }
 
-private:
+protected:
+    static std::vector<parameter> parameters_for(const Given&... given) {
+        std::vector<parameter> all;
+        (add_if<is_undeclared<Names>, Names>(all), ...);
+        (add_declared(all, given), ...);
+        (note(all, given), ...);
+        return all;
+    }
+
     template <bool Wanted, class Name>
     static void add_if([[maybe_unused]] std::vector<parameter>& all) {
         if constexpr (Wanted) all.push_back(parameter_for<Name>::describe());
@@ -147,8 +155,10 @@ private:
         find<Name>(all).changed = true;
         find<Name>(all).filled_sides |= (0U | ... | Sides);
     }
-    template <class Name, class Target, bool Injects>
-    static void note(std::vector<parameter>& all, binding<Name, declared_points<Target, Injects>> /*declaration*/) {
+    template <class Name, class Target, bool Injects, class Scale>
+    static void note(std::vector<parameter>& all, binding<Name, declared_points<Target, Injects, Scale>> declaration) {
+        find<Name>(all).sinc_radius = declaration.value.sinc_radius;
+        if constexpr (!std::is_void_v<Scale>) find<Scale>(all).has_points = true;
         find<Name>(all).target = static_cast<int>(&find<Target>(all) - all.data());
         find<Target>(all).has_points = true;
         find<Target>(all).changed |= Injects;
@@ -228,10 +238,13 @@ private:
             return std::make_tuple(transposed_clause<Axis>(each));
         } else if constexpr (kind == given_kind::points && Clauses) {
             using points = decltype(Each::value);
-            const auto series = series_view<at_precision<typename declaration_of<typename points::target>::type, Real>>(
-                call.slots[next - 1].array());
-            return std::make_tuple(
-                sparse_clause_for<typename points::target, points::injects>(call.points[next - 2], series));
+            const auto series = view_from<series_type<points>>(call.slots[next - 1].array());
+            const auto clause =
+                sparse_clause_for<typename points::target, points::injects>(call.points[next - 2], series);
+            if constexpr (std::is_void_v<typename points::scale>)
+                return std::make_tuple(clause);
+            else
+                return std::make_tuple(clause.scaled_by(typename points::scale{}));
         } else {
             return std::tuple<>{};
         }
@@ -246,15 +259,17 @@ auto precisions_among() {
         return precisions_among<Rest...>();
 }
 
-template <bool Iterates, class Backend, class Computation, class... Reals, class... Given>
+template <template <class, bool, class...> class Exporter, bool Iterates, class Backend, class Computation,
+          class... Reals, class... Given>
 std::vector<variant> variants_of(precision_list<Reals...> /*precisions*/, const Backend& backend,
                                  const Given&... given) {
-    return {exporter<Reals, Iterates, Backend, Computation, typename Computation::arguments, Given...>::compile(
+    return {Exporter<Reals, Iterates, Backend, Computation, typename Computation::arguments, Given...>::compile(
         backend, given...)...};
 }
 
 /// Throws `error` if the clauses do not suit the declarations.
-template <bool Iterates, any_backend Backend, any_computation Computation, class... Given>
+template <bool Iterates, template <class, bool, class...> class Exporter = exporter, any_backend Backend,
+          any_computation Computation, class... Given>
 auto export_function(const char* name, const Backend& backend, const Computation& /*computation*/, Given... given) {
     if constexpr (!Iterates &&
                   ((kind_given<Given> == given_kind::clause || kind_given<Given> == given_kind::points) || ...))
@@ -269,7 +284,7 @@ auto export_function(const char* name, const Backend& backend, const Computation
         if constexpr (std::is_convertible_v<Each, const char*>) f.description += each;
     };
     (add_words(given), ...);
-    f.variants = variants_of<Iterates, Backend, Computation>(precisions_among<Given...>(), backend, given...);
+    f.variants = variants_of<Exporter, Iterates, Backend, Computation>(precisions_among<Given...>(), backend, given...);
     if (std::ranges::none_of(f.parameters(), [](const parameter& p) { return p.is_array() && p.follows_precision; }))
         f.variants.resize(1);
     return f;

@@ -94,16 +94,9 @@ struct declared_parameter<Computation, Real, Name, declared_reduction<Op, T>> {
     }
 };
 
-/// A view of (points, steps), with the data dimensions of `T`.
-template <class T>
-view<T> series_view(const bound_array& array, int dimension = 0) {
-    if constexpr (std::is_array_v<T>) {
-        return series_view<std::remove_extent_t<T>>(array, dimension + 1)
-            .template with_components<std::extent_v<T>>(array.at.components.steps[dimension] / array.element);
-    } else {
-        return {reinterpret_cast<T*>(array.at.origin), array.size,
-                strides{array.at.steps.i / array.element, array.at.steps.j / array.element}, array.place};
-    }
+template <class T, axes Axes = axes::ijk>
+view<T, Axes> view_from(const bound_array& array) {
+    return bindable<view<T, Axes>>::made_from(array.at, array.size, array.place);
 }
 
 }  // namespace stencil::detail

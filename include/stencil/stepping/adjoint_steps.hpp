@@ -93,6 +93,7 @@ public:
         : backend_(backend), parts_(parts), values_(values), given_(&given...) {
         hana::for_each(given_, [this]<class Each>([[maybe_unused]] const Each* each) {
             if constexpr (std::is_same_v<Each, first_step>) first_ = each->number;
+            if constexpr (std::is_same_v<Each, interruption_clause>) interrupts_ = each->interrupts;
         });
     }
 
@@ -125,16 +126,43 @@ public:
         for_all([this](auto& own, index_t count) { own.allocate(values_, count); });
         index_t repeated = 0;
         if (steps == 0) tell_of_end();
-        for_each_leg(plan, [&](const forward_leg& leg) {
-            forwards(records, leg);
-            repeated += leg.is_first ? 0 : leg.steps.size();
-            if (leg.is_first && leg.records) tell_of_end();
-            if (leg.records) reverse(records, leg.steps, leg.steps.lower == 0);
-        });
+        try {
+            for_each_leg(plan, [&](const forward_leg& leg) {
+                forwards(records, leg);
+                stop_if_interrupted();
+                repeated += leg.is_first ? 0 : leg.steps.size();
+                if (leg.records) reverse(records, leg.steps, leg.steps.lower == 0);
+                stop_if_interrupted();
+            });
+        } catch (const interruption&) {
+            restore(records);
+        } catch (...) {
+            if (has_told_) restore(records);
+            throw;
+        }
         return repeated;
     }
 
 private:
+    struct interruption : std::exception {};
+
+    void stop_if_interrupted() const {
+        if (interrupts_ && interrupts_(first_)) throw interruption();
+    }
+
+    /// Brings back the state of the start, with one idle step that ends by copying the first checkpoint.
+    void restore(auto& records) { forwards(records, {.steps = {0, 1}, .from_checkpoint = 0}, true); }
+
+    /// It is an observer, so that all processes learn of an exception on one.
+    struct end_observer {
+        adjoint_steps* call;
+
+        void operator()(index_t /*steps*/) const {
+            call->has_told_ = true;
+            call->tell_of_end();
+        }
+    };
+
     template <class... Names, class... Arrays>
     index_t bytes_of(const hana::tuple<copies_of<Names, Arrays>...>& /*copies*/) const {
         return (index_t{0} + ... + bytes_like(values_.template value<Names>()));
@@ -173,14 +201,29 @@ private:
         }
     }
 
-    void forwards(auto& records, const forward_leg& leg) {
+    /// At the end of a step, each time level takes the checkpoint of the one that the rotation will make it.
+    template <class Name, class Array>
+    auto restoring(copies_of<Name, Array>& own, snapshot_times times, bool at_end) {
+        auto& arrays = at_end ? arrays_for<level_after<Name, Given...>>(*checkpoints_) : own.arrays;
+        times.first_step += first_;
+        return snapshot_clause<Name, true, Array>{
+            contiguous<Array>(arrays),
+            times,
+            {times.first_item >= 0, at_end ? clause_timing::last : clause_timing::checkpoint}};
+    }
+
+    void forwards(auto& records, const forward_leg& leg, bool restores_at_end = false) {
         const auto at_start = [&](index_t item) { return snapshot_times{max_index, leg.steps.lower, item}; };
         const auto recording = [&](auto& own) { return copy_clauses<false>(own, {1, leg.steps.lower}, {leg.records}); };
         const auto clauses = concatenation(
             hana::unpack(given_,
                          [&](const Given*... each) { return concatenation(forward_clause(*each, leg.is_first)...); }),
-            copy_clauses<true>(*checkpoints_, at_start(leg.from_checkpoint),
-                               {leg.from_checkpoint >= 0, clause_timing::checkpoint}),
+            hana::make_tuple(
+                every(leg.is_first && leg.records ? first_ + leg.steps.upper : max_index, end_observer{this})),
+            hana::unpack(*checkpoints_,
+                         [&](auto&... own) {
+                             return hana::make_tuple(restoring(own, at_start(leg.from_checkpoint), restores_at_end)...);
+                         }),
             copy_clauses<false>(*checkpoints_, at_start(leg.to_checkpoint),
                                 {leg.to_checkpoint >= 0, clause_timing::checkpoint}));
         if constexpr (is_sequence<Step>)
@@ -221,7 +264,7 @@ private:
     template <class Each>
     static auto kept_setting(const Each& each) {
         if constexpr (std::is_same_v<Each, domain> || std::is_same_v<Each, hint::time_blocks> ||
-                      std::is_same_v<Each, no_hoisting_hint>)
+                      std::is_same_v<Each, no_hoisting_hint> || std::is_same_v<Each, interruption_clause>)
             return hana::make_tuple(each);
         else
             return hana::tuple<>{};
@@ -276,7 +319,7 @@ private:
         if constexpr (!is_differentiated<Name>())
             return hana::tuple<>{};
         else if constexpr (has_own_derivative<source>())
-            return hana::make_tuple(derivative_of<Name>{} = own_derivative<source>(*derivatives_));
+            return hana::make_tuple(derivative_of<Name>{} = arrays_for<source>(*derivatives_).front());
         else
             return hana::make_tuple(
                 binding<derivative_of<Name>,
@@ -284,8 +327,8 @@ private:
                     values_.template value<derivative_of<source>>()});
     }
     template <class Name, class... Names, class... Arrays>
-    static auto& own_derivative(hana::tuple<copies_of<Names, Arrays>...>& all) {
-        return hana::at_c<first_parameter<int{std::is_same_v<Name, Names>}...>(1)>(all).arrays.front();
+    static auto& arrays_for(hana::tuple<copies_of<Names, Arrays>...>& all) {
+        return hana::at_c<first_parameter<int{std::is_same_v<Name, Names>}...>(1)>(all).arrays;
     }
     template <class Name>
     auto original_binding() const {
@@ -333,6 +376,8 @@ private:
     const Table& values_;
     hana::tuple<const Given*...> given_;
     index_t first_ = 0;
+    std::function<bool(index_t)> interrupts_{};
+    bool has_told_ = false;
     checkpoints* checkpoints_ = nullptr;
     derivatives* derivatives_ = nullptr;
     /// The reductions of steps that are repeated go here.

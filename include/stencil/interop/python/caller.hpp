@@ -26,7 +26,7 @@ inline std::uintptr_t stream_from(nb::handle given) {
 class signal_watch {
 public:
     bool have_raised(index_t step) {
-        if (clock::now() < next_) return false;
+        if (raised_ || clock::now() < next_) return raised_.has_value();
         const nb::gil_scoped_acquire locked;
         if (PyErr_CheckSignals() != 0) raised_.emplace().value().attr("next_step") = step;
         next_ = clock::now() + period;
@@ -50,6 +50,7 @@ struct caller {
     std::vector<std::string> keywords;  ///< For each parameter.
 
     /// `given` has a value for each parameter but the series and the reductions. Returns a list of the latter, or None.
+    /// For a gradient, the budget and `at_end` follow. That takes such a list, and returns seeds for its first items.
     nb::object operator()(nb::handle origin, nb::handle domain, nb::handle steps, nb::handle first_step,
                           nb::handle stream, nb::handle wait, const nb::args& given) const {
         const std::vector<parameter>& all = f.parameters();
@@ -75,7 +76,8 @@ struct caller {
             if (place == data_place::pinned_host()) values[n].place = place;
         };
         for (std::size_t n = 0, next = 0; n < all.size(); ++n) {
-            if (all[n].kind == parameter_kind::array || all[n].kind == parameter_kind::number) take(n, given[next++]);
+            if (all[n].is_array() || all[n].kind == parameter_kind::number || all[n].kind == parameter_kind::derivative)
+                take(n, given[next++]);
             if (all[n].kind != parameter_kind::points) continue;
             const nb::handle pair = given[next++];
             take(n, locations_in(all[n], pair));
@@ -85,7 +87,16 @@ struct caller {
         if (!stream.is_none()) call.options.place = place_of_stream(reinterpret_cast<native_stream>(handle), values);
         const variant& code = variant_for(f, values.data());
         signal_watch signals;
-        if (f.iterates) call.options.interrupts = [&signals](index_t step) { return signals.have_raised(step); };
+        if (f.iterates)
+            call.options.interrupts = [&](index_t step) {
+                return signals.have_raised(f.is_gradient ? call.options.first_step : step);
+            };
+        if (f.is_gradient) {
+            call.options.budget = integer_from(given[given.size() - 2], "'memory_budget'");
+            call.options.at_end = [&](double* seeds) {
+                ask_for_seeds(given[given.size() - 1], code.parameters, values, seeds);
+            };
+        }
         {
             const nb::gil_scoped_release unlocked;
             call_exported(code, call);
@@ -136,6 +147,14 @@ private:
             fail<type_mismatch>("the locations of '%s' must be rows of numbers: %s", p.name,
                                 in_words(fault.value()).c_str());
         }
+    }
+
+    static void ask_for_seeds(nb::handle at_end, const std::vector<parameter>& all,
+                              const std::vector<foreign_value>& values, double* seeds) {
+        const nb::gil_scoped_acquire locked;
+        const nb::object given = at_end(results_of(all, values));
+        for (std::size_t n = 0, next = 0; n < all.size() && next < nb::len(given); ++n)
+            if (all[n].kind == parameter_kind::reduction) seeds[n] = nb::cast<double>(given[next++]);
     }
 
     static nb::object results_of(const std::vector<parameter>& all, const std::vector<foreign_value>& values) {

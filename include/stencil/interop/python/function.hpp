@@ -90,6 +90,17 @@ inline nb::dict halos_of(const caller& call) {
     return halos;
 }
 
+/// The compiled call, as Python sees it.
+inline nb::object callable_for(std::shared_ptr<caller> call) {
+    return nb::cpp_function(
+        [call = std::move(call)](nb::handle origin, nb::handle domain, nb::handle steps, nb::handle first_step,
+                                 nb::handle stream, nb::handle wait, const nb::args& given) {
+            return with_python_errors([&] { return (*call)(origin, domain, steps, first_step, stream, wait, given); });
+        },
+        nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
+        nb::arg());
+}
+
 inline void add_function(nb::module_& target, exported_function f) {
     if (nb::hasattr(target, f.name))
         fail("the module already has a '%s'. Choose another name, or list both types in stencil::precisions.", f.name);
@@ -100,13 +111,7 @@ inline void add_function(nb::module_& target, exported_function f) {
     const nb::dict scope;
     scope["__builtins__"] = nb::module_::import_("builtins");
     scope["__name__"] = target.attr("__name__");
-    scope["_call"] = nb::cpp_function(
-        [call](nb::handle origin, nb::handle domain, nb::handle steps, nb::handle first_step, nb::handle stream,
-               nb::handle wait, const nb::args& given) {
-            return with_python_errors([&] { return (*call)(origin, domain, steps, first_step, stream, wait, given); });
-        },
-        nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
-        nb::arg());
+    scope["_call"] = callable_for(call);
     nb::exec(nb::str(source_of(*call).c_str()), scope);
 
     const nb::object function = scope.attr("pop")("_function");
