@@ -11,6 +11,9 @@ target_link_libraries(bench_mesh PRIVATE stencil::openmp)
 add_executable(bench_branches branches.cpp)
 target_link_libraries(bench_branches PRIVATE stencil::openmp)
 
+add_executable(bench_derivatives derivatives.cpp)
+target_link_libraries(bench_derivatives PRIVATE stencil::openmp)
+
 add_executable(bench_grids grids.cpp)
 target_link_libraries(bench_grids PRIVATE stencil::openmp)
 
@@ -45,7 +48,8 @@ add_library(compile_time OBJECT compile_time/stencil.cpp compile_time/gridtools.
 target_include_directories(compile_time PRIVATE ${PROJECT_SOURCE_DIR}/test)
 target_link_libraries(compile_time PRIVATE stencil::openmp)
 
-foreach(target bench bench_against bench_branches bench_mesh bench_programs bench_steps compile_time ${regret_targets})
+foreach(target bench bench_against bench_branches bench_derivatives bench_mesh bench_programs bench_steps
+               compile_time ${regret_targets})
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_SOURCE_DIR})
     target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
     # GridTools 2.3 has a construct that clang 19 makes an error.

@@ -278,8 +278,8 @@ if(TARGET stencil::mpi)
     set_tests_properties(mpi.lone_exception PROPERTIES FIXTURES_REQUIRED mpi_user PASS_REGULAR_EXPRESSION "does not own" TIMEOUT 60)
 endif()
 
-foreach(page README.md docs/cuda.md docs/data.md docs/distributed.md docs/language.md docs/launch.md docs/mesh.md
-             docs/openacc.md docs/porting.md docs/stepping.md docs/tuning.md docs/tutorial.md)
+foreach(page README.md docs/cuda.md docs/data.md docs/derivatives.md docs/distributed.md docs/language.md docs/launch.md
+             docs/mesh.md docs/openacc.md docs/porting.md docs/stepping.md docs/tuning.md docs/tutorial.md)
     get_filename_component(name ${page} NAME_WE)
     extract_code(${page} cpp manual/${name}.cpp)
     if(name STREQUAL openacc)

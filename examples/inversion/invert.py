@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 
 Array = NDArray[Any]
 
-SPACING, TIME_STEP, FREQUENCY = 10.0, 1.5e-3, 12.0  # m, s, Hz
+SPACING, TIME_STEP, FREQUENCY = 10.0, 1.5e-3, 8.0  # m, s, Hz
 POINTS, LAYER, STEPS = 144, 32, 900  # The absorbing layer lies around the model's points.
 SIZE = (POINTS + 2 * LAYER,) * 2
 MODEL = (slice(LAYER, -LAYER),) * 2
@@ -34,6 +34,7 @@ def on_ring(count: int, turn: float) -> Array:
 
 x, y = np.indices((POINTS, POINTS)) * SPACING / 1000
 truth = BACKGROUND + 0.3 * (np.hypot(x - 0.55, y - 0.6) < 0.17) - 0.25 * (np.maximum(abs(x - 0.95), abs(y - 0.9)) < 0.11)
+inside = np.hypot(*(np.indices(truth.shape) - POINTS / 2)) < POINTS / 2 - 12  # The unknowns, within the ring.
 sources, receivers = on_ring(options.shots, 0.3), on_ring(96, 0)
 phase = (np.pi * (FREQUENCY * TIME_STEP * np.arange(STEPS) - 1)) ** 2
 ricker = ((1 - 2 * phase) * np.exp(-phase)).astype("float32")[None]
@@ -63,7 +64,13 @@ def record(source: Array) -> Any:
     return keywords["receivers"][1]
 
 
-def misfit_and_gradient(velocity: Array) -> tuple[float, Array]:
+def model_of(unknowns: Array) -> Array:
+    velocity = np.full(truth.shape, BACKGROUND)
+    velocity[inside] = unknowns
+    return velocity
+
+
+def misfit_and_gradient(unknowns: Array) -> tuple[float, Array]:
     misfit, gradient = 0.0, np.zeros(truth.shape)
     for source, traces in zip(sources, observed, strict=True):
 
@@ -71,14 +78,14 @@ def misfit_and_gradient(velocity: Array) -> tuple[float, Array]:
             residual = outputs.receivers - traces
             return np.sum(residual**2, dtype=float) / 2, {"receivers": residual}
 
-        value, gradients = waves.shoot.gradient(loss, memory_budget=20e6, **shot(source, velocity.reshape(truth.shape)))
+        value, gradients = waves.shoot.gradient(loss, memory_budget=20e6, **shot(source, model_of(unknowns)))
         misfit += value
         gradient += COURANT * gradients["speed"][MODEL]
-    return misfit, gradient.ravel()
+    return misfit, gradient[inside]
 
 
-def model_error(velocity: Array) -> float:
-    return float(np.linalg.norm(velocity.reshape(truth.shape) - truth) / np.linalg.norm(BACKGROUND - truth))
+def model_error(unknowns: Array) -> float:
+    return float(np.linalg.norm(model_of(unknowns) - truth) / np.linalg.norm(BACKGROUND - truth))
 
 
 def report(intermediate_result: Any) -> None:
@@ -92,21 +99,21 @@ def report(intermediate_result: Any) -> None:
 
 began = time.monotonic()
 observed = [record(source) for source in sources]
-start = np.full(truth.size, BACKGROUND)
+start = np.full(inside.sum(), BACKGROUND)
 misfits = [misfit_and_gradient(start)[0]]
 best = minimize(
     misfit_and_gradient,
     start,
     jac=True,
     method="L-BFGS-B",
-    bounds=[(2.0, 3.2)] * truth.size,  # The steps are stable up to 3.6 km/s.
+    bounds=[(2.0, 3.2)] * start.size,  # The steps are stable up to 3.6 km/s.
     callback=report,
     options={"maxiter": options.iterations, "gtol": 0},
 )
 
 figure = Figure(figsize=(14, 4.4), layout="constrained")
 left, middle, right = figure.subplots(1, 3)
-for axes, title, velocity in ((left, "True model", truth), (middle, "Recovered model", best.x.reshape(truth.shape))):
+for axes, title, velocity in ((left, "True model", truth), (middle, "Recovered model", model_of(best.x))):
     image = axes.pcolormesh(x, y, velocity, cmap="RdBu_r", vmin=BACKGROUND - 0.35, vmax=BACKGROUND + 0.35)
     axes.plot(*(receivers.T - LAYER) * SPACING / 1000, "k.", markersize=3, label="Receivers")
     axes.plot(*(sources.T - LAYER) * SPACING / 1000, "*", color="darkorange", markersize=9, label="Shots")

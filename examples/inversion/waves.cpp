@@ -18,10 +18,11 @@ constexpr st::arg<"speed"> speed{};
 constexpr st::arg<"damping"> damping{};
 constexpr st::arg<"source"> source{};
 constexpr st::arg<"receivers"> receivers{};
-constexpr auto step = st::computation(st::parallel(st::stage(damped_wave{}, next, now, before, speed, damping)));
+constexpr auto time_step = st::computation(st::parallel(st::stage(damped_wave{}, next, now, before, speed, damping)));
+constexpr st::backend::openmp cpu{.denormals = st::denormals::flush};
 
 NB_MODULE(waves, m) {
-    st::python::def_iterate(m, "shoot", st::backend::openmp{}, step, st::rotate(next, now, before),
+    st::python::def_iterate(m, "shoot", cpu, time_step, st::rotate(next, now, before),
                             source = st::as::sources(next, st::windowed_sinc{}), receivers = st::as::receivers(next),
                             st::precisions<float>, st::hint::one_layout, st::python::gradient_by(speed));
 }

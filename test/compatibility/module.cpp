@@ -10,4 +10,6 @@ NB_MODULE(released, m) {
     st::python::def_iterate(m, "grow", plainly, scaling, sum = st::as::sum<>, least = st::as::min<>,
                             greatest = st::as::max<>, st::rotate(out, in), st::arg<"shots">{} = st::as::sources(out),
                             st::arg<"traces">{} = st::as::receivers(out));
+    st::python::def(m, "descend", plainly, scaling, sum = st::as::sum<>, least = st::as::min<>,
+                    greatest = st::as::max<>, st::python::gradient_by(in));
 }

@@ -17,6 +17,10 @@ constexpr auto pairs(std::integer_sequence<int, N...> /*stages*/) {
 
 using st::stage;  // NOLINT(misc-unused-using-decls)
 
+struct on_numbers {
+    STENCIL_FN void operator()(st::out_accessor<double> result, st::in_accessor<double> u) const { result() = u(); }
+};
+
 struct idle {
     STENCIL_FN void operator()(auto result, auto u) const {
         auto unused = result() + u();
@@ -363,6 +367,21 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::sample(cpu, f, {{0, 0}}, std::vector{1});
 #elif defined(OBSERVER_WITHOUT_STEP)                 // says called with the number of steps
     st::iterate(cpu, copying, 2, st::every(1, [] {}), out = f, in = 1);
+#elif defined(DERIVATIVE_BY_NOTHING)                 // says by one or more stencil::arg
+    st::adjoint(copying);
+#elif defined(SECOND_DERIVATIVE)                     // says cannot be differentiated again
+    st::tangent(st::adjoint(copying, in), in);
+#elif defined(ADJOINT_OF_OPAQUE_CODE)                // says on_numbers | nested functor named tangent
+    st::adjoint(only(on_numbers{}, out, in), in);
+#elif defined(GRADIENT_BY_AN_INTEGER)                // says "in" | has no derivative
+    double total = 0;
+    st::run(cpu, st::adjoint(copying, in), in = 1, st::d(out) = f, st::d(in) = st::sum_into(total));
+#elif defined(GRADIENT_WITHOUT_A_SUM)                // says "in" | sum_into
+    st::run(cpu, st::adjoint(copying, in), in = 1.0, st::d(out) = 1.0, st::d(in) = f);
+#elif defined(ADJOINT_STEPS_WITHOUT_BUDGET)          // says memory_budget
+    st::iterate_adjoint(cpu, copying, 2, out = f, in = 1.0);
+#elif defined(ADJOINT_STEPS_WITH_OBSERVER)           // says no observer | at_end
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = f, in = 1.0, st::every(1, [](auto) {}));
 #elif defined(TOO_MANY_STAGES)                       // says 257 | at most 256 stages
     many::stages<257>;
 #elif defined(TOO_MANY_NAMES)                        // says 258 | at most 256 arguments

@@ -86,3 +86,20 @@ TEST_CASE("steps take no memory of a field's size, blocked or not") {
         CHECK(allocated - before < 100'000);
     }
 }
+
+TEST_CASE("the adjoint of many steps keeps within its budget, and uses most of it") {
+    using weather::out, weather::in, weather::coeff, weather::diffusion;
+    st::field<double> u = test::random_field({96, 64, 8}, {2, 2}, 1), other = u, seed = u;
+    const auto differentiate = [&](st::index_t budget) {
+        st::iterate_adjoint(st::backend::openmp{.threads = 2}, diffusion, 40, st::memory_budget{budget},
+                            st::rotate(out, in), out = other, in = u, coeff = 0.025, st::d(in) = seed);
+    };
+    differentiate(3'000'000);  // The threads get their scratch.
+    for (const st::index_t budget : {3'000'000, 5'000'000, 12'000'000}) {
+        const std::ptrdiff_t before = test::heap::peak = test::heap::held.load();
+        differentiate(budget);
+        CHECK(test::heap::peak - before <= budget);
+        CHECK(test::heap::peak - before > budget / 2);
+        CHECK(test::heap::held == before);
+    }
+}

@@ -35,8 +35,10 @@ endif()
 if(HOW STREQUAL python)
     set(ENV{PYTHONPATH} ${work}/user:${PACKAGES})
     run(${CMAKE_COMMAND} -E env CXX=${COMPILER} CMAKE_PREFIX_PATH=${work}/prefix ${PYTHON} -m pip install --quiet --no-index
-        --no-deps --no-build-isolation --target ${work}/user ${ROOT}/examples/python)
+        --no-deps --no-build-isolation --target ${work}/user ${ROOT}/examples/python ${ROOT}/examples/inversion)
     run(${CMAKE_COMMAND} -E chdir ${work} ${PYTHON} ${ROOT}/examples/python/smooth.py)
+    run(${CMAKE_COMMAND} -E chdir ${work} ${CMAKE_COMMAND} -E env OMP_WAIT_POLICY=passive ${PYTHON}
+        ${ROOT}/examples/inversion/invert.py --shots 6 --iterations 8)
     return()
 endif()
 if(HOW STREQUAL fortran)

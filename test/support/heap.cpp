@@ -3,6 +3,8 @@
 
 #include <malloc.h>
 
+#include <algorithm>
+
 namespace {
 
 using namespace test::heap;
@@ -14,7 +16,7 @@ bool is_granted(std::size_t bytes) {
 
 void* counted(void* block, std::ptrdiff_t sign) {
     if (const std::size_t bytes = malloc_usable_size(block); bytes >= large)
-        held += sign * static_cast<std::ptrdiff_t>(bytes);
+        peak = std::max(peak.load(), held += sign * static_cast<std::ptrdiff_t>(bytes));
     return block;
 }
 

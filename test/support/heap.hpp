@@ -13,6 +13,8 @@ inline constexpr std::size_t large = 8192;
 inline std::atomic<std::size_t> allocated{0};
 /// The bytes of the large blocks that have not been freed.
 inline std::atomic<std::ptrdiff_t> held{0};
+/// The most that `held` has been.
+inline std::atomic<std::ptrdiff_t> peak{0};
 /// Each large block counts it down, and the one that finds it at zero is refused.
 inline std::atomic<long> until_failure{-1};
 

@@ -9,7 +9,7 @@ namespace stencil::detail {
 
 template <class Name, class Traits>
 constexpr auto element_for_copies() {
-    if constexpr (argument_traits<Name>::kind != slot_kind::argument)
+    if constexpr (std::is_same_v<Traits, value_traits<unbound<Name>>>)
         return std::type_identity<element_in<typename argument_traits<Name>::type>>{};
     else
         return std::type_identity<element_of<typename Traits::template entry<int>>>{};

@@ -3,6 +3,7 @@
 set(STENCIL_RANDOM_SEED 1 CACHE STRING "The seed of the first random computation")
 set(STENCIL_RANDOM_COUNT 12 CACHE STRING "How many random computations to test")
 set(STENCIL_RANDOM_BACKEND all CACHE STRING "The back end on which to test them, or all")
+option(STENCIL_RANDOM_DERIVATIVES "Test their tangents and adjoints instead" OFF)
 
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
@@ -20,7 +21,7 @@ foreach(first RANGE ${STENCIL_RANDOM_SEED} ${final} 6)
     set(name seeds_${first}_to_${last})
     add_custom_command(OUTPUT ${name}.cpp DEPENDS generate.py arithmetic.py author.py program.py
         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${first} ${last} ${name}.cpp
-                --backend ${STENCIL_RANDOM_BACKEND})
+                --backend ${STENCIL_RANDOM_BACKEND} $<$<BOOL:${STENCIL_RANDOM_DERIVATIVES}>:--derivatives> COMMAND_EXPAND_LISTS)
     # Make would let two targets write the source at once.
     add_custom_target(${name}_source DEPENDS ${name}.cpp)
     if(STENCIL_RANDOM_BACKEND MATCHES "^(all|openacc)$")

@@ -1,6 +1,7 @@
 // Composite places on devices: CUDA's, simulated or real, or OpenACC's.
 #include <sys/mman.h>
 
+#include "adjoint.hpp"
 #include "conditions.hpp"
 #include "stages.hpp"
 #include "stepping.hpp"
@@ -71,6 +72,12 @@ TEST_CASE("a message may have more arrays than a kernel has room for") {
             });
         },
         [](int n) { return mixed(2 * n); });
+}
+
+TEST_CASE("the adjoint of many steps works on devices") {
+    test::on_places(
+        {1, 3}, test::wave_inputs::size, {},
+        [](const st::composite_place& place) { test::check_gradient(gpu_backend{}, place); }, mixed);
 }
 
 TEST_CASE("devices exchange in the middle of a run") {
