@@ -48,7 +48,7 @@ index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, m
     const auto run = [&]<class... Parts, class... Bindings>(const hana::tuple<const Parts*...>& parts,
                                                             const Bindings*... bindings) -> index_t {
         if constexpr (!((is_reversible<Parts> && ...) && (is_reversible<Given> && ...))) {
-            refuse::not_reversible<Step>();
+            refuse::not_reversible<Parts...>();
             return 0;
         } else {
             using table = binding_table<Bindings...>;

@@ -82,11 +82,12 @@ TEST_CASE("a seed in the halo does not enter a region's adjoint") {
 }
 
 TEST_CASE_TEMPLATE("an arm that is not taken, or a seed of zero, gives no NaN", Backend, ALL_BACKENDS) {
-    st::field<float> u({4}), seed({4}), gradient({4});
+    st::field<float> u({4}), result({4}), seed({4}), gradient({4});
     u(0) = -1, u(1) = 0, u(2) = std::numeric_limits<float>::quiet_NaN(), u(3) = 4;
     const auto check = [&](auto functor, float last) {
         gradient.fill(1);
-        st::run(Backend{}, st::adjoint(only(functor, out, in), in), in = u, st::d(out) = seed, st::d(in) = gradient);
+        st::run(Backend{}, st::adjoint(only(functor, out, in), in), out = result, in = u, st::d(out) = seed,
+                st::d(in) = gradient);
         CHECK(test::mismatches(gradient, [&](auto i, auto /*j*/, auto /*k*/) { return i == 3 ? 1 + last : 1; }) == 0);
     };
     seed.fill(2);
@@ -104,7 +105,7 @@ TEST_CASE_TEMPLATE("a tangent that is written by hand serves both ways", Backend
               found, [&](auto i, auto j, auto /*k*/) { return 3 * u(i + 1, j) * u(i + 1, j) * change(i + 1, j); },
               1e-15) == 0);
     found.fill(0);
-    st::run(Backend{}, st::adjoint(program, in), in = u, st::d(out) = change, st::d(in) = found);
+    st::run(Backend{}, st::adjoint(program, in), out = result, in = u, st::d(out) = change, st::d(in) = found);
     CHECK(test::mismatches(
               found, [&](auto i, auto j, auto /*k*/) { return i == 0 ? 0 : 3 * u(i, j) * u(i, j) * change(i - 1, j); },
               1e-15) == 0);

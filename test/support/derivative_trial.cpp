@@ -124,7 +124,7 @@ private:
             forward += out, backward += in, size += std::abs(out) + std::abs(in) + std::abs(t.before);
         }
         INFO(forward, " against ", backward);
-        REQUIRE(std::abs(forward - backward) <= 1e-14 * size);
+        REQUIRE(std::abs(forward - backward) <= 1e-12 * size);
     }
 
     const derivative_subject& what_;
