@@ -7,7 +7,7 @@
 
 # All back ends share these.
 set(shared_tests boundary branches cases composition declared derivatives dimensions functor grids large levels math numbers
-                 partials plan reduction regions run summaries sweep types weather)
+                 partials plan reduction regions run summaries sweep types weather weather_derivatives)
 set(unit_tests analysis/inference backend/blocking backend/exceptions backend/streaming backend/threads backend/tiles backend/uniform data/data
                data/overlap_search launch/hierarchy passes/graph stepping/adjoint stepping/hoisting stepping/iterate
                stepping/observer stepping/seismic stepping/stages)
@@ -18,7 +18,8 @@ set(device_tests copy launch places)
 
 set(simulated_tests hierarchy ${shared_tests})
 set(simulator_tests simulator ${device_tests})
-set(tests_in_parts declared derivatives dimensions functor grids levels partials plan reduction regions summaries sweep weather)
+set(tests_in_parts declared derivatives dimensions functor grids levels partials plan reduction regions summaries sweep
+                   weather weather_derivatives)
 set(tests_for_devices ${shared_tests})
 set(mesh_tests columns flat known)
 set(mesh_tests_for_devices ${mesh_tests})
@@ -53,16 +54,16 @@ endif()
 
 if(STENCIL_SUITE STREQUAL light AND STENCIL_SANITIZE)
     set(tests_in_parts declared dimensions levels)
-    list(REMOVE_ITEM host_tests derivatives)
-    list(REMOVE_ITEM simulated_tests derivatives plan)
+    list(REMOVE_ITEM host_tests derivatives weather_derivatives)
+    list(REMOVE_ITEM simulated_tests derivatives plan weather_derivatives)
 elseif(STENCIL_SUITE STREQUAL light)
     list(REMOVE_ITEM unit_tests unit/backend/streaming unit/stepping/hoisting unit/launch/hierarchy)
-    list(REMOVE_ITEM host_tests ${unit_tests} integration/new_backend/toy boundary composition declared dimensions grids levels
+    list(REMOVE_ITEM host_tests ${unit_tests} integration/new_backend/toy boundary composition declared derivatives dimensions grids levels
          numbers partials plan run types)
     set(simulated_tests cases hierarchy)
     set(simulator_tests "")
-    set(tests_in_parts derivatives functor reduction regions sweep weather)
-    set(tests_for_devices cases derivatives reduction summaries weather)
+    set(tests_in_parts functor reduction regions sweep weather weather_derivatives)
+    set(tests_for_devices cases reduction summaries weather weather_derivatives)
     set(device_tests launch places)
     set(mesh_tests_for_devices known)
     set(mesh_host_test OFF)

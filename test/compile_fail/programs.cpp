@@ -378,6 +378,11 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::run(cpu, st::adjoint(copying, in), in = 1, st::d(out) = f, st::d(in) = st::sum_into(total));
 #elif defined(GRADIENT_WITHOUT_A_SUM)                // says "in" | sum_into
     st::run(cpu, st::adjoint(copying, in), in = 1.0, st::d(out) = 1.0, st::d(in) = f);
+#elif defined(SUM_WITHOUT_SEED)                      // says "out" | needs a seed
+    double total = 0;
+    st::run(cpu, st::adjoint(copying, in), out = st::sum_into(total), in = constant, st::d(in) = f);
+#elif defined(NUMBER_AS_SEED_IN_PLACE)               // says "out" | holds the seed
+    st::run(cpu, st::adjoint(only(add<>{}, out, out, in), in), out = f, in = constant, st::d(in) = f, st::d(out) = 1.0);
 #elif defined(ADJOINT_STEPS_WITHOUT_BUDGET)          // says memory_budget
     st::iterate_adjoint(cpu, copying, 2, out = f, in = 1.0);
 #elif defined(ADJOINT_STEPS_WITH_OBSERVER)           // says no observer | at_end

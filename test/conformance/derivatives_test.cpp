@@ -1,9 +1,8 @@
-// The tangents and adjoints of whole programs.
+// The tangents and adjoints of waves and clouds.
 #include "microphysics.hpp"
 #include "seismic.hpp"
 #include "support/derivative_trial.hpp"
 #include "support/vocabulary.hpp"
-#include "weather.hpp"
 
 namespace {
 
@@ -57,12 +56,6 @@ struct heat_and_water {
 };
 
 }  // namespace
-
-TEST_CASE("the derivatives of horizontal diffusion") { trial::has_derivatives<>(weather::diffusion); }
-
-TEST_CASE("the derivatives of vertical advection, which solves a tridiagonal system") {
-    trial::has_derivatives<>(weather::advection);
-}
 
 TEST_CASE("the derivatives of acoustic waves") {
     trial::has_derivatives<>(seismic::time_step, seismic::now, seismic::before, seismic::m);

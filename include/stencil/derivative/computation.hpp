@@ -92,7 +92,7 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
         using made = typename decltype(find_functor<own.what, source, Number>())::type;
         return stage_t<made, typename limits_in<own.plane_of>::i, typename limits_in<own.plane_of>::j,
                        typename limits_in<own.levels_of>::k,
-                       name_of<Program::recipe().parameters[int{own.parameters.lower} + Parameters]>...>{};
+                       name_of<Program::recipe().parameters[static_cast<int>(own.parameters.lower) + Parameters]>...>{};
     }
 
     template <kind What, class Source, int Number>
@@ -121,13 +121,24 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
     static constexpr auto starts = find_starts();
 
     template <int Number>
-    using stage = decltype(find_stage<Number>(indices<int{Program::recipe().stages[Number].parameters.size()}>{}));
+    static constexpr auto stage_at() {
+        constexpr int size = static_cast<int>(Program::recipe().stages[Number].parameters.size());
+        return find_stage<Number>(indices<size>{});
+    }
     template <int First, int... Numbers>
-    static pass_t<Program::recipe().stages[First].direction, stage<First + Numbers>...> pass_from(
-        std::integer_sequence<int, Numbers...>);
+    static constexpr auto pass_from(std::integer_sequence<int, Numbers...> /*stages*/) {
+        constexpr order direction = Program::recipe().stages[First].direction;
+        return types<pass_t<direction, decltype(stage_at<First + Numbers>())...>>{};
+    }
+    template <int Pass>
+    static constexpr auto pass_at() {
+        constexpr int first = starts[Pass], size = starts[Pass + 1] - first;
+        return pass_from<first>(indices<size>{});
+    }
     template <int... Passes>
-    static types<decltype(pass_from<starts[Passes]>(indices<starts[Passes + 1] - starts[Passes]>{}))...> passes_for(
-        std::integer_sequence<int, Passes...>);
+    static constexpr auto passes_for(std::integer_sequence<int, Passes...> /*passes*/) {
+        return (types<>{} + ... + pass_at<Passes>());
+    }
 
     static constexpr auto find_hinted() {
         list<int, Program::recipe().slots.size> found;
@@ -136,10 +147,16 @@ struct derived_passes<computation_t<Lowering, Hints...>, Program, Elements> {
         return found;
     }
     static constexpr auto hinted = find_hinted();
+    template <int Number>
+    static constexpr auto hint_at() {
+        constexpr int slot = hinted[Number];
+        constexpr home where = Program::recipe().slots[slot].hint;
+        return types<home_hint<name_of<2 * count + slot>, where>>{};
+    }
     template <int... Numbers>
-    static types<Hints...,
-                 home_hint<name_of<2 * count + hinted[Numbers]>, Program::recipe().slots[hinted[Numbers]].hint>...>
-        hints_for(std::integer_sequence<int, Numbers...>);
+    static constexpr auto hints_for(std::integer_sequence<int, Numbers...> /*hints*/) {
+        return (types<Hints...>{} + ... + hint_at<Numbers>());
+    }
 
     static constexpr auto make() {
         constexpr derivative_fault fault = Program::recipe().fault;

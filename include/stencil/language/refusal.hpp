@@ -368,6 +368,12 @@ STENCIL_DETAIL_REFUSAL(gradient_needs_sum,
 STENCIL_DETAIL_REFUSAL(
     seed_is_a_sum,
     "an adjoint reads the stencil::d of this output. Bind that to a number or an array, not a reduction.")
+STENCIL_DETAIL_REFUSAL(seed_is_overwritten,
+                       "the computation reads this field as well as writing it, so the adjoint works in its "
+                       "stencil::d. Bind that to a field that holds the seed, not to a number.")
+STENCIL_DETAIL_REFUSAL(
+    missing_seed,
+    "this sum needs a seed. Add stencil::d(name) = 1.0 to the call, or 0.0 to leave it out of the gradient.")
 STENCIL_DETAIL_REFUSAL(
     tangent_of_sum,
     "the tangent of a sum is a sum, and that of a field is a field. Bind the stencil::d of this output "

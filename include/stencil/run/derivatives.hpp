@@ -39,6 +39,17 @@ struct bound_facts<Computation, Table, types<Names...>> {
     static constexpr bool in_parts = Table::in_parts;
 };
 
+template <class Program>
+constexpr bool writes_derivative(int slot) {
+    const auto& recipe = Program::recipe();
+    for (const recipe_stage& stage : recipe.stages)
+        for (const access& a : part_of(recipe.accesses.items, stage.accesses))
+            if (a.written &&
+                recipe.parameters[static_cast<int>(stage.parameters.lower) + a.slot] == Program::count + slot)
+                return true;
+    return false;
+}
+
 /// Refuses a derivative that is bound to something that cannot hold it. Returns whether it passed.
 template <class Name, class Program, class Table, int Slot>
 constexpr auto check_derivative() {
@@ -60,6 +71,13 @@ constexpr auto check_derivative() {
         return std::false_type{};
     } else if constexpr (is_given && Program::is_adjoint && !is_gradient && sums) {
         refuse::seed_is_a_sum<Name>();
+        return std::false_type{};
+    } else if constexpr (is_given && Program::is_adjoint && !is_gradient && !derivative::is_array &&
+                         writes_derivative<Program>(Slot)) {
+        refuse::seed_is_overwritten<Name>();
+        return std::false_type{};
+    } else if constexpr (!is_given && Program::is_adjoint && request.is_real && own::gives != summary::none) {
+        refuse::missing_seed<Name>();
         return std::false_type{};
     } else if constexpr (is_given && !Program::is_adjoint && Program::asked.is_output(Slot) &&
                          (is_extremum<derivative> || sums != (own::gives != summary::none))) {

@@ -11,13 +11,19 @@
 
 namespace stencil::detail::inline STENCIL_DETAIL_TARGET {
 
-template <bool Wanted, class T>
-using type_if = std::conditional_t<Wanted, types<T>, types<>>;
+template <bool... Wanted, class... Ts>
+constexpr auto those_if(types<Ts...> /*all*/) {
+    return (types<>{} + ... + std::conditional_t<Wanted, types<Ts>, types<>>{});
+}
 
 template <class... Ts>
 auto concatenation(const Ts&... tuples) {
     return hana::flatten(hana::make_tuple(tuples...));
 }
+
+/// A reduction that is not into an array.
+template <class Value>
+concept has_variable = requires { typename Value::target; };
 
 /// Arrays like an argument's.
 template <class Name, class Array>
@@ -84,8 +90,8 @@ class adjoint_steps<Backend, Step, types<Parts...>, Table, types<Bound...>, Give
     template <class... Names>
     static hana::tuple<copies_of<Names, decltype(zeros_like(std::declval<const Table&>().template value<Names>()))>...>
         copies_for(types<Names...>);
-    using checkpoints = decltype(copies_for((types<>{} + ... + type_if<changes<Bound>(), Bound>{})));
-    using derivatives = decltype(copies_for((types<>{} + ... + type_if<has_own_derivative<Bound>(), Bound>{})));
+    using checkpoints = decltype(copies_for(those_if<changes<Bound>()...>(types<Bound...>{})));
+    using derivatives = decltype(copies_for(those_if<has_own_derivative<Bound>()...>(types<Bound...>{})));
 
 public:
     adjoint_steps(const Backend& backend, const hana::tuple<const Parts*...>& parts, const Table& values,
@@ -192,7 +198,7 @@ private:
             return hana::tuple<>{};
         } else if constexpr (traits_of<Each>::gives == summary::none) {
             return hana::make_tuple(each);
-        } else if constexpr (requires { each.value.variable; }) {
+        } else if constexpr (has_variable<decltype(Each::value)>) {
             Each own = each;
             if (!is_first) own.value.variable = &hana::at_key(idle_totals_, hana::type_c<typename Each::argument>);
             return hana::make_tuple(own);
@@ -291,13 +297,12 @@ private:
 
     template <class Computation, class... Names, class... Own>
     static constexpr auto adjoint_computation(types<Names...> /*arguments*/, types<Own...> /*bound*/) {
-        using named =
-            decltype((types<>{} + ... + type_if < is_named<Names>() && times_among<Names, Own...> == 0, Names > {}));
+        using named = decltype(those_if<is_named<Names, Own...>()...>(types<Names...>{}));
         return derivative_t<adjoint_builder, Computation, named>{};
     }
-    template <class Name>
+    template <class Name, class... Own>
     static constexpr bool is_named() {
-        if constexpr (is_differentiated<Name>())
+        if constexpr (is_differentiated<Name>() && times_among<Name, Own...> == 0)
             return traits<Name>::gives == summary::none;
         else
             return false;
@@ -347,15 +352,13 @@ private:
             return runs_in(hana::at_c<0>(transposed_part(part)), &each...);
         });
         using adjoint = typename std::remove_cvref_t<decltype(hana::at_c<0>(runs))>::computation;
-        return decltype(copies_for(
-            (types<>{} + ... + type_if < changes<Bound>() && is_read<adjoint, Bound>(typename adjoint::arguments{}),
-             Bound > {}))){};
+        return decltype(copies_for(those_if<is_recorded<adjoint, Bound>()...>(types<Bound...>{}))){};
     }
     static hana::tuple<> records_for(const auto& /*clause*/) { return {}; }
 
-    template <class Computation, class Name, class... Names>
-    static constexpr bool is_read(types<Names...> /*arguments*/) {
-        if constexpr (times_among<Name, Names...> == 0)
+    template <class Computation, class Name>
+    static constexpr bool is_recorded() {
+        if constexpr (!changes<Name>() || !is_among<Name>(typename Computation::arguments{}))
             return false;
         else
             return !flow_of<Computation, Name>().read.empty();
@@ -363,10 +366,9 @@ private:
 
     template <class Name>
     static auto idle_total() {
-        if constexpr (requires { std::declval<const Table&>().template value<Name>().variable; })
-            return hana::make_pair(
-                hana::type_c<Name>,
-                std::remove_pointer_t<decltype(std::declval<const Table&>().template value<Name>().variable)>{});
+        using value = std::remove_cvref_t<decltype(std::declval<const Table&>().template value<Name>())>;
+        if constexpr (has_variable<value>)
+            return hana::make_pair(hana::type_c<Name>, typename value::target{});
         else
             return hana::make_pair(hana::type_c<Name>, 0);
     }

@@ -138,6 +138,15 @@ TEST_CASE("a sequence has an adjoint, with fills and bindings of its own") {
           doctest::Approx(dot(d_p, by_start) + dot(d_m, by_medium)).epsilon(1e-8));
 }
 
+TEST_CASE("steps that change no array have a gradient, and the seed of their sum may come at the end") {
+    st::field<double> u({3}), gradient = u;
+    st::field<double, st::axes::none> seed;
+    double sum = 0;
+    st::iterate_adjoint(cpu, only(costly{}, out, in), 2, st::memory_budget{0}, out = st::sum_into(sum), in = u,
+                        st::d(out) = seed, st::d(in) = gradient, st::at_end([&] { seed() = sum; }));
+    CHECK((sum == 6 && gradient(1) == 12));
+}
+
 TEST_CASE("snapshots are taken and restored, forwards and backwards") {
     constexpr auto counting = only(add<>{}, a, a, st::step_number);
     st::field<double> u({4}), traces({1, 9});
