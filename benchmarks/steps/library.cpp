@@ -100,19 +100,24 @@ void shoot(int side, const float* medium, const float* sponge, int receivers, co
                            st::view(traces, {receivers, steps})));
 }
 
-/// Adds to `gradient` that of half the sum of such a shot's squared traces, with the source scaled by the medium.
-void add_gradient(int side, const float* medium, const float* sponge, int receivers, const st::location* points,
-                  int steps, const float* wavelet, float* gradient, st::index_t bytes) {
+/// Gives the gradient of half the sum of such a shot's squared traces, with the source scaled by the medium. All calls
+/// must have one size, as they share their arrays.
+void find_gradient(int side, const float* medium, const float* sponge, int receivers, const st::location* points,
+                   int steps, const float* wavelet, float* gradient, st::index_t bytes) {
     static st::memory_budget budget{0};
     if (budget.bytes() != bytes) budget = st::memory_budget{bytes};
-    st::field<float> u({side, side, side}, {4, 4, 4}), older = u, newer = u, traces({receivers, steps});
+    static st::field<float> u({side, side, side}, {4, 4, 4}), older = u, newer = u, own_medium(u.size()),
+                                                              found(u.size());
+    st::field<float> traces({receivers, steps});
+    st::copy(own_medium, st::view(medium, u.size()));
+    found.fill(0);
     st::iterate_adjoint(
         cpu, seismic::time_step, steps, budget, st::rotate(next, now, before), next = newer, now = u, before = older,
-        m = st::view(medium, u.size()), st::d(m) = st::view(gradient, u.size()),
-        seismic::sponge_i = st::view<const float, st::axes::i>(sponge, {side}),
+        m = own_medium, st::d(m) = found, seismic::sponge_i = st::view<const float, st::axes::i>(sponge, {side}),
         seismic::sponge_j = st::view<const float, st::axes::j>(sponge, {side}),
         seismic::sponge_k = st::view<const float, st::axes::k>(sponge, {side}),
         st::inject(next, {points[0]}, st::view(wavelet, {1, steps})).scaled_by(m),
         st::sample(now, st::sparse_points(std::vector(points + 1, points + 1 + receivers)), traces).with_d(traces));
+    st::copy(st::view(gradient, u.size()), found);
 }
 }

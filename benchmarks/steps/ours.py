@@ -50,7 +50,7 @@ def gradient(
     library: ctypes.CDLL, medium: Floats, sponge: Floats, points: Doubles, wavelet: Floats, *, budget: int
 ) -> Floats:
     """Of half the sum of a shot's squared traces, by the medium. The budget is in bytes."""
-    found = np.zeros_like(medium)
+    found = np.empty_like(medium)
     shot = (len(sponge), medium.ctypes, sponge.ctypes, len(points) - 1, points.ctypes, len(wavelet), wavelet.ctypes)
-    library.add_gradient(*shot, found.ctypes, ctypes.c_ssize_t(budget))
+    library.find_gradient(*shot, found.ctypes, ctypes.c_ssize_t(budget))
     return found

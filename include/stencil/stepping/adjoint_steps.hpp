@@ -3,9 +3,9 @@
 
 #include <any>
 #include <boost/hana/append.hpp>
-#include <vector>
 
 #include "stencil/iterate.hpp"
+#include "stencil/stepping/adjoint_arrays.hpp"
 #include "stencil/stepping/checkpoints.hpp"
 #include "stencil/stepping/reversed_step.hpp"
 
@@ -24,26 +24,6 @@ auto concatenation(const Ts&... tuples) {
 /// A reduction that is not into an array.
 template <class Value>
 concept has_variable = requires { typename Value::target; };
-
-/// Arrays like an argument's.
-template <class Name, class Array>
-struct copies_of {
-    std::vector<Array> arrays{};
-
-    /// Of those that an earlier call has left, it keeps up to so many, if they suit.
-    void trim(const auto& values, index_t count) {
-        if (!arrays.empty() && !is_made_like(arrays.front(), values.template value<Name>())) count = 0;
-        if (count < std::ssize(arrays)) arrays.erase(arrays.begin() + count, arrays.end());
-    }
-    void allocate(const auto& values, index_t count) {
-        arrays.reserve(static_cast<std::size_t>(count));
-        while (std::ssize(arrays) < count) arrays.push_back(zeros_like(values.template value<Name>()));
-    }
-    template <bool Restores>
-    snapshot_clause<Name, Restores, Array> clause(snapshot_times times, clause_timing timing) {
-        return {contiguous<Array>(arrays), times, timing};
-    }
-};
 
 /// `Parts` are those of the step, and `Given` is all that follows it in the call.
 template <class Backend, class Step, class Parts, class Table, class Bound, class... Given>
@@ -109,7 +89,10 @@ public:
         if (steps < 0 || steps >= max_index)
             fail("iterate_adjoint cannot do %td steps. Give it a number from 0 to 2^56 - 1.", steps);
         const checkpoint_plan plan = plan_checkpoints(
-            steps, {bytes_of(checkpoints{}), bytes_of(hana::flatten(all_records{})), bytes_of(derivatives{})}, budget);
+            steps,
+            {bytes_for_one(checkpoints{}, values_), bytes_for_one(hana::flatten(all_records{}), values_),
+             bytes_for_one(derivatives{}, values_)},
+            budget);
         using arrays = hana::tuple<checkpoints, derivatives, all_records>;
         if (std::any_cast<arrays>(&kept) == nullptr) kept.emplace<arrays>();
         auto& records = hana::at_c<2>(std::any_cast<arrays&>(kept));
@@ -168,11 +151,6 @@ private:
             call->tell_of_end();
         }
     };
-
-    template <class... Names, class... Arrays>
-    index_t bytes_of(const hana::tuple<copies_of<Names, Arrays>...>& /*copies*/) const {
-        return (index_t{0} + ... + bytes_like(values_.template value<Names>()));
-    }
 
     void tell_of_end() const {
         hana::for_each(given_, []<class Each>([[maybe_unused]] const Each* each) {
@@ -330,10 +308,6 @@ private:
                 binding<derivative_of<Name>,
                         std::remove_cvref_t<decltype(values_.template value<derivative_of<source>>())>>{
                     values_.template value<derivative_of<source>>()});
-    }
-    template <class Name, class... Names, class... Arrays>
-    static auto& arrays_for(hana::tuple<copies_of<Names, Arrays>...>& all) {
-        return hana::at_c<first_parameter<int{std::is_same_v<Name, Names>}...>(1)>(all).arrays;
     }
     template <class Name>
     auto original_binding() const {
