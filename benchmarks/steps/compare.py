@@ -102,7 +102,8 @@ def layered_shot(side: int, steps: int) -> tuple[ours.Floats, ours.Floats, ours.
     """Two layers, a sponge, and points that lie between those of the grid."""
     medium = np.full((side, side, side), 0.18**2, np.float32)
     medium[55:] = 0.3**2
-    sponge = (0.04 * np.maximum(np.abs(np.arange(side) - (side - 1) / 2) / 20 - side / 40 + 1, 0) ** 2).astype(np.float32)
+    depth = np.maximum(np.abs(np.arange(side) - (side - 1) / 2) / 20 - side / 40 + 1, 0)
+    sponge = (0.04 * depth**2).astype(np.float32)
     points = np.array([(40.25, 48.5, 30.75), *((20 + 1.75 * n, 47.25, 24.5) for n in range(32))])
     square = (np.pi * (0.015 * np.arange(steps) - 1)) ** 2
     return medium, sponge, points, ((1 - 2 * square) * np.exp(-square)).astype(np.float32)

@@ -33,7 +33,8 @@ def on_ring(count: int, turn: float) -> Array:
 
 
 x, y = np.indices((POINTS, POINTS)) * SPACING / 1000
-truth = BACKGROUND + 0.3 * (np.hypot(x - 0.55, y - 0.6) < 0.17) - 0.25 * (np.maximum(abs(x - 0.95), abs(y - 0.9)) < 0.11)
+disc, square = np.hypot(x - 0.55, y - 0.6) < 0.17, np.maximum(abs(x - 0.95), abs(y - 0.9)) < 0.11
+truth = BACKGROUND + 0.3 * disc - 0.25 * square
 inside = np.hypot(*(np.indices(truth.shape) - POINTS / 2)) < POINTS / 2 - 12  # The unknowns, within the ring.
 sources, receivers = on_ring(options.shots, 0.3), on_ring(96, 0)
 phase = (np.pi * (FREQUENCY * TIME_STEP * np.arange(STEPS) - 1)) ** 2
@@ -91,8 +92,8 @@ def model_error(unknowns: Array) -> float:
 def report(intermediate_result: Any) -> None:
     misfits.append(intermediate_result.fun)
     print(
-        f"Iteration {len(misfits) - 1:2} of {options.iterations}: misfit {misfits[-1] / misfits[0]:8.2e} and model error "
-        f"{model_error(intermediate_result.x):.2f} of the start's, after {time.monotonic() - began:.0f} s",
+        f"Iteration {len(misfits) - 1:2} of {options.iterations}: misfit {misfits[-1] / misfits[0]:8.2e} and "
+        f"model error {model_error(intermediate_result.x):.2f} of the start's, after {time.monotonic() - began:.0f} s",
         flush=True,
     )
 

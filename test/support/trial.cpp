@@ -40,7 +40,9 @@ std::vector<double> run_and_compare(const subject& what, const setting& where, l
 
 void compare_at(const subject& what, const setting& where) {
     INFO("size ", where.size.i, " x ", where.size.j, " x ", where.size.k);
-    oracle::grids expected = oracle_results(what, where, [&](std::size_t n, st::position at, int component) { return start_value(what.arguments[n], n, where, at, component); });
+    oracle::grids expected = oracle_results(what, where, [&](std::size_t n, st::position at, int component) {
+        return start_value(what.arguments[n], n, where, at, component);
+    });
     const auto try_all = [&](const std::string& name, auto run, const auto& variants, bool same_bits) {
         std::vector<double> first;
         for (const auto& variant : variants) {
@@ -61,8 +63,7 @@ void compare_at(const subject& what, const setting& where) {
 }  // namespace
 
 void compare(const subject& what, index_t shortest) {
-    for (const setting& where : settings_from(shortest))
-        compare_at(what, where);
+    for (const setting& where : settings_from(shortest)) compare_at(what, where);
 }
 
 }  // namespace trial

@@ -98,7 +98,8 @@ private:
 };
 
 /// With arguments that start as `start(slot, position, component)`.
-inline oracle::grids oracle_results(const subject& what, const setting& where, const std::function<double(std::size_t, st::position, int)>& start) {
+inline oracle::grids oracle_results(const subject& what, const setting& where,
+                                    const std::function<double(std::size_t, st::position, int)>& start) {
     oracle::grids data;
     for (std::size_t n = 0; n < what.arguments.size(); ++n) {
         const argument& a = what.arguments[n];
@@ -111,9 +112,8 @@ inline oracle::grids oracle_results(const subject& what, const setting& where, c
         }
         oracle::grid& values = data.try_emplace(a.name, where.size, a.role).first->second;
         for (int c = 0; c < std::max(a.role.components, 1); ++c)
-            test::for_each_point(all, [&](index_t i, index_t j, index_t k) {
-                values({i, j, k}, c) = start(n, {i, j, k}, c);
-            });
+            test::for_each_point(
+                all, [&](index_t i, index_t j, index_t k) { values({i, j, k}, c) = start(n, {i, j, k}, c); });
     }
     oracle::run(what.passes, where.size, where.whole, data);
     return data;
@@ -161,7 +161,7 @@ inline std::vector<setting> settings_from(index_t shortest) {
     constexpr index_t wide = 37, deep = 11;
 #endif
     return {setting{{wide, deep, shortest + 8}}, setting{{8, 1, shortest}}, setting{{1, 5, shortest + 1}},
-          setting{{3, 2, shortest + 29}}, setting{{19, 4, shortest + 2}, {{1, 5, 0}, {23, 9, shortest + 2}}}};
+            setting{{3, 2, shortest + 29}}, setting{{19, 4, shortest + 2}, {{1, 5, 0}, {23, 9, shortest + 2}}}};
 }
 
 }  // namespace trial

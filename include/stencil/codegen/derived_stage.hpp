@@ -8,25 +8,30 @@
 namespace stencil::detail {
 
 template <class Entry>
-inline constexpr parameter_type type_of_parameter{scalar_of<element_of<Entry>>, scalar_of<element_of<Entry>>, spread_of<Entry>};
+inline constexpr parameter_type type_of_parameter{scalar_of<element_of<Entry>>, scalar_of<element_of<Entry>>,
+                                                  spread_of<Entry>};
 template <class T, class Stored>
 inline constexpr parameter_type type_of_parameter<uniform<T, Stored>>{scalar_of<Stored>, scalar_of<T>, spread::call};
 
 /// The stage that is differentiated, with the types of the first parameters of its derivative.
-template <class Program, int Source, class Real, class Parameters, class Subject = typename Program::template subject<Source>,
-          class Slots = typename Subject::stage::slots, class Numbers = indices<int{Slots::size()}>>
+template <class Program, int Source, class Real, class Parameters,
+          class Subject = typename Program::template subject<Source>, class Slots = typename Subject::stage::slots,
+          class Numbers = indices<int{Slots::size()}>>
 struct typed_source;
 template <class Program, int Source, class Real, class Parameters, class Subject, int... Slots, int... Numbers>
-struct typed_source<Program, Source, Real, Parameters, Subject, std::integer_sequence<int, Slots...>, std::integer_sequence<int, Numbers...>> {
+struct typed_source<Program, Source, Real, Parameters, Subject, std::integer_sequence<int, Slots...>,
+                    std::integer_sequence<int, Numbers...>> {
     static constexpr int count = Program::count;
     static constexpr source_stage source = Program::sources[Source];
     using functor = typename Subject::stage::functor;
 
     template <int Slot, int Number>
-    using entry = std::conditional_t<(Slot < count), typename Parameters::template at<(Slot < count ? Number : 0)>, Real>;
+    using entry =
+        std::conditional_t<(Slot < count), typename Parameters::template at<(Slot < count ? Number : 0)>, Real>;
     using traced = tracer<typed_subject<functor, Real,
                                         typed_parameter<entry<Slots, Numbers>, writes(source.info, Slots),
-                                                        Program::original.code.slots[Slots % count].flat, first_parameter<Slots...>(Slots)>...>,
+                                                        Program::original.code.slots[Slots % count].flat,
+                                                        first_parameter<Slots...>(Slots)>...>,
                           trace_goal::graph>;
     static constexpr bool keeps_integers = (has_bound_integer<entry<Slots, Numbers>> || ...);
     static constexpr bool has_bound_doubles = (has_bound_double<entry<Slots, Numbers>> || ...);
@@ -36,7 +41,8 @@ struct typed_source<Program, Source, Real, Parameters, Subject, std::integer_seq
     static constexpr bool suits(const slot_info& bound) {
         const slot_info& expected = Program::original.code.slots[Slot % count];
         if (Slot >= count || expected.temporary || is_built_in(expected.kind)) return true;
-        return bound.gives == expected.gives && (std::is_floating_point_v<element_of<Entry>> || !Program::active[Slot % count]);
+        return bound.gives == expected.gives &&
+               (std::is_floating_point_v<element_of<Entry>> || !Program::active[Slot % count]);
     }
     static constexpr bool suits(const program& code, slice<const int> slots) {
         return (suits<Slots, entry<Slots, Numbers>>(code.slots[slots[Slots < count ? Numbers : 0]]) && ...);
@@ -97,8 +103,11 @@ struct derived_stage<Lowered, Number, Real, Entries, derived_functor<Program, Ow
     template <int Slot>
     static constexpr bool is_written = writes(info, Slot);
 
-    static constexpr bool is_linear = functor::own.what != recipe_stage::kind::tangent && functor::own.what != recipe_stage::kind::adjoint;
-    using source = std::conditional_t<is_linear, no_source, typed_source<Program, greatest(functor::own.source, 0), Real, types<entry<Slots>...>>>;
+    static constexpr bool is_linear =
+        functor::own.what != recipe_stage::kind::tangent && functor::own.what != recipe_stage::kind::adjoint;
+    using source =
+        std::conditional_t<is_linear, no_source,
+                           typed_source<Program, greatest(functor::own.source, 0), Real, types<entry<Slots>...>>>;
     using traced = typename source::traced;
     using stores = derived_stores<Program, Own, Real, source, entry<Slots>...>;
     using code = schedule_of<stores>;
@@ -135,6 +144,7 @@ struct derived_stage<Lowered, Number, Real, Entries, derived_functor<Program, Ow
 template <class Lowered, int Number, class Real, class Entries, int... Slots>
     requires is_derived<typename Lowered::stages::template at<Number>::functor>
 struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Slots...>>
-    : derived_stage<Lowered, Number, Real, Entries, typename Lowered::stages::template at<Number>::functor, Slots...> {};
+    : derived_stage<Lowered, Number, Real, Entries, typename Lowered::stages::template at<Number>::functor, Slots...> {
+};
 
 }  // namespace stencil::detail

@@ -115,7 +115,8 @@ private:
     constexpr void add_saves(int stage) {
         for (const saved_values& each : saved_) {
             if (each.stage != stage) continue;
-            start(kind::linear, stage, recipe_stage::nowhere, code_.stages[stage].in_sweep() ? stage : recipe_stage::nowhere);
+            start(kind::linear, stage, recipe_stage::nowhere,
+                  code_.stages[stage].in_sweep() ? stage : recipe_stage::nowhere);
             add_copy(each.copy, working_[each.slot], dimensions_in(each.slot), {0, 0, each.levels});
         }
     }
@@ -127,7 +128,8 @@ protected:
         for (const stage_info& stage : code_.stages)
             for (const access& a : stage.accesses)
                 if (a.slot == slot && a.written)
-                    area = hull(area, {{}, stage.varies() ? whole_column : shifted(stage.interval(), {a.at.k, a.at.k})});
+                    area =
+                        hull(area, {{}, stage.varies() ? whole_column : shifted(stage.interval(), {a.at.k, a.at.k})});
         return {footing::kind::slot, slot, area};
     }
 

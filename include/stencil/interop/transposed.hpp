@@ -100,7 +100,8 @@ inline constexpr bool is_computation<transposed_computation<Computation, Axis>> 
 /// A functor that declares its accessors takes one point at a time in any layout.
 template <class Lowered, class... Stages>
 constexpr bool can_turn(types<Stages...> /*stages*/, int axis) {
-    return !((declared<typename Stages::functor> || generated<typename Stages::functor>) || ...) && can_turn(Lowered::code, axis);
+    return !((declared<typename Stages::functor> || generated<typename Stages::functor>) || ...) &&
+           can_turn(Lowered::code, axis);
 }
 
 // The clauses of a computation are transposed with it. Most need no change.

@@ -132,7 +132,8 @@ private:
     constexpr int times(value d, value factor) const { return scaled(opcode::multiply, d, factor); }
     constexpr int over(value d, value divisor) const { return scaled(opcode::divide, d, divisor); }
 
-    /// A derivative of zero stays zero, even if the factor is infinite or NaN, as it may be in an arm that is not taken.
+    /// A derivative of zero stays zero, even if the factor is infinite or NaN, as it may be in an arm that is not
+    /// taken.
     constexpr int scaled(opcode what, value d, value factor) const {
         if (built_.nodes[d.n].what == opcode::negate) return (-value{&built_, scaled(what, -d, factor)}).n;
         const node own = built_.nodes[factor.n];
@@ -153,7 +154,8 @@ private:
             series = series * square + x.like(term);
         value result = of(opcode::log, far) - x.like(0.5) / far - series * square;
         for (int n = 9; n >= 0; --n) result = result - one / (right + x.like(n));
-        return choice(is_left, result - x.like(pi) / of(opcode::tan, x.like(pi) * (x - of(opcode::nearbyint, x))), result);
+        return choice(is_left, result - x.like(pi) / of(opcode::tan, x.like(pi) * (x - of(opcode::nearbyint, x))),
+                      result);
     }
 
     graph_builder& built_;

@@ -13,7 +13,9 @@ struct adjoint_sample {
     double a = 0, b = 0;
 
     static constexpr adjoint_sample arbitrary(int n, int operand) {
-        const auto number = [=](int which) { return 1 + static_cast<double>(hashed(7, n, operand, which, n) >> 24) / 0x1p40; };
+        const auto number = [=](int which) {
+            return 1 + static_cast<double>(hashed(7, n, operand, which, n) >> 24) / 0x1p40;
+        };
         return {number(0), number(1)};
     }
 
@@ -39,7 +41,7 @@ constexpr double constant_partial(slice<const node> nodes, const node& x, int op
     if (x.what != opcode::multiply && (x.what != opcode::divide || operand != 0)) return 0;
     const node& other = nodes[operand == 0 ? x.b : x.a];
     if (other.what != opcode::constant) return 0;
-    const double number = other.type >= scalar::f32 ? from_bits<double>(other.bits)
+    const double number = other.type >= scalar::f32   ? from_bits<double>(other.bits)
                           : other.type == scalar::u64 ? static_cast<double>(other.bits)
                                                       : static_cast<double>(from_bits<std::int64_t>(other.bits));
     if (!(op::absolute::on(number) > 1e-8 && op::absolute::on(number) < 1e8)) return 0;

@@ -15,10 +15,10 @@ struct bound_array {
     axes along = axes::none;
     shape size{};
     data_place place{};
-    bool padded = false;  ///< The bytes between its elements are its own.
-    position start{};     ///< Once it is checked, the index that the domain's first point has in it.
-    box touched{};        ///< What the run reads or writes.
-    int transposed = -1;  ///< In a call from another language, the axis that has been exchanged with i, or 0.
+    bool padded = false;   ///< The bytes between its elements are its own.
+    position start{};      ///< Once it is checked, the index that the domain's first point has in it.
+    box touched{};         ///< What the run reads or writes.
+    int transposed = -1;   ///< In a call from another language, the axis that has been exchanged with i, or 0.
     bool in_halo = false;  ///< The run may write all that it touches, and not only the domain.
 };
 

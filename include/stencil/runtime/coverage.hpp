@@ -27,8 +27,10 @@ struct placed_call : pending_call {
 /// If all the stages run on the whole domain, and read at constant offsets.
 [[gnu::cold]] inline slot_points points_of_domain(const placed_call& call, int slot) {
     const slot_flow& flow = call.flow.slots[slot];
-    const box all = box_of(call.where.size), written = flow.written.empty() ? box{} : box_of(flow.written, call.where.size);
-    return {all, flow.read.empty() ? written : hull(written, box_of(flow.read, call.where.size)), intersection(written, all)};
+    const box all = box_of(call.where.size),
+              written = flow.written.empty() ? box{} : box_of(flow.written, call.where.size);
+    return {all, flow.read.empty() ? written : hull(written, box_of(flow.read, call.where.size)),
+            intersection(written, all)};
 }
 
 /// One level that the array has, if it has any.
@@ -140,7 +142,8 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
             !contains(interior, in_array(points.touched)))
             along(start, axis) = -limits.lower;
         // Only a domain that the caller has given may lie in a halo, and there the parts have no single owner.
-        const bool keeps_halo = (call.asked.where == nullptr || !call.slots[n].is_array()) && !call.flow.slots[n].in_halo;
+        const bool keeps_halo =
+            (call.asked.where == nullptr || !call.slots[n].is_array()) && !call.flow.slots[n].in_halo;
         if (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written)) && layer == 0)
             refuse_shape(call, n, axis, along(points.written, axis));
         if (!contains(along(array.at.memory, axis), in_array(points.touched)) ||

@@ -28,7 +28,8 @@ public:
         text_ += "\n";
         for (int n = 0; n < p_.kernels.size; ++n) write_kernel(n);
         for (int n = 0; n < p_.stages.size; ++n)
-            if (p_.stages[n].kind == role::dead && !p_.code.stages[n].is_generated) line(0, "dropped, as nothing reads its result: " + functor(n));
+            if (p_.stages[n].kind == role::dead && !p_.code.stages[n].is_generated)
+                line(0, "dropped, as nothing reads its result: " + functor(n));
         write_slots(false, "arguments");
         write_slots(true, "temporaries");
         return text_;

@@ -193,13 +193,20 @@ class Derivatives:
                 return 0, {p.keyword: seed.detach() for p, seed in zip(outputs, seeds, strict=True) if p.is_seeded}
 
             tensors = context.saved_tensors
-            _, found = keeping_arrays(context, tensors, lambda own: self.gradient(loss, memory_budget=memory_budget, **own))
+            _, found = keeping_arrays(
+                context, tensors, lambda own: self.gradient(loss, memory_budget=memory_budget, **own)
+            )
             return tuple(
-                torch.as_tensor(found[p.keyword], dtype=x.dtype, device=x.device).reshape(x.shape) if is_needed else None
+                torch.as_tensor(found[p.keyword], dtype=x.dtype, device=x.device).reshape(x.shape)
+                if is_needed
+                else None
                 for p, x, is_needed in zip(self.inputs, tensors, context.needs_input_grad, strict=True)
             )
 
-        methods = {"forward": staticmethod(forward), "backward": staticmethod(torch.autograd.function.once_differentiable(backward))}
+        methods = {
+            "forward": staticmethod(forward),
+            "backward": staticmethod(torch.autograd.function.once_differentiable(backward)),
+        }
         operation: Any = type(self.function.__name__, (torch.autograd.Function,), methods)
         results = operation.apply(*(x if torch.is_tensor(x) else None for x in given))
         return SimpleNamespace(**{p.keyword: x for p, x in zip(outputs, results, strict=True)})

@@ -87,9 +87,10 @@ public:
         if (owner == nullptr) return recorded(followed::result_of<Op>(recorded(operands).shadow...));
         if (Op::width > owner->widest_cast) owner->widest_cast = Op::width;
         recorded result;
-        result.data = {owner, owner->keeps_nodes || owner->covers
-                                  ? owner->operate(opcode_of<Op>, type_after<Op>, Op::cost, node_for(*owner, operands)...)
-                                  : owner->operate(opcode_of<Op>, traced_type, Op::cost, 0)};
+        result.data = {owner,
+                       owner->keeps_nodes || owner->covers
+                           ? owner->operate(opcode_of<Op>, type_after<Op>, Op::cost, node_for(*owner, operands)...)
+                           : owner->operate(opcode_of<Op>, traced_type, Op::cost, 0)};
         return result;
     }
 
