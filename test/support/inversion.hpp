@@ -41,11 +41,11 @@ struct wave_inputs {
     double dt;
 
     explicit wave_inputs(std::size_t seed)
-        : levels{random_field(size, width, seed), random_field(size, width, seed + 1),
-                 random_field(size, width, seed + 2)},
-          m(random_field(size, {}, seed + 3)),
+        : m(random_field(size, {}, seed + 3)),
           amounts(random_field({3, first + steps}, {}, seed + 4)),
-          dt(0.05 + 0.01 * noise(seed, 0, 0, 0)) {}
+          dt(0.05 + 0.01 * noise(seed, 0, 0, 0)) {
+        for (std::size_t n = 0; n < 3; ++n) levels[n] = random_field(size, width, seed + n);
+    }
 
     wave_inputs moved(const wave_inputs& direction, double step) const {
         wave_inputs own = *this;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <initializer_list>
+#include <numbers>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -25,7 +26,7 @@ struct windowed_sinc {
     int radius = 4;
 
     double operator()(double distance) const {
-        constexpr double pi = 3.141592653589793238;
+        using std::numbers::pi;
         if (distance == std::round(distance) || std::abs(distance) >= radius) return distance == 0 ? 1 : 0;
         const double shape = pi / 2 * radius, share = distance / radius;
         return std::sin(pi * distance) / (pi * distance) *

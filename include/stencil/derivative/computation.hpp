@@ -231,11 +231,11 @@ constexpr bool has_derived_stages(types<Stages...> /*stages*/) {
 }
 
 template <class Name>
+concept plain_argument = argument<Name> && argument_traits<Name>::kind == slot_kind::argument;
+
+template <class Name>
 constexpr auto check_differentiable_by() {
-    if constexpr (!argument<Name>)
-        refuse::not_a_variable<Name>();
-    else if constexpr (argument_traits<Name>::kind != slot_kind::argument)
-        refuse::not_a_variable<Name>();
+    if constexpr (!plain_argument<Name>) refuse::not_a_variable<Name>();
 }
 
 template <class Builder, class Computation, class... Named>

@@ -89,7 +89,7 @@ private:
             if (all_[n].written) roles[n].seed_for |= parts;
         }
         if (!graph_.is_known) return 3 * stage_.info.work.cost;
-        const buffer<bool> depends(nodes_.size), has_adjoint(nodes_.size), is_needed(nodes_.size);
+        const buffer<bool> depends(nodes_.size), has_adjoint(nodes_.size);
         for (int n = 0; n < nodes_.size; ++n) {
             const node& x = nodes_.first[n];
             depends.items[n] = x.what == opcode::load && is_wanted[graph_.access_of(x)];
@@ -102,6 +102,12 @@ private:
                 has_adjoint.items[store.a] = true;
                 if (notes) roles[n].seed_for |= parts;
             }
+        return cost_backwards(depends, has_adjoint, notes ? parts : 0);
+    }
+
+    /// Follows the adjoints from the stores to the loads. The values that they need are noted for `parts`.
+    constexpr int cost_backwards(const buffer<bool>& depends, const buffer<bool>& has_adjoint, unsigned parts) {
+        const buffer<bool> is_needed(nodes_.size);
         int cost = 0;
         for (int n = nodes_.size - 1; n >= 0; --n) {
             const node& x = nodes_.first[n];
@@ -124,7 +130,7 @@ private:
             if (!is_needed.items[n]) continue;
             for (const int from : {x.a, x.b, x.c})
                 if (from >= 0) is_needed.items[from] = true;
-            if (x.what == opcode::load && notes) roles[graph_.access_of(x)].value_for |= parts;
+            if (x.what == opcode::load) roles[graph_.access_of(x)].value_for |= parts;
             if (x.what > opcode::convert) cost += cost_of(x);
         }
         return cost;

@@ -65,8 +65,9 @@ protected:
     constexpr int add_sum(int slot, offset at, subscripts indices, bool clears = false) {
         bool is_new = true;
         for (const access& a : part_of(accesses.items, latest().accesses))
-            is_new = is_new && !(a.written && parameters.items[latest().parameters.lower + a.slot] == slot &&
-                                 a.at == at && a.indices.bits == indices.bits);
+            if (a.written && parameters.items[latest().parameters.lower + a.slot] == slot && a.at == at &&
+                a.indices.bits == indices.bits)
+                is_new = false;
         const int sum = add_write(slot, at, indices);
         if (is_new && !clears) add_term(sum, add_read(slot, at, indices));
         return sum;

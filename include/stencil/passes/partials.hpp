@@ -2,6 +2,8 @@
 // a number is its own transpose.
 #pragma once
 
+#include <numbers>
+
 #include "stencil/ir/graph.hpp"
 
 namespace stencil::detail {
@@ -68,7 +70,7 @@ public:
             case opcode::expm1: return times(d, of(opcode::exp, x));
             case opcode::log: return over(d, x);
             case opcode::log2: return over(d, x * x.like(ln_2));
-            case opcode::log10: return over(d, x * x.like(2.302585092994045684));
+            case opcode::log10: return over(d, x * x.like(std::numbers::ln10));
             case opcode::log1p: return over(d, x + x.like(1));
             case opcode::sin: return times(d, of(opcode::cos, x));
             case opcode::cos: return times(-d, of(opcode::sin, x));
@@ -93,7 +95,7 @@ public:
     }
 
 private:
-    static constexpr double ln_2 = 0.693147180559945309, pi = 3.141592653589793238;
+    static constexpr double ln_2 = std::numbers::ln2, pi = std::numbers::pi;
 
     // Not constexpr, so that reaching it stops the compilation with its name.
     static int this_operation_has_no_line_in_partials() { return -1; }

@@ -44,7 +44,8 @@ constexpr double constant_partial(slice<const node> nodes, const node& x, int op
     const double number = other.type >= scalar::f32   ? from_bits<double>(other.bits)
                           : other.type == scalar::u64 ? static_cast<double>(other.bits)
                                                       : static_cast<double>(from_bits<std::int64_t>(other.bits));
-    if (!(op::absolute::on(number) > 1e-8 && op::absolute::on(number) < 1e8)) return 0;
+    const bool is_moderate = op::absolute::on(number) > 1e-8 && op::absolute::on(number) < 1e8;
+    if (!is_moderate) return 0;
     return x.what == opcode::divide ? 1 / number : number;
 }
 

@@ -35,6 +35,11 @@ class adjoint_steps<Backend, Step, types<Parts...>, Table, types<Bound...>, Give
     using traits = traits_in<Table, Name>;
     template <class Name>
     static constexpr bool is_derivative = (std::is_same_v<Name, derivative_of<Bound>> || ...);
+    template <class Each>
+    static constexpr bool binds_derivative() {
+        if constexpr (is_binding<Each>) return is_derivative<typename Each::argument>;
+        return false;
+    }
 
     template <class Name>
     static constexpr bool changes() {
@@ -140,7 +145,7 @@ private:
     }
 
     /// Brings back the state of the start, with one idle step that ends by copying the first checkpoint.
-    void restore(auto& records) { forwards(records, {.steps = {0, 1}, .from_checkpoint = 0}, true); }
+    void restore(auto& records) { forwards(records, {.steps = {0, 1}, .from_checkpoint = 0, .is_first = false}, true); }
 
     /// It is an observer, so that all processes learn of an exception on one.
     struct end_observer {
@@ -168,12 +173,10 @@ private:
 
     template <class Each>
     auto forward_clause([[maybe_unused]] const Each& each, [[maybe_unused]] bool is_first) {
-        if constexpr (is_end_clause<Each> || std::is_same_v<Each, first_step>) {
+        if constexpr (is_end_clause<Each> || std::is_same_v<Each, first_step> || binds_derivative<Each>()) {
             return hana::tuple<>{};
         } else if constexpr (!is_binding<Each>) {
             return hana::make_tuple(for_leg(each, is_first));
-        } else if constexpr (is_derivative<typename Each::argument>) {
-            return hana::tuple<>{};
         } else if constexpr (traits_of<Each>::gives == summary::none) {
             return hana::make_tuple(each);
         } else if constexpr (has_variable<decltype(Each::value)>) {

@@ -147,6 +147,26 @@ TEST_CASE("steps that change no array have a gradient, and the seed of their sum
     CHECK((sum == 6 && gradient(1) == 12));
 }
 
+TEST_CASE("if at_end throws, the state is put back, and the sums keep what the steps gave") {
+    constexpr auto step = only(stiffening_wave{}, next, total, now, before, medium, rate, st::step_number);
+    const wave_inputs x(1);
+    const auto sum_from = [&](auto call) {
+        wave_inputs own = x;
+        double sum = 0;
+        call(st::rotate(next, now, before), next = own.levels[0], now = own.levels[1], before = own.levels[2],
+             medium = x.m, rate = x.dt, total = st::sum_into(sum));
+        return std::pair{sum,
+                         all_mismatches(own.levels[1], x.levels[1], 0) + all_mismatches(own.levels[2], x.levels[2], 0)};
+    };
+    const auto [sum, changed] = sum_from([&](const auto&... given) {
+        CHECK_THROWS_AS(st::iterate_adjoint(cpu, step, 4, st::memory_budget{plenty}, given..., st::d(total) = 1.0,
+                                            st::at_end([] { throw std::range_error("no data"); })),
+                        std::range_error);
+    });
+    CHECK(changed == 0);
+    CHECK(sum == doctest::Approx(sum_from([&](const auto&... given) { st::iterate(cpu, step, 4, given...); }).first));
+}
+
 TEST_CASE("snapshots are taken and restored, forwards and backwards") {
     constexpr auto counting = only(add<>{}, a, a, st::step_number);
     st::field<double> u({4}), traces({1, 9});
