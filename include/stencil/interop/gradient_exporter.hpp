@@ -137,13 +137,18 @@ private:
     }
 
     template <class Each>
+    static constexpr bool has_series_derivative() {
+        if constexpr (kind_given<Each> == given_kind::points)
+            return !decltype(Each::value)::injects || is_variable<typename Each::argument>;
+        return false;
+    }
+
+    template <class Each>
     static auto pass_on(const gradient_call& call, std::size_t& next, const Each& each) {
         auto own = base::template pass_on<0, true>(call.checked, next, each);
         if constexpr (kind_given<Each> == given_kind::declaration) {
             return with_derivative(call, own);
-        } else if constexpr (kind_given<Each> != given_kind::points) {
-            return own;
-        } else if constexpr (decltype(Each::value)::injects && !is_variable<typename Each::argument>) {
+        } else if constexpr (!has_series_derivative<Each>()) {
             return own;
         } else {
             using series = typename base::template series_type<decltype(Each::value)>;

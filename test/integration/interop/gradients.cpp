@@ -3,7 +3,9 @@
 
 #include "computations.hpp"
 
-namespace exported {
+namespace {
+
+using namespace exported;
 
 struct straining {
     STENCIL_FN void operator()(auto result, auto sum, auto low, auto field, auto wind, auto z, auto land,
@@ -25,10 +27,9 @@ struct rippling {
 constexpr auto ripple =
     st::computation(st::parallel(st::stage(rippling{}, next, total, u, before, weight, st::step_number)));
 
-}  // namespace exported
+}  // namespace
 
 NB_MODULE(gradients, m) {
-    using namespace exported;
     namespace as = st::as;
     constexpr st::backend::openmp cpu{};
 

@@ -121,7 +121,7 @@ TEST_CASE("a sequence has an adjoint, with fills and bindings of its own") {
     };
     const auto step = st::sequence(wall(a), st::apply(half, out = b, in = a, rate = 0.3), wall(b),
                                    st::apply(half, out = a, in = b, rate = -0.2));
-    const auto field = [](std::size_t seed) { return random_field(size, {1}, seed); };
+    const auto field = [&](std::size_t seed) { return random_field(size, {1}, seed); };
     const st::field<double> seed = field(1), by_start = field(2), by_medium = field(3);
     const auto misfit = [&](double h) {
         st::field<double> p = field(4), v = field(5), m = field(6);
