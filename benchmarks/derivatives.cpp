@@ -22,7 +22,7 @@ void print_row(const char* title, st::shape size, const std::function<void()>& o
                 bench::ratio_of(adjoint, original, rounds));
 }
 
-st::field<double> noise(st::shape size, st::halo width, int number) {
+st::field<double> noise(st::shape size, st::halo width, unsigned number) {
     return programs::noise<double>(size, width, number);
 }
 

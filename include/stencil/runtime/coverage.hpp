@@ -62,7 +62,7 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
     found.touched = hull(found.touched, found.written);
     if (const original_slot source = original_of(call.code, slot); source.first != nullptr) {
         // An adjoint's arrays are slabs just where its original's are.
-        original_call original(call, *source.first);
+        const original_call original(call, *source.first);
         original.place(call.whole, call.where.size);
         found.limits = {};
         for (int n = 0; n < original.call.code.stages.size; ++n)

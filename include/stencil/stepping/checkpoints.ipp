@@ -1,6 +1,7 @@
 // The part of checkpoints.hpp that is compiled once.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "stencil/data/layout.hpp"
@@ -71,8 +72,7 @@ STENCIL_DETAIL_LAZY_RUNTIME void for_each_leg(const checkpoint_plan& plan,
             const double left = reach.with_fewer_repeats;
             const double right = left * static_cast<double>(usable) / (static_cast<double>(usable) + reach.repeats - 1);
             to = at +
-                 clamped<index_t>(static_cast<index_t>(least(left, static_cast<double>(last + 1 - at) - right) + 0.5),
-                                  1, last - at);
+                 clamped<index_t>(std::lround(least(left, static_cast<double>(last + 1 - at) - right)), 1, last - at);
         }
         leg.records = at == last;
         leg.steps = {start_of(at), start_of(leg.records ? at + 1 : to)};
@@ -83,7 +83,8 @@ STENCIL_DETAIL_LAZY_RUNTIME void for_each_leg(const checkpoint_plan& plan,
             at = to;
             continue;
         }
-        if (saved.back() == last-- && last >= 0) saved.pop_back();
+        if (saved.back() == last && last > 0) saved.pop_back();
+        --last;
         leg = {{}, std::ssize(saved) - 1, -1, false};
         at = saved.back();
     }
