@@ -206,15 +206,14 @@ struct derivation<Builder, Computation, types<Named...>, Facts, std::integer_seq
         std::integer_sequence<int, code_of({is_real_element<typename Facts::elements::template at<Slots>>,
                                             is_named(Slots), Gradients})...>>;
     using passes = derived_passes<Computation, program, typename Facts::elements>;
-    using type = decltype(passes::make());
 };
 
 /// As a computation, it is the one for plain fields. A call makes it anew for what is bound, and adds the `Hints`.
 template <class Builder, class Computation, class Named, class... Hints>
 struct derivative_t
-    : decltype(typename derivation<Builder, Computation, Named, plain_fields<Computation>>::type{}.with(Hints{}...)) {
+    : decltype(derivation<Builder, Computation, Named, plain_fields<Computation>>::passes::make().with(Hints{}...)) {
     using for_plain_fields =
-        decltype(typename derivation<Builder, Computation, Named, plain_fields<Computation>>::type{}.with(Hints{}...));
+        decltype(derivation<Builder, Computation, Named, plain_fields<Computation>>::passes::make().with(Hints{}...));
 
     template <class... More>
     constexpr auto with(More... /*hints*/) const {

@@ -139,7 +139,7 @@ struct resolution<derivative_t<Builder, Computation, Named, Hints...>, Bindings.
     using made = derivation<Builder, Computation, Named, bound_facts<Computation, table>>;
     using checked = decltype(check_derivatives<typename made::program, table>(typename Computation::arguments{},
                                                                               indices<Computation::arguments::size>{}));
-    using type = decltype(typename made::type{}.with(Hints{}...));
+    using type = decltype(made::passes::make().with(Hints{}...));
     using spares = decltype(spares_in<typename made::passes, typename made::program>(
         indices<table::in_parts ? made::program::recipe().slots.size : 0>{}));
 };

@@ -11,7 +11,7 @@ void check_gradient(const Backend& backend, const st::composite_place& place) {
     const wave_misfit misfit;
     const wave_inputs x(1);
     const auto [found, repeated] = misfit.gradient(
-        backend, x, 60'000 / place.ranks(), [&](const st::field<double>& whole) { return spread(place, whole); },
+        backend, x, 100'000, [&](const st::field<double>& whole) { return spread(place, whole); },
         [](const auto& parts, st::field<double>& whole) { parts.gather(whole, st::every_rank); });
     misfit.check(x, found);
 }

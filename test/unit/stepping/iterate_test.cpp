@@ -119,7 +119,7 @@ TEST_CASE("what is sampled, and a series, must be apart from all that is written
     const st::domain start{{}, {2}};
     CHECK_REFUSED(
         st::iterate(plain, only(copy{}, out, in), 2, out = half(2), in = half(0), start, st::sample(in, {{3}}, series)),
-        "'in' has sparse points, and overlaps 'out'");
+        "'in' has sparse points or snapshots, and overlaps 'out'");
     CHECK_REFUSED(st::iterate(plain, only(copy{}, out, in), 2, out = st::sum_into(series(0, 1)), in = u,
                               st::inject(in, {{3}}, series)),
                   "series for the sources of 'in' overlaps 'out'");
