@@ -20,6 +20,17 @@ struct location {
     friend constexpr bool operator==(const location&, const location&) = default;
 };
 
+namespace detail {
+
+/// By its power series, as libc++ has no `std::cyl_bessel_i`.
+inline double bessel_i0(double x) {
+    double sum = 1, term = 1;
+    for (int n = 1; term > 1e-17 * sum; ++n) sum += term *= x * x / (4.0 * n * n);
+    return sum;
+}
+
+}  // namespace detail
+
 /// Weights for sources and receivers between grid points, which are far more exact for waves than linear ones: a sinc
 /// in a Kaiser window, after Hicks (Geophysics 67, 2002). The window suits four or more points to a wavelength.
 struct windowed_sinc {
@@ -29,8 +40,8 @@ struct windowed_sinc {
         using std::numbers::pi;
         if (distance == std::round(distance) || std::abs(distance) >= radius) return distance == 0 ? 1 : 0;
         const double shape = pi / 2 * radius, share = distance / radius;
-        return std::sin(pi * distance) / (pi * distance) *
-               std::cyl_bessel_i(0.0, shape * std::sqrt(1 - share * share)) / std::cyl_bessel_i(0.0, shape);
+        return std::sin(pi * distance) / (pi * distance) * detail::bessel_i0(shape * std::sqrt(1 - share * share)) /
+               detail::bessel_i0(shape);
     }
 };
 
