@@ -31,8 +31,10 @@ struct field_pitches {
 STENCIL_DETAIL_RUNTIME index_t field_bytes(const shape& size, const halo& width, index_t element,
                                            const dimensions& dims, index_t components, data_place place) {
     const field_pitches own = pitches_of(size, width, element, dims, components, resolved(place));
-    // With its alignment and its stagger, and in whole pages.
-    return own.whole >= huge_page / 2 ? rounded_up(own.whole + 16384, huge_page) : own.whole + 4 * own.line + 256;
+    // With its alignment and its stagger, and in whole pages if the allocator may map it by itself.
+    if (own.whole >= huge_page / 2) return rounded_up(own.whole + 16384, huge_page);
+    const index_t bytes = own.whole + 4 * own.line + 256;
+    return bytes < 65536 ? bytes : rounded_up(bytes, 4096);
 }
 
 /// It is `cold` so as to be compiled for size, which takes less time.
