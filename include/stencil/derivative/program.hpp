@@ -82,7 +82,7 @@ struct derived_program<Builder, Lowered, InParts, std::integer_sequence<int, Req
     static constexpr bool is_adjoint = Builder::is_adjoint;
     static constexpr int count = sizeof...(Requests);
     static constexpr original_program original{Lowered::code, dataflow_of<Lowered>};
-    static constexpr slot_request requests[] = {request_of(Requests)...};
+    static constexpr slot_request requests[sizeof...(Requests)] = {request_of(Requests)...};
     static constexpr differentiation asked{original.code, original.flow, {requests, count}, InParts};
 
     template <int Stage>
