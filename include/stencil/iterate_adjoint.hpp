@@ -39,22 +39,26 @@ inline namespace STENCIL_DETAIL_TARGET {
 
 /// Does the steps as `iterate` would, and then their adjoint, by each argument whose `d` is bound. It leaves the
 /// arguments' arrays as it found them, and returns the number of steps that it had to repeat. Throws `error`, with
-/// nothing written, if any step would be refused, or if the budget is too small. If `at_end` throws,
-/// the arrays are put back, and no derivative has been added to.
+/// nothing written, if any step would be refused, or if the budget is too small. If a step or `at_end` throws, or that
+/// changes an input, the arrays are put back, and no derivative has been added to.
 template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
 index_t iterate_adjoint(const Backend& backend, const Step& step, Steps steps, memory_budget& budget,
                         const Given&... given) {
     using namespace detail;
     const auto run = [&]<class... Parts, class... Bindings>(const hana::tuple<const Parts*...>& parts,
                                                             const Bindings*... bindings) -> index_t {
+        using table = binding_table<Bindings...>;
+        using call =
+            adjoint_steps<Backend, Step, types<Parts...>, table, types<typename Bindings::argument...>, Given...>;
         if constexpr (!((is_reversible<Parts> && ...) && (is_reversible<Given> && ...))) {
             refuse::not_reversible<Parts...>();
             return 0;
+        } else if constexpr (!call::has_variables) {
+            refuse::no_gradient<Parts...>();
+            return 0;
         } else {
-            using table = binding_table<Bindings...>;
             const table values(*bindings...);
-            return adjoint_steps<Backend, Step, types<Parts...>, table, types<typename Bindings::argument...>,
-                                 Given...>(backend, parts, values, given...)
+            return call(backend, parts, values, given...)
                 .run(static_cast<index_t>(steps), budget.bytes(), arrays_in(budget));
         }
     };

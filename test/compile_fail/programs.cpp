@@ -387,6 +387,25 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     st::iterate_adjoint(cpu, copying, 2, out = f, in = 1.0);
 #elif defined(ADJOINT_STEPS_WITH_OBSERVER)           // says no observer | at_end
     st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = f, in = 1.0, st::every(1, [](auto) {}));
+#elif defined(ADJOINT_STEPS_BY_NOTHING)              // says nothing to differentiate by
+    double total = 0;
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = st::sum_into(total), in = f, st::d(out) = 1.0);
+#elif defined(ADJOINT_STEPS_BACKWARDS)               // says no observer | backwards
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = f, in = 1.0, st::backwards);
+#elif defined(ADJOINT_STEPS_WITH_RESET)              // says no observer | reset
+    double total = 0;
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = st::sum_into(total), in = f, st::reset(out));
+#elif defined(ADJOINT_STEPS_WITH_RESTORE)            // says no observer | restore
+    const std::vector kept{f};
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = f, in = 1.0, st::restore(out, 2, kept));
+#elif defined(ADJOINT_STEPS_WITH_LIST)               // says no observer | list
+    std::vector list{f};
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = list, in = 1.0);
+#elif defined(ADJOINT_STEPS_WITH_OWN_OUTPUT)         // says only names that the call binds
+    st::iterate_adjoint(cpu, st::sequence(st::apply(copying, out = f)), 2, st::memory_budget{1}, in = 1.0);
+#elif defined(ADJOINT_STEPS_WITH_CHANGING_SCALE)     // says "out" | must stay the same
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = f, in = 1.0,
+                        st::inject(out, {{0}}, std::vector{1.0, 1.0}).scaled_by(out));
 #elif defined(TOO_MANY_STAGES)                       // says 257 | at most 256 stages
     many::stages<257>;
 #elif defined(TOO_MANY_NAMES)                        // says 258 | at most 256 arguments

@@ -127,4 +127,29 @@ struct wave_misfit {
     }
 };
 
+/// The parameters are as in `wave_misfit::gradient`.
+template <class Backend>
+void check_changed_inputs(const Backend& backend, auto place, auto fetch) {
+    const wave_inputs x(1);
+    const auto with = [&](std::function<void(st::field<double> & m, st::field<double> & amounts)> change) {
+        auto newest = place(x.levels[0]), current = place(x.levels[1]), m = place(x.m), d_m = place(x.m),
+             seed = place(x.levels[2]);
+        st::field<double> amounts = x.amounts, changed = x.m, state = x.levels[1], gradient = x.m;
+        const std::string message = refusal([&] {
+            st::iterate_adjoint(backend, only(add<>{}, next, now, medium), 3, st::memory_budget{1 << 20},
+                                st::rotate(next, now), next = newest, now = current, medium = m, st::d(now) = seed,
+                                st::d(medium) = d_m, st::inject(next, {{1, 1}, {2, 2}, {3, 3}}, amounts),
+                                st::at_end([&] { change(changed, amounts), m = place(changed); }));
+        });
+        fetch(current, state), fetch(d_m, gradient);
+        CHECK(all_mismatches(state, x.levels[1], 0) == 0);
+        return all_mismatches(gradient, x.m, 0) == 0 ? message : "it has a gradient";
+    };
+    CHECK(with([](auto& /*m*/, auto& /*amounts*/) {}) == "it has a gradient");
+    CHECK(with([](auto& m, auto& /*amounts*/) { m(18, 12, 1) *= 1 + 1e-15; }) == says("at_end has changed 'medium'"));
+    CHECK(with([](auto& m, auto& /*amounts*/) { m(0, 0, 0) *= -1, m(1, 0, 0) *= -1; }) == says("'medium'"));
+    CHECK(with([](auto& m, auto& /*amounts*/) { std::swap(m(3, 1, 0), m(3, 5, 0)); }) == says("'medium'"));
+    CHECK(with([](auto& /*m*/, auto& amounts) { amounts(2, 1) = 0; }) == says("series for the sources of 'next'"));
+}
+
 }  // namespace test

@@ -92,16 +92,12 @@ template <class Lowered, int Number, class Real, class Entries, class Functor, i
 struct derived_stage;
 
 template <class Lowered, int Number, class Real, class Entries, class Program, int Own, int... Slots>
-struct derived_stage<Lowered, Number, Real, Entries, derived_functor<Program, Own>, Slots...> {
-    using stage = typename Lowered::stages::template at<Number>;
-    using functor = typename stage::functor;
+struct derived_stage<Lowered, Number, Real, Entries, derived_functor<Program, Own>, Slots...>
+    : stage_in_program<Lowered, Number> {
+    using base = stage_in_program<Lowered, Number>;
+    using functor = derived_functor<Program, Own>;
     template <int Slot>
     using entry = typename Entries::template at<Slot>;
-
-    static constexpr stage_info info = Lowered::code.stages[Number];
-    static constexpr bool may_stray = info.may_stray();
-    template <int Slot>
-    static constexpr bool is_written = writes(info, Slot);
 
     static constexpr bool is_linear =
         functor::own.what != recipe_stage::kind::tangent && functor::own.what != recipe_stage::kind::adjoint;
@@ -119,13 +115,13 @@ struct derived_stage<Lowered, Number, Real, Entries, derived_functor<Program, Ow
 
     template <int Slot>
     static constexpr bool truncates() {
-        return is_written<Slot>;
+        return writes(base::info, Slot);
     }
 
     static constexpr auto check() {
         if constexpr (!is_linear) {
             using original = typename source::functor;
-            if constexpr (!source::suits(Lowered::code, {stage::slot_of, int{sizeof...(Slots)}}))
+            if constexpr (!source::suits(Lowered::code, {base::stage::slot_of, int{sizeof...(Slots)}}))
                 refuse::joined_derivative<original>();
             else if constexpr (!source::has_graph())
                 refuse::not_differentiable<original>();

@@ -119,15 +119,12 @@ inline constexpr bool is_hoisted_stage<hoisted_stage<Hoisting, Prologue, First, 
 
 template <class Lowered, int Number, class Real, class Entries, int... Slots>
     requires is_hoisted_stage<typename Lowered::stages::template at<Number>>
-struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Slots...>> {
-    using stage = typename Lowered::stages::template at<Number>;
-    using functor = typename stage::functor;
+struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Slots...>>
+    : stage_in_program<Lowered, Number> {
+    using typename stage_in_program<Lowered, Number>::stage;
     using traced = typename stage::whole::traced;
     using code = schedule_of<typename stage::part>;
-    static constexpr stage_info info = Lowered::code.stages[Number];
     static constexpr bool may_stray = false;
-    template <int Slot>
-    static constexpr bool is_written = writes(info, Slot);
 
     static constexpr bool has_graph() { return true; }
     static constexpr int widest() { return stage::widest; }

@@ -36,25 +36,35 @@ constexpr bool are_known(slice<const access> found, slice<const access> analysed
     return true;
 }
 
+/// What any kind of stage has, whatever the types.
+template <class Lowered, int Number>
+struct stage_in_program {
+    using stage = typename Lowered::stages::template at<Number>;
+    using functor = typename stage::functor;
+    static constexpr stage_info info = Lowered::code.stages[Number];
+    static constexpr bool may_stray = info.may_stray();
+    template <int Slot>
+    static constexpr bool is_written = writes(info, Slot);
+};
+
 template <class Lowered, int Number, class Real, class Entries,
           class Slots = typename Lowered::stages::template at<Number>::slots>
 struct typed_stage;
 
 template <class Lowered, int Number, class Real, class Entries, int... Slots>
-struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Slots...>> {
-    using stage = typename Lowered::stages::template at<Number>;
-    using functor = typename stage::functor;
+struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Slots...>>
+    : stage_in_program<Lowered, Number> {
+    using base = stage_in_program<Lowered, Number>;
+    using base::info;
+    using typename base::functor;
+    using typename base::stage;
     template <int Slot>
     using entry = typename Entries::template at<Slot>;
-    static constexpr stage_info info = Lowered::code.stages[Number];
-    static constexpr bool may_stray = info.may_stray();
 
-    template <int Slot>
-    static constexpr bool is_written = writes(info, Slot);
     template <int Slot>
     static constexpr bool is_in_column = info.has_own_columns && works_in_column(info, Slot);
     using subject = typed_subject<functor, Real,
-                                  typed_parameter<entry<Slots>, is_written<Slots>, Lowered::code.slots[Slots].flat,
+                                  typed_parameter<entry<Slots>, writes(info, Slots), Lowered::code.slots[Slots].flat,
                                                   first_parameter<Slots...>(Slots)>...>;
 
     static constexpr bool tries_graph = !info.by_lane && !info.work.is_sampled && info.work.effort <= max_graph_effort;
@@ -119,7 +129,7 @@ struct typed_stage<Lowered, Number, Real, Entries, std::integer_sequence<int, Sl
     template <int Slot>
     static constexpr bool truncates() {
         constexpr int parameter = first_parameter<Slots...>(Slot);
-        if constexpr (!is_written<Slot>) {
+        if constexpr (!writes(info, Slot)) {
             return false;
         } else if constexpr (has_typed_accessors<functor>) {
             return std::is_floating_point_v<

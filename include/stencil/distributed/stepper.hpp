@@ -37,6 +37,9 @@ public:
 
         forget_halos();
         for (std::size_t n = 0; n < jobs.size(); ++n) add_run(loop.runs[n], jobs[n]);
+        if (!loop.watches_inputs()) return;
+        own.attempt([&] { loop.leg->watch_inputs(loop, inputs()); });
+        detail::agree(*place.link, own, call_);
     }
 
     /// A rank that fails takes part in all the exchanges up to the stop.
@@ -108,6 +111,24 @@ private:
                 if (loop_.changes(variable) && &other != &slot && other.parts() == slot.parts())
                     fail("'%s' changes between steps, and overlaps '%s'. Give it a field of its own.", slot.name,
                          other.name);
+    }
+
+    /// Of a distributed field, the points that each part owns, as any run may refresh the others.
+    std::vector<loop_input> inputs() const {
+        std::vector<loop_input> found;
+        for (int n = 0; n < std::ssize(loop_.variables); ++n)
+            for (const int block : place_.own) {
+                if (!loop_.is_input(n) || items_of(n) == 0) continue;
+                loop_input own{loop_.variable(n).items[0], loop_.variable(n).dims, {}, place_.place_of(block)};
+                if (const part_set* const field = own.slot.parts()) {
+                    own.slot.value = field->arrays[place_.part_of(block)];
+                    own.points = moved(field->owned(block), negated(corner_of(field->interior(block))));
+                } else if (own.slot.is_array() && block == place_.own[0]) {
+                    own.points = own_points(own.slot.array(), own.slot.array().at.memory);
+                }
+                if (!own.points.empty()) found.push_back(own);
+            }
+        return found;
     }
 
     void check_snapshots(const snapshot_rule& rule) const {

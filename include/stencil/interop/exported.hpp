@@ -31,11 +31,12 @@ struct parameter {
     bool has_points = false;    ///< Sources or receivers lie in it.
     bool any_length = false;    ///< In k, as all its levels are computed.
 
-    int target = 0;            ///< Of points: the parameter that they lie in. Of a derivative: whose it is.
-    int sinc_radius = 0;       ///< Of points, as in `declared_points`.
-    bool is_seeded = false;    ///< In a gradient: it is an output, which a loss may depend on.
-    bool is_variable = false;  ///< In a gradient: that is taken by it.
-    std::uint64_t start = 0;   ///< Of a reduction: the bits of its result on an empty domain.
+    int target = 0;              ///< Of points: the parameter that they lie in. Of a derivative: whose it is.
+    int sinc_radius = 0;         ///< Of points, as in `declared_points`.
+    bool is_seeded = false;      ///< In a gradient: it is an output, which a loss may depend on.
+    bool is_variable = false;    ///< In a gradient: that is taken by it.
+    bool is_derivative = false;  ///< In a gradient: it is none of the function's own.
+    std::uint64_t start = 0;     ///< Of a reduction: the bits of its result on an empty domain.
 
     bool is_array() const { return kind == parameter_kind::array; }
     /// It may lack the last of its axes, as on a plane.

@@ -69,7 +69,8 @@ public:
                            .kind = is_number ? parameter_kind::reduction : parameter_kind::derivative,
                            .type = is_number ? number_type_of<double> : all[n].type,
                            .changed = !is_number,
-                           .target = static_cast<int>(n)});
+                           .target = static_cast<int>(n),
+                           .is_derivative = true});
         }
         result.run[0] = [backend, all, given...](const checked_call& call) {
             std::vector<double> seeds(all.size());

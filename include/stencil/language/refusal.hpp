@@ -386,6 +386,7 @@ STENCIL_DETAIL_REFUSAL(
     not_reversible,
     "iterate_adjoint takes no observer, reset, restore, backwards, list or reduction into an array, and "
     "a sequence may write only names that the call binds. Use stencil::at_end to set the seeds.")
+STENCIL_DETAIL_REFUSAL(no_gradient, "iterate_adjoint has nothing to differentiate by. Bind stencil::d of an argument.")
 STENCIL_DETAIL_REFUSAL(derivative_of_scale,
                        "in iterate_adjoint, the scale of sparse points must stay the same over the steps, and that of "
                        "receivers can have no derivative. Scale the field in a stage instead.")

@@ -131,6 +131,17 @@ constexpr bool may_be_guarded(slice<const access> accesses, const slot_info& pos
     return false;
 }
 
+/// The tests of positions in a trace, with slots in place of parameters.
+template <class Tracer, int... Slots>
+constexpr auto tests_by_slot() {
+    constexpr int slot_of[] = {Slots...};
+    list<position_test, trace_of<Tracer>.tests.size> all;
+    all.assign(trace_of<Tracer>.tests);
+    for (position_test& test : all)
+        if (test.slot >= 0) test.slot = slot_of[test.slot];
+    return all;
+}
+
 /// A second trace, which knows the positions and sizes among the parameters.
 template <class Inspector, class SlotTypes, int... Slots>
 struct guarded_trace;
@@ -139,15 +150,7 @@ template <class Subject, class... SlotTypes, int... Slots>
 struct guarded_trace<tracer<Subject, trace_goal::accesses>, types<SlotTypes...>, Slots...> {
     using type = tracer<subject_with_roles<Subject, SlotTypes...>, trace_goal::guards>;
 
-    static constexpr auto find_tests() {
-        constexpr int slot_of[] = {Slots...};
-        list<position_test, trace_of<type>.tests.size> all;
-        all.assign(trace_of<type>.tests);
-        for (position_test& test : all)
-            if (test.slot >= 0) test.slot = slot_of[test.slot];
-        return all;
-    }
-    static constexpr auto tests = find_tests();
+    static constexpr auto tests = tests_by_slot<type, Slots...>();
 };
 
 /// A slot of -1 marks a constant bound.
@@ -225,14 +228,7 @@ struct lowered_stage<Functor, Pass, Order, I, J, K, Slots...> {
     using inspector = generated_trace<Functor, first_parameter<Slots...>(Slots)...>;
 
     static constexpr int slot_of[] = {Slots...};
-    static constexpr auto find_tests() {
-        list<position_test, trace_of<inspector>.tests.size> all;
-        all.assign(trace_of<inspector>.tests);
-        for (position_test& test : all)
-            if (test.slot >= 0) test.slot = slot_of[test.slot];
-        return all;
-    }
-    static constexpr auto tests = find_tests();
+    static constexpr auto tests = tests_by_slot<inspector, Slots...>();
 
     template <class AllSlots>
     static constexpr stage_info info() {

@@ -5,16 +5,12 @@
 #include <boost/hana/append.hpp>
 
 #include "stencil/iterate.hpp"
-#include "stencil/stepping/adjoint_arrays.hpp"
+#include "stencil/stepping/adjoint_names.hpp"
 #include "stencil/stepping/checkpoints.hpp"
+#include "stencil/stepping/input_watch.hpp"
 #include "stencil/stepping/reversed_step.hpp"
 
 namespace stencil::detail::inline STENCIL_DETAIL_TARGET {
-
-template <bool... Wanted, class... Ts>
-constexpr auto those_if(types<Ts...> /*all*/) {
-    return (types<>{} + ... + std::conditional_t<Wanted, types<Ts>, types<>>{});
-}
 
 template <class... Ts>
 auto concatenation(const Ts&... tuples) {
@@ -31,68 +27,27 @@ class adjoint_steps;
 
 template <class Backend, class Step, class... Parts, class Table, class... Bound, class... Given>
 class adjoint_steps<Backend, Step, types<Parts...>, Table, types<Bound...>, Given...> {
-    template <class Name>
-    using traits = traits_in<Table, Name>;
-    template <class Name>
-    static constexpr bool is_derivative = (std::is_same_v<Name, derivative_of<Bound>> || ...);
-    template <class Each>
-    static constexpr bool binds_derivative() {
-        if constexpr (is_binding<Each>) return is_derivative<typename Each::argument>;
-        return false;
-    }
-
-    template <class Name>
-    static constexpr bool changes() {
-        if constexpr (times_among<Name, Bound...> == 0)
-            return false;
-        else
-            return traits<Name>::is_array && traits<Name>::gives == summary::none &&
-                   is_changed_by<Name, sequence_t<Parts..., Given...>>;
-    }
-    template <class Name>
-    static constexpr bool has_own_derivative() {
-        if constexpr (!changes<Name>())
-            return false;
-        else
-            return std::is_floating_point_v<typename traits<Name>::field_element> &&
-                   times_among<derivative_of<Name>, Bound...> == 0;
-    }
-    template <class Name>
-    static constexpr bool is_differentiated() {
-        if constexpr (times_among<Name, Bound...> == 0)
-            return false;
-        else
-            return has_own_derivative<Name>() || times_among<derivative_of<Name>, Bound...> > 0;
-    }
-
-    struct names {
-        template <class Name>
-        static constexpr bool is_state = changes<Name>();
-        template <class Name>
-        static constexpr bool has_derivative = is_differentiated<Name>();
-    };
-
-    template <class... Names>
-    static hana::tuple<copies_of<Names, decltype(zeros_like(std::declval<const Table&>().template value<Names>()))>...>
-        copies_for(types<Names...>);
-    using checkpoints = decltype(copies_for(those_if<changes<Bound>()...>(types<Bound...>{})));
-    using derivatives = decltype(copies_for(those_if<has_own_derivative<Bound>()...>(types<Bound...>{})));
+    using names = adjoint_names<Table, sequence_t<Parts..., Given...>>;
+    template <class Computation, class Part>
+    using adjoint_of = derivative_t<adjoint_builder, Computation, typename names::template variables<Part>>;
+    template <class Part>
+    static constexpr bool has_adjoint = names::template variables<Part>::size > 0;
+    using checkpoints = decltype(names::checkpoints());
+    using derivatives = decltype(names::derivatives());
 
 public:
+    static constexpr bool has_variables = (has_adjoint<Parts> || ...);
+
     adjoint_steps(const Backend& backend, const hana::tuple<const Parts*...>& parts, const Table& values,
                   const Given&... given)
-        : backend_(backend), parts_(parts), values_(values), given_(&given...) {
-        hana::for_each(given_, [this]<class Each>([[maybe_unused]] const Each* each) {
-            if constexpr (std::is_same_v<Each, first_step>) first_ = each->number;
-            if constexpr (std::is_same_v<Each, interruption_clause>) interrupts_ = each->interrupts;
-        });
-    }
+        : backend_(backend), parts_(parts), values_(values), given_(&given...) {}
 
     /// Returns the number of steps forwards that it has repeated. `kept` has the arrays of the last call, if any.
     index_t run(index_t steps, index_t budget, std::any& kept) {
         using all_records = hana::tuple<decltype(records_for(std::declval<const Parts&>()))...>;
         if (steps < 0 || steps >= max_index)
             fail("iterate_adjoint cannot do %td steps. Give it a number from 0 to 2^56 - 1.", steps);
+        steps_ = steps;
         const checkpoint_plan plan = plan_checkpoints(
             steps,
             {bytes_for_one(checkpoints{}, values_), bytes_for_one(hana::flatten(all_records{}), values_),
@@ -114,47 +69,75 @@ public:
         hana::for_each(*derivatives_, [this](auto& own) {
             own.arrays.empty() ? own.allocate(values_, 1) : own.arrays.front().fill(0);
         });
-        // With no steps, these make all the checks.
-        forwards(records, {{steps, steps}});
-        reverse(records, {steps, steps}, false);
+        check_forwards(records);
+        reverse(records, {steps, steps});
         for_all([this](auto& own, index_t count) { own.allocate(values_, count); });
+        if (steps == 0) return tell_of_end(), 0;
+
+        copy_state(records, {.to_checkpoint = 0});
         index_t repeated = 0;
-        if (steps == 0) tell_of_end();
+        std::exception_ptr failure;
         try {
             for_each_leg(plan, [&](const forward_leg& leg) {
                 forwards(records, leg);
                 stop_if_interrupted();
                 repeated += leg.is_first ? 0 : leg.steps.size();
-                if (leg.records) reverse(records, leg.steps, leg.steps.lower == 0);
+                if (!leg.records) return;
+                if (leg.is_first && has_end) check_forwards(records);
+                reverse(records, leg.steps);
                 stop_if_interrupted();
             });
-        } catch (const interruption&) {
-            restore(records);
+        } catch (const interruption&) {  // NOLINT(bugprone-empty-catch): who has asked for it knows.
         } catch (...) {
-            if (has_told_) restore(records);
-            throw;
+            failure = std::current_exception();
         }
+        copy_state(records, {.from_checkpoint = 0});
+        if (failure != nullptr) std::rethrow_exception(failure);
         return repeated;
     }
 
 private:
+    static constexpr bool has_end = (is_end_clause<Given> || ...);
+
     struct interruption : std::exception {};
 
+    template <class Clause, class Action>
+    void for_given(const Action& action) const {
+        hana::for_each(given_, [&action]<class Each>([[maybe_unused]] const Each* each) {
+            if constexpr (std::is_same_v<Each, Clause>) action(*each);
+        });
+    }
+    index_t first() const {
+        index_t number = 0;
+        for_given<first_step>([&number](first_step given) { number = given.number; });
+        return number;
+    }
     void stop_if_interrupted() const {
-        if (interrupts_ && interrupts_(first_)) throw interruption();
+        for_given<interruption_clause>([this](const interruption_clause& given) {
+            if (given.interrupts && given.interrupts(first())) throw interruption();
+        });
     }
 
-    /// Brings back the state of the start, with one idle step that ends by copying the first checkpoint.
-    void restore(auto& records) { forwards(records, {.steps = {0, 1}, .from_checkpoint = 0, .is_first = false}, true); }
+    /// A call with no steps makes all the checks. As this one would restore the state, nothing else may overlap that.
+    void check_forwards(auto& records) {
+        leg_clause own;
+        if constexpr (has_end)
+            own.watch_inputs = [this](const time_loop& loop, const std::vector<loop_input>& inputs) {
+                inputs_.look_at(backend_, loop, inputs);
+            };
+        forwards(records, {.steps = {steps_, steps_}, .from_checkpoint = 0}, own);
+    }
+
+    void copy_state(auto& records, forward_leg leg) {
+        leg.steps = {0, 1}, leg.is_first = false;
+        forwards(records, leg, {.only_copies = true});
+    }
 
     /// It is an observer, so that all processes learn of an exception on one.
     struct end_observer {
-        adjoint_steps* call;
+        const adjoint_steps* call;
 
-        void operator()(index_t /*steps*/) const {
-            call->has_told_ = true;
-            call->tell_of_end();
-        }
+        void operator()(index_t /*steps*/) const { call->tell_of_end(); }
     };
 
     void tell_of_end() const {
@@ -166,17 +149,19 @@ private:
     /// The clauses that copy these, and the step from which they do.
     template <bool Restores>
     auto copy_clauses(auto& copies, snapshot_times times, clause_timing timing) const {
-        times.first_step += first_;
+        times.first_step += first();
         return hana::unpack(
             copies, [&](auto&... own) { return hana::make_tuple(own.template clause<Restores>(times, timing)...); });
     }
 
     template <class Each>
     auto forward_clause([[maybe_unused]] const Each& each, [[maybe_unused]] bool is_first) {
-        if constexpr (is_end_clause<Each> || std::is_same_v<Each, first_step> || binds_derivative<Each>()) {
+        if constexpr (is_end_clause<Each> || std::is_same_v<Each, first_step>) {
             return hana::tuple<>{};
         } else if constexpr (!is_binding<Each>) {
             return hana::make_tuple(for_leg(each, is_first));
+        } else if constexpr (names::template is_derivative<typename Each::argument>) {
+            return hana::tuple<>{};
         } else if constexpr (traits_of<Each>::gives == summary::none) {
             return hana::make_tuple(each);
         } else if constexpr (has_variable<decltype(Each::value)>) {
@@ -188,29 +173,17 @@ private:
         }
     }
 
-    /// At the end of a step, each time level takes the checkpoint of the one that the rotation will make it.
-    template <class Name, class Array>
-    auto restoring(copies_of<Name, Array>& own, snapshot_times times, bool at_end) {
-        auto& arrays = at_end ? arrays_for<level_after<Name, Given...>>(*checkpoints_) : own.arrays;
-        times.first_step += first_;
-        return snapshot_clause<Name, true, Array>{
-            contiguous<Array>(arrays),
-            times,
-            {times.first_item >= 0, at_end ? clause_timing::last : clause_timing::checkpoint}};
-    }
-
-    void forwards(auto& records, const forward_leg& leg, bool restores_at_end = false) {
+    void forwards(auto& records, const forward_leg& leg, const leg_clause& options = {}) {
         const auto at_start = [&](index_t item) { return snapshot_times{max_index, leg.steps.lower, item}; };
         const auto recording = [&](auto& own) { return copy_clauses<false>(own, {1, leg.steps.lower}, {leg.records}); };
         const auto clauses = concatenation(
+            hana::make_tuple(options),
             hana::unpack(given_,
                          [&](const Given*... each) { return concatenation(forward_clause(*each, leg.is_first)...); }),
             hana::make_tuple(
-                every(leg.is_first && leg.records ? first_ + leg.steps.upper : max_index, end_observer{this})),
-            hana::unpack(*checkpoints_,
-                         [&](auto&... own) {
-                             return hana::make_tuple(restoring(own, at_start(leg.from_checkpoint), restores_at_end)...);
-                         }),
+                every(leg.is_first && leg.records ? first() + leg.steps.upper : max_index, end_observer{this})),
+            copy_clauses<true>(*checkpoints_, at_start(leg.from_checkpoint),
+                               {leg.from_checkpoint >= 0, clause_timing::checkpoint}),
             copy_clauses<false>(*checkpoints_, at_start(leg.to_checkpoint),
                                 {leg.to_checkpoint >= 0, clause_timing::checkpoint}));
         if constexpr (is_sequence<Step>)
@@ -225,17 +198,14 @@ private:
             iterate_with(Step{}, leg.steps, concatenation(clauses, recording(hana::at_c<0>(records))));
     }
 
-    /// The first leg's adjoint ends by bringing back the state of the start.
-    void reverse(auto& records, span steps, bool is_last) {
+    void reverse(auto& records, span steps) {
         const auto replaying = [&](auto& own) { return copy_clauses<true>(own, {1, steps.lower, 0, true}, {}); };
-        const auto clauses = concatenation(
-            reverse_bindings(), hana::make_tuple(backwards_clause{}),
-            hana::unpack(hana::reverse(given_),
-                         [](const auto*... each) {
-                             return concatenation(transposition<names>::of(*each)...,
-                                                  reversed_rotation<names>(*each)..., kept_setting(*each)...);
-                         }),
-            copy_clauses<true>(*checkpoints_, {max_index, 0, 0}, {is_last, clause_timing::last}));
+        const auto clauses =
+            concatenation(reverse_bindings(), hana::make_tuple(backwards_clause{}),
+                          hana::unpack(hana::reverse(given_), [](const auto*... each) {
+                              return concatenation(transposition<names>::of(*each)...,
+                                                   reversed_rotation<names>(*each)..., kept_setting(*each)...);
+                          }));
         if constexpr (is_sequence<Step>)
             iterate_with(
                 sequence_from(
@@ -244,7 +214,7 @@ private:
                     std::true_type{}),
                 steps, clauses);
         else
-            iterate_with(adjoint_computation<Step>(typename Step::arguments{}, types<>{}), steps,
+            iterate_with(adjoint_of<Step, applied<Step>>{}, steps,
                          concatenation(clauses, replaying(hana::at_c<0>(records))));
     }
 
@@ -272,28 +242,17 @@ private:
     void iterate_with(const auto& step, span steps, const auto& clauses) const {
         hana::unpack(clauses, [&](const auto&... each) {
             stencil::iterate(backend_at(backend_, backend_.place, true), step, steps.size(),
-                             first_step{first_ + steps.lower}, each...);
+                             first_step{first() + steps.lower}, each...);
         });
     }
 
-    template <class Computation, class... Names, class... Own>
-    static constexpr auto adjoint_computation(types<Names...> /*arguments*/, types<Own...> /*bound*/) {
-        using named = decltype(those_if<is_named<Names, Own...>()...>(types<Names...>{}));
-        return derivative_t<adjoint_builder, Computation, named>{};
-    }
-    template <class Name, class... Own>
-    static constexpr bool is_named() {
-        if constexpr (is_differentiated<Name>() && times_among<Name, Own...> == 0)
-            return traits<Name>::gives == summary::none;
-        else
-            return false;
-    }
-
     template <class Computation, class... Own>
-    static auto transposed_part(const applied<Computation, Own...>& part) {
-        using adjoint = decltype(adjoint_computation<Computation>(typename Computation::arguments{},
-                                                                  types<typename Own::argument...>{}));
-        return hana::make_tuple(applied<adjoint, Own...>{part.bindings, part.has_domain, part.where});
+    static auto transposed_part([[maybe_unused]] const applied<Computation, Own...>& part) {
+        if constexpr (has_adjoint<applied<Computation, Own...>>)
+            return hana::make_tuple(applied<adjoint_of<Computation, applied<Computation, Own...>>, Own...>{
+                part.bindings, part.has_domain, part.where});
+        else
+            return hana::tuple<>{};
     }
     static auto transposed_part(const auto& clause) { return transposition<names>::of(clause); }
 
@@ -302,9 +261,9 @@ private:
     template <class Name>
     auto derivative_binding() {
         using source = level_after<Name, Given...>;
-        if constexpr (!is_differentiated<Name>())
+        if constexpr (!names::template has_derivative<Name>())
             return hana::tuple<>{};
-        else if constexpr (has_own_derivative<source>())
+        else if constexpr (names::template has_own_derivative<source>())
             return hana::make_tuple(derivative_of<Name>{} = arrays_for<source>(*derivatives_).front());
         else
             return hana::make_tuple(
@@ -313,33 +272,27 @@ private:
                     values_.template value<derivative_of<source>>()});
     }
     template <class Name>
-    auto original_binding() const {
-        if constexpr (is_derivative<Name>)
+    auto reverse_binding() {
+        if constexpr (!(names::template is_in_adjoint_of<Name, Parts>() || ...))
             return hana::tuple<>{};
         else
-            return hana::make_tuple(binding<Name, std::remove_cvref_t<decltype(values_.template value<Name>())>>{
-                values_.template value<Name>()});
+            return hana::append(derivative_binding<Name>(),
+                                binding<Name, std::remove_cvref_t<decltype(values_.template value<Name>())>>{
+                                    values_.template value<Name>()});
     }
-    auto reverse_bindings() { return concatenation(original_binding<Bound>()..., derivative_binding<Bound>()...); }
+    auto reverse_bindings() { return concatenation(reverse_binding<Bound>()...); }
 
     /// For each part, the copies of what its adjoint reads of the state.
     template <class Computation, class... Own>
+        requires(names::template variables<applied<Computation, Own...>>::size > 0)
     auto records_for(const applied<Computation, Own...>& part) {
         const auto runs = hana::unpack(reverse_bindings(), [&](const auto&... each) {
             return runs_in(hana::at_c<0>(transposed_part(part)), &each...);
         });
         using adjoint = typename std::remove_cvref_t<decltype(hana::at_c<0>(runs))>::computation;
-        return decltype(copies_for(those_if<is_recorded<adjoint, Bound>()...>(types<Bound...>{}))){};
+        return names::template records<adjoint>();
     }
     static hana::tuple<> records_for(const auto& /*clause*/) { return {}; }
-
-    template <class Computation, class Name>
-    static constexpr bool is_recorded() {
-        if constexpr (!changes<Name>() || !is_among<Name>(typename Computation::arguments{}))
-            return false;
-        else
-            return !flow_of<Computation, Name>().read.empty();
-    }
 
     template <class Name>
     static auto idle_total() {
@@ -354,9 +307,8 @@ private:
     hana::tuple<const Parts*...> parts_;
     const Table& values_;
     hana::tuple<const Given*...> given_;
-    index_t first_ = 0;
-    std::function<bool(index_t)> interrupts_{};
-    bool has_told_ = false;
+    index_t steps_ = 0;
+    input_watch inputs_;
     checkpoints* checkpoints_ = nullptr;
     derivatives* derivatives_ = nullptr;
     /// The reductions of steps that are repeated go here.

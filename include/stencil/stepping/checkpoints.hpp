@@ -20,7 +20,6 @@ struct checkpoint_plan {
     index_t steps = 0;
     index_t segment = 1;  ///< Its steps. The first may have fewer.
     index_t checkpoints = 1;
-    index_t bytes = 0;
 };
 
 /// The plan that repeats the fewest steps. Throws `error`, with the least budget that would do, if there is none.
@@ -35,7 +34,7 @@ struct forward_leg {
     bool records = false;          ///< Their adjoint follows at once.
 };
 
-/// Calls `action` for each leg in turn. Checkpoint 0 keeps the state of the start.
+/// Calls `action` for each leg in turn. Checkpoint 0 has the state of the start, throughout.
 STENCIL_DETAIL_LAZY void for_each_leg(const checkpoint_plan& plan, function_ref<void(const forward_leg&)> action);
 
 }  // namespace stencil::detail

@@ -36,7 +36,7 @@ STENCIL_DETAIL_LAZY_RUNTIME checkpoint_plan plan_checkpoints(index_t steps, cons
             "checkpoint, %td for what it reads in one step, and %td for derivatives that the call does not bind. More "
             "saves time.",
             budget, fewest, sizes.state, sizes.record, sizes.fixed);
-    checkpoint_plan best{steps, 1, 1, fewest};
+    checkpoint_plan best{steps};
     double least_cost = -1;
     const index_t longest =
         sizes.record == 0 ? steps : least(steps, (budget - sizes.fixed - sizes.state) / sizes.record);
@@ -52,7 +52,7 @@ STENCIL_DETAIL_LAZY_RUNTIME checkpoint_plan plan_checkpoints(index_t steps, cons
         // To start a segment, with its copies, takes about as long as a few steps.
         if (const double cost = repeated + 4 * static_cast<double>(segments); least_cost < 0 || cost < least_cost) {
             least_cost = cost;
-            best = {steps, segment, checkpoints, budget - spare + checkpoints * sizes.state};
+            best = {steps, segment, checkpoints};
         }
     }
     return best;
@@ -63,7 +63,7 @@ STENCIL_DETAIL_LAZY_RUNTIME void for_each_leg(const checkpoint_plan& plan,
     const index_t segments = divided_up(plan.steps, plan.segment);
     const auto start_of = [&](index_t n) { return greatest<index_t>(plan.steps - (segments - n) * plan.segment, 0); };
     std::vector<index_t> saved{0};  // The segment at whose start each checkpoint is.
-    forward_leg leg{{}, -1, 0};
+    forward_leg leg;
     for (index_t last = segments - 1, at = 0; last >= 0;) {
         index_t to = last;
         // With no checkpoint to spare, it goes straight to the last segment.

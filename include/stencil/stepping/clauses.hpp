@@ -36,7 +36,7 @@ struct backwards_clause {};
 /// Whether a clause of the call is done, and when. The runs have the rank 0, and the lower ranks come first.
 struct clause_timing {
     static constexpr int adjoint_of_sample = -5, adjoint_of_inject = -4, checkpoint = -3, fill = -2, snapshot = -1;
-    static constexpr int inject = 1, sample = 2, adjoint_of_fill = 3, last = 4;
+    static constexpr int inject = 1, sample = 2, adjoint_of_fill = 3;
 
     bool is_on = true;
     int rank = 0;  ///< Unless it is 0, it replaces the usual one.

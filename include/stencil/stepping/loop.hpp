@@ -69,6 +69,23 @@ struct reset_rule {
     std::uint64_t bits;  ///< For the elements of an array.
 };
 
+/// An array that the steps only read, or one part of it.
+struct loop_input {
+    bound_slot slot;
+    dimensions dims;
+    box points;
+    execution_place place;
+};
+
+struct time_loop;
+
+/// The first clause of each call forwards that `iterate_adjoint` makes.
+struct leg_clause {
+    bool only_copies = false;  ///< A step does nothing but its snapshots.
+    /// If there is one, it is called before the steps. All the ranks throw what it throws on any.
+    std::function<void(const time_loop&, const std::vector<loop_input>&)> watch_inputs{};
+};
+
 /// The variables of a step that is one computation are its slots.
 struct time_loop {
     index_t first = 0, count = 0;
@@ -94,6 +111,7 @@ struct time_loop {
     std::vector<std::function<void(std::vector<bound_slot>&)>> memory_finders{};
     /// If there is one, it is asked now and then, with the number of the next step, whether to end the call.
     std::function<bool(index_t)> interrupts{};
+    const leg_clause* leg = nullptr;
 
     STENCIL_DETAIL_LAZY void add_action(step_action action);
     /// A variable of -1 is the run's own, and gets a number here.
@@ -153,6 +171,9 @@ struct time_loop {
         for (const snapshot_rule& rule : snapshots) found = found || (rule.variable == n && rule.restores);
         return found;
     }
+
+    bool watches_inputs() const { return leg != nullptr && leg->watch_inputs; }
+    bool is_input(int n) const { return !variable(n).is_written && !changes(n); }
 
     /// Whether sparse points or snapshots touch it.
     bool has_points(int n) const {

@@ -8,6 +8,7 @@
 namespace stencil::detail {
 
 STENCIL_DETAIL_LAZY_RUNTIME void time_loop::add_action(step_action action) {
+    if (leg != nullptr && leg->only_copies && action.what != step_action::kind::snapshot) return;
     auto place = actions.end();
     while (place != actions.begin() && place[-1].rank > action.rank) --place;
     actions.insert(place, action);
@@ -110,6 +111,13 @@ STENCIL_DETAIL_RUNTIME void time_loop::check() const {
     for (const sparse_rule& rule : sparse)
         for (const bound_slot& slot : all_slots())
             if (slot.is_reduction()) rule.check_apart(bytes_of(slot.reduction()), true, slot.name);
+    if (leg != nullptr)
+        for (const bound_slot& slot : all_slots())
+            if (slot.is_reduction() && is_read(slot.reduction()))
+                fail(
+                    "the steps read the result of '%s' through an array, and iterate_adjoint cannot follow that. Give "
+                    "the reduction a variable of its own.",
+                    slot.name);
     for (const std::vector<int>& set : time_levels.sets)
         for (const int n : set) {
             const std::vector<bound_slot>&a = variable(set[0]).items, &b = variable(n).items;

@@ -196,6 +196,7 @@ private:
             refuse::unlike_levels<Levels...>();
         } else {
             (check_level<typename types<Levels...>::template at<0>, Levels>(), ...);
+            if (loop.leg != nullptr && loop.leg->only_copies) return;
             loop.time_levels.sets.push_back({variable<Levels>...});
             loop.owners.push_back(owners_of(values_.template value<Levels>()...));
             loop.swap = [backend = backend_](const execution_place& place, const std::vector<array_pair>& swaps,
@@ -341,6 +342,8 @@ private:
             loop.blocks = clause;
         else if constexpr (std::is_same_v<Other, interruption_clause>)
             loop.interrupts = clause.interrupts;
+        else if constexpr (std::is_same_v<Other, leg_clause>)
+            loop.leg = &clause;
         else if constexpr (!is_binding<Other> && !std::is_same_v<Other, no_hoisting_hint> &&
                            !std::is_same_v<Other, backwards_clause>)
             refuse::not_a_clause<Other>();

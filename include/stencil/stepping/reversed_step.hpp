@@ -54,13 +54,12 @@ auto for_leg(snapshot_clause<Name, false, Item> clause, bool is_first) {
     return clause;
 }
 
-/// `Names` says which names have derivatives, with `has_derivative<Name>`, and which change, with `is_state<Name>`.
-/// Each function gives a tuple of the clauses that undo one.
+/// `Names` is an `adjoint_names`. Each function gives a tuple of the clauses that undo one.
 template <class Names>
 struct transposition {
     template <class Name, class... Rules>
     static auto of(const boundary_clause<Name, Rules...>& clause) {
-        if constexpr (Names::template has_derivative<Name>)
+        if constexpr (Names::template has_derivative<Name>())
             return hana::unpack(clause.rules, [](const Rules&... rules) {
                 return hana::make_tuple(boundary_conditions(derivative_of<Name>{}, adjoint_rule(rules)...));
             });
@@ -70,10 +69,10 @@ struct transposition {
 
     template <class Name, class Series, class Scale, class Derivative>
     static auto of(const sparse_clause<Name, false, Series, Scale, Derivative>& clause) {
-        if constexpr (std::is_same_v<Derivative, no_series> || !Names::template has_derivative<Name>) {
+        if constexpr (std::is_same_v<Derivative, no_series> || !Names::template has_derivative<Name>()) {
             return hana::tuple<>{};
         } else {
-            if constexpr (Names::template has_derivative<Scale>) refuse::derivative_of_scale<Scale>();
+            if constexpr (Names::template has_derivative<Scale>()) refuse::derivative_of_scale<Scale>();
             return sparse<derivative_of<Name>, true, Scale>(clause.points, clause.derivative,
                                                             clause_timing::adjoint_of_sample);
         }
@@ -81,7 +80,7 @@ struct transposition {
 
     template <class Name, class Series, class Scale, class Derivative>
     static auto of(const sparse_clause<Name, true, Series, Scale, Derivative>& clause) {
-        if constexpr (Names::template is_state<Scale>) refuse::derivative_of_scale<Scale>();
+        if constexpr (Names::template is_state<Scale>()) refuse::derivative_of_scale<Scale>();
         return hana::concat(by_series<Name, Scale>(clause), by_scale<Name, Scale>(clause));
     }
 
@@ -105,7 +104,7 @@ private:
 
     template <class Name, class Scale, class Clause>
     static auto by_scale([[maybe_unused]] const Clause& clause) {
-        if constexpr (Names::template has_derivative<Scale>)
+        if constexpr (Names::template has_derivative<Scale>())
             return sparse<derivative_of<Scale>, true, derivative_of<Name>>(clause.points, clause.series,
                                                                            clause_timing::adjoint_of_inject);
         else
@@ -133,7 +132,7 @@ using level_after = typename decltype((types<>{} + ... + decltype(next_level<Nam
 
 template <class Names, class... Levels>
 constexpr auto reversed_rotation(rotation_clause<Levels...> /*clause*/) {
-    if constexpr ((Names::template has_derivative<Levels> && ...))
+    if constexpr ((Names::template has_derivative<Levels>() && ...))
         return hana::make_tuple(hana::unpack(hana::reverse(hana::tuple<derivative_of<Levels>...>{}),
                                              [](auto... names) { return rotation_clause<decltype(names)...>{}; }));
     else

@@ -22,7 +22,7 @@ public:
         : loop_(loop),
           present_(present),
           place_(place),
-          runs_(checked(loop, jobs, place)),
+          runs_(checked(loop, jobs, present, place)),
           totals_(loop, runs_, place) {
         for (const step_action& action : loop.actions) add(action);
         for (checked_run<>& each : runs_) each.choose_hoisting(loop.longest());
@@ -79,11 +79,19 @@ private:
     };
 
     static std::list<checked_run<>> checked(const time_loop& loop, const std::vector<step_job>& jobs,
-                                            const execution_place& place) {
+                                            with_present present, const execution_place& place) {
         std::list<checked_run<>> runs;
         for (std::size_t n = 0; n < jobs.size(); ++n) runs.emplace_back(loop, loop.runs[n], jobs[n], place);
         const variable_checks<> passed(loop, runs, place);
+        if (loop.watches_inputs()) show_inputs(loop, passed.inputs(place), present);
         return runs;
+    }
+
+    static void show_inputs(const time_loop& loop, std::vector<loop_input> inputs, with_present present) {
+        std::vector<slot_use> uses;
+        for (loop_input& each : inputs)
+            if (!each.points.empty()) uses.push_back({&each.slot, each.dims});
+        present(uses, [&] { loop.leg->watch_inputs(loop, inputs); });
     }
 
     void choose_blocks() {

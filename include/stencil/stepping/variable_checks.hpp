@@ -38,6 +38,14 @@ public:
                         check_halo(array, loop.variable(rule.variable).dims, nullptr, rule.sides, place);
     }
 
+    std::vector<loop_input> inputs(const execution_place& place) const {
+        std::vector<loop_input> found;
+        for (const entry& each : all_)
+            if (loop_.is_input(each.variable))
+                found.push_back({*each.slot, loop_.variable(each.variable).dims, points_used(each), place});
+        return found;
+    }
+
 private:
     struct entry {
         int variable;
@@ -46,11 +54,13 @@ private:
     };
 
     /// All that a call may touch of an array.
-    byte_array bytes_used(const entry& each) const {
+    box points_used(const entry& each) const {
         const bound_array& array = each.slot->array();
         const bool is_whole = loop_.changes(each.variable) || loop_.has_points(each.variable);
-        return bytes_of(array, loop_.variable(each.variable).dims,
-                        own_points(array, is_whole ? array.at.memory : each.touched));
+        return own_points(array, is_whole ? array.at.memory : each.touched);
+    }
+    byte_array bytes_used(const entry& each) const {
+        return bytes_of(each.slot->array(), loop_.variable(each.variable).dims, points_used(each));
     }
 
     void check_alone(const entry& each, const execution_place& place) const {

@@ -11,10 +11,16 @@ if(NOT Python3_FOUND)
     return()
 endif()
 
+# A computation with its derivatives takes the compiler over a gigabyte.
+set(in_one_file 6)
+if(STENCIL_RANDOM_DERIVATIVES)
+    set(in_one_file 2)
+endif()
+
 add_custom_target(random_programs)
 math(EXPR final "${STENCIL_RANDOM_SEED} + ${STENCIL_RANDOM_COUNT} - 1")
-foreach(first RANGE ${STENCIL_RANDOM_SEED} ${final} 6)
-    math(EXPR last "${first} + 5")
+foreach(first RANGE ${STENCIL_RANDOM_SEED} ${final} ${in_one_file})
+    math(EXPR last "${first} + ${in_one_file} - 1")
     if(last GREATER final)
         set(last ${final})
     endif()

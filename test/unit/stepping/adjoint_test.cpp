@@ -36,6 +36,7 @@ TEST_CASE("the schedule of checkpoints reverses each step once, from the right s
         for (index_t count = 1; count < 7; ++count) {
             INFO(steps, " steps, ", count, " checkpoints");
             std::vector<index_t> saved(static_cast<std::size_t>(count), -1);
+            saved[0] = 0;
             index_t at = 0, furthest = 0, reversed = steps, advances = 0;
             st::detail::for_each_leg({steps, 1, count}, [&](const st::detail::forward_leg& leg) {
                 if (leg.from_checkpoint >= 0) at = saved.at(static_cast<std::size_t>(leg.from_checkpoint));
@@ -82,6 +83,14 @@ struct diffuse {
 };
 struct push {
     STENCIL_FN void operator()(auto v, auto p, auto m, auto dt) const { v() += dt() * m() * st::tanh(p(1) - p()); }
+};
+
+struct wall_up_to_five {
+    auto operator()(auto inner, index_t /*depth*/, st::position /*at*/) const {
+        if constexpr (std::is_same_v<decltype(inner(0)), double>)
+            if (inner(0) > 5) throw std::range_error("too high");
+        return inner(0);
+    }
 };
 
 }  // namespace
@@ -138,6 +147,17 @@ TEST_CASE("a sequence has an adjoint, with fills and bindings of its own") {
           doctest::Approx(dot(d_p, by_start) + dot(d_m, by_medium)).epsilon(1e-8));
 }
 
+TEST_CASE("a part of a sequence need not depend on any derivative") {
+    st::field<double> u({3}), m({3}), seed({3});
+    st::field<int> mask({3});
+    u.fill(4), m.fill(2), seed.fill(1);
+    double sum = 0;
+    st::iterate_adjoint(cpu, st::sequence(only(copy{}, total, medium), only(copy{}, b, medium), only(add<>{}, a, a, b)),
+                        2, st::memory_budget{plenty}, total = st::sum_into(sum), medium = m, b = mask, a = u,
+                        st::d(a) = seed);
+    CHECK((sum == 12 && seed(1) == 0.25 && mask(1) == 0));
+}
+
 TEST_CASE("steps that change no array have a gradient, and the seed of their sum may come at the end") {
     st::field<double> u({3}), gradient = u;
     st::field<double, st::axes::none> seed;
@@ -165,6 +185,45 @@ TEST_CASE("if at_end throws, the state is put back, and the sums keep what the s
     });
     CHECK(changed == 0);
     CHECK(sum == doctest::Approx(sum_from([&](const auto&... given) { st::iterate(cpu, step, 4, given...); }).first));
+}
+
+TEST_CASE("an input that at_end changes is refused, with the state put back and no gradient") {
+    check_changed_inputs(cpu, as_it_is, assign);
+}
+
+TEST_CASE("at_end may change what lies beside an input, and the state") {
+    st::field<double> both({4, 1, 2}), u({4}), gradient({4}), seed({4});
+    both.fill(3);
+    st::iterate_adjoint(cpu, only(add<>{}, a, a, in), 2, st::memory_budget{plenty}, a = u,
+                        in = both.view().window({{}, {4, 1, 1}}), st::d(a) = seed, st::d(in) = gradient,
+                        st::at_end([&] {
+                            both(0, 0, 1) = 7;
+                            seed = u, u.fill(9);
+                        }));
+    CHECK((gradient(1) == 4.5 * 1.5 && u(1) == 0));
+}
+
+TEST_CASE("steps may not change an input under another name") {
+    st::field<double> u({4}), v({4}), seed({4});
+    const auto step = st::sequence(only(costly{}, out, in), only(costly{}, a, b));
+    CHECK(refusal([&] {
+              st::iterate_adjoint(cpu, step, 2, st::memory_budget{plenty}, out = u, in = v, a = v, b = u,
+                                  st::d(a) = seed);
+          }) == says("overlaps"));
+    st::field<double, st::axes::none> sum;
+    CHECK(refusal([&] {
+              st::iterate_adjoint(cpu, step, 2, st::memory_budget{plenty}, out = st::sum_into(sum()), in = u, a = u,
+                                  b = sum, st::d(out) = 1.0, st::d(a) = seed);
+          }) == says("read the result of 'out'"));
+}
+
+TEST_CASE("if a step throws, the state is put back") {
+    st::field<double> u({4}, {1}), seed = u;
+    u.fill(2);
+    CHECK_THROWS_AS(st::iterate_adjoint(cpu, only(add<>{}, a, a, in), 9, st::memory_budget{plenty}, a = u, in = 3.0,
+                                        st::d(a) = seed, st::boundary_conditions(a, st::side::i = wall_up_to_five{})),
+                    std::range_error);
+    CHECK((mismatches(u, everywhere(2)) == 0 && u(-1) == 2));
 }
 
 TEST_CASE("snapshots are taken and restored, forwards and backwards") {

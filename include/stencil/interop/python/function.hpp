@@ -101,6 +101,14 @@ inline nb::object callable_for(std::shared_ptr<caller> call) {
         nb::arg());
 }
 
+/// For code that is to seem the module's own.
+inline nb::dict scope_in(const nb::module_& target) {
+    nb::dict scope;
+    scope["__builtins__"] = nb::module_::import_("builtins");
+    scope["__name__"] = target.attr("__name__");
+    return scope;
+}
+
 inline void add_function(nb::module_& target, exported_function f) {
     if (nb::hasattr(target, f.name))
         fail("the module already has a '%s'. Choose another name, or list both types in stencil::precisions.", f.name);
@@ -108,9 +116,7 @@ inline void add_function(nb::module_& target, exported_function f) {
     std::vector<std::string> keywords = keywords_of(f);
     const auto call = std::make_shared<caller>(caller{std::move(f), std::move(keywords)});
 
-    const nb::dict scope;
-    scope["__builtins__"] = nb::module_::import_("builtins");
-    scope["__name__"] = target.attr("__name__");
+    const nb::dict scope = scope_in(target);
     scope["_call"] = callable_for(call);
     nb::exec(nb::str(source_of(*call).c_str()), scope);
 

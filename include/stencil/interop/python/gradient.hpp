@@ -13,18 +13,13 @@ inline constexpr const char* gradient_source = R"(""")"
 inline void add_gradient(nb::module_& target, exported_function f) {
     f.is_gradient = true;
     std::vector<std::string> keywords = keywords_of(f);
-    const nb::dict scope;
-    scope["__builtins__"] = nb::module_::import_("builtins");
-    scope["__name__"] = target.attr("__name__");
+    const nb::dict scope = scope_in(target);
     nb::exec(nb::str(gradient_source), scope);
 
     nb::list described;
-    std::vector<std::string_view> seen;
     for (std::size_t n = 0; n < keywords.size(); ++n) {
         const parameter& p = f.parameters()[n];
-        if (p.kind == parameter_kind::points) continue;
-        if (std::ranges::count(seen, p.name) > 0) break;  // The derivatives follow.
-        seen.emplace_back(p.name);
+        if (p.kind == parameter_kind::points || p.is_derivative) continue;
         const char* const kind = p.is_array()                       ? "array"
                                  : p.kind == parameter_kind::number ? "number"
                                  : p.kind == parameter_kind::series ? "points"
