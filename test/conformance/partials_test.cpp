@@ -50,6 +50,10 @@ struct opaque_cube {
     };
 };
 
+struct square_below {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(0, 0, -1) * u(0, 0, -1); }
+};
+
 struct weighing {
     STENCIL_FN void operator()(auto sum, auto result, auto u, auto x, auto plane, auto profile) const {
         result() = result() * x() + u(-1) * plane(0, 1) * profile();
@@ -79,6 +83,11 @@ TEST_CASE("a number, a plane and a profile have gradients, and a sum has a seed"
 TEST_CASE("a seed in the halo does not enter a region's adjoint") {
     trial::has_derivatives<>(st::computation(st::backward(
         stage(copy{}, t, in), stage(both{}, a, t, in).on(st::interval_i<-1, st::end>), stage(smooth{}, out, t))));
+}
+
+TEST_CASE("a stage that writes an argument is replayed in the domain alone, however far that argument is read") {
+    trial::has_derivatives<>(in_parallel(stage(copy{}, t, in).on(st::interval<0, st::end>), stage(copy{}, a, t),
+                                         stage(square_below{}, out, a)));
 }
 
 TEST_CASE_TEMPLATE("an arm that is not taken, or a seed of zero, gives no NaN", Backend, ALL_BACKENDS) {

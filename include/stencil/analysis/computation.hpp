@@ -92,13 +92,13 @@ constexpr auto check_program(types<Stages...> /*stages*/) {
 /// Of stages, and of names. Clang allows a fold expression no more terms, and a file then takes minutes to compile.
 inline constexpr int most_parts = 256;
 
-template <class Lowering, class... Uses, class... Stages>
+template <class Lowering, class... Hints, class... Uses, class... Stages>
 constexpr auto check_rules(types<Uses...> /*uses*/, types<Stages...> stages) {
     if constexpr (Lowering::names::size > most_parts)
         refuse::too_many_names<std::integral_constant<int, Lowering::names::size>>();
     else if constexpr (greatest_of({0, int{!decltype(check_name<Lowering, Uses>())::value}...}) == 0 &&
                        (decltype(check_functor(typename Stages::inspector{}))::value && ...))
-        check_program<typename Lowering::template result<>, typename Lowering::arguments>(stages);
+        check_program<typename Lowering::template result<Hints...>, typename Lowering::arguments>(stages);
 }
 
 template <class T, class... All>
@@ -178,7 +178,7 @@ constexpr auto make_computation(joined<types<Passes...>, types<Hints...>> /*part
         refuse::too_many_stages<std::integral_constant<int, stages>>();
     } else {
         using all = lowering<Passes...>;
-        check_rules<all>(typename all::names::uses{}, typename all::stages{});
+        check_rules<all, Hints...>(typename all::names::uses{}, typename all::stages{});
         return computation_t<all, Hints...>{};
     }
 }
