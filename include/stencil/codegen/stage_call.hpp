@@ -33,6 +33,10 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
         !Frame::body::clips && typed::info.plane.j == plane_limits::none && !typed::info.varies_along(1) &&
         !(typed::info.keeps_to.what != footing::kind::none && typed::info.on_boundary());
 
+    /// It ends within a few points of its neighbours, so that a test to skip it would cost more than it saves.
+    static constexpr bool is_straight =
+        in_all_rows && Frame::job::masks_loads && typed::info.keeps_to.what != footing::kind::none;
+
     static constexpr bool takes_graph() {
         if constexpr (lanes::calls_functors && !generated<typename typed::functor>)
             return false;
@@ -50,7 +54,9 @@ class stage_call<Frame, Number, Stage, std::integer_sequence<int, Points...>> {
 public:
     STENCIL_DETAIL_INLINE static void run(Frame& frame, offset centre) {
         span own{0, lanes::count};  // NOLINT(misc-const-correctness): changed for some stages.
-        if constexpr (masked) {
+        if constexpr (masked && is_straight) {
+            own = intersection(moved(frame.where.runs[Number].i, -frame.point.i - centre.i), own);
+        } else if constexpr (masked) {
             const box& runs = frame.where.runs[Number];
             // Most stages of a boundary region are for another edge, and one comparison skips them.
             const index_t first = frame.point.i + centre.i;

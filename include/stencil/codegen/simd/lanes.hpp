@@ -176,6 +176,17 @@ struct simd_lanes {
         return load_few<T>(address, lanes);
     }
 
+    /// For lanes that stay the same through a loop, where a mask costs less than a branch.
+    template <class T>
+    STENCIL_DETAIL_SIMD static of<T> load_fixed(std::uintptr_t address, span lanes) {
+        const span own{least<index_t>(lanes.lower, Count),
+                       clamped<index_t>(lanes.upper, least<index_t>(lanes.lower, Count), Count)};
+        if (plain_vector<stored_as<T>> data{};
+            isa::load_masked(reinterpret_cast<const void*>(address), data, bits_of(own)))
+            return convert<T, stored_as<T>>(data);
+        return load_some<T>(address, lanes);
+    }
+
     template <class T>
     STENCIL_DETAIL_SIMD static of<T> load_few(std::uintptr_t address, span lanes) {
         plain_vector<stored_as<T>> data{};
