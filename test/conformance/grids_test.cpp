@@ -116,6 +116,14 @@ TEST_CASE("an array that lacks a point of its stages is refused, with nothing wr
     CHECK_REFUSED(st::run(cpu, given, out = u, n = -1), "from 0 to 7");
 }
 
+TEST_CASE("a part that ends within a layer may have just its share of the slab") {
+    st::field<double> u({6}), share({2});
+    share(0) = 3, share(1) = 4;
+    st::run(st::backend::openmp{}, in_parallel(stage(copy{}, out, in).on(st::interval_i<-4, st::end>)),
+            st::part{{2}, {10}}, out = u, in = share);
+    CHECK((u(3) == 0 && u(4) == 3 && u(5) == 4));
+}
+
 TEST_CASE("an array that has the points in its own indices is no slab") {
     st::field<double> half({3, 1, 2}), full({3, 1, 1});
     full.fill(4);

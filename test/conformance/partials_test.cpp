@@ -90,6 +90,19 @@ TEST_CASE("a stage that writes an argument is replayed in the domain alone, howe
                                          stage(square_below{}, out, a)));
 }
 
+TEST_CASE("a stage that writes a plane adds to a gradient only when the later stages have taken their seeds") {
+    constexpr st::arg<"plane:ij"> plane{};
+    trial::has_derivatives<>(in_parallel(stage(copy{}, plane, a).on(st::interval<-2, -1>), stage(add<>{}, a, a, b),
+                                         stage(square_below{}, out, plane)));
+}
+
+TEST_CASE("a gradient needs the halo of its argument") {
+    st::field<double> u({4}, {1}), result({4}), gradient({4});
+    CHECK_REFUSED(st::run(st::backend::reference{}, st::adjoint(only(copy_from<1, 0, 0>{}, out, in), in), out = result,
+                          in = u, st::d(out) = 1.0, st::d(in) = gradient),
+                  "'d(in)' needs a halo of 1 above in i");
+}
+
 TEST_CASE_TEMPLATE("an arm that is not taken, or a seed of zero, gives no NaN", Backend, ALL_BACKENDS) {
     st::field<float> u({4}), result({4}), seed({4}), gradient({4});
     u(0) = -1, u(1) = 0, u(2) = std::numeric_limits<float>::quiet_NaN(), u(3) = 4;

@@ -60,12 +60,19 @@ private:
             for (const access& a : sources_[stage].info.accesses) {
                 if (!has_adjoint(stage, a)) continue;
                 variable& own = variable_for(a);
-                if (a.written || direction != order::parallel || code_.slots[own.slot].flat) finish_stages_for(own);
+                if (a.written || !can_wait(stage)) finish_stages_for(own);
                 if (a.written) gather(own);
                 if (a.written && direction != order::parallel && own.holder < 0) own.holder = new_holder(own);
             }
         if (direction != order::parallel) start_pass(direction == order::forward ? order::backward : order::forward);
         for (int stage = last - 1; stage >= first; --stage) reverse_stage(stage);
+    }
+
+    /// Whether a stage may be deferred. One that may not must first let those finish that share its variables.
+    constexpr bool can_wait(int stage) const {
+        for (const access& a : sources_[stage].info.accesses)
+            if (has_adjoint(stage, a) && code_.slots[a.slot % count_].flat) return false;
+        return !code_.stages[stage].in_sweep();
     }
 
     constexpr void finish_stages_for(const variable& own) {
@@ -84,7 +91,6 @@ private:
 
     constexpr void reverse_stage(int stage) {
         const source_stage& source = sources_[stage];
-        const stage_info& info = code_.stages[stage];
         const deferred_stage own{stage, treatments_.count};
         bool has_seeds = false;
         for (const access& a : source.info.accesses) {
@@ -94,15 +100,11 @@ private:
         }
         if (asked_.flow.regions[stage].empty() || (source.is_opaque() && check_opaque(stage)) || !has_seeds) return;
         const slice<treatment> all = treatments_of(own);
-        bool can_wait = !info.in_sweep();
-        for (int n = 0; n < all.size; ++n) {
-            if (all[n].own == nullptr) continue;
-            treat(stage, n, all);
-            can_wait = can_wait && !code_.slots[all[n].own->slot].flat;
-        }
+        for (int n = 0; n < all.size; ++n)
+            if (all[n].own != nullptr) treat(stage, n, all);
         add_adjoint(stage, access_role::at_offsets, all);
         add_adjoint(stage, access_role::at_point, all);
-        can_wait ? void(deferred_.add(own)) : finish(stage, all);
+        can_wait(stage) ? void(deferred_.add(own)) : finish(stage, all);
         for (int n = 0; n < all.size; ++n)
             if (all[n].is_added && all[n].target < 0) pass_on(stage, n, all);
     }

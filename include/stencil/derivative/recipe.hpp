@@ -50,6 +50,10 @@ struct recipe_stage {
     };
     static constexpr int nowhere = -1, first_level = -2, last_level = -3;
 
+    static constexpr levels end_level(int which) {
+        return which == first_level ? levels_between(0, 1) : levels_between(long_column - 1, long_column);
+    }
+
     kind what = kind::linear;
     int source = nowhere;  ///< The original's stage.
     /// The original's stages whose regions and interval it has.
@@ -127,6 +131,14 @@ protected:
         subscripts indices;
         for (int n = 0; n < dims.rank; ++n) indices = indices.then(number / dims.count(n + 1) % dims.size[n]);
         return indices;
+    }
+
+    /// For a stage that may run on any one level. It asks for no longer a column than the original does.
+    constexpr int one_level() const {
+        for (const stage_info& stage : code_.stages)
+            for (const index_t level : {stage.lower, stage.upper})
+                if (level > 0 && !is_from_end(level)) return recipe_stage::first_level;
+        return recipe_stage::last_level;
     }
 
     constexpr void start_pass(order direction) {

@@ -102,11 +102,11 @@ private:
     constexpr void add_first_values(int slot) {
         const added_slot own = slots[working_[slot] - 2 * count_];
         recipe_stage& stage = start(kind::linear, recipe_stage::nowhere, recipe_stage::nowhere,
-                                    own.flat ? recipe_stage::first_level : recipe_stage::nowhere);
+                                    own.flat ? one_level() : recipe_stage::nowhere);
         if (own.is_argument || own.hint == confined) stage.in_halo = halo_write::copies;
         if (own.is_argument) {
             stage.keeps_to = all_points_of(slot);
-            if (own.flat) stage.keeps_to.area.levels = levels_between(0, 1);
+            if (own.flat) stage.keeps_to.area.levels = recipe_stage::end_level(one_level());
             stage.is_masked = code_.masked;
         }
         add_copy(working_[slot], code_.slots[slot].gives == summary::none ? slot : -1, own.dims);

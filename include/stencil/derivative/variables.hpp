@@ -109,9 +109,7 @@ protected:
         start(kind::linear, stage, recipe_stage::nowhere, levels);
         if (own.in_place) {
             footing points = all_points_of(own.slot);
-            points.area.levels = levels == stage    ? code_.stages[stage].interval()
-                                 : beyond.lower < 0 ? levels_between(0, 1)
-                                                    : levels_between(long_column - 1, long_column);
+            points.area.levels = levels == stage ? code_.stages[stage].interval() : recipe_stage::end_level(levels);
             write_halo(points);
         }
         const int sum = add_sum(own.holder, {0, 0, term.at.k}, indices_in(own.holder, own));
@@ -172,7 +170,7 @@ private:
 
     constexpr void copy_seed(variable& own) {
         start(kind::linear, recipe_stage::nowhere, recipe_stage::nowhere,
-              code_.slots[own.slot].flat ? recipe_stage::first_level : recipe_stage::nowhere);
+              code_.slots[own.slot].flat ? one_level() : recipe_stage::nowhere);
         const int seed = add_read(own.holder, {}, own.indices);
         own.is_seed = false;
         own.holder = new_holder(own);

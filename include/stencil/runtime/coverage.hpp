@@ -132,23 +132,27 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
 [[gnu::cold]] inline position fit_array(const placed_call& call, int n, bound_array& array, position start,
                                         bool may_be_slab) {
     const slot_points points = call.points_of(call, n);
+    const bool in_halo = call.flow.slots[n].in_halo;
     array.touched = points.touched;
     for (int axis = 0; axis < 3 && !points.touched.empty(); ++axis) {
         if (along(array.at.memory, axis) == whole_axis()) continue;
         const span interior{0, along(array.size, axis)}, limits = along(points.limits, axis);
         const auto in_array = [&](const box& some) { return moved(along(some, axis), along(start, axis)); };
         const index_t layer = may_be_slab && points.counts_from_end[axis] ? limits.size() : 0;
-        if (layer == interior.size() && !contains(interior, in_array(points.visited)) &&
+        // A part that ends within the layer may have just its share.
+        const index_t share = least(layer, along(call.where.size, axis) - limits.lower);
+        if ((layer == interior.size() || share == interior.size()) && !contains(interior, in_array(points.visited)) &&
             !contains(interior, in_array(points.touched)))
             along(start, axis) = -limits.lower;
         // Only a domain that the caller has given may lie in a halo, and there the parts have no single owner.
-        const bool keeps_halo =
-            (call.asked.where == nullptr || !call.slots[n].is_array()) && !call.flow.slots[n].in_halo;
+        const bool keeps_halo = (call.asked.where == nullptr || !call.slots[n].is_array()) && !in_halo;
         if (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written)) && layer == 0)
             refuse_shape(call, n, axis, along(points.written, axis));
         if (!contains(along(array.at.memory, axis), in_array(points.touched)) ||
             (keeps_halo && !points.written.empty() && !contains(interior, in_array(points.written))))
-            refuse_size(call.slots[n].name, array, axis, in_array(points.touched), in_array(points.visited), layer);
+            refuse_size(call.slots[n].name, array, axis, in_array(points.touched),
+                        in_array(in_halo ? intersection(points.visited, box_of(call.where.size)) : points.visited),
+                        layer);
     }
     return start;
 }
