@@ -2,35 +2,34 @@
 #include "microphysics.hpp"
 #include "seismic.hpp"
 #include "support/derivative_trial.hpp"
+#include "support/inversion.hpp"
 #include "support/vocabulary.hpp"
 
 namespace {
 
 using st::axes, st::stage, st::stagger;
 
-template <axes Axis>
-STENCIL_FN auto up(auto f) {
-    return st::derivative<1, 4, Axis, stagger::above>(f);
-}
-template <axes Axis>
-STENCIL_FN auto down(auto f) {
-    return st::derivative<1, 4, Axis, stagger::below>(f);
-}
-
 // Elastic waves in a vertical plane, as velocity and stress.
+
+constexpr stagger above = stagger::above, below = stagger::below;
+
+template <axes Axis, stagger Side>
+STENCIL_FN auto slope(auto f) {
+    return st::derivative<1, 4, Axis, Side>(f);
+}
 
 struct accelerate {
     STENCIL_FN void operator()(auto velocity, auto stress, auto buoyancy) const {
-        velocity[0]() += buoyancy() * (up<axes::i>(stress[0]) + down<axes::k>(stress[2]));
-        velocity[1]() += buoyancy() * (down<axes::i>(stress[2]) + up<axes::k>(stress[1]));
+        velocity[0]() += buoyancy() * (slope<axes::i, above>(stress[0]) + slope<axes::k, below>(stress[2]));
+        velocity[1]() += buoyancy() * (slope<axes::i, below>(stress[2]) + slope<axes::k, above>(stress[1]));
     }
 };
 struct strain {
     STENCIL_FN void operator()(auto stress, auto velocity, auto lambda, auto mu) const {
-        const auto x = down<axes::i>(velocity[0]), z = down<axes::k>(velocity[1]);
+        const auto x = slope<axes::i, below>(velocity[0]), z = slope<axes::k, below>(velocity[1]);
         stress[0]() += lambda() * (x + z) + 2 * mu() * x;
         stress[1]() += lambda() * (x + z) + 2 * mu() * z;
-        stress[2]() += mu() * (up<axes::k>(velocity[0]) + up<axes::i>(velocity[1]));
+        stress[2]() += mu() * (slope<axes::k, above>(velocity[0]) + slope<axes::i, above>(velocity[1]));
     }
 };
 
@@ -73,3 +72,14 @@ TEST_CASE("the derivatives of a cloud scheme") {
     trial::has_derivatives<>(
         in_parallel(stage(cloudy_air{}, air, a, b, c), stage(cloud_scheme{}, air), stage(heat_and_water{}, out, air)));
 }
+
+#if defined(__CUDACC__) || defined(_OPENACC)  // The unit tests of stepping have it on the host.
+TEST_CASE_TEMPLATE("the gradient of many steps on a device", Backend, FAST_BACKENDS) {
+    const test::wave_misfit misfit;
+    const test::wave_inputs x(1);
+    const auto [found, repeated] = misfit.gradient(Backend{}, x, 100'000, test::as_it_is, test::assign);
+    CHECK(repeated > 0);
+    misfit.check(x, found);
+    test::check_changed_inputs(Backend{}, test::as_it_is, test::assign);
+}
+#endif

@@ -25,6 +25,10 @@ struct odd_about_edge {
     }
 };
 
+// For a back end that takes the host's fields.
+constexpr auto as_it_is = [](const st::field<double>& given) { return given; };
+constexpr auto assign = [](const st::field<double>& from, st::field<double>& to) { to = from; };
+
 inline double dot(const st::field<double>& x, const st::field<double>& y) {
     double sum = 0;
     for_each_point(x.bounds(), [&](index_t i, index_t j, index_t k) { sum += x(i, j, k) * y(i, j, k); });

@@ -10,8 +10,6 @@ namespace {
 using namespace test;
 
 constexpr st::backend::openmp cpu{};
-constexpr auto as_it_is = [](const st::field<double>& given) { return given; };
-constexpr auto assign = [](const st::field<double>& from, st::field<double>& to) { to = from; };
 constexpr index_t plenty = index_t{1} << 30;
 
 index_t least_budget_in(const std::string& message) { return std::stol(message.substr(message.find("at least ") + 9)); }
