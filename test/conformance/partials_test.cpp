@@ -12,16 +12,16 @@ using st::stage;
 
 /// The operands are from -0.5 to 0.5.
 struct every_function {
-    STENCIL_FN void operator()(auto f, auto u, auto v) const {
+    STENCIL_FN void operator()(auto f, auto g, auto u, auto v) const {
         const auto x = u(), y = v(), positive = 1.25 + x;
         f[0]() = st::sqrt(positive) + st::cbrt(y - 2) + st::hypot(x, y + 1) + st::pow(positive, 3 * y) + x / (2 + y);
         f[1]() = st::exp(x) + st::exp2(y) + st::expm1(x * y) + st::log(positive) + st::log2(2 + y) + st::log10(3 + x) +
                  st::log1p(0.5 * y);
         f[2]() = st::sin(x) * st::cos(y) + st::tan(x) + st::asin(0.5 * y) + st::acos(0.5 * x) + st::atan(y) +
                  st::atan2(x, y + 2);
-        f[3]() = st::sinh(x) * st::cosh(y) + st::tanh(x) + st::asinh(y) + st::acosh(2.5 + x) + st::atanh(0.5 * y);
-        f[4]() = st::erf(x) + st::erfc(y) + st::tgamma(1.5 + x) + st::lgamma(0.4 * y - 1.5);
-        f[5]() = st::abs(x) + st::copysign(y, x) + st::min(x, y) + 2 * st::max(x, -y) + st::clamp(x, y - 0.3, 0.8 + y) +
+        g[0]() = st::sinh(x) * st::cosh(y) + st::tanh(x) + st::asinh(y) + st::acosh(2.5 + x) + st::atanh(0.5 * y);
+        g[1]() = st::erf(x) + st::erfc(y) + st::tgamma(1.5 + x) + st::lgamma(0.4 * y - 1.5);
+        g[2]() = st::abs(x) + st::copysign(y, x) + st::min(x, y) + 2 * st::max(x, -y) + st::clamp(x, y - 0.3, 0.8 + y) +
                  st::fma(x, y, x) + st::fmod(5 * x, 2 + y) + st::mod(5 * y, 2 + x) + y * st::floor(3 * x);
     }
 };
@@ -72,7 +72,7 @@ struct both {
 }  // namespace
 
 TEST_CASE("each math function has its derivative") {
-    trial::has_derivatives<>(only(every_function{}, st::arg<"f:6">{}, a, b));
+    trial::has_derivatives<>(only(every_function{}, st::arg<"f:3">{}, st::arg<"g:3">{}, a, b));
 }
 
 TEST_CASE("a number, a plane and a profile have gradients, and a sum has a seed") {
