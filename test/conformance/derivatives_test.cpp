@@ -74,12 +74,22 @@ TEST_CASE("the derivatives of a cloud scheme") {
 }
 
 #if defined(__CUDACC__) || defined(_OPENACC)  // The unit tests of stepping have it on the host.
-TEST_CASE_TEMPLATE("the gradient of many steps on a device", Backend, FAST_BACKENDS) {
+TEST_CASE("the gradient of many steps on a device") {
+#if defined(_OPENACC)
+    constexpr st::backend::openacc gpu{};
+    constexpr auto place = test::as_it_is;
+#else
+    constexpr st::backend::cuda gpu{};
+    constexpr auto place = [](const st::field<double>& given) { return given.copied_to(st::data_place::device(0)); };
+#endif
+    const auto fetch = [](const st::field<double>& from, st::field<double>& to) {
+        to = from.copied_to(st::data_place::host());
+    };
     const test::wave_misfit misfit;
     const test::wave_inputs x(1);
-    const auto [found, repeated] = misfit.gradient(Backend{}, x, 100'000, test::as_it_is, test::assign);
+    const auto [found, repeated] = misfit.gradient(gpu, x, 100'000, place, fetch);
     CHECK(repeated > 0);
     misfit.check(x, found);
-    test::check_changed_inputs(Backend{}, test::as_it_is, test::assign);
+    test::check_changed_inputs(gpu, place, fetch);
 }
 #endif
