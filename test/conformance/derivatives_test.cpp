@@ -76,7 +76,7 @@ TEST_CASE("the derivatives of a cloud scheme") {
 #if defined(__CUDACC__) || defined(_OPENACC)  // The unit tests of stepping have it on the host.
 TEST_CASE("the gradient of many steps on a device") {
 #if defined(_OPENACC)
-    constexpr st::backend::openacc gpu{};
+    constexpr test::openacc gpu{};
     constexpr auto place = test::as_it_is;
 #else
     constexpr st::backend::cuda gpu{};

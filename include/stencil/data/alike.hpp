@@ -30,20 +30,12 @@ bool is_made_like(const field<std::remove_const_t<T>, Axes>& made, const view<T,
     const view<const T, Axes> own = bound_field<const T, Axes>(made).points();
     return own.size() == array.size() && widest_halo(own) == widest_halo(array) && own.place() == array.place();
 }
-template <class T, axes Axes>
-bool is_made_like(const field<std::remove_const_t<T>, Axes>& made, const bound_field<T, Axes>& array) {
-    return is_made_like(made, array.points());
-}
 
 /// The most memory that those take on any process.
 template <class T, axes Axes>
 index_t bytes_like(const view<T, Axes>& array) {
     return field_bytes(array.size(), widest_halo(array), sizeof(element_in<T>), dimensions_of<T>, array.components(),
                        array.place());
-}
-template <class T, axes Axes>
-index_t bytes_like(const bound_field<T, Axes>& array) {
-    return bytes_like(array.points());
 }
 
 }  // namespace stencil::detail

@@ -4,9 +4,40 @@
 #include <vector>
 
 #include "stencil/data/alike.hpp"
+#include "stencil/run/presence.hpp"
 #include "stencil/stepping/clauses.hpp"
 
 namespace stencil::detail {
+
+/// Gives what the arrays for each name are made like.
+template <class Backend, class Table>
+struct array_models {
+    const Backend& backend;
+    const Table& values;
+
+    template <class Name>
+    auto value() const {
+        return where_used(values.template value<Name>());
+    }
+
+private:
+    /// A device that works on copies of the host's arrays gets these in its own memory, as no caller can map them.
+    template <class T, axes Axes>
+    view<T, Axes> where_used(view<T, Axes> array) const {
+        if constexpr (maps_arrays<Backend>)
+            if (host_reaches(array.place()))
+                bindable<view<T, Axes>>::relocate(array, 0, place_of(backend, {}).affine_data_place());
+        return array;
+    }
+    template <class T, axes Axes>
+    view<T, Axes> where_used(const bound_field<T, Axes>& array) const {
+        return where_used(array.points());
+    }
+    template <class Parts>
+    static Parts where_used(const Parts& field) {
+        return field;
+    }
+};
 
 /// Arrays like an argument's.
 template <class Name, class Array>

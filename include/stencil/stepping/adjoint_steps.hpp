@@ -48,11 +48,12 @@ public:
         if (steps < 0 || steps >= max_index)
             fail("iterate_adjoint cannot do %td steps. Give it a number from 0 to 2^56 - 1.", steps);
         steps_ = steps;
-        const checkpoint_plan plan = plan_checkpoints(
-            steps,
-            {bytes_for_one(checkpoints{}, values_), bytes_for_one(hana::flatten(all_records{}), values_),
-             bytes_for_one(derivatives{}, values_)},
-            budget);
+        const array_models<Backend, Table> models{backend_, values_};
+        const checkpoint_plan plan =
+            plan_checkpoints(steps,
+                             {bytes_for_one(checkpoints{}, models), bytes_for_one(hana::flatten(all_records{}), models),
+                              bytes_for_one(derivatives{}, models)},
+                             budget);
         using arrays = hana::tuple<checkpoints, derivatives, all_records>;
         if (std::any_cast<arrays>(&kept) == nullptr) kept.emplace<arrays>();
         auto& records = hana::at_c<2>(std::any_cast<arrays&>(kept));
@@ -64,14 +65,13 @@ public:
                 hana::for_each(part, [&](auto& own) { action(own, least(plan.segment, steps)); });
             });
         };
-        for_all([this](auto& own, index_t count) { own.trim(values_, count); });
-        hana::for_each(*derivatives_, [this](auto& own) { own.trim(values_, 1); });
-        hana::for_each(*derivatives_, [this](auto& own) {
-            own.arrays.empty() ? own.allocate(values_, 1) : own.arrays.front().fill(0);
-        });
+        for_all([&](auto& own, index_t count) { own.trim(models, count); });
+        hana::for_each(*derivatives_, [&](auto& own) { own.trim(models, 1); });
+        hana::for_each(*derivatives_,
+                       [&](auto& own) { own.arrays.empty() ? own.allocate(models, 1) : own.arrays.front().fill(0); });
         check_forwards(records);
         reverse(records, {steps, steps});
-        for_all([this](auto& own, index_t count) { own.allocate(values_, count); });
+        for_all([&](auto& own, index_t count) { own.allocate(models, count); });
         if (steps == 0) return tell_of_end(), 0;
 
         copy_state(records, {.to_checkpoint = 0});

@@ -273,3 +273,14 @@ TEST_CASE("threads that share an input each map it for their calls") {
     for (const auto& own : results) CHECK(is_all(own, 30));
     CHECK_FALSE(is_present(source));
 }
+
+TEST_CASE("the adjoint of steps on mapped arrays keeps its checkpoints on the device") {
+    st::field<double> u({4}), m({4}), seed({4}), gradient({4});
+    u.fill(1), seed.fill(1);
+    {
+        const st::mapping scope(acc, u, m, seed, gradient);
+        st::iterate_adjoint(acc, only(add<>{}, a, a, in), 2, st::memory_budget{1 << 20}, a = u, in = m, st::d(a) = seed,
+                            st::d(in) = gradient);
+    }
+    CHECK((is_all(u, 1) && is_all(seed, 0.25) && is_all(gradient, 1.5)));
+}
