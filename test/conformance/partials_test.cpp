@@ -82,7 +82,7 @@ TEST_CASE("a number, a plane and a profile have gradients, and a sum has a seed"
 
 TEST_CASE("a seed in the halo does not enter a region's adjoint") {
     trial::has_derivatives<>(st::computation(st::backward(
-        stage(copy{}, t, in), stage(both{}, a, t, in).on(st::interval_i<-1, st::end>), stage(smooth{}, out, t))));
+        stage(smooth{}, t, a), stage(both{}, a, t, in).on(st::interval_i<-1, st::end>), stage(smooth{}, out, t))));
 }
 
 TEST_CASE("a stage that writes an argument is replayed in the domain alone, however far that argument is read") {

@@ -83,15 +83,8 @@ private:
         std::list<checked_run<>> runs;
         for (std::size_t n = 0; n < jobs.size(); ++n) runs.emplace_back(loop, loop.runs[n], jobs[n], place);
         const variable_checks<> passed(loop, runs, place);
-        if (loop.watches_inputs()) show_inputs(loop, passed.inputs(place), present);
+        if (loop.watches_inputs()) passed.show_inputs(place, present);
         return runs;
-    }
-
-    static void show_inputs(const time_loop& loop, std::vector<loop_input> inputs, with_present present) {
-        std::vector<slot_use> uses;
-        for (loop_input& each : inputs)
-            if (!each.points.empty()) uses.push_back({&each.slot, each.dims});
-        present(uses, [&] { loop.leg->watch_inputs(loop, inputs); });
     }
 
     void choose_blocks() {

@@ -38,12 +38,16 @@ public:
                         check_halo(array, loop.variable(rule.variable).dims, nullptr, rule.sides, place);
     }
 
-    std::vector<loop_input> inputs(const execution_place& place) const {
-        std::vector<loop_input> found;
+    /// To the loop's watch, where the back end has them.
+    void show_inputs(const execution_place& place, with_present present) const {
+        std::vector<loop_input> inputs;
         for (const entry& each : all_)
             if (loop_.is_input(each.variable))
-                found.push_back({*each.slot, loop_.variable(each.variable).dims, points_used(each), place});
-        return found;
+                inputs.push_back({*each.slot, loop_.variable(each.variable).dims, points_used(each), place});
+        std::vector<slot_use> uses;
+        for (loop_input& each : inputs)
+            if (!each.points.empty()) uses.push_back({&each.slot, each.dims});
+        present(uses, [&] { loop_.leg->watch_inputs(loop_, inputs); });
     }
 
 private:
