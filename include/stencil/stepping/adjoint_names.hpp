@@ -22,8 +22,13 @@ struct adjoint_names<binding_table<Bindings...>, Whole> {
 
     template <class Name>
     static constexpr bool is_bound = is_among<Name>(all{});
-    template <class Name>
-    static constexpr bool is_derivative = (std::is_same_v<Name, derivative_of<typename Bindings::argument>> || ...);
+    template <class Given>
+    static constexpr bool binds_derivative() {
+        if constexpr (is_binding<Given>)
+            return (std::is_same_v<typename Given::argument, derivative_of<typename Bindings::argument>> || ...);
+        else
+            return false;
+    }
 
     /// An array that the steps change.
     template <class Name>

@@ -120,7 +120,7 @@ private:
 
     /// A call with no steps makes all the checks. As this one would restore the state, nothing else may overlap that.
     void check_forwards(auto& records) {
-        leg_clause own;
+        leg_clause own;  // NOLINT(misc-const-correctness): changed for some calls.
         if constexpr (has_end)
             own.watch_inputs = [this](const time_loop& loop, const std::vector<loop_input>& inputs) {
                 inputs_.look_at(backend_, loop, inputs);
@@ -156,12 +156,11 @@ private:
 
     template <class Each>
     auto forward_clause([[maybe_unused]] const Each& each, [[maybe_unused]] bool is_first) {
-        if constexpr (is_end_clause<Each> || std::is_same_v<Each, first_step>) {
+        if constexpr (is_end_clause<Each> || std::is_same_v<Each, first_step> ||
+                      names::template binds_derivative<Each>()) {
             return hana::tuple<>{};
         } else if constexpr (!is_binding<Each>) {
             return hana::make_tuple(for_leg(each, is_first));
-        } else if constexpr (names::template is_derivative<typename Each::argument>) {
-            return hana::tuple<>{};
         } else if constexpr (traits_of<Each>::gives == summary::none) {
             return hana::make_tuple(each);
         } else if constexpr (has_variable<decltype(Each::value)>) {
