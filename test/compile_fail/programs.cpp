@@ -399,8 +399,8 @@ void refused([[maybe_unused]] st::field<double>& f, [[maybe_unused]] const st::f
     const std::vector kept{f};
     st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = f, in = 1.0, st::restore(out, 2, kept));
 #elif defined(ADJOINT_STEPS_WITH_LIST)               // says no observer | list
-    std::vector list{f};
-    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = list, in = 1.0);
+    std::vector items{f};
+    st::iterate_adjoint(cpu, copying, 2, st::memory_budget{1}, out = items, in = 1.0);
 #elif defined(ADJOINT_STEPS_WITH_OWN_OUTPUT)         // says only names that the call binds
     st::iterate_adjoint(cpu, st::sequence(st::apply(copying, out = f)), 2, st::memory_budget{1}, in = 1.0);
 #elif defined(ADJOINT_STEPS_WITH_CHANGING_SCALE)     // says "out" | must stay the same
