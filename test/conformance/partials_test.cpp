@@ -54,6 +54,10 @@ struct square_below {
     STENCIL_FN void operator()(auto result, auto u) const { result() = u(0, 0, -1) * u(0, 0, -1); }
 };
 
+struct square_before {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(-1) * u(-1); }
+};
+
 struct weighing {
     STENCIL_FN void operator()(auto sum, auto result, auto u, auto x, auto plane, auto profile) const {
         result() = result() * x() + u(-1) * plane(0, 1) * profile();
@@ -94,6 +98,16 @@ TEST_CASE("a stage that writes a plane adds to a gradient only when the later st
     constexpr st::arg<"plane:ij"> plane{};
     trial::has_derivatives<>(in_parallel(stage(copy{}, plane, a).on(st::interval<-2, -1>), stage(add<>{}, a, a, b),
                                          stage(square_below{}, out, plane)));
+}
+
+TEST_CASE("a slab keeps its indices if the adjoint needs just those of its points that could be the domain's") {
+    st::field<double> u({5}, {1}), slab({4}), result({5}), gradient({5}, {1}), by_slab({4});
+    test::set(slab, [](auto i, auto /*j*/, auto /*k*/) { return i + 1; });
+    constexpr auto program =
+        in_parallel(stage(add<>{}, a, a, in).on(st::interval_i<-4, st::end>), stage(square_before{}, out, a));
+    st::run(st::backend::reference{}, st::adjoint(program, in), a = u, in = slab, out = result, st::d(out) = 1.0,
+            st::d(a) = gradient, st::d(in) = by_slab);
+    CHECK((by_slab(0) == 2 && by_slab(2) == 6 && by_slab(3) == 0));
 }
 
 TEST_CASE("a gradient needs the halo of its argument") {

@@ -13,6 +13,7 @@ struct slot_points {
     box touched{}, written{};
     box limits{};  ///< Their intervals, in the global domain.
     bool counts_from_end[3]{};
+    box of_original{};  ///< As `touched`, but in an adjoint by its original, which may need more.
 };
 
 /// A call whose domain and stages have been placed.
@@ -42,6 +43,12 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
 
 [[gnu::cold]] inline slot_points points_of_stages(const placed_call& call, int slot) {
     const box all = box_of(call.where.size), global = moved(box_of(call.whole.global_size), negated(call.whole.origin));
+    // A computed level is checked as it is used.
+    const auto reached_by = [&](const access& a, const box& from) {
+        box to = reached(from, a.at, false, {});
+        if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
+        return to;
+    };
     slot_points found;
     for (int n = 0; n < call.code.stages.size; ++n) {
         const stage_info& stage = call.code.stages[n];
@@ -52,22 +59,28 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
             found.limits = hull(found.limits, intersection(global, call.code.masked ? call.stages.limits[n]
                                                                                     : limits_of(stage, call.whole)));
             found.visited = hull(found.visited, runs);
-            // A computed level is checked as it is used.
-            box to = reached(guarded_points(stage, a.guards, runs, call.whole, call.integers()), a.at, false, {});
-            if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
+            const box to = reached_by(a, guarded_points(stage, a.guards, runs, call.whole, call.integers()));
             if (a.read || stage.writes_halo()) found.touched = hull(found.touched, to);
             if (a.written) found.written = hull(found.written, intersection(to, all));
         }
     }
-    found.touched = hull(found.touched, found.written);
+    found.of_original = found.touched = hull(found.touched, found.written);
     if (const original_slot source = original_of(call.code, slot); source.first != nullptr) {
         // An adjoint's arrays are slabs just where its original's are.
         const original_call original(call, *source.first);
         original.place(call.whole, call.where.size);
-        found.limits = {};
-        for (int n = 0; n < original.call.code.stages.size; ++n)
-            if (!original.call.flow.regions[n].empty() && uses(original.call.code.stages[n], source.slot))
+        found.limits = found.visited = found.of_original = {};
+        for (int n = 0; n < original.call.code.stages.size; ++n) {
+            const stage_info& stage = original.call.code.stages[n];
+            const box& runs = original.stages.runs[n];
+            for (const access& a : stage.accesses) {
+                if (a.slot != source.slot || original.call.flow.regions[n].empty()) continue;
                 found.limits = hull(found.limits, intersection(global, original.stages.limits[n]));
+                found.visited = hull(found.visited, runs);
+                const box from = guarded_points(stage, a.guards, runs, call.whole, original.call.integers());
+                found.of_original = hull(found.of_original, reached_by(a, from));
+            }
+        }
         for (int axis = 0; axis < 3; ++axis)
             found.counts_from_end[axis] = original.call.depth_from_end(source.slot, axis) > 0;
         return found;
@@ -142,7 +155,7 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
         // A part that ends within the layer may have just its share.
         const index_t share = least(layer, along(call.where.size, axis) - limits.lower);
         if ((layer == interior.size() || share == interior.size()) && !contains(interior, in_array(points.visited)) &&
-            !contains(interior, in_array(points.touched)))
+            !contains(interior, in_array(points.of_original)))
             along(start, axis) = -limits.lower;
         // Only a domain that the caller has given may lie in a halo, and there the parts have no single owner.
         const bool keeps_halo = (call.asked.where == nullptr || !call.slots[n].is_array()) && !in_halo;
