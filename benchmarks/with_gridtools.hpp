@@ -161,11 +161,18 @@ constexpr auto deep_chain = [](auto out, auto in) {
         .stage(f, out, t7);
 };
 
-/// `Lacks` are the kernels that the back end cannot compile.
-template <class T, class Backend, class Storage, bench::kernel... Lacks>
+/// A set of kernels, with a bit for each.
+constexpr unsigned only(bench::kernel which) { return 1U << static_cast<int>(which); }
+template <class... Kernels>
+constexpr unsigned all_but(Kernels... lacking) {
+    return (only(bench::kernel::edges) - 1) & ~(0U | ... | only(lacking));
+}
+
+/// It compiles just the `Kernels`.
+template <class T, class Backend, class Storage, unsigned Kernels = all_but()>
 class with_gridtools : public bench::contender {
     template <bench::kernel Which>
-    static constexpr bool has = ((Which != Lacks) && ...);
+    static constexpr bool has = (Kernels & only(Which)) != 0;
 
     static auto make_field(bench::grid size) {
         using bench::halo, bench::halo_k;
@@ -179,39 +186,31 @@ public:
 
     void run(bench::kernel which) override {
         using bench::kernel;
-        const auto one_stage = [](auto functor) {
+        [[maybe_unused]] const auto one_stage = [](auto functor) {
             return [](auto out, auto in) { return execute_parallel().stage(decltype(functor)(), out, in); };
         };
-        switch (which) {
-            case kernel::copy:
-                return launch(one_stage(copy()), 0, field(bench::out), field(bench::u));
-            case kernel::laplacian:
-                return launch(one_stage(laplacian()), 0, field(bench::out), field(bench::u));
-            case kernel::diffusion:
-                return launch(diffusion<T, false>, 0, field(bench::out), field(bench::u), field(bench::c));
-            case kernel::diffusion_if:
-                return launch(diffusion<T, true>, 0, field(bench::out), field(bench::u), field(bench::c));
-            case kernel::biharmonic:
-                return launch(biharmonic<T>, 0, field(bench::out), field(bench::u));
-            case kernel::chain_3d:
-                if constexpr (has<kernel::chain_3d>) launch(chain_3d<T>, 1, field(bench::out, 1), field(bench::u, 1));
-                return;
-            case kernel::deep_chain:
-                if constexpr (has<kernel::deep_chain>) launch(deep_chain<T>, 0, field(bench::out), field(bench::u));
-                return;
-            case kernel::advection:
-                if constexpr (has<kernel::advection>)
-                    launch(advection<T>, 0, field(bench::out), field(bench::u), field(bench::w), field(bench::c),
-                           field(bench::q), gs::global_parameter(T{bench::rate}));
-                return;
-            default:
-                std::abort();
-        }
+        if (!offers(which)) std::abort();
+        if constexpr (has<kernel::copy>)
+            if (which == kernel::copy) launch(one_stage(copy()), 0, field(bench::out), field(bench::u));
+        if constexpr (has<kernel::laplacian>)
+            if (which == kernel::laplacian) launch(one_stage(laplacian()), 0, field(bench::out), field(bench::u));
+        if constexpr (has<kernel::diffusion>)
+            if (which == kernel::diffusion) launch(diffusion<T, false>, 0, field(bench::out), field(bench::u), field(bench::c));
+        if constexpr (has<kernel::diffusion_if>)
+            if (which == kernel::diffusion_if) launch(diffusion<T, true>, 0, field(bench::out), field(bench::u), field(bench::c));
+        if constexpr (has<kernel::biharmonic>)
+            if (which == kernel::biharmonic) launch(biharmonic<T>, 0, field(bench::out), field(bench::u));
+        if constexpr (has<kernel::chain_3d>)
+            if (which == kernel::chain_3d) launch(chain_3d<T>, 1, field(bench::out, 1), field(bench::u, 1));
+        if constexpr (has<kernel::deep_chain>)
+            if (which == kernel::deep_chain) launch(deep_chain<T>, 0, field(bench::out), field(bench::u));
+        if constexpr (has<kernel::advection>)
+            if (which == kernel::advection)
+                launch(advection<T>, 0, field(bench::out), field(bench::u), field(bench::w), field(bench::c),
+                       field(bench::q), gs::global_parameter(T{bench::rate}));
     }
 
-    bool offers(bench::kernel which) const override {
-        return which < bench::kernel::edges && ((which != Lacks) && ...);
-    }
+    bool offers(bench::kernel which) const override { return (Kernels & only(which)) != 0; }
 
     void reset(bench::field_name name) override {
         const auto view = fields_[name]->host_view();

@@ -13,8 +13,9 @@ STENCIL_FN auto d(auto f) {
 
 /// The derivative of each field along the axis of symmetry, as a vector along that axis.
 struct along_axis {
+    template <class Phi>  // nvcc 13.0 takes no more than nine `auto` parameters.
     STENCIL_FN void operator()(auto ux, auto uy, auto uz, auto vx, auto vy, auto vz, auto u, auto v, auto theta,
-                               auto phi) const {
+                               Phi phi) const {
         const auto x = st::sin(theta()) * st::cos(phi()), y = st::sin(theta()) * st::sin(phi()), z = st::cos(theta());
         const auto slope = [&](auto f) {
             return x * d<axes::i, stagger::above>(f) + y * d<axes::j, stagger::above>(f) +
@@ -34,8 +35,9 @@ struct divergence {
 
 /// `m` is the square of the slowness.
 struct update {
+    template <class Damping, class Epsilon, class Delta>
     STENCIL_FN void operator()(auto next_u, auto next_v, auto u, auto v, auto last_u, auto last_v, auto uzz, auto vzz,
-                               auto m, auto damping, auto epsilon, auto delta) const {
+                               auto m, Damping damping, Epsilon epsilon, Delta delta) const {
         const auto across = st::laplacian<8>(u) - uzz(), coupling = st::sqrt(1 + 2 * delta());
         const auto advanced = [&](auto now, auto last, auto force) {
             return (force + m() * (2 * now - last) + damping() * now) / (m() + damping());

@@ -28,6 +28,7 @@ struct launch_record {
     dim3 grid, block;
     std::size_t shared_bytes;
     bool cooperative;
+    int resident_warps = 0;  ///< That a multiprocessor holds at once.
 };
 
 struct controls {

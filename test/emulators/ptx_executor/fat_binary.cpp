@@ -33,7 +33,7 @@ struct image_header {
 
 /// In a cubin's section .nv.info. With this format, `bytes` more follow.
 struct attribute_header {
-    static constexpr std::uint8_t sized_format = 4, register_count = 0x2F;
+    static constexpr std::uint8_t sized_format = 4, frame_size = 0x11, register_count = 0x2F;
     std::uint8_t format, kind;
     std::uint16_t bytes;
 };
@@ -45,24 +45,28 @@ T read(const char* first) {
     return value;
 }
 
-std::map<std::string, int, std::less<>> registers_in(const char* cubin) {
+decltype(fat_binary::kernels) kernels_in(const char* cubin) {
     const auto elf = read<Elf64_Ehdr>(cubin);
     const auto section = [&](std::size_t n) { return read<Elf64_Shdr>(cubin + elf.e_shoff + n * elf.e_shentsize); };
     const auto string_in = [&](std::size_t table, std::size_t at) { return cubin + section(table).sh_offset + at; };
 
-    std::map<std::string, int, std::less<>> all;
+    constexpr std::string_view tables = ".nv.constant2.";
+    decltype(fat_binary::kernels) all;
     for (std::size_t n = 0; n < elf.e_shnum; ++n) {
         const Elf64_Shdr info = section(n);
-        if (std::strcmp(string_in(elf.e_shstrndx, info.sh_name), ".nv.info") != 0) continue;
+        const std::string name = string_in(elf.e_shstrndx, info.sh_name);
+        if (name.starts_with(tables)) all[name.substr(tables.size())].tables = {cubin + info.sh_offset, info.sh_size};
+        if (name != ".nv.info") continue;
         const Elf64_Shdr symbols = section(info.sh_link);
         for (const char* at = cubin + info.sh_offset; at < cubin + info.sh_offset + info.sh_size;) {
             const auto header = read<attribute_header>(at);
             at += sizeof header;
             if (header.format != attribute_header::sized_format) continue;
-            if (header.kind == attribute_header::register_count) {
+            if (header.kind == attribute_header::register_count || header.kind == attribute_header::frame_size) {
                 const auto symbol =
                     read<Elf64_Sym>(cubin + symbols.sh_offset + read<Elf64_Word>(at) * sizeof(Elf64_Sym));
-                all[string_in(symbols.sh_link, symbol.st_name)] = read<int>(at + sizeof(Elf64_Word));
+                fat_binary::resources& own = all[string_in(symbols.sh_link, symbol.st_name)];
+                (header.kind == attribute_header::frame_size ? own.stack_bytes : own.registers) = read<int>(at + sizeof(Elf64_Word));
             }
             at += header.bytes;
         }
@@ -89,7 +93,8 @@ fat_binary::fat_binary(const void* wrapper) {
             ptx = {contents, strnlen(contents, image.bytes)};
         } else if (image.kind == image_header::cubin && image.architecture > latest_cubin) {
             latest_cubin = image.architecture;
-            registers = registers_in(contents);
+            cubin = {contents, image.bytes};
+            kernels = kernels_in(contents);
         }
     }
     if (latest_ptx == 0 || latest_cubin == 0)

@@ -10,8 +10,16 @@ namespace executor {
 struct fat_binary {
     /// For the latest architecture that it has.
     std::string_view ptx;
-    /// That ptxas has given each thread of a kernel, by its mangled name.
-    std::map<std::string, int, std::less<>> registers;
+    /// Likewise.
+    std::string_view cubin;
+
+    /// What ptxas has given a kernel.
+    struct resources {
+        int registers = 0, stack_bytes = 0;
+        std::string_view tables{};
+    };
+    /// By their mangled names.
+    std::map<std::string, resources, std::less<>> kernels;
 
     /// `wrapper` is what the file gives to `__cudaRegisterFatBinary`.
     explicit fat_binary(const void* wrapper);

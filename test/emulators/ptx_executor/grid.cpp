@@ -4,6 +4,7 @@
 #include <list>
 #include <utility>
 
+#include "machine_code.hpp"
 #include "memory.hpp"
 
 namespace executor {
@@ -34,8 +35,12 @@ public:
         if (running == 0) return;
         if (own_.registers == nullptr) start();
         while (running != 0) run_earliest(counted);
-        if ((waiting | sleeping) == 0) spare_registers().push_back(std::move(registers_));
+        if ((waiting | sleeping) != 0) return;
+        spare_registers().push_back(std::move(registers_));
+        counted.round_trips += own_.trips.now;
     }
+
+    unsigned& trips() { return own_.trips.now; }
 
     /// Where a lane that waits has its barrier.
     std::size_t barrier() const { return next_[first_of(waiting)] - 1; }
@@ -92,9 +97,10 @@ private:
         lane_mask taking = 0;
         do {
             in = &own_.code->code[at++];
+            if (in->machine != nullptr) own_.trips.wait_for(in->machine->waits_for);
             taking = guarded(*in, lanes);
             if (in->run != nullptr && taking != 0) compute(*in, taking);
-        } while (at < others && (in->run != nullptr || taking == 0));
+        } while (at < others && (in->flow == control_flow::none || taking == 0));
 
         counted.warp_instructions += at - first;
         counted.instructions += (at - first) * static_cast<std::size_t>(std::popcount(lanes));
@@ -172,7 +178,9 @@ private:
         const auto first = std::ranges::find_if(warps_, [](const warp_run& each) { return each.waiting != 0; });
         if (any(&warp_run::ended)) first->refuse_barrier("some threads of a block end while others wait at a barrier");
         const std::size_t barrier = first->barrier();
+        const unsigned latest = std::ranges::max_element(warps_, {}, &warp_run::trips)->trips();
         for (warp_run& each : warps_) {
+            each.trips() = latest;
             if (each.barrier() != barrier) each.refuse_barrier("the warps of a block wait at different barriers");
             each.running = std::exchange(each.waiting, 0);
         }

@@ -7,6 +7,7 @@
 #include "fat_binary.hpp"
 #include "grid.hpp"
 #include "linker.hpp"
+#include "machine_code.hpp"
 
 namespace executor {
 namespace {
@@ -17,19 +18,21 @@ struct object_file {
     std::optional<fat_binary> binary{};
     std::optional<module> source{};
     variable_storage storage{};
+    std::string listing{};
 };
 
 struct kernel {
     object_file* file;
     std::string name;
     std::shared_ptr<const program> code{};
-    int registers = 0;
+    fat_binary::resources given{};
 };
 
 struct registry {
     std::list<object_file> files;
     std::map<const void*, kernel> kernels;  ///< By their stubs on the host.
     std::function<std::string(std::string)> edit;
+    bool runs_machine_code = false;
 };
 
 registry& registered() {
@@ -44,8 +47,12 @@ const kernel& loaded(const void* function) try {
     object_file& file = *own.file;
     if (!file.binary) file.binary.emplace(file.wrapper);
     if (!file.source) file.source.emplace(file.binary->ptx);
-    if (own.code == nullptr) own.code = link(*file.source, own.name, file.storage, registered().edit);
-    own.registers = file.binary->registers.at(own.name);
+    if (own.code != nullptr) return own;
+    own.given = file.binary->kernels.at(own.name);
+    own.code = link(*file.source, own.name, file.storage, registered().edit);
+    if (!registered().runs_machine_code) return own;
+    if (file.listing.empty()) file.listing = disassembled(file.binary->cubin);
+    if (auto listed = from_listing(file.listing, own.name, *own.code, own.given.tables)) own.code = std::move(listed);
     return own;
 } catch (const simulator::fault& found) {
     simulator::misuse(found.account);
@@ -68,12 +75,18 @@ void edit_kernels(std::function<std::string(std::string)> edit) {
     for (auto& [stub, own] : registered().kernels) own.code = nullptr;
 }
 
+void run_machine_code(bool wanted) {
+    const std::lock_guard lock(simulator::machine_mutex());
+    registered().runs_machine_code = wanted;
+    for (auto& [stub, own] : registered().kernels) own.code = nullptr;
+}
+
 }  // namespace executor
 
 /// A multiprocessor has four parts of 16,384 registers, which it gives to a warp in units of 256.
 simulator::kernel_facts simulator::facts_of(const void* function) {
     const executor::kernel& own = executor::loaded(function);
-    const int per_warp = (std::max(own.registers, 1) + 7) / 8 * 256;
+    const int per_warp = (std::max(own.given.registers, 1) + 7) / 8 * 256;
     return {std::min(64, 4 * (16384 / per_warp)), own.code->static_shared_bytes};
 }
 
@@ -81,13 +94,20 @@ using namespace executor;
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** args) {
     std::shared_ptr<const program> code;
+    fat_binary::resources given;
     {
         const std::lock_guard lock(simulator::machine_mutex());
         code = loaded(func).code;
+        given = loaded(func).given;
     }
     std::vector<std::byte> parameters(code->parameter_bytes);
     for (const auto& [offset, bytes] : code->parameters) std::memcpy(parameters.data() + offset, *args++, bytes);
-    return simulator::launch(*config, func, [code, parameters](const simulator::launch_record& asked) {
+    return simulator::launch(*config, func, [code, parameters, given](const simulator::launch_record& asked) {
+        counts& counted = kernel_counts()[code->name];
+        counted.registers = given.registers;
+        counted.stack_bytes = given.stack_bytes;
+        counted.shared_bytes = code->static_shared_bytes + asked.shared_bytes;
+        counted.resident_warps = asked.resident_warps;
         return start_grid(code, asked, parameters);
     });
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "machine_code.hpp"
+
 namespace executor {
 namespace {
 
@@ -76,7 +78,25 @@ std::span<std::byte> block_memory::range_for(const warp& w, state_space space, s
     return {reinterpret_cast<std::byte*>(found.first), found.bytes};
 }
 
-block_memory::pointers block_memory::access(const warp& w, const instruction& in, lane_mask lanes, std::size_t base,
+void block_memory::count_traffic(warp& w, const machine_instruction& in, std::span<const std::uint64_t> sectors,
+                                 bool writes) {
+    counts& counted = grid_.counted;
+    for (const std::uint64_t sector : sectors) {
+        if ((writes ? grid_.sectors_stored : grid_.sectors_loaded).insert(sector).second)
+            ++(writes ? counted.sectors_to_memory : counted.sectors_from_memory);
+        if (writes) {
+            arrivals_.erase(sector);
+            ++counted.sectors_past_l1;
+            continue;
+        }
+        const auto [known, is_new] = arrivals_.try_emplace(sector, w.trips.now + 1);
+        counted.sectors_past_l1 += is_new ? 1 : 0;
+        known->second = std::min(known->second, w.trips.now + 1);
+        w.trips.ready[in.scoreboard] = std::max(w.trips.ready[in.scoreboard], known->second);
+    }
+}
+
+block_memory::pointers block_memory::access(warp& w, const instruction& in, lane_mask lanes, std::size_t base,
                                             std::size_t bytes, access_kind kind) {
     const bool writes = kind == access_kind::store || kind == access_kind::atomic_store;
     pointers found;
@@ -116,8 +136,9 @@ block_memory::pointers block_memory::access(const warp& w, const instruction& in
     counts& counted = grid_.counted;
     row sectors;
     (writes ? counted.bytes_stored : counted.bytes_loaded) += bytes * static_cast<std::size_t>(std::popcount(global));
-    (writes ? counted.sectors_stored : counted.sectors_loaded) +=
-        distinct(addresses, global, sector_bytes, sectors).size();
+    const std::span<const std::uint64_t> touched = distinct(addresses, global, sector_bytes, sectors);
+    (writes ? counted.sectors_stored : counted.sectors_loaded) += touched.size();
+    if (in.machine != nullptr) count_traffic(w, *in.machine, touched, writes);
     if (shared != 0) counted.bank_conflicts += bank_conflicts(addresses, shared, bytes);
     if (writes && (global | shared) != 0) grid_.has_changed = true;
     return found;

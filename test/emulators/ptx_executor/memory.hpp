@@ -2,6 +2,8 @@
 #pragma once
 
 #include <span>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "../cuda_simulator/machine.hpp"
 #include "executor.hpp"
@@ -26,6 +28,7 @@ struct grid_memory {
     simulator::memory_range recent{};
     /// Whether a thread has done anything that another could be waiting for.
     bool has_changed = false;
+    std::unordered_set<std::uint64_t> sectors_loaded{}, sectors_stored{};
 };
 
 /// Ends the kernel with an account of what one lane has done.
@@ -42,15 +45,20 @@ public:
     using pointers = std::array<std::byte*, warp_size>;
 
     /// Where each lane's access is on the host. `base` is the position of the address among the operands.
-    pointers access(const warp& w, const instruction& in, lane_mask lanes, std::size_t base, std::size_t bytes,
+    pointers access(warp& w, const instruction& in, lane_mask lanes, std::size_t base, std::size_t bytes,
                     access_kind kind);
 
+    std::span<const std::byte> parameters() const { return grid_.parameters; }
+
 private:
+    void count_traffic(warp& w, const machine_instruction& in, std::span<const std::uint64_t> sectors, bool writes);
     std::span<std::byte> range_for(const warp& w, state_space space, std::uint64_t address, std::size_t lane);
 
     grid_memory& grid_;
     std::vector<std::byte> shared_;
     race_detector shared_races_;
+    /// The trip with which each sector comes into the multiprocessor's cache. It stays until it is written.
+    std::unordered_map<std::uint64_t, unsigned> arrivals_;
 };
 
 }  // namespace executor

@@ -1,6 +1,7 @@
 // A kernel as it is run: its instructions and those of its callees, and the state of a warp that runs them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cfenv>
@@ -41,6 +42,7 @@ enum special_register : operand {
 };
 
 struct instruction;
+struct machine_instruction;
 struct warp;
 
 /// Does an instruction in some lanes.
@@ -69,6 +71,7 @@ struct instruction {
     unsigned variant = 0;  ///< Means what its handler takes it to.
 
     std::string_view text{};
+    const machine_instruction* machine = nullptr;  ///< Null for PTX.
 };
 
 /// The first addresses of shared and local memory are left unused, so that a null pointer is out of bounds.
@@ -90,6 +93,17 @@ struct program {
     std::size_t parameter_bytes = 0, local_bytes = 0, static_shared_bytes = 0;
     /// The module's variables that it names.
     std::vector<std::pair<const std::byte*, std::size_t>> variables{};
+    std::string_view tables{};  ///< Of machine code.
+};
+
+/// The time of a warp of machine code, if nothing took any but the round trips to memory.
+struct trip_clock {
+    unsigned now = 0;
+    unsigned ready[8]{};  ///< When the loads that count on each scoreboard have all arrived.
+
+    void wait_for(unsigned scoreboards) {
+        for (; scoreboards != 0; scoreboards &= scoreboards - 1) now = std::max(now, ready[std::countr_zero(scoreboards)]);
+    }
 };
 
 class block_memory;
@@ -100,6 +114,7 @@ struct warp {
     row* registers = nullptr;
     std::byte* local = nullptr;  ///< That of one lane after another.
     unsigned first_thread = 0;
+    trip_clock trips{};
 
     const row& operator[](operand n) const { return n >= 0 ? registers[n] : code->constants.begin()[~n]; }
     const row& source(const instruction& in, std::size_t n) const { return (*this)[in.operands[n]]; }

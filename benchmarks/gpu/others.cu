@@ -1,0 +1,67 @@
+// The heat equation, step by step and blocked in time, and a loop over an extruded mesh.
+#include "mesh_kernels.hpp"
+#include "meshes.hpp"
+#include "on_fields.hpp"
+#include "with_stencil.hpp"
+
+namespace bench {
+namespace {
+
+namespace mesh = st::mesh;
+using cuda = st::backend::cuda;
+
+/// In blocks of so many steps; 0 gives no hint.
+template <int Block, int Steps>
+workload heat(grid size, const cuda& on) {
+    const auto program = [](const auto& backend, auto& f) {
+        using weather::in, weather::out;
+        st::iterate(backend, st::computation(st::parallel(st::stage(ours::smooth_3d{}, out, in))), Steps,
+                    st::rotate(out, in), out = f[0], in = f[1], st::hint::time_blocks{Block});
+    };
+    return on_fields(on, noise<double>(size, {1, 1, 1}, {1, 1}), 2, program, Steps);
+}
+
+/// Upwind fluxes through the walls of prisms on a sphere.
+struct wall_fluxes {
+    meshes::edge_lists lists;
+    mesh::set cells{"cells", std::ssize(lists.of_cells)}, edges{"edges", std::ssize(lists.ends)};
+    mesh::map<2> sides{edges, cells, lists.cells};
+    int layers;
+    mesh::extruded_set prisms{cells, layers}, walls{edges, layers};
+    mesh::extruded_data<double> gain{prisms}, mass{prisms}, flow{walls};
+
+    wall_fluxes(const meshes::triangulation& sphere, int count) : lists(meshes::edges_of(sphere)), layers(count) {
+        for (mesh::extruded_data<double>* each : {&mass, &flow}) {
+            const auto all = each->view();
+            for (int n = 0; n < all.size().i; ++n) all(n) = initial_value(each == &flow, n, 0, 0) - 1;
+        }
+    }
+
+    void run(const auto& backend, mesh::extruded_data<double>& result) const {
+        mesh::for_each(backend, walls, meshes::upwind{}, mesh::increment(result, sides), mesh::read(mass, sides),
+                       mesh::read(flow));
+    }
+};
+
+workload fluxes(grid size, const cuda& on) {
+    int refinements = 0;
+    while (120 << 2 * refinements <= size.ni * size.nj) ++refinements;
+    const auto all = std::make_shared<wall_fluxes>(meshes::icosahedral_sphere(refinements), size.nk);
+    const auto check = [all, &on] {
+        mesh::extruded_data<double> right(all->prisms);
+        all->run(st::backend::reference{}, right);
+        all->run(on, all->gain);
+        check_equal(right.view(), all->gain.view());
+    };
+    // A wall has its flow, and two thirds of a prism's three transfers.
+    return {static_cast<double>(all->walls.size()), 3 * sizeof(double), 1, [all, &on] { all->run(on, all->gain); },
+            check};
+}
+
+}  // namespace
+
+std::vector<workload_maker> other_workloads() {
+    return {{"heat", heat<1, 2>}, {"heat, 20 steps", heat<0, 20>}, {"mesh fluxes", fluxes}};
+}
+
+}  // namespace bench

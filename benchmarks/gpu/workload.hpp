@@ -1,0 +1,41 @@
+// The programs that are counted without a GPU, and timed on one.
+#pragma once
+
+#include <functional>
+#include <stencil/backend/cuda/options.hpp>
+#include <string>
+#include <vector>
+
+#include "contender.hpp"
+
+namespace bench {
+
+/// One program with its arrays on the device.
+struct workload {
+    double points;           ///< That a run computes, in all its steps.
+    double bytes_per_point;  ///< That no implementation of one step can avoid.
+    int steps;
+    std::function<void()> run;
+    /// Before any other run: runs it here and on the reference back end, and throws if they differ.
+    std::function<void()> check;
+};
+
+/// A workload keeps its reference to the back end, whose options may change between runs.
+struct workload_maker {
+    std::string name;
+    workload (*make)(grid, const stencil::backend::cuda&);
+};
+
+std::vector<workload_maker> weather_workloads();
+std::vector<workload_maker> wave_workloads();
+std::vector<workload_maker> other_workloads();
+std::vector<workload_maker> gridtools_workloads();
+
+inline std::vector<workload_maker> all_workloads() {
+    std::vector<workload_maker> all;
+    for (const auto& some : {weather_workloads(), wave_workloads(), other_workloads()})
+        all.insert(all.end(), some.begin(), some.end());
+    return all;
+}
+
+}  // namespace bench
