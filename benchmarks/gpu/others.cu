@@ -37,8 +37,12 @@ struct wall_fluxes {
         }
     }
 
-    void run(const auto& backend, mesh::extruded_data<double>& result) const {
-        mesh::for_each(backend, walls, meshes::upwind{}, mesh::increment(result, sides), mesh::read(mass, sides),
+    void move_to(st::data_place place) {
+        for (mesh::extruded_data<double>* each : {&gain, &mass, &flow}) *each = each->copied_to(place);
+    }
+
+    void run(const auto& backend) {
+        mesh::for_each(backend, walls, meshes::upwind{}, mesh::increment(gain, sides), mesh::read(mass, sides),
                        mesh::read(flow));
     }
 };
@@ -46,16 +50,18 @@ struct wall_fluxes {
 workload fluxes(grid size, const cuda& on) {
     int refinements = 0;
     while (120 << 2 * refinements <= size.ni * size.nj) ++refinements;
-    const auto all = std::make_shared<wall_fluxes>(meshes::icosahedral_sphere(refinements), size.nk);
-    const auto check = [all, &on] {
-        mesh::extruded_data<double> right(all->prisms);
-        all->run(st::backend::reference{}, right);
-        all->run(on, all->gain);
-        check_equal(right.view(), all->gain.view());
+    const meshes::triangulation sphere = meshes::icosahedral_sphere(refinements);
+    const auto all = std::make_shared<wall_fluxes>(sphere, size.nk);
+    all->move_to(on.place.affine_data_place());
+    const auto check = [all, sphere, &on] {
+        wall_fluxes right(sphere, all->layers);
+        right.run(st::backend::reference{});
+        all->run(on);
+        auto found = all->gain.copied_to(st::data_place::host());
+        check_equal(right.gain.view(), found.view());
     };
     // A wall has its flow, and two thirds of a prism's three transfers.
-    return {static_cast<double>(all->walls.size()), 3 * sizeof(double), 1, [all, &on] { all->run(on, all->gain); },
-            check};
+    return {static_cast<double>(all->walls.size()), 3 * sizeof(double), 1, [all, &on] { all->run(on); }, check};
 }
 
 }  // namespace

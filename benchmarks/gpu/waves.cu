@@ -1,5 +1,6 @@
 // The seismic workloads, all of order 8.
 #include "on_fields.hpp"
+#include "programs/acoustic.hpp"
 #include "programs/elastic.hpp"
 #include "programs/tti.hpp"
 #include "seismic.hpp"
@@ -36,15 +37,24 @@ void with_acoustic(std::vector<st::field<T>>& f, auto action) {
 
 template <class T>
 workload acoustic(grid size, const cuda& on) {
+    return on_fields(on, noise<T>(size, width, {1, 1, 1, 0.1}), 4, [](const auto& backend, auto& f) {
+        using namespace programs::acoustic;
+        st::run(backend, step<st::axes::ijk>, next = f[0], now = f[1], last = f[2], m = f[3]);
+    });
+}
+
+/// With a sponge, which takes a division.
+template <class T>
+workload damped(grid size, const cuda& on) {
     return on_fields(on, acoustic_fields<T>(size), 4, [](const auto& backend, auto& f) {
         with_acoustic(f, [&](const auto&... bound) { st::run(backend, seismic::time_step, bound...); });
     });
 }
 
-/// With mirrored faces, a source and a receiver. It takes a quarter of the rows, as it has many steps.
+/// With mirrored faces, a source and a receiver. It takes half the rows, as it has many steps.
 workload shot(grid size, const cuda& on) {
     constexpr int steps = 12;
-    size.nj /= 4;
+    size.nj /= 2;
     std::vector<st::field<float>> start = acoustic_fields<float>(size);
     for (unsigned n = 0; n < 2; ++n) start.push_back(programs::noise<float>({1, steps}, {}, n));
     const st::sparse_points source{{size.ni / 2.1, size.nj / 2.1, 0.5}}, receiver{{0.5, size.nj / 2.1, 0.5}};
@@ -84,6 +94,8 @@ workload tti(grid size, const cuda& on) {
 std::vector<workload_maker> wave_workloads() {
     return {{"acoustic, double", acoustic<double>},
             {"acoustic, float", acoustic<float>},
+            {"damped acoustic, double", damped<double>},
+            {"damped acoustic, float", damped<float>},
             {"acoustic shot, float", shot},
             {"elastic, float", elastic},
             {"TTI, float", tti}};

@@ -33,6 +33,26 @@ struct cuda_thread : gpu_thread<cuda_thread> {
     STENCIL_DETAIL_DEVICE static std::byte* shared_memory() { return reinterpret_cast<std::byte*>(block_memory); }
     STENCIL_DETAIL_DEVICE static void barrier() { __syncthreads(); }
 
+#if defined(__CUDA_ARCH__)
+    /// One instruction. nvcc would widen the factors first, and ptxas would part a plain `mad.wide` again.
+    STENCIL_DETAIL_INLINE static std::byte* moved(std::byte* from, int count, int step) {
+        std::byte* sum = nullptr;
+        asm("{.reg .s32 low, high; mov.b64 {low, high}, %1; mad.lo.cc.s32 low, %2, %3, low;"
+            "madc.hi.s32 high, %2, %3, high; mov.b64 %0, {low, high};}"
+            : "=l"(sum)
+            : "l"(from), "r"(count), "r"(step));
+        return sum;
+    }
+    STENCIL_DETAIL_INLINE static std::byte* advanced(std::byte* from, index_t step) {
+        std::byte* sum = nullptr;
+        asm("{.reg .s32 low, high, a, b; mov.b64 {low, high}, %1; mov.b64 {a, b}, %2; add.cc.s32 low, low, a;"
+            "addc.s32 high, high, b; mov.b64 %0, {low, high};}"
+            : "=l"(sum)
+            : "l"(from), "l"(step));
+        return sum;
+    }
+#endif
+
     // The evaluator is compiled for the host too, so these need a body there. It never runs.
 #if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
     template <class T>

@@ -26,6 +26,7 @@ struct launch_request {
 struct unit_code {
     void* function;
     const bool* in_registers;  ///< For each slot.
+    int plane_bytes;
     /// Returns false if there was nothing to do.
     bool (*launch)(const launch_request&);
 };
@@ -46,7 +47,7 @@ class unit_launcher<Device, Unit, std::integer_sequence<int, Loops...>, std::int
 public:
     static unit_code code() {
         static constexpr bool in_registers[] = {is_in_registers(Slots)...};
-        return {Device::template function<body>(), in_registers, launch};
+        return {Device::template function<body>(), in_registers, plane_bytes<Unit>, launch};
     }
 
 private:
@@ -66,7 +67,10 @@ private:
         if (Unit::value.lockstep ? !given.loops[0].points.k.holds(asked.grid.first.k)
                                  : (given.loops[Loops].points.empty() && ...))
             return false;
-        for (int n = 0; n < Unit::slots.arrays.size; ++n) given.arrays[n] = asked.arrays[Unit::slots.arrays[n]];
+        for (int n = 0; n < Unit::slots.arrays.size; ++n) {
+            given.arrays[n] = asked.arrays[Unit::slots.arrays[n]];
+            given.arrays[n].levels = narrow_span::of(given.arrays[n].exists.k);
+        }
         for (int n = 0; n < Unit::job::slot_count; ++n) given.bits[n] = asked.cursors[n].origin;
         for (int n = 0; Unit::job::masked && n < given.stage_count; ++n) given.runs[n] = asked.call.runs[n];
         (copy_struct(item<Slots>(given.structs), given.bits[Slots]), ...);
@@ -84,12 +88,8 @@ private:
     static loop_bounds bounds_of(const launch_request& asked) {
         const site whole{asked.cursors, asked.call.runs, asked.call.size, box_of(asked.call.size)};
         const auto [points, interior, safe, unclipped] = join_pieces<Loop, Parts>(whole, indices<Parts::count>{});
-        constexpr index_t reach = 1 << 29;
-        constexpr box narrow{{-reach, reach}, {-reach, reach}, {-reach, reach}};
-        if (!asked.narrow || interior.empty() || hull(hull(points, whole.tile), narrow) != narrow) return {points};
-        return {points, narrow_span::of(interior.i),
-                narrow_span::of(span{interior.j.lower, interior.j.upper - Unit::value.rows + 1}),
-                narrow_span::of(interior.k)};
+        if (!asked.narrow || interior.empty() || !narrow_box::can_hold(points)) return {points};
+        return {points, narrow_box::of(points), narrow_box::of(interior)};
     }
 
     /// The points of all the pieces, and the interior of the main one.
@@ -115,7 +115,7 @@ inline constexpr fold_code fold_for<Device, reduction<Op, T, Kind>> = [](gpu_dev
     static_cast<Device&>(device).template fold<reduction<Op, T, Kind>>(task);
 };
 
-template <class Device, class Job, class Units = indices<units<typename Job::planned, typename Device::thread>.size>,
+template <class Device, class Job, class Units = indices<units<Job, typename Device::thread>.size>,
           class Entries = typename Job::entries>
 struct job_code;
 

@@ -16,7 +16,7 @@ class column_walk<Unit, Phase, Parts, std::integer_sequence<int, Loops...>, std:
     using site_type = device_site<Unit, false, caches>;
     static constexpr bool ragged = Unit::value.ragged;
     static constexpr int chunk = caches::chunk;
-    static constexpr index_t step = Parts::falling ? -1 : 1;
+    static constexpr int step = Parts::falling ? -1 : 1;
 
 public:
     STENCIL_DETAIL_DEVICE static void run(thread_state<Unit>& state, index_t i, index_t j) {
@@ -30,47 +30,57 @@ public:
         const shape size = state.given.grid.size;
         const site_type where{state, cached, box_of(size), {i - state.self.in_block(), j, 0}};
         const span main = intersection(Parts::template levels<Parts::main>(size.k), all.k);
-        const auto within = [main](index_t first, int count) {
-            return main.holds(first) && main.holds(first + step * (count - 1));
-        };
-        // Only the far end is tested. nvcc 12.4 to 13.0 stop `for (k = lower; lower <= k && k < upper; ++k)` after one
-        // turn, for architectures before sm_100.
-        const auto is_left = [&all](index_t k) { return Parts::falling ? k >= all.k.lower : k < all.k.upper; };
+        // The levels are counted in the order of the walk, and those of the main piece are a span of such turns.
+        const auto first = static_cast<int>(Parts::falling ? all.k.upper - 1 : all.k.lower);
+        const auto turns = static_cast<int>(all.k.size());
+        const auto lower = static_cast<int>(main.lower), upper = static_cast<int>(main.upper);
+        const narrow_span middle = main.size() <= 0 ? narrow_span{}
+                                   : Parts::falling ? narrow_span{first + 1 - upper, first + 1 - lower}
+                                                    : narrow_span{lower - first, upper - first};
+        const auto point_of = [&](int turn) { return position{i, j, first + step * turn}; };
 
-        index_t k = Parts::falling ? all.k.upper - 1 : all.k.lower;
-        cached.template start<true>(where, {i, j, k});
-        cached.template fetch<true, false>(where, {i, j, k}, 0);
+        cached.template start<true>(where, point_of(0));
+        cached.template fetch<true, false>(where, point_of(0));
+        // Only the far end of the loop is tested: nvcc 12.4 to 13.0 stop `for (k = lower; lower <= k && k < upper;
+        // ++k)` after one turn, for architectures before sm_100.
         STENCIL_DETAIL_NO_UNROLL
-        for (; is_left(k); k += step * chunk) {
-            cached.accept();
-            const index_t ahead = k + step * chunk;
-            // A value stays in its window for some levels, all of which must be the main piece's.
-            if (within(ahead, chunk + caches::widest - 1))
-                cached.template fetch<ragged, true>(where, {i, j, k}, chunk);
-            else if (is_left(ahead))
-                cached.template fetch<true, false>(where, {i, j, k}, chunk);
-
-            if (chunk > 1 && within(k, chunk)) {
-                // Unrolled, the windows move by renaming and not by copying.
+        for (int turn = 0;;) {
+            // Unrolled, the windows move by renaming and not by copying.
+            STENCIL_UNROLL
+            for (int copy = 0; copy < caches::copies; ++copy) {
+                const int next = turn + chunk;
+                cached.accept(where);
+                // A value stays in its window for some levels, all of which must be the main piece's.
+                if (next >= middle.lower && next + chunk + caches::widest - 1 <= middle.upper)
+                    cached.template fetch<ragged, true>(where, point_of(next));
+                else  // Also after the last chunk, or the compiler copies what is in flight to keep it.
+                    cached.template fetch<true, false>(where, point_of(next));
                 STENCIL_UNROLL
                 for (int n = 0; n < chunk; ++n) {
-                    run_piece<Parts::main>(where, {i, j, k + step * n});
+                    run_level(where, point_of(turn + n), middle.holds(turn + n), turn + n < turns);
                     cached.advance(where);
                 }
-            } else {
-                STENCIL_DETAIL_NO_UNROLL
-                for (int n = 0; n < chunk && is_left(k + step * n); ++n) {
-                    const position point{i, j, k + step * n};
-                    static_cast<void>(
-                        ((Parts::template levels<Pieces>(size.k).holds(point.k) && run_piece<Pieces>(where, point)) ||
-                         ...));
-                    cached.advance(where);
-                }
+                turn = next;
+                if (turn >= turns) return;
             }
         }
     }
 
 private:
+    STENCIL_DETAIL_DEVICE static void run_level(const site_type& where, const position& point, bool is_main,
+                                                bool exists) {
+        if (is_main) [[likely]]
+            run_piece<Parts::main>(where, point);
+        else if (exists)
+            static_cast<void>(
+                ((Pieces != Parts::main && is_on<Pieces>(where, point) && run_piece<Pieces>(where, point)) || ...));
+    }
+
+    template <int Piece>
+    STENCIL_DETAIL_DEVICE static bool is_on(const site_type& where, const position& point) {
+        return Parts::template levels<Piece>(where.size.k).holds(point.k);
+    }
+
     template <int Piece>
     STENCIL_DETAIL_DEVICE static bool run_piece(const site_type& where, const position& point) {
         (run_loop<Parts::first_loop + Loops, Piece>(where, point), ...);
@@ -98,12 +108,13 @@ struct column_kernel<Unit, std::integer_sequence<int, Phases...>> {
         thread_state<Unit> state(given, self, totals);
         const grid_layout& grid = given.grid;
         STENCIL_DETAIL_NO_UNROLL
-        for (index_t n = self.block(); n < grid.tile_count; n += self.blocks()) {
+        for (index_t n = grid.first_tile + self.block(); n < grid.tile_count; n += self.blocks()) {
             self.drop_arguments();
             const position tile = grid.tiles.first_point(n);
             const index_t i = grid.first.i + tile.i + self.i();
             const index_t j = grid.first.j + tile.j + self.j();
             (column_walk<Unit, first_phase + Phases>::run(state, i, j), ...);
+            if constexpr (!Unit::value.repeats_tiles) break;
         }
         totals.finish(self, given.bits);
     }

@@ -24,9 +24,8 @@ public:
                 job_.reductions[n].variable = device_.reachable(call_.slots[n].name, call_.slots[n].reduction());
         }
         for (int n = 0; n < job_.units.size; ++n)
-            job_.geometries[n] = geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n].function,
-                                                  job_.launches[n].in_registers)
-                                     .choose(job_.arrays);
+            job_.geometries[n] =
+                geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n]).choose(job_.arrays);
 
         watch_faults();
         std::byte* const fetched = reserve_scratch(parts_before(call_, p_.slots.size));
@@ -132,13 +131,17 @@ private:
         geometry own = job_.geometries[number];
         own.grid.spill = spill_;
         own.grid.first.k = level;
-        const bool narrow = own.grid.spill_bytes == 0 && has_narrow_steps(unit);
+        const bool narrow = own.grid.spill_bytes == 0 && own.grid.tile_count < narrow_reach &&
+                            narrow_box::can_hold(box_of(call_.size)) && narrow_steps(unit);
+        if (narrow) own.grid.narrow_tiles = narrow_tiling::of(own.grid.tiles);
         const unit_code& code = job_.launches[number];
         for (int n = 0; unit.reduces && n < p_.slots.size; ++n)
             if (job_.folds[n] != nullptr && unit.touches(p_, n)) start_atomic_parts(n);
-        if (!code.launch(
-                {call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow, faults_}))
-            return;
+        do {
+            if (!code.launch(
+                    {call_, device_, code.function, own.launch, own.grid, job_.arrays, job_.cursors, narrow, faults_}))
+                return;
+        } while (!unit.repeats_tiles && (own.grid.first_tile += own.launch.blocks) < own.grid.tile_count);
         for (int n = 0; unit.reduces && n < p_.slots.size; ++n) {
             if (job_.folds[n] == nullptr || !unit.touches(p_, n)) continue;
             reduction_state& state = job_.reductions[n];
@@ -159,13 +162,21 @@ private:
         device_.fill(job_.cursors[n].origin, atomic_copies(target.count) * target.bytes() / 8, 8, word);
     }
 
-    bool has_narrow_steps(const unit_plan& unit) const {
+    /// Gives the unit's arrays their steps in elements, and returns whether a narrow site can use them all.
+    bool narrow_steps(const unit_plan& unit) const {
+        constexpr int furthest = narrow_reach / 8;
         for (const phase_use& u : p_.uses_of(unit)) {
             const bound_slot& slot = call_.slots[u.what.slot];
-            const auto [i, j, k] = job_.arrays[u.what.slot].at.steps;
-            if ((has_axis(slot.along(), 0) && i != slot.element()) || j != static_cast<int>(j) ||
-                k != static_cast<int>(k))
+            array_argument& array = job_.arrays[u.what.slot];
+            const auto [i, j, k] = array.at.steps;
+            const extent reach = hull(u.what.offsets(), {});
+            const index_t element = greatest<index_t>(slot.element(), 1);
+            if ((has_axis(slot.along(), 0) && i != element) || j != static_cast<int>(j) || k != static_cast<int>(k) ||
+                j % element != 0 || k % element != 0 ||
+                greatest_of({width(reach.i), width(reach.j), width(reach.k)}) > furthest)
                 return false;
+            array.row_step = static_cast<int>(j / element);
+            array.level_step = static_cast<int>(k / element);
         }
         return true;
     }

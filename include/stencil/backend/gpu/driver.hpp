@@ -33,7 +33,7 @@ void run_job(Device& device, const invocation& call) {
                   "stencil: a back end whose threads do not cooperate needs gpu_tuning::limits_without_barriers.");
     device.facts.cooperates = Device::thread::cooperates;
     check_structs(typename Job::entries{}, Job::planned::value, call);
-    constexpr const auto& all = units<typename Job::planned, typename Device::thread>;
+    constexpr const auto& all = units<Job, typename Device::thread>;
     constexpr std::size_t slots = Job::slot_count;
     const job_code<Device, Job> code;
     geometry geometries[static_cast<std::size_t>(all.size)];

@@ -26,16 +26,14 @@ void place_on_device(const plan& p, const invocation& call, array_argument* arra
 
 class geometry_chooser {
 public:
-    /// `in_registers` has an entry for each slot.
     geometry_chooser(const plan& p, const unit_plan& unit, const invocation& call, gpu_device& device,
-                     const void* function, const bool* in_registers)
+                     const unit_code& code)
         : p_(p),
           unit_(unit),
           call_(call),
           options_(device.asked),
           device_(device),
-          function_(function),
-          in_registers_(in_registers),
+          code_(code),
           whole_columns_(p.kernels[unit.kernel].columns),
           area_(box_of(call.size)) {
         for (const phase_use& u : p.uses_of(unit)) {
@@ -47,7 +45,14 @@ public:
     /// Sets the entries of the unit's private arrays. Throws `error` if the options cannot be met.
     geometry choose(array_argument* arrays) {
         arrays_ = arrays;
-        const int most = device_.most_threads(function_);
+        if (unit_.by_columns && call_.size.k > narrow_reach / 2)
+            fail(
+                "a column of %td levels is too long for one thread of a device, which takes up to %d. Use a back end "
+                "on the host.",
+                call_.size.k, narrow_reach / 2);
+        const int most = device_.most_threads(code_.function);
+        if (const shape block = block_for(plane_threads); plane_threads <= most && suits_planes(block))
+            return with_block(block);
         geometry best;
         const int usual = options_.threads > 0 ? options_.threads : unit_.by_columns ? 128 : 256;
         for (int threads = usual; threads >= greatest(options_.threads, 32); threads /= 2) {
@@ -67,6 +72,17 @@ public:
     }
 
 private:
+    static constexpr int plane_threads = gpu_tuning::plane_block.i * gpu_tuning::plane_block.j;
+
+    bool wants_planes() const {
+        return code_.plane_bytes > 0 && options_.shared_memory != shared_memory::off && call_.size.k > 1 &&
+               area_.i.size() >= gpu_tuning::plane_block.i &&
+               area_.j.size() >= index_t{gpu_tuning::plane_block.j} * unit_.rows;
+    }
+    bool suits_planes(const shape& block) const {
+        return wants_planes() && block == shape{gpu_tuning::plane_block.i, gpu_tuning::plane_block.j, 1};
+    }
+
     /// Less memory off the chip comes first, and then a block for each multiprocessor. More threads must be worth the
     /// smaller tile, which overlaps more.
     bool is_better(const geometry& a, const geometry& b) const {
@@ -90,6 +106,7 @@ private:
         // A square tile has the least overlap; without one, long rows suit the memory.
         const index_t row =
             unit_.by_columns ? threads : greatest<index_t>(unit_.has_private ? 32 : threads / 4, threads / groups);
+        if (wants_planes()) fill(block.i, gpu_tuning::plane_block.i);
         const auto needed = static_cast<index_t>(std::bit_ceil(static_cast<std::uint64_t>(area_.i.size())));
         fill(block.i, least(greatest<index_t>(row, 32), needed));
         fill(block.j, groups);
@@ -100,18 +117,20 @@ private:
     /// A thread that keeps windows starts them anew in each tile. Shared memory holds all of a tile's levels.
     index_t usual_levels() const {
         if (options_.levels > 0) return options_.levels;
-        if (unit_.has_private) return vertical_ ? 8 : 1;
-        return vertical_ ? 32 : 4;
+        if (unit_.has_private) return vertical_ ? 8 : 4;
+        return vertical_ || wants_planes() ? 32 : 8;
     }
 
     geometry with_block(const shape& block) const {
         index_t levels = usual_levels();
         geometry result = with_levels(block, levels);
+        const index_t fullest = unit_.has_private && !vertical_ && !whole_columns_ ? with_levels(block, 1).resident : 0;
         // Finding its tile costs a thread about as much as a level of a small stencil, so it keeps two if it can.
         const auto is_poor = [&] {
             const index_t wave = result.resident * device_.facts.multiprocessors;
-            return result.grid.spill_bytes > 0 ||
-                   (levels > (vertical_ ? 8 : 2) && result.grid.tile_count < gpu_tuning::fewest_waves * wave);
+            return result.grid.spill_bytes > 0 || result.resident < fullest ||
+                   (levels > (vertical_ || result.grid.has_planes ? 8 : 2) &&
+                    result.grid.tile_count < gpu_tuning::fewest_waves * wave);
         };
         while (options_.levels == 0 && !whole_columns_ && levels > 1 && is_poor())
             result = with_levels(block, levels /= 2);
@@ -129,12 +148,14 @@ private:
                               divided_up(area_.j.size(), tile.j), divided_up(call_.size.k, tile.k)}};
         result.grid.tile_count = result.grid.tiles.total();
         if (unit_.has_private) place_private(result);
+        result.grid.has_planes = suits_planes(block);
+        if (result.grid.has_planes) result.launch.shared_bytes = code_.plane_bytes;
         for (const bound_slot& slot : call_.slots)
             if (unit_.reduces && device_.facts.cooperates && slot.is_reduction() && !slot.reduction().code->is_atomic)
                 result.launch.shared_bytes =
                     greatest(result.launch.shared_bytes, result.threads() * slot.reduction().code->part_bytes);
         result.resident =
-            device_.resident_blocks(function_, static_cast<int>(result.threads()), result.launch.shared_bytes);
+            device_.resident_blocks(code_.function, static_cast<int>(result.threads()), result.launch.shared_bytes);
 
         // A block that has global memory of its own takes many tiles, so that there are few such blocks. So does one
         // that leaves parts of a reduction.
@@ -161,7 +182,7 @@ private:
     void place_private(geometry& result) const {
         const index_t budget = chip_budget(result.threads());
         const auto wanted = [this](int n) {
-            return !p_.slots[n].shared() && !in_registers_[n] &&
+            return !p_.slots[n].shared() && !code_.in_registers[n] &&
                    p_.stages[p_.slots[n].first_root].kernel == unit_.kernel;
         };
         const auto array_of = [&](int n) {
@@ -196,8 +217,7 @@ private:
     const invocation& call_;
     const launch_options& options_;
     gpu_device& device_;
-    const void* function_;
-    const bool* in_registers_;
+    const unit_code& code_;
     bool whole_columns_;
     bool vertical_ = false;  ///< Some slot is touched on several levels.
     box area_;               ///< The plane that the tiles cover.

@@ -1,9 +1,9 @@
 // What a kernel is given.
 #pragma once
 
+#include "stencil/codegen/gpu/narrow.hpp"
 #include "stencil/codegen/gpu/unit.hpp"
 #include "stencil/places/device_faults.hpp"
-#include "stencil/runtime/tiles.hpp"
 
 namespace stencil::detail {
 
@@ -15,34 +15,28 @@ struct array_argument {
     // For a private array.
     index_t start = 0, elements = 0;
     bool on_chip = false;
-};
 
-/// Takes one comparison of 32 bits to test.
-struct narrow_span {
-    int lower = 0;
-    unsigned count = 0;
-
-    static narrow_span of(span all) {
-        return all.size() <= 0 ? narrow_span{}
-                               : narrow_span{static_cast<int>(all.lower), static_cast<unsigned>(all.size())};
-    }
-    STENCIL_FN bool holds(index_t n) const { return static_cast<unsigned>(n) - static_cast<unsigned>(lower) < count; }
+    int row_step = 0, level_step = 0;  ///< In elements, if the launch is narrow.
+    narrow_span levels{};              ///< Of `exists`.
 };
 
 struct loop_bounds {
     box points{};
-    /// Where the first point of the fast body may be. They are empty unless all the loop's coordinates fit an int.
-    narrow_span fast_i{}, fast_j{}, fast_k{};
+    /// The same, and those that the fast body may take. They are empty unless the launch is narrow.
+    narrow_box narrow{}, fast{};
 };
 
 struct grid_layout {
     shape size{};  ///< Of the domain.
     tiling tiles{};
     index_t tile_count = 0;
-    position first{};  ///< Of the first tile.
+    position first{};        ///< Of the first tile.
+    index_t first_tile = 0;  ///< Of this launch, if one has too few blocks for them all.
     /// Each block's memory for the private arrays that are not on the chip.
     std::uintptr_t spill = 0;
     index_t spill_bytes = 0;
+    narrow_tiling narrow_tiles{};
+    bool has_planes = false;  ///< The blocks have the shape and the shared memory for them.
 };
 
 template <class Entry>

@@ -47,7 +47,7 @@ constexpr std::uint64_t fingerprint_of_unit(std::integer_sequence<int, Phases...
     constexpr unit_plan own = Unit::value;
     fingerprint all;
     all.add(own.first_phase, own.last_phase, own.lockstep, own.by_columns, own.ragged, own.has_private, own.reduces,
-            own.rows, sizeof(kernel_arguments<Unit>));
+            own.rows, plane_bytes<Unit>, sizeof(kernel_arguments<Unit>));
     for (const int slot : Unit::slots.arrays) all.add(slot);
     if constexpr (own.by_columns)
         for (const k_cache_table* table : {&phase_k_caches<Unit, own.first_phase + Phases>::value...})
@@ -55,7 +55,7 @@ constexpr std::uint64_t fingerprint_of_unit(std::integer_sequence<int, Phases...
     return all.bits;
 }
 
-template <class Job, class Thread, class Units = indices<units<typename Job::planned, Thread>.size>>
+template <class Job, class Thread, class Units = indices<units<Job, Thread>.size>>
 struct job_fingerprint;
 
 template <class Job, class Thread, int... Units>

@@ -1,4 +1,4 @@
-// Chooses the windows of levels that a thread keeps in registers as it moves along k.
+// Chooses the windows of levels that a thread keeps in registers as it moves along k, and a block's planes.
 #pragma once
 
 #include "stencil/codegen/gpu/tuning.hpp"
@@ -14,6 +14,15 @@ struct k_cache_column {
     bool flushes = false;  ///< Memory holds the slot too, so what is written goes there as well.
     bool steady = false;   ///< It must be filled also in the midst of the main piece.
     bool chosen = false;   ///< Some stage that touches it could pick the offset at run time.
+    bool ahead = false;    ///< It is filled while the levels before are computed.
+};
+
+/// A level of a slot in shared memory.
+struct plane_plan {
+    int slot = 0;
+    extent::range i{}, j{};  ///< Its halo around the tile.
+    bool has_corners = false;
+    int start = 0;  ///< In bytes.
 };
 
 /// The body of one loop on one piece. The main piece is the longest.
@@ -33,40 +42,51 @@ constexpr body_view view_of_body(bool main) {
 struct k_cache_request {
     int phase = 0;
     slice<const body_view> bodies{};
-    const int* words = nullptr;  ///< For each slot, the registers that an element takes; zero if it is no array.
-    /// The thread has the column to itself, and loads ahead. Otherwise windows only save loads of inputs.
+    const int* words = nullptr;      ///< For each slot, the registers that an element takes; zero if it is no array.
+    const bool* has_rows = nullptr;  ///< Likewise, whether it varies along i.
+    /// The thread has the column to itself, and loads ahead. Otherwise windows only load.
     bool sweeps = false;
     bool ragged = false;  ///< A body may leave out some of its points, and so some of its stores.
     int chunk_words = gpu_tuning::sweep_words;
+    int rows = 1;
+    bool may_have_planes = false;
 };
 
 class k_cache_chooser {
 public:
     buffer<k_cache_column> k_caches;
-    int chunk = 1;
+    buffer<plane_plan> planes;
+    int chunk = 1, copies = 1, plane_bytes = 0;
 
     constexpr k_cache_chooser(const plan& p, const k_cache_request& asked)
         : p_(p), asked_(asked), falling_(p.phases[asked.phase].direction == order::backward) {
-        // What is written comes first: without a window, each level would wait for the store of the last.
-        for (const bool written : {true, false})
+        // In a sweep, what is written comes first: without a window, each level would wait for the store of the last.
+        // In a parallel loop, the windows that save loads come before those that only start them together.
+        for (const bool is_first : {true, false})
             for (const phase_use& u : p.uses_of(p.phases[asked.phase]))
-                if (u.what.writes == written && suits(u.what)) add_slot(u.what.slot);
+                if ((asked.sweeps ? u.what.writes : width(u.what.offsets().k) > 1) == is_first && suits(u.what))
+                    add_slot(u.what.slot);
 
         int work = 0;
         bool loads = false;
         for (int loop = p.phases[asked.phase].first_loop; loop < p.phases[asked.phase].last_loop; ++loop)
             work += p.loops[loop].cost;
-        for (const k_cache_column& s : k_caches) loads = loads || (s.fills && !p.code.slots[s.slot].flat);
+        for (const k_cache_column& s : k_caches) loads = loads || s.ahead;
         while (asked.sweeps && loads && chunk < gpu_tuning::longest_chunk && words(2 * chunk) <= asked.chunk_words &&
                2 * chunk * work <= gpu_tuning::chunk_work)
             chunk *= 2;
+        for (const k_cache_column& s : k_caches)
+            copies = greatest(
+                copies, asked.sweeps ? 1 + int{loads} : least(width(s.k) + int{s.ahead}, gpu_tuning::most_copies));
+        copies = clamped(gpu_tuning::unrolled_work / greatest(chunk * asked.rows * work, 1), 1, copies);
     }
 
 private:
     constexpr bool suits(const use& u) const {
         const int widest = asked_.sweeps ? gpu_tuning::limits.window : gpu_tuning::parallel_window;
         return asked_.words[u.slot] > 0 && p_.slots[u.slot].in_memory() && p_.code.slots[u.slot].dims.rank == 0 &&
-               !u.gathers && width(u.offsets().k) <= widest && (asked_.sweeps || !u.writes);
+               !u.gathers && width(u.offsets().k) <= widest &&
+               (asked_.sweeps || !u.writes || (u.reads && u.offsets() == extent{} && !p_.code.slots[u.slot].flat));
     }
 
     /// Adds all the slot's cached columns, or none if the registers would not do.
@@ -77,15 +97,60 @@ private:
                 for (const access& a : p_.code.stages[c.stage].accesses)
                     if (a.slot == slot && !c.skipped) touch(first, slot, c.at + a.at, p_.code.stages[c.stage]);
 
+        const plane_plan plane = plane_for(slot);
+        for (int row = 0; plane.slot == slot && row < asked_.rows; ++row) touch(first, slot, {0, row, 0}, {});
+
         int kept = first;
         for (int n = first; n < k_caches.size(); ++n)
-            if (asked_.sweeps || is_worth_it(k_caches[n])) k_caches[kept++] = completed(k_caches[n]);
+            if (asked_.sweeps || is_worth_it(k_caches[n], plane.slot == slot))
+                k_caches[kept++] = completed(k_caches[n], plane.slot == slot);
         k_caches.truncate(asked_.sweeps || kept - first <= gpu_tuning::parallel_k_caches ? kept : first);
         if (words(1) > (asked_.sweeps ? gpu_tuning::sweep_words : gpu_tuning::parallel_words)) k_caches.truncate(first);
+
+        int own = 0;
+        for (int n = first; n < k_caches.size(); ++n) own += int{is_own(k_caches[n])};
+        if (plane.slot != slot || own < asked_.rows) return;
+        planes.add(plane);
+        plane_bytes = (plane.start + bytes_of(plane) + 7) / 8 * 8;
     }
 
-    static constexpr bool is_worth_it(const k_cache_column& s) {
-        return width(s.k) > 1 && width(s.k) <= (s.chosen ? gpu_tuning::chosen_window : gpu_tuning::parallel_window);
+    constexpr bool is_own(const k_cache_column& s) const { return s.i == 0 && s.j >= 0 && s.j < asked_.rows; }
+
+    /// A stage with branches may not need its loads at all, so none is started before it.
+    constexpr bool is_worth_it(const k_cache_column& s, bool has_plane) const {
+        if (width(s.k) == 1) return is_own(s) && p_.slots[s.slot].shared() && (has_plane || !s.chosen);
+        return width(s.k) <= (s.chosen ? gpu_tuning::chosen_window : gpu_tuning::parallel_window);
+    }
+
+    constexpr int bytes_of(const plane_plan& plane) const {
+        return 4 * asked_.words[plane.slot] * (gpu_tuning::plane_block.i + width(plane.i) - 1) *
+               (gpu_tuning::plane_block.j * asked_.rows + width(plane.j) - 1);
+    }
+
+    /// Its slot is -1 if there is to be none.
+    constexpr plane_plan plane_for(int slot) const {
+        plane_plan found{slot, {}, {}, false, (plane_bytes + 7) / 8 * 8};
+        bool is_vertical = false, is_written = false;
+        for (const phase_use& u : p_.uses_of(p_.phases[asked_.phase])) {
+            is_vertical = is_vertical || width(u.what.offsets().k) > 1;
+            is_written = is_written || (u.what.slot == slot && u.what.writes);
+        }
+        if (!asked_.may_have_planes || is_written || !asked_.has_rows[slot] || p_.code.slots[slot].flat) return {-1};
+        for (const body_view& body : asked_.bodies)
+            for (const call& c : body.calls)
+                for (const access& a : p_.code.stages[c.stage].accesses) {
+                    const offset at = c.at + a.at;
+                    if (a.slot != slot || c.skipped || at.k != 0) continue;
+                    const int beyond = at.j - clamped(at.j, 0, asked_.rows - 1);
+                    found.i = hull(found.i, {at.i, at.i});
+                    found.j = hull(found.j, {beyond, beyond});
+                    found.has_corners = found.has_corners || (at.i != 0 && beyond != 0);
+                }
+        const int reach = greatest(width(found.i), width(found.j));
+        const bool pays =
+            reach >= (is_vertical ? gpu_tuning::narrowest_plane_in_window : gpu_tuning::narrowest_plane) &&
+            reach <= gpu_tuning::widest_plane && 2 * (found.start + bytes_of(found)) <= gpu_tuning::most_plane_bytes;
+        return pays ? found : plane_plan{-1};
     }
 
     constexpr void touch(int first, int slot, offset at, const stage_info& stage) {
@@ -96,7 +161,9 @@ private:
         k_caches[n].chosen = k_caches[n].chosen || stage.work.branches || stage.by_lane;
     }
 
-    constexpr k_cache_column completed(k_cache_column s) const {
+    constexpr k_cache_column completed(k_cache_column s, bool has_plane) const {
+        if (!asked_.sweeps)
+            return {s.slot, s.i, s.j, s.k, true, true, true, s.chosen, s.k.upper == 0 && has_plane && is_own(s)};
         const slot_plan& slot = p_.slots[s.slot];
         const bool starts_here = p_.code.slots[s.slot].temporary && p_.stages[slot.first_root].phase == asked_.phase;
         s.flushes = slot.shared() || !starts_here || p_.stages[slot.last_root].phase != asked_.phase;
@@ -114,6 +181,7 @@ private:
                 s.steady = s.steady || (first && (found == contact::loads || asked_.ragged));
             }
         }
+        s.ahead = s.fills && !p_.code.slots[s.slot].flat;
         return s;
     }
 
@@ -132,10 +200,8 @@ private:
     /// A cached column that is filled ahead holds the chunk that is in use, and the next.
     constexpr int words(int levels) const {
         int total = 0;
-        for (const k_cache_column& s : k_caches) {
-            const bool queued = asked_.sweeps && s.fills && !p_.code.slots[s.slot].flat;
-            total += asked_.words[s.slot] * (width(s.k) + (queued ? 2 * levels - 1 : 0));
-        }
+        for (const k_cache_column& s : k_caches)
+            total += asked_.words[s.slot] * (width(s.k) + (s.ahead ? 2 * levels - 1 : 0));
         return total;
     }
 
@@ -147,14 +213,20 @@ private:
 struct k_cache_table {
     /// Each takes a register at least.
     list<k_cache_column, gpu_tuning::sweep_words> k_caches;
+    list<plane_plan, gpu_tuning::parallel_words / 2> planes;
     int chunk = 1;
+    int copies = 1;  ///< How often the code of a chunk is repeated in the loop.
     int widest = 1;
+    int plane_bytes = 0;  ///< Of one buffer with them all.
 
     constexpr k_cache_table() = default;
     constexpr k_cache_table(const plan& p, const k_cache_request& asked) {
         const k_cache_chooser chosen(p, asked);
         k_caches.assign(chosen.k_caches);
+        planes.assign(chosen.planes);
         chunk = chosen.chunk;
+        copies = chosen.copies;
+        plane_bytes = chosen.plane_bytes;
         for (const k_cache_column& s : k_caches) widest = greatest(widest, width(s.k));
     }
 

@@ -78,8 +78,14 @@ struct device_address {
     std::byte* at = nullptr;
 
     STENCIL_FN device_address operator+(auto bytes) const { return {at + bytes}; }
+    STENCIL_DETAIL_INLINE device_address advanced(index_t bytes) const { return {Unit::thread::advanced(at, bytes)}; }
+    STENCIL_DETAIL_INLINE device_address moved(int count, int step) const {
+        return {Unit::thread::moved(at, count, step)};
+    }
+    /// ptxas moves a read-only load towards its use, past barriers too. One that is `Pinned` stays before them.
+    template <bool Pinned = false>
     STENCIL_DETAIL_INLINE type load() const {
-        if constexpr (unchanging)
+        if constexpr (unchanging && !Pinned)
             return static_cast<type>(Unit::thread::load_unchanging(pointer()));
         else
             return static_cast<type>(*pointer());
@@ -87,7 +93,12 @@ struct device_address {
     STENCIL_DETAIL_INLINE void store(type value) const { *pointer() = value; }
 
 private:
-    STENCIL_DETAIL_INLINE stored_as<type>* pointer() const { return reinterpret_cast<stored_as<type>*>(at); }
+    STENCIL_DETAIL_INLINE stored_as<type>* pointer() const {
+        if constexpr (facts::shared)
+            return Unit::thread::template in_global<stored_as<type>>(reinterpret_cast<std::uintptr_t>(at));
+        else
+            return reinterpret_cast<stored_as<type>*>(at);
+    }
 };
 
 template <class Site, int Slot>
@@ -121,12 +132,33 @@ struct device_element {
         if (!where->windows.template write<Slot>(*where, at, value)) address().store(value);
     }
 
+    STENCIL_DETAIL_INLINE device_address<unit, Slot> address() const {
+        if constexpr (Site::narrow && facts::shared)
+            return narrow_address();
+        else
+            return any_address();
+    }
+
     STENCIL_FN static distance times(index_t a, index_t b) {
         return distance{static_cast<number>(a)} * static_cast<number>(b);
     }
 
-    /// The terms go from those that all of a body's elements share to the one that fits in an instruction.
-    STENCIL_DETAIL_INLINE device_address<unit, Slot> address() const {
+    // The terms go from those that all of a body's elements share to the one that fits in an instruction.
+
+    STENCIL_DETAIL_INLINE device_address<unit, Slot> narrow_address() const {
+        constexpr int size = sizeof(type), step_i = facts::has_rows ? size : 0;
+        const array_argument& array = where->state.given.template array<Slot>();
+        device_address<unit, Slot> found{reinterpret_cast<std::byte*>(array.at.origin)};
+        if constexpr (facts::has_rows) found = found.moved(static_cast<int>(point.i), size);
+        found = found.moved(static_cast<int>(point.j), static_cast<int>(array.at.steps.j));
+        found = found.moved(static_cast<int>(point.k), static_cast<int>(array.at.steps.k));
+        if (at.k != 0) found = found.moved(array.level_step, at.k * size);
+        found = found + shift;
+        if (at.j != 0) found = found.moved(array.row_step, at.j * size);
+        return found + at.i * step_i;
+    }
+
+    STENCIL_DETAIL_INLINE device_address<unit, Slot> any_address() const {
         const array_argument& array = where->state.given.template array<Slot>();
         const strides& steps = array.at.steps;
         const position from = facts::shared ? position{} : where->corner;

@@ -35,6 +35,11 @@ struct gpu_thread {  // NOLINT(bugprone-crtp-*): threads are aggregates.
     }
     STENCIL_DETAIL_DEVICE unsigned block_size() const { return layer_size() * static_cast<unsigned>(own().layers()); }
 
+    /// The address that is so many steps on.
+    STENCIL_FN static std::byte* moved(std::byte* from, int count, int step) { return from + index_t{count} * step; }
+    /// One step of many. A thread may override these two, to keep its compiler from regrouping the sums.
+    STENCIL_FN static std::byte* advanced(std::byte* from, index_t step) { return from + step; }
+
     /// Is called before each large part of a body. A thread whose kernel arguments are in global memory overrides it
     /// with a compiler barrier, so that they are not all kept in registers.
     STENCIL_DETAIL_DEVICE static void drop_arguments() {}

@@ -24,10 +24,11 @@ inline constexpr costs limits_without_barriers = [] {
     return own;
 }();
 
-// A thread takes several rows of a parallel loop, as long as their work and their arrays stay within these.
+// A thread takes several rows of a parallel loop, as long as their work and their arrays stay within these, and their
+// windows within `parallel_words`.
 inline constexpr int most_rows = 4;
 inline constexpr int row_work = 400;
-inline constexpr int row_arrays = 24;
+inline constexpr int row_arrays = 32;
 
 /// The widest window of a parallel loop: a stencil of order 16.
 inline constexpr int parallel_window = 17;
@@ -36,7 +37,19 @@ inline constexpr int parallel_window = 17;
 inline constexpr int chosen_window = 5;
 inline constexpr int parallel_k_caches = 8;
 /// A parallel loop hides latency by the number of its threads, so its windows get few registers.
-inline constexpr int parallel_words = 80;
+inline constexpr int parallel_words = 88;
+/// That each array takes besides, for its address and its steps.
+inline constexpr int address_words = 4;
+
+/// A loop with windows keeps an array's level in shared memory if it reads so many points of a row or a column there.
+inline constexpr int narrowest_plane = 5, narrowest_plane_in_window = 3;
+/// With a wider halo, or more planes, most of that memory would be halo.
+inline constexpr int widest_plane = 17;
+inline constexpr int most_plane_bytes = 48 << 10;
+/// The threads of such a block.
+inline constexpr struct {
+    int i, j;
+} plane_block{32, 8};
 
 // Shared memory leaves few threads on a multiprocessor in a sweep, so each has many registers and needs many loads in
 // flight. It loads a chunk of levels while it computes the chunk before, whose code is repeated for each level.
@@ -45,6 +58,10 @@ inline constexpr int sweep_words = 120;
 inline constexpr int chunk_words_without_barriers = 80;
 inline constexpr int longest_chunk = 8;
 inline constexpr int chunk_work = 600;
+
+// The code of a level, or of a chunk, is repeated so that windows move by renaming. More copies take more registers.
+inline constexpr int most_copies = 3;
+inline constexpr int unrolled_work = 1000;
 
 // Temporaries leave shared memory rather than leave a multiprocessor with fewer threads than this.
 inline constexpr int fewest_column_threads = 128;

@@ -18,7 +18,10 @@ class window {
     static constexpr bool steady = Caches::value.k_caches[Number].steady;
     static constexpr bool chosen = Caches::value.k_caches[Number].chosen;
     static constexpr bool flat = slot_facts<typename Unit::job, slot>::flat;
-    static constexpr bool streams = fills && !flat;
+    static constexpr bool sweeps = Caches::sweeps, has_barriers = Caches::value.planes.size > 0;
+    /// Only a sweep's windows take stores. In a parallel loop, a thread reads no element again that it has written.
+    static constexpr bool stores = sweeps && Unit::slots.written[slot];
+    static constexpr bool streams = Caches::value.k_caches[Number].ahead && !flat;
     static constexpr int levels = highest - lowest + 1;
     static constexpr int chunk = streams ? Caches::value.chunk : 1;
     static constexpr int held = levels + chunk - 1;
@@ -27,30 +30,36 @@ class window {
     /// The offset of an entry. Values move towards entry 0.
     STENCIL_FN static int offset_of(int entry) { return Caches::falling ? highest - entry : lowest + entry; }
 
-    /// To the same column some levels on.
     template <class Site>
-    STENCIL_DETAIL_INLINE device_address<Unit, slot> moved_by(const Site& where, int dk) const {
-        return address_ + device_element<Site, slot>::times(flat ? 0 : dk, where.template array<slot>()->steps.k);
+    STENCIL_DETAIL_INLINE static device_address<Unit, slot> address_of(const Site& where, const position& point,
+                                                                       int dk) {
+        return device_element<Site, slot>{&where, point, {di, dj, flat ? 0 : dk}}.address();
+    }
+    /// In bytes, to the next level of a sweep.
+    STENCIL_DETAIL_INLINE static index_t onwards(const auto& where) {
+        return flat ? 0 : (Caches::falling ? -1 : 1) * where.template array<slot>()->steps.k;
     }
 
     /// Loads `Count` entries from `first` on, for the thread at `point`. If `Checked`, one that does not exist is zero.
     template <bool Checked, int Count>
-    STENCIL_DETAIL_DEVICE void load(const auto& where, const position& point, int first, type* values) const {
-        int lower = 0, upper = Count;  // NOLINT(misc-const-correctness): changed if checked.
+    STENCIL_DETAIL_DEVICE void load(const auto& where, const position& point, int first, type* values) {
+        unsigned wanted = ~0U;  // NOLINT(misc-const-correctness): changed if checked.
         if constexpr (Checked) {
-            const box& exists = where.state.given.template array<slot>().exists;
-            const span ahead = moved(exists.k, -point.k - offset_of(first));
-            const auto entries = [](index_t n) { return static_cast<int>(clamped<index_t>(n, 0, Count)); };
-            if (!flat) {
-                lower = entries(Caches::falling ? 1 - ahead.upper : ahead.lower);
-                upper = entries(Caches::falling ? 1 - ahead.lower : ahead.upper);
-            }
-            if (!exists.i.holds(point.i + di) || !exists.j.holds(point.j + dj)) upper = 0;
+            const narrow_span exists = where.state.given.template array<slot>().levels;
+            const int level = static_cast<int>(point.k) + offset_of(first);
+            const narrow_span ahead{exists.lower - level, exists.upper - level};
+            const auto before = [](int entry) { return (1U << clamped(entry, 0, Count)) - 1; };
+            if (!flat)
+                wanted = Caches::falling ? before(1 - ahead.lower) & ~before(1 - ahead.upper)
+                                         : before(ahead.upper) & ~before(ahead.lower);
+            if (!has_column_) wanted = 0;
         }
         STENCIL_UNROLL
         for (int n = 0; n < Count; ++n) {
-            const device_address<Unit, slot> element = moved_by(where, offset_of(first + n));
-            values[n] = lower <= n && n < upper ? element.load() : type{};
+            const device_address<Unit, slot> element =
+                sweeps ? source_ : address_of(where, point, offset_of(first + n));
+            values[n] = (wanted >> n & 1) != 0 ? element.template load<has_barriers>() : type{};
+            if constexpr (sweeps) source_ = source_.advanced(onwards(where));
         }
     }
 
@@ -60,25 +69,40 @@ class window {
 
     type now_[std::size_t{held}]{};
     type next_[std::size_t{chunk}]{};
-    device_address<Unit, slot> address_;  ///< On the thread's own level.
+    // In a sweep.
+    device_address<Unit, slot> source_;   ///< Of the next load.
+    device_address<Unit, slot> address_;  ///< On the thread's own level, if it stores.
+    bool has_column_ = true;
 
 public:
     /// Loads all but the leading level.
     template <bool Checked, class Site>
     STENCIL_DETAIL_DEVICE void start([[maybe_unused]] const Site& where, [[maybe_unused]] const position& point) {
-        if constexpr (flushes) address_ = device_element<Site, slot>{&where, point, {di, dj}}.address();
+        if constexpr (stores && flushes) address_ = address_of(where, point, 0);
+        if constexpr (sweeps && fills) {
+            const box& exists = where.state.given.template array<slot>().exists;
+            has_column_ = exists.i.holds(point.i + di) && exists.j.holds(point.j + dj);
+            source_ = address_of(where, point, offset_of(0));
+        }
         if constexpr (fills) load<Checked, (flat ? 1 : levels - 1)>(where, point, 0, now_);
     }
 
-    /// Starts the loads of the leading level for the chunk that begins `ahead` levels on. If `Steady`, it lies well
+    /// Starts the loads of the leading level for the chunk that begins at `point`. If `Steady`, it lies well
     /// within the main piece.
     template <bool Checked, bool Steady>
-    STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point,
-                                     [[maybe_unused]] int ahead) {
-        if constexpr (streams && (steady || !Steady)) load<Checked, chunk>(where, point, levels - 1 + ahead, next_);
+    STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
+        if constexpr (streams && (steady || !Steady))
+            load<Checked, chunk>(where, point, levels - 1, next_);
+        else if constexpr (streams)
+            source_ = source_.advanced(chunk * onwards(where));
     }
 
-    /// Here a thread waits for those loads.
+    /// Loads the leading level, unless that was done ahead.
+    STENCIL_DETAIL_DEVICE void fill([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
+        if constexpr (fills && !flat && !streams) load<false, 1>(where, point, levels - 1, now_ + levels - 1);
+    }
+
+    /// Here a thread waits for what it has fetched.
     STENCIL_DETAIL_DEVICE void accept() {
         if constexpr (streams) {
             STENCIL_UNROLL
@@ -87,7 +111,7 @@ public:
     }
 
     STENCIL_DETAIL_DEVICE void advance([[maybe_unused]] const auto& where) {
-        if constexpr (flushes) address_ = moved_by(where, Caches::falling ? -1 : 1);
+        if constexpr (stores && flushes) address_ = address_.advanced(onwards(where));
         if constexpr (!flat) {
             STENCIL_UNROLL
             for (int n = 1; n < held; ++n) now_[n - 1] = now_[n];
@@ -121,12 +145,12 @@ public:
     template <int Slot, class T>
     STENCIL_DETAIL_INLINE bool write([[maybe_unused]] const auto& where, [[maybe_unused]] offset at,
                                      [[maybe_unused]] T value) {
-        if constexpr (Slot == slot) {
+        if constexpr (Slot == slot && stores) {
             STENCIL_UNROLL
             for (int n = 0; n < levels; ++n) now_[n] = is_at(at, n) ? value : now_[n];
-            if constexpr (flushes) moved_by(where, at.k).store(value);
+            if constexpr (flushes) (address_ + (Caches::falling ? -at.k : at.k) * onwards(where)).store(value);
         }
-        return Slot == slot;
+        return Slot == slot && stores;
     }
 };
 
@@ -139,6 +163,7 @@ class windows<Unit, Caches, std::integer_sequence<int, Numbers...>> {
 
 public:
     static constexpr int chunk = Caches::value.chunk;
+    static constexpr int copies = Caches::value.copies;
     static constexpr int widest = Caches::value.widest;
 
     template <bool Checked>
@@ -146,11 +171,15 @@ public:
         (item<Numbers>(each_).template start<Checked>(where, point), ...);
     }
     template <bool Checked, bool Steady>
-    STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point,
-                                     [[maybe_unused]] int ahead) {
-        (item<Numbers>(each_).template fetch<Checked, Steady>(where, point, ahead), ...);
+    STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
+        (item<Numbers>(each_).template fetch<Checked, Steady>(where, point), ...);
     }
-    STENCIL_DETAIL_DEVICE void accept() { (item<Numbers>(each_).accept(), ...); }
+    STENCIL_DETAIL_DEVICE void accept(const auto& /*where*/) { (item<Numbers>(each_).accept(), ...); }
+    STENCIL_DETAIL_DEVICE void fill([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
+        (item<Numbers>(each_).fill(where, point), ...);
+    }
+    /// Lets the other threads see what this one has accepted, where they share it.
+    STENCIL_DETAIL_DEVICE void share(const auto& /*where*/) const {}
     STENCIL_DETAIL_DEVICE void advance([[maybe_unused]] const auto& where) {
         (item<Numbers>(each_).advance(where), ...);
     }
