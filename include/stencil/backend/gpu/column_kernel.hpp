@@ -37,36 +37,60 @@ public:
         const narrow_span middle = main.size() <= 0 ? narrow_span{}
                                    : Parts::falling ? narrow_span{first + 1 - upper, first + 1 - lower}
                                                     : narrow_span{lower - first, upper - first};
-        const auto point_of = [&](int turn) { return position{i, j, first + step * turn}; };
-
-        cached.template start<true>(where, point_of(0));
-        cached.template fetch<true, false>(where, point_of(0));
-        // Only the far end of the loop is tested: nvcc 12.4 to 13.0 stop `for (k = lower; lower <= k && k < upper;
-        // ++k)` after one turn, for architectures before sm_100.
-        STENCIL_DETAIL_NO_UNROLL
-        for (int turn = 0;;) {
-            // Unrolled, the windows move by renaming and not by copying.
-            STENCIL_UNROLL
-            for (int copy = 0; copy < caches::copies; ++copy) {
-                const int next = turn + chunk;
-                cached.accept(where);
-                // A value stays in its window for some levels, all of which must be the main piece's.
-                if (next >= middle.lower && next + chunk + caches::widest - 1 <= middle.upper)
-                    cached.template fetch<ragged, true>(where, point_of(next));
-                else  // Also after the last chunk, or the compiler copies what is in flight to keep it.
-                    cached.template fetch<true, false>(where, point_of(next));
-                STENCIL_UNROLL
-                for (int n = 0; n < chunk; ++n) {
-                    run_level(where, point_of(turn + n), middle.holds(turn + n), turn + n < turns);
-                    cached.advance(where);
-                }
-                turn = next;
-                if (turn >= turns) return;
-            }
-        }
+        walk own{where, {i, j, first}, turns, middle, 0, middle.mask(chunk)};
+        cached.template start<true>(where, own.first);
+        cached.template fetch<true, false>(where, own.first);
+        run_chunks(own, indices<caches::copies>{});
     }
 
 private:
+    struct walk {
+        const site_type& where;
+        position first;
+        int turns;
+        narrow_span middle;
+        int turn;
+        unsigned main_levels;  ///< A bit for each level of the next chunk that is in the main piece.
+
+        STENCIL_FN position point_of(int n) const { return {first.i, first.j, static_cast<int>(first.k) + step * n}; }
+    };
+
+    /// With several copies of a chunk's code, the windows move by renaming and not by copying.
+    template <int... Copies>
+    STENCIL_DETAIL_DEVICE static void run_chunks(walk& own, std::integer_sequence<int, Copies...> /*copies*/) {
+        STENCIL_DETAIL_NO_UNROLL
+        while ((run_chunk<Copies>(own) && ...)) {
+        }
+    }
+
+    /// Returns whether levels are left. Only the far end is tested: nvcc 12.4 to 13.0 stop `for (k = lower; lower <= k
+    /// && k < upper; ++k)` after one turn, for architectures before sm_100.
+    template <int Copy>
+    STENCIL_DETAIL_DEVICE static bool run_chunk(walk& own) {
+        const site_type& where = own.where;
+        caches& cached = where.windows;
+        const int next = own.turn + chunk;
+        const unsigned main_levels = own.main_levels;
+        cached.delay(where.state.wait_for(cached.accept(where)));
+        // A value stays in its window for some levels, all of which must be the main piece's.
+        if (next >= own.middle.lower && next + chunk + caches::widest - 1 <= own.middle.upper) {
+            cached.template fetch<ragged, true>(where, own.point_of(next));
+            own.main_levels = ~0U;
+        } else if (next < own.turns) {
+            cached.template fetch<true, false>(where, own.point_of(next));
+            own.main_levels = narrow_span{own.middle.lower - next, own.middle.upper - next}.mask(chunk);
+        } else {
+            cached.drop();
+        }
+        STENCIL_UNROLL
+        for (int n = 0; n < chunk; ++n) {
+            run_level(where, own.point_of(own.turn + n), (main_levels >> n & 1) != 0, own.turn + n < own.turns);
+            cached.advance(where);
+        }
+        own.turn = next;
+        return next < own.turns;
+    }
+
     STENCIL_DETAIL_DEVICE static void run_level(const site_type& where, const position& point, bool is_main,
                                                 bool exists) {
         if (is_main) [[likely]]

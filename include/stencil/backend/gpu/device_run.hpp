@@ -131,8 +131,8 @@ private:
         geometry own = job_.geometries[number];
         own.grid.spill = spill_;
         own.grid.first.k = level;
-        const bool narrow = own.grid.spill_bytes == 0 && own.grid.tile_count < narrow_reach &&
-                            narrow_box::can_hold(box_of(call_.size)) && narrow_steps(unit);
+        const bool narrow = narrow_steps(unit) && own.grid.spill_bytes == 0 && own.grid.tile_count < narrow_reach &&
+                            narrow_box::can_hold(box_of(call_.size));
         if (narrow) own.grid.narrow_tiles = narrow_tiling::of(own.grid.tiles);
         const unit_code& code = job_.launches[number];
         for (int n = 0; unit.reduces && n < p_.slots.size; ++n)
@@ -165,6 +165,7 @@ private:
     /// Gives the unit's arrays their steps in elements, and returns whether a narrow site can use them all.
     bool narrow_steps(const unit_plan& unit) const {
         constexpr int furthest = narrow_reach / 8;
+        bool all_fit = true;
         for (const phase_use& u : p_.uses_of(unit)) {
             const bound_slot& slot = call_.slots[u.what.slot];
             array_argument& array = job_.arrays[u.what.slot];
@@ -174,11 +175,11 @@ private:
             if ((has_axis(slot.along(), 0) && i != element) || j != static_cast<int>(j) || k != static_cast<int>(k) ||
                 j % element != 0 || k % element != 0 ||
                 greatest_of({width(reach.i), width(reach.j), width(reach.k)}) > furthest)
-                return false;
+                all_fit = false;
             array.row_step = static_cast<int>(j / element);
             array.level_step = static_cast<int>(k / element);
         }
-        return true;
+        return all_fit;
     }
 
     void finish_reductions(std::byte* fetched) const {

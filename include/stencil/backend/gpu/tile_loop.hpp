@@ -109,9 +109,9 @@ private:
             // Unrolled, the windows move by renaming and not by copying.
             STENCIL_UNROLL
             for (int n = 0; n < Copies; ++n) {
-                cached.accept(where);
-                cached.fill(where, {i, j, k});
-                cached.template fetch<false, false>(where, {i, j, least(k + 1, levels.upper - 1)});
+                const int level = k + state.wait_for(cached.accept(where));
+                cached.fill(where, {i, j, level});
+                cached.template fetch<false, false>(where, {i, j, least(level + 1, levels.upper - 1)});
                 cached.share(where);
                 evaluate_at<body>(where, {i, j, k});
                 if (++k >= levels.upper) return;

@@ -16,7 +16,7 @@ struct array_argument {
     index_t start = 0, elements = 0;
     bool on_chip = false;
 
-    int row_step = 0, level_step = 0;  ///< In elements, if the launch is narrow.
+    int row_step = 0, level_step = 0;  ///< In elements, if the launch is narrow or the array private.
     narrow_span levels{};              ///< Of `exists`.
 };
 
@@ -62,6 +62,7 @@ struct kernel_arguments<Unit, types<Entries...>> {
     box runs[std::size_t{stage_count}];
     record<struct_copy<Entries>...> structs;
     fault_channel faults;
+    int zero;  ///< No compiler knows that it is.
 
     template <int Slot>
     STENCIL_FN const array_argument& array() const {

@@ -28,6 +28,10 @@ struct narrow_span {
     STENCIL_FN narrow_span within(narrow_span other) const {
         return {greatest(lower, other.lower), least(upper, other.upper)};
     }
+    /// A bit for each of the first `count` numbers from 0 that it holds.
+    STENCIL_FN unsigned mask(int count) const {
+        return ((1U << clamped(upper, 0, count)) - 1) & ~((1U << clamped(lower, 0, count)) - 1);
+    }
     /// As for a `span`.
     STENCIL_FN narrow_span widened(extent::range overlap, index_t length) const {
         return {lower == 0 ? -narrow_reach : lower + overlap.lower,

@@ -61,7 +61,7 @@ public:
             if (has_share(where.state.self, n)) ahead_[n] = sources_[n].moved(level, step).template load<true>();
     }
 
-    STENCIL_DETAIL_DEVICE void publish(const auto& where, auto& columns, std::byte* buffer) const {
+    STENCIL_DETAIL_DEVICE int publish(const auto& where, auto& columns, std::byte* buffer) const {
         STENCIL_UNROLL
         for (int n = 0; n < shares; ++n)
             if (has_share(where.state.self, n)) at(buffer, places_[n]) = ahead_[n];
@@ -71,6 +71,10 @@ public:
             columns.template read<slot>({0, row, 0}, value);
             at(buffer, centre_ + row * pitch * size) = value;
         }
+        int bits = 0;
+        STENCIL_UNROLL
+        for (int n = 0; n < shares; ++n) bits |= low_bits(ahead_[n]);
+        return bits;
     }
 
     template <int Slot, class T>
@@ -111,9 +115,9 @@ public:
         columns_.template fetch<Checked, Steady>(where, point);
         (item<Numbers>(each_).fetch(where, static_cast<int>(point.k)), ...);
     }
-    STENCIL_DETAIL_DEVICE void accept(const auto& where) {
-        columns_.accept(where);
-        (item<Numbers>(each_).publish(where, columns_, chip_ + buffer_), ...);
+    STENCIL_DETAIL_DEVICE int accept(const auto& where) {
+        const int bits = columns_.accept(where);
+        return (bits | ... | item<Numbers>(each_).publish(where, columns_, chip_ + buffer_));
     }
     STENCIL_DETAIL_DEVICE void fill(const auto& where, const position& point) { columns_.fill(where, point); }
     STENCIL_DETAIL_DEVICE void share(const auto& where) const { where.state.self.barrier(); }

@@ -34,6 +34,10 @@ struct thread_state {
         return thread::cooperates && array.on_chip ? chip : spill;
     }
 
+    /// Gives 0, but only once the loads that `bits` come from have arrived. ptxas counts many loads on one scoreboard,
+    /// so a thread that waited for them after it had started the next would wait for those too.
+    STENCIL_DETAIL_INLINE int wait_for(int bits) const { return bits & given.zero; }
+
     /// Clears the private arrays that start in this phase and must start as zeros. In a kernel by columns, a thread
     /// clears just its own elements. Returns whether there are any.
     template <int Phase, int... Slots>
@@ -56,6 +60,14 @@ private:
         return cleared<Phase, Slot>;
     }
 };
+
+template <class T>
+STENCIL_FN int low_bits(T value) {
+    if constexpr (std::is_floating_point_v<T>)
+        return static_cast<int>(__builtin_bit_cast(std::conditional_t < sizeof(T) == 4, int, std::int64_t >, value));
+    else
+        return static_cast<int>(value);
+}
 
 struct no_windows {
     template <int Slot, class T>

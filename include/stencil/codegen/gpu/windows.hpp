@@ -40,6 +40,16 @@ class window {
         return flat ? 0 : (Caches::falling ? -1 : 1) * where.template array<slot>()->steps.k;
     }
 
+    /// The levels of a private array lie close together, which saves an instruction.
+    STENCIL_DETAIL_INLINE static device_address<Unit, slot> after(const auto& where, device_address<Unit, slot> from,
+                                                                  int count) {
+        if constexpr (slot_facts<typename Unit::job, slot>::shared)
+            return from.advanced(count * onwards(where));
+        else
+            return from.moved(flat ? 0 : where.state.given.template array<slot>().level_step,
+                              (Caches::falling ? -count : count) * int{sizeof(type)});
+    }
+
     /// Loads `Count` entries from `first` on, for the thread at `point`. If `Checked`, one that does not exist is zero.
     template <bool Checked, int Count>
     STENCIL_DETAIL_DEVICE void load(const auto& where, const position& point, int first, type* values) {
@@ -48,10 +58,7 @@ class window {
             const narrow_span exists = where.state.given.template array<slot>().levels;
             const int level = static_cast<int>(point.k) + offset_of(first);
             const narrow_span ahead{exists.lower - level, exists.upper - level};
-            const auto before = [](int entry) { return (1U << clamped(entry, 0, Count)) - 1; };
-            if (!flat)
-                wanted = Caches::falling ? before(1 - ahead.lower) & ~before(1 - ahead.upper)
-                                         : before(ahead.upper) & ~before(ahead.lower);
+            if (!flat) wanted = (Caches::falling ? narrow_span{1 - ahead.upper, 1 - ahead.lower} : ahead).mask(Count);
             if (!has_column_) wanted = 0;
         }
         STENCIL_UNROLL
@@ -59,7 +66,7 @@ class window {
             const device_address<Unit, slot> element =
                 sweeps ? source_ : address_of(where, point, offset_of(first + n));
             values[n] = (wanted >> n & 1) != 0 ? element.template load<has_barriers>() : type{};
-            if constexpr (sweeps) source_ = source_.advanced(onwards(where));
+            if constexpr (sweeps) source_ = after(where, source_, 1);
         }
     }
 
@@ -94,7 +101,18 @@ public:
         if constexpr (streams && (steady || !Steady))
             load<Checked, chunk>(where, point, levels - 1, next_);
         else if constexpr (streams)
-            source_ = source_.advanced(chunk * onwards(where));
+            source_ = after(where, source_, chunk);
+    }
+
+    /// Makes the next fetch of a sweep depend on a zero.
+    STENCIL_DETAIL_DEVICE void delay([[maybe_unused]] int zero) {
+        if constexpr (streams) source_ = source_.moved(zero, sizeof(type));
+    }
+
+    /// In place of a fetch after the last chunk. Otherwise the compiler would copy what is in flight, to keep it.
+    STENCIL_DETAIL_DEVICE void drop() {
+        STENCIL_UNROLL
+        for (type& each : next_) each = {};
     }
 
     /// Loads the leading level, unless that was done ahead.
@@ -102,16 +120,17 @@ public:
         if constexpr (fills && !flat && !streams) load<false, 1>(where, point, levels - 1, now_ + levels - 1);
     }
 
-    /// Here a thread waits for what it has fetched.
-    STENCIL_DETAIL_DEVICE void accept() {
+    /// Takes what has been fetched into the window, and gives some bits of the last of it.
+    STENCIL_DETAIL_DEVICE int accept() {
         if constexpr (streams) {
             STENCIL_UNROLL
             for (int n = 0; n < chunk; ++n) now_[levels - 1 + n] = next_[n];
         }
+        return low_bits(next_[chunk - 1]);
     }
 
     STENCIL_DETAIL_DEVICE void advance([[maybe_unused]] const auto& where) {
-        if constexpr (stores && flushes) address_ = address_.advanced(onwards(where));
+        if constexpr (stores && flushes) address_ = after(where, address_, 1);
         if constexpr (!flat) {
             STENCIL_UNROLL
             for (int n = 1; n < held; ++n) now_[n - 1] = now_[n];
@@ -174,9 +193,14 @@ public:
     STENCIL_DETAIL_DEVICE void fetch([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
         (item<Numbers>(each_).template fetch<Checked, Steady>(where, point), ...);
     }
-    STENCIL_DETAIL_DEVICE void accept(const auto& /*where*/) { (item<Numbers>(each_).accept(), ...); }
+    STENCIL_DETAIL_DEVICE int accept(const auto& /*where*/) { return (0 | ... | item<Numbers>(each_).accept()); }
     STENCIL_DETAIL_DEVICE void fill([[maybe_unused]] const auto& where, [[maybe_unused]] const position& point) {
         (item<Numbers>(each_).fill(where, point), ...);
+    }
+    STENCIL_DETAIL_DEVICE void delay([[maybe_unused]] int zero) { (item<Numbers>(each_).delay(zero), ...); }
+    STENCIL_DETAIL_DEVICE void drop() {
+        asm volatile("");  // Keeps this in a branch of its own.
+        (item<Numbers>(each_).drop(), ...);
     }
     /// Lets the other threads see what this one has accepted, where they share it.
     STENCIL_DETAIL_DEVICE void share(const auto& /*where*/) const {}
