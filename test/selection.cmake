@@ -14,7 +14,7 @@ set(unit_tests analysis/inference backend/blocking backend/exceptions backend/st
 list(TRANSFORM unit_tests PREPEND unit/)
 set(host_tests ${unit_tests} ${shared_tests} bits integration/new_backend/toy)
 # These are for the CUDA back end alone.
-set(device_tests copy launch places)
+set(device_tests copy launch places steps)
 
 set(simulated_tests hierarchy ${shared_tests})
 set(simulator_tests simulator ${device_tests})
@@ -64,7 +64,7 @@ elseif(STENCIL_SUITE STREQUAL light)
     set(simulator_tests "")
     set(tests_in_parts functor reduction regions sweep weather weather_derivatives)
     set(tests_for_devices cases reduction summaries weather weather_derivatives)
-    set(device_tests launch places)
+    set(device_tests launch places steps)
     set(mesh_tests_for_devices known)
     set(mesh_host_test OFF)
     set(vector_tests functor math unit/backend/streaming)

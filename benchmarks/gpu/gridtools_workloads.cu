@@ -15,10 +15,12 @@ namespace gs = gridtools::stencil;
 
 template <kernel Which, class Backend>
 workload in_gridtools(grid size, const stencil::backend::cuda& /*ours*/) {
-    const auto theirs = std::make_shared<peer::with_gridtools<double, Backend, gridtools::storage::gpu, peer::only(Which)>>(size);
+    const auto theirs =
+        std::make_shared<peer::with_gridtools<double, Backend, gridtools::storage::gpu, peer::only(Which)>>(size);
     const kernel_info& what = kernels[static_cast<int>(Which)];
     for (unsigned field = 0; field < field_count; ++field) theirs->reset(field_name{field});
-    const auto check = [theirs, size, &what] {
+    const auto check = [theirs, size, &what](const std::function<void()>& run_once) {
+        run_once();
         ours::with_stencil<double, stencil::backend::reference> right(size, layout::native);
         for (unsigned field = 0; field < field_count; ++field) right.reset(field_name{field});
         check_agreement<double>({&right, theirs.get()}, what, size, [] { cudaDeviceSynchronize(); });

@@ -42,11 +42,11 @@ workload on_fields(const st::backend::cuda& backend, std::vector<st::field<T>> s
     const auto on_device = std::make_shared<fields>();
     for (const st::field<T>& each : start) on_device->push_back(each.copied_to(backend.place.affine_data_place()));
     const auto run = [&backend, on_device, program] { program(backend, *on_device); };
-    const auto check = [run, on_device, program] {
+    const auto check = [on_device, program](const std::function<void()>& run_once) {
         fields right;
         for (const st::field<T>& each : *on_device) right.push_back(each.copied_to(st::data_place::host()));
         program(st::backend::reference{}, right);
-        run();
+        run_once();
         for (std::size_t n = 0; n < right.size(); ++n)
             check_equal(right[n].view(), (*on_device)[n].copied_to(st::data_place::host()).view());
     };

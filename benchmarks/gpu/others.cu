@@ -10,9 +10,10 @@ namespace {
 namespace mesh = st::mesh;
 using cuda = st::backend::cuda;
 
-/// In blocks of so many steps; 0 gives no hint.
+/// In blocks of so many steps; 0 gives no hint. The plane is larger than the others, for tiles that are.
 template <int Block, int Steps>
 workload heat(grid size, const cuda& on) {
+    size = {2 * size.ni, 2 * size.nj, size.nk / 2};
     const auto program = [](const auto& backend, auto& f) {
         using weather::in, weather::out;
         st::iterate(backend, st::computation(st::parallel(st::stage(ours::smooth_3d{}, out, in))), Steps,
@@ -53,10 +54,10 @@ workload fluxes(grid size, const cuda& on) {
     const meshes::triangulation sphere = meshes::icosahedral_sphere(refinements);
     const auto all = std::make_shared<wall_fluxes>(sphere, size.nk);
     all->move_to(on.place.affine_data_place());
-    const auto check = [all, sphere, &on] {
+    const auto check = [all, sphere](const std::function<void()>& run_once) {
         wall_fluxes right(sphere, all->layers);
         right.run(st::backend::reference{});
-        all->run(on);
+        run_once();
         auto found = all->gain.copied_to(st::data_place::host());
         check_equal(right.gain.view(), found.view());
     };
@@ -67,7 +68,7 @@ workload fluxes(grid size, const cuda& on) {
 }  // namespace
 
 std::vector<workload_maker> other_workloads() {
-    return {{"heat", heat<1, 2>}, {"heat, 20 steps", heat<0, 20>}, {"mesh fluxes", fluxes}};
+    return {{"heat, step by step", heat<1, 2>}, {"heat, 10 steps", heat<0, 10>}, {"mesh fluxes", fluxes}};
 }
 
 }  // namespace bench

@@ -37,6 +37,7 @@ figures count(const bench::workload& work) {
     const auto real = [](auto number) { return static_cast<double>(number); };
     const double least_sectors = work.points * work.bytes_per_point / sector_bytes;
     for (const auto& [name, own] : executor::kernel_counts()) {
+        if (name.find("probe_kernel") != std::string::npos) continue;
         all.instructions += lanes * real(own.warp_instructions) / work.points;
         all.stack = std::max(all.stack, real(own.stack_bytes));
         all.memory += real(own.sectors_from_memory + own.sectors_to_memory) / least_sectors;
@@ -87,8 +88,8 @@ int main(int argc, char** argv) try {
     for (const auto& [name, make] : all) {
         const stencil::backend::cuda defaults;
         const bench::workload work = make(size, defaults);
-        work.check();
-        const figures own = count(work);
+        figures own;
+        work.check([&] { own = count(work); });
         std::printf("| %s | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f | %.2f | %.2f | %.2f | %.3g |\n", name.c_str(),
                     own.instructions, own.registers, own.stack, own.shared, own.warps, own.in_flight, own.memory,
                     own.past_l1, own.requested, own.launches);

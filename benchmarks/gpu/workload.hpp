@@ -16,8 +16,8 @@ struct workload {
     double bytes_per_point;  ///< That no implementation of one step can avoid.
     int steps;
     std::function<void()> run;
-    /// Before any other run: runs it here and on the reference back end, and throws if they differ.
-    std::function<void()> check;
+    /// Before any other run: calls its argument, which runs it once, and throws if that differs from the reference.
+    std::function<void(const std::function<void()>&)> check;
 };
 
 /// A workload keeps its reference to the back end, whose options may change between runs.

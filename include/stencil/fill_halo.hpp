@@ -6,7 +6,7 @@
 #include "stencil/codegen/gpu/dry_run.hpp"
 #include "stencil/run/presence.hpp"
 #include "stencil/run/values.hpp"
-#include "stencil/stepping/halo_task.hpp"
+#include "stencil/stepping/task_queue.hpp"
 
 namespace stencil {
 namespace detail {
@@ -77,14 +77,58 @@ void fill_side([[maybe_unused]] const Backend& backend, [[maybe_unused]] const h
     }
 }
 
-/// For a side that is known only now.
-template <class T, class Backend, int... Sides, class... Rules>
-void fill_one_side(const Backend& backend, int side, const halo_task& task,
-                   std::integer_sequence<int, Sides...> /*sides*/, const Rules&... rules) {
+inline constexpr unsigned all_sides = 63;
+
+/// An adjoint starts from the last side.
+template <int First, int Turn>
+inline constexpr int side_of = First == 0 ? Turn : First - Turn;
+
+/// On a device, the library's conditions go to `queue` with those before them. Another must wait for all that is there.
+template <class T, int Side, class Backend, class Condition>
+void queue_side(const Backend& backend, const halo_task& task, const Condition& condition, unsigned ruled,
+                halo_gather& gather, task_queue<>& queue) {
+    if constexpr (is_gathered<Condition>) {
+        gather.add<T>(Side, condition);
+    } else if constexpr (!std::is_null_pointer_v<Condition>) {
+        queue.add(std::exchange(gather, halo_gather::of(task, ruled)), task);
+        queue.flush();
+        fill_side<T, Side>(backend, task, condition, ruled);
+    }
+}
+
+/// Fills the sides that have a bit in `wanted`. With a `shared` queue, some of the work may be left there.
+template <class T, class Backend, int... Turns, class... Rules>
+void fill_some_sides(const Backend& backend, unsigned wanted, const halo_task& task,
+                     [[maybe_unused]] task_queue<>* shared, std::integer_sequence<int, Turns...> /*turns*/,
+                     const Rules&... rules) {
+    constexpr int first = (is_adjoint_boundary<decltype(Rules::condition)> && ...) ? 5 : 0;
+    const unsigned ruled = sides_named(rules...);
+    const auto wants = [wanted](int side) { return (wanted >> side & 1U) != 0; };
     (verify_condition<T, Backend>(rules.condition, task.place), ...);
-    ((side == Sides ? fill_side<T, Sides>(backend, task, condition_for<Sides>(rules...), sides_named(rules...))
-                    : void()),
-     ...);
+    if constexpr (executor<Backend>::on_device) {
+        const auto launch = batch_launcher_for(backend, task.place);
+        task_queue<> own(launch);
+        task_queue<>& queue = shared != nullptr ? *shared : own;
+        halo_gather gather = halo_gather::of(task, ruled);
+        ((wants(side_of<first, Turns>)
+              ? queue_side<T, side_of<first, Turns>>(backend, task, condition_for<side_of<first, Turns>>(rules...),
+                                                     ruled, gather, queue)
+              : void()),
+         ...);
+        queue.add(gather, task);
+        own.flush();
+    } else {
+        ((wants(side_of<first, Turns>) ? fill_side<T, side_of<first, Turns>>(
+                                             backend, task, condition_for<side_of<first, Turns>>(rules...), ruled)
+                                       : void()),
+         ...);
+    }
+}
+
+/// For one side of a part.
+template <class T, class Backend, class... Rules>
+void fill_one_side(const Backend& backend, int side, const halo_task& task, const Rules&... rules) {
+    fill_some_sides<T>(backend, 1U << side, task, nullptr, indices<6>{}, rules...);
     if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
 }
 
@@ -107,10 +151,7 @@ void fill_sides(const Backend& backend, const view<T, Axes>& array, const part* 
             backend, task.place, [&] { return std::vector<slot_use>{{&slot, task.dims, true}}; },
             [&] {
                 task.array = slot.array();
-                constexpr bool is_adjoint = (is_adjoint_boundary<decltype(Rules::condition)> && ...);
-                (fill_side<element_in<T>, (is_adjoint ? 5 - Sides : Sides)>(
-                     backend, task, condition_for<(is_adjoint ? 5 - Sides : Sides)>(rules...), sides_named(rules...)),
-                 ...);
+                fill_some_sides<element_in<T>>(backend, all_sides, task, nullptr, sides, rules...);
             });
         if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
         if (counter.missed() != 0) refuse_missed_point();

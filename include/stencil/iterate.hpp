@@ -52,12 +52,13 @@ auto run(const Backend& /*backend*/, const Step& /*step*/, const Rest&... /*rest
 }
 
 /// With the arguments of `iterate`: the plans of one step, and then whether steps are blocked in time, or why not. On
-/// one place with OpenMP, it throws what `iterate` would.
+/// one place, where the steps could be blocked, it throws what `iterate` would.
 template <detail::any_backend Backend, detail::any_step Step, std::integral Steps, class... Given>
 [[nodiscard("describe returns the text; print it")]] std::string describe(const Backend& backend, const Step& step,
                                                                           const Steps& steps, const Given&... given) {
     const auto write = [&]<class... Runs>([[maybe_unused]] const detail::time_loop& loop,
                                           detail::types<Runs...> /*runs*/) {
+        using parts [[maybe_unused]] = detail::types<Step, Given...>;
         std::string text, blocks = "step by step, as ";
         (text.append(detail::describe_plan<typename Runs::computation, typename Runs::table>(backend)), ...);
         if constexpr ((Runs::table::in_parts || ...))
@@ -69,10 +70,15 @@ template <detail::any_backend Backend, detail::any_step Step, std::integral Step
         else if constexpr ((Runs::table::has_lists || ...))
             blocks += "the items of lists take each step together";
         else if constexpr (std::is_same_v<Backend, backend::openmp>)
-            blocks = detail::with_step_jobs<std::string, detail::types<Step, Given...>, Runs...>(
-                backend, loop, detail::describe_steps);
+            blocks = detail::with_step_jobs<std::string, parts, Runs...>(backend, loop, detail::describe_steps);
+        else if constexpr (((detail::slot_for_blocks<Runs, parts, Backend>() >= 0) || ...))
+            blocks = std::ranges::any_of(loop.all_slots(), detail::is_on_host)
+                         ? blocks + "an array is the host's"
+                         : detail::with_step_jobs<std::string, parts, Runs...>(backend, loop, detail::describe_steps);
+        else if constexpr (detail::blocks_on_device<Backend>)
+            blocks += "a device blocks only one parallel loop from one time level to the next, with no other clause";
         else
-            blocks += "only the openmp back end blocks in time";
+            blocks += "only the openmp and cuda back ends block in time";
         return text.append(blocks).append("\n");
     };
     return detail::with_loop<std::string>(backend, step, static_cast<index_t>(steps), write, given...);

@@ -3,6 +3,7 @@
 
 #include "stencil/backend/cuda/device.hpp"
 #include "stencil/backend/cuda/probe.hpp"
+#include "stencil/backend/gpu/time_blocks.hpp"
 #include "stencil/codegen/gpu/fingerprint.hpp"
 #include "stencil/codegen/gpu/stage_dry_run.hpp"
 
@@ -31,12 +32,14 @@ struct layout_subject {
 template <>
 struct executor<backend::cuda> {
     static constexpr const char* name = "cuda";
-    static constexpr bool on_device = true, verifies = true;
+    static constexpr bool on_device = true, verifies = true, blocks_in_time = true;
 
     static constexpr costs limits = gpu_tuning::limits;
 
     using thread = cuda_thread;
     using device = cuda_device;
+    template <class Job, int Now>
+    using time_blocks = time_blocks_on<Job, Now, cuda_device>;
 
     static constexpr device_api api() { return cuda_api; }
 

@@ -20,7 +20,7 @@ void fill_parts(const Backend& backend, const part_set& field, const Rules&... r
         fill_distributed(
             field, kinds_of(indices<6>{}, rules...), place_check_for(backend),
             [&](int side, const halo_task& task) {
-                fill_one_side<T>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
+                fill_one_side<T>(backend_at(backend, task.place), side, task, rules...);
             },
             executor<Backend>::on_device,
             addition_on<(is_adjoint_boundary<decltype(Rules::condition)> && ...)>(queued(backend)));

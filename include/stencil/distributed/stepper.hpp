@@ -217,7 +217,8 @@ private:
             const index_t period = loop_.time_levels.period_of(rule.variable);
             for (index_t item = 0; item < items_of(rule.variable); ++item)
                 boundaries_[number].begin()[item * period + turn % period].fill(
-                    own, [&rule](int side, const halo_task& task) { rule.fill(side, task, true); }, rule.add);
+                    own, [&rule](int side, const halo_task& task) { rule.fill(1U << side, task, true, nullptr); },
+                    rule.add);
         } else if (action.what == step_action::kind::run) {
             prepared_run& run = runs_[number];
             if (!run.turns.empty()) run.turns.begin()[turn % std::ssize(run.turns)].repeat(loop_.number_of(step), own);

@@ -6,6 +6,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -58,6 +59,16 @@ struct strided_copy {
     std::uint64_t pattern = 0;
 };
 
+/// Until it is finished, it keeps the launches that its thread gives to a queue, in place of the queue.
+class recording {
+public:
+    virtual ~recording() = default;
+    virtual index_t launches() const = 0;
+    virtual void finish() = 0;
+    /// Gives them all to the queue.
+    virtual void replay() = 0;
+};
+
 /// All but `count`, `leave` and `release` throw `error` on a failure. Several threads may call it at once. A
 /// synchronous device has nothing to do in `wait`, `wait_for_device` and `order`, and its streams may be null.
 class device_runtime {
@@ -102,6 +113,10 @@ public:
     /// Rows must be contiguous, at rising addresses, on both sides. They may be anywhere, unless the API has
     /// `only_host_copies`: then one is the host's, and it is the target if `to_host`.
     virtual void copy_rows(const device_queue& queue, const strided_copy& work, bool to_host) = 0;
+
+    /// Whether `record`, and a replay, may be used with a queue now.
+    virtual bool can_replay(const device_queue& /*queue*/) { return false; }
+    virtual std::unique_ptr<recording> record(const device_queue& /*queue*/) { return nullptr; }
 
 protected:
     ~device_runtime() = default;

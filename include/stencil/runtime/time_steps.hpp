@@ -40,6 +40,13 @@ struct step_task {
     std::function<void(index_t step, const box* tile)> run{};
 };
 
+/// The blocks of steps of a device.
+struct overlapped_tiling {
+    const char* why_not = nullptr;  ///< Null if it blocks.
+    int steps = 1;
+    shape tile{};  ///< Without its overlap.
+};
+
 struct time_steps {
     rotations time_levels{};
     std::vector<step_task> before{}, after{};

@@ -7,6 +7,7 @@
 #include "stencil/run/derivatives.hpp"
 #include "stencil/run/items.hpp"
 #include "stencil/stepping/copied_totals.hpp"
+#include "stencil/stepping/device_blocks.hpp"
 #include "stencil/stepping/hoisting.hpp"
 #include "stencil/stepping/lowering.hpp"
 #include "stencil/stepping/steps.hpp"
@@ -20,6 +21,17 @@ struct repeated_on_host {
         return own;
     }();
 };
+
+/// The slot that a device's blocks of steps start from, or -1 if it has none for this run.
+template <class Run, class Parts, class Backend>
+constexpr int slot_for_blocks() {
+    if constexpr (blocks_on_device<Backend> && !Run::table::has_lists && !Run::table::in_parts)
+        return blocked_slot<
+            typename item_calls<typename Run::computation, typename Run::table, executor<Backend>>::job_type>(
+            typename Run::computation::arguments{}, Parts{});
+    else
+        return -1;
+}
 
 /// `Parts` has the types of the step and its clauses. The back end must outlast it.
 template <class Run, class Parts, class Backend>
@@ -37,6 +49,10 @@ step_job step_job_for(const Backend& backend, [[maybe_unused]] const execution_p
     // NOLINTNEXTLINE(misc-const-correctness): changed for some back ends.
     step_job job{&items::job_type::planned::value, items::check, launch};
     if constexpr (requires { backend.asynchronous; }) job.asynchronous = backend.asynchronous;
+    if constexpr (requires { backend.graphs; }) job.replays = backend.graphs;
+    if constexpr (executor<Backend>::on_device) job.launch_batch = batch_launcher_for(queued(backend), place);
+    if constexpr (constexpr int now = slot_for_blocks<Run, Parts, Backend>(); now >= 0)
+        job.blocks = device_blocks_for<typename items::job_type, now>(backend);
     if constexpr (may_block) {
         static constexpr host_code compiled = executor<Backend>::template code_for<typename items::job_type>();
         job.compiled = &compiled;

@@ -17,8 +17,8 @@ struct halo_rule {
     int variable;
     side_kinds sides;
     bool is_open;  ///< Some condition of the caller's may read what the steps change.
-    /// Fills one side, on the back end, or else on the calling thread.
-    std::function<void(int side, const halo_task& task, bool on_backend)> fill;
+    /// Fills the sides that have a bit, on the back end, or else on the calling thread. A device may be given a queue.
+    std::function<void(unsigned sides, const halo_task& task, bool on_backend, task_queue<>* queue)> fill;
     point_addition add{};  ///< For an adjoint on parts.
 };
 

@@ -247,12 +247,13 @@ private:
     template <class Name, class... Rules>
     void add_halo(const Rules&... rules) {
         using element = typename traits<Name>::field_element;
-        const auto fill = [backend = backend_, rules...](int side, const halo_task& task,
-                                                         [[maybe_unused]] bool on_backend) {
+        const auto fill = [backend = backend_, rules...](unsigned sides, const halo_task& task,
+                                                         [[maybe_unused]] bool on_backend, task_queue<>* queue) {
             if constexpr (!executor<Backend>::on_device)
                 if (!on_backend)
-                    return fill_one_side<element>(backend::reference{}, side, task, indices<6>{}, rules...);
-            fill_one_side<element>(backend_at(backend, task.place), side, task, indices<6>{}, rules...);
+                    return fill_some_sides<element>(backend::reference{}, sides, task, queue, indices<6>{}, rules...);
+            fill_some_sides<element>(backend_at(backend, task.place), sides, task, queue, indices<6>{}, rules...);
+            if constexpr (executor<Backend>::on_device) executor<Backend>::finish(backend, task.place);
         };
         (add_members(rules.condition), ...);
         constexpr bool is_adjoint = (is_adjoint_boundary<decltype(Rules::condition)> && ...);

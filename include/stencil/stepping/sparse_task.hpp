@@ -57,6 +57,14 @@ struct sparse_task {
     const tap* taps = nullptr;  ///< On a device: those of each grid point together, in the order of the sources.
     index_t tap_count = 0;
     real_array scale{};  ///< With no element size, there is none.
+    /// In a recording, the origin of `values` counts from the address that this word has.
+    const std::uintptr_t* window = nullptr;
+
+    index_t threads() const { return injects ? tap_count : count; }
+
+    STENCIL_DETAIL_INLINE real_array series() const {
+        return {values.origin + (window != nullptr ? *window : 0), values.steps, values.element};
+    }
 
     /// Widens `all` and `widest` for a support.
     void cover(const support& own) {
@@ -73,7 +81,7 @@ struct sparse_task {
     }
 
     STENCIL_DETAIL_INLINE void inject(const support& own, position at) const {
-        field.store(at, field.load(at) + weight(own, at) * scaled(values.load({own.column}), at));
+        field.store(at, field.load(at) + weight(own, at) * scaled(series().load({own.column}), at));
     }
 
     STENCIL_DETAIL_INLINE void sample(const support& own) const {
@@ -82,7 +90,7 @@ struct sparse_task {
             for (index_t j = own.points.j.lower; j < own.points.j.upper; ++j)
                 for (index_t i = own.points.i.lower; i < own.points.i.upper; ++i)
                     sum += weight(own, {i, j, k}) * scaled(field.load({i, j, k}), {i, j, k});
-        values.store({own.column}, sum);
+        series().store({own.column}, sum);
     }
 
     /// On the host: injects into the points of `part`, or samples the supports whose last points it holds. There is one
@@ -139,7 +147,7 @@ void run_sparse(const Backend& backend, const execution_place& place, const spar
     if (task.count == 0) return;
     using own = executor<Backend>;
     if constexpr (own::on_device) {
-        own::for_points(backend, place, box_of(shape{task.injects ? task.tap_count : task.count}), sparse_point{task});
+        own::for_points(backend, place, box_of(shape{task.threads()}), sparse_point{task});
         own::finish(backend, place);
     } else {
         const index_t length = along(task.all, task.axis).size();

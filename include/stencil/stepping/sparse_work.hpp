@@ -72,8 +72,18 @@ public:
         own.field = reals_in(array);
         own.field.origin = component_of(array.at, target_.dims, target_.component).origin;
         own.values = staged_.data() != nullptr ? staged_window() : window();
-        own.values.origin = own.values.address({0, step - steps_.lower});
+        own.values.origin = series_at(step) - (own.window != nullptr ? series_at(first_recorded_) : 0);
         return own;
+    }
+
+    /// The address of a step's values.
+    std::uintptr_t series_at(index_t step) const {
+        return (staged_.data() != nullptr ? staged_window() : window()).address({0, step - steps_.lower});
+    }
+    /// Unless it is null, the tasks find the values of step `first` at the address in this word.
+    void count_from(const std::uintptr_t* word, index_t first) {
+        task_.window = word;
+        first_recorded_ = first;
     }
 
     /// The place has done its work, for the steps before `stop`.
@@ -139,6 +149,7 @@ private:
     reachable_copy copies_[3];
     memory_block staged_;  ///< The window of a series that the place cannot reach.
     span steps_{};
+    index_t first_recorded_ = 0;
     std::vector<double> samples_;
     std::vector<index_t> columns_;  ///< Of those, in the caller's series.
 };

@@ -5,7 +5,9 @@
 #include "stencil/backend/openmp/phase.hpp"
 #include "stencil/language/function.hpp"
 #include "stencil/runtime/checks.hpp"
+#include "stencil/runtime/time_steps.hpp"
 #include "stencil/runtime/uses.hpp"
+#include "stencil/stepping/task_queue.hpp"
 
 namespace stencil::detail {
 
@@ -25,6 +27,12 @@ struct hoisted_code {
     slice<const prologue_code> prologues;  ///< One for each stage.
 };
 
+/// Both are empty unless a device can block the call in time. A block has at most so many steps.
+struct device_blocks {
+    std::function<overlapped_tiling(const invocation&, index_t, const hint::time_blocks&)> choose{};
+    std::function<void(const invocation&, const overlapped_tiling&)> run{};
+};
+
 /// What depends on the types of one run.
 struct step_job {
     const plan* p;
@@ -35,6 +43,10 @@ struct step_job {
     const backend::openmp* host = nullptr;
     const host_code* compiled = nullptr;    ///< Null unless the back end can block this call in time.
     const hoisted_code* hoisted = nullptr;  ///< Null unless it can hoist something out of the steps.
+    // On a device.
+    std::function<void(const task_batch&, index_t)> launch_batch{};
+    bool replays = false;
+    device_blocks blocks{};
 };
 
 }  // namespace stencil::detail

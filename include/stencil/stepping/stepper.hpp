@@ -6,6 +6,7 @@
 #include "stencil/backend/openmp/choices.hpp"
 #include "stencil/backend/openmp/wavefront.hpp"
 #include "stencil/stepping/observers.hpp"
+#include "stencil/stepping/replay.hpp"
 #include "stencil/stepping/set_swaps.hpp"
 #include "stencil/stepping/sparse_work.hpp"
 #include "stencil/stepping/step_totals.hpp"
@@ -23,7 +24,9 @@ public:
           present_(present),
           place_(place),
           runs_(checked(loop, jobs, present, place)),
-          totals_(loop, runs_, place) {
+          totals_(loop, runs_, place),
+          queue_(jobs[0].launch_batch),
+          replay_(loop, runs_, place) {
         for (const step_action& action : loop.actions) add(action);
         for (checked_run<>& each : runs_) each.choose_hoisting(loop.longest());
         choose_blocks();
@@ -33,6 +36,7 @@ public:
     stepper& operator=(const stepper&) = delete;
 
     const time_tiling& blocks() const { return blocks_; }
+    const overlapped_tiling& device_blocks() const { return device_blocks_; }
 
     /// In words: what is hoisted, and the tiles of a lone computation that goes step by step.
     std::string choices() {
@@ -88,6 +92,8 @@ private:
     }
 
     void choose_blocks() {
+        if (checked_run<>& only = runs_.front(); only.job.blocks.choose && !only.is_idle())
+            device_blocks_ = only.job.blocks.choose(only.first_call(), loop_.longest() - 1, loop_.blocks);
         if (loop_.is_sequence || !loop_.resets.empty()) {
             blocks_ = {loop_.is_sequence ? "the step is a sequence" : "a reduction is reset in each step"};
         } else if (checked_run<>& only = runs_.front(); !only.is_idle() && only.code() != nullptr) {
@@ -144,9 +150,25 @@ private:
                                    [&](index_t step, bound_slot* slots) { arrange(only, step, slots); });
         }
         index_t step = part_.lower;
+        // A block leaves the earlier time level stale, so single steps come last.
+        for (; device_blocks_.why_not == nullptr && step + device_blocks_.steps < part_.upper;
+             step += device_blocks_.steps) {
+            checked_run<>& only = runs_.front();
+            arrange(only, step, only.current.data());
+            only.job.blocks.run(only.call_with(only.current.data()), device_blocks_);
+        }
         try {
-            for (field_rotation fields(loop_); step < part_.upper; ++step, fields.turn())
-                for (const step_task& work : tasks_) work.run(step, nullptr);
+            field_rotation fields(loop_);
+            const auto run_steps = [&](span some) {
+                for (step = some.lower; step < some.upper; ++step, fields.turn())
+                    for (const step_task& work : tasks_) work.run(step, nullptr);
+                queue_.flush();
+            };
+            if (step == part_.lower && replay_.suits(part_.size() - 2)) {
+                run_steps({step, step + 1});
+                step = replay_.run({step, part_.upper - 1}, sparse_, run_steps);
+            }
+            run_steps({step, part_.upper});
         } catch (...) {
             if (place_.is_host()) swap_back(step - part_.lower);
             totals_.finish();
@@ -189,10 +211,7 @@ private:
         if (action.what == step_action::kind::reset) add_reset(loop_.resets[number]);
         if (action.what == step_action::kind::sparse) add_sparse(loop_.sparse[number]);
         if (action.what == step_action::kind::snapshot) add_snapshot(number);
-        if (action.what == step_action::kind::fill)
-            for (index_t item = 0; item < std::ssize(loop_.variable(loop_.halos[number].variable).items); ++item)
-                for (int turn = 0; turn < 6; turn += 2)
-                    add_fill(loop_.halos[number], item, loop_.halos[number].sides.side_in_turn(turn) / 2);
+        if (action.what == step_action::kind::fill) add_fills(loop_.halos[number]);
         for (std::size_t n = first; n < tasks_.size(); ++n)
             (action.rank > 0 ? each_.after : each_.before).push_back(tasks_[n]);
     }
@@ -202,6 +221,7 @@ private:
             if (each.borrower == nullptr) each.borrower = &own;
         if (own.is_idle()) return;
         tasks_.emplace_back().run = [this, &own](index_t step, const box* /*tile*/) {
+            queue_.flush();
             arrange(own, step, own.current.data());
             own.launch(totals_.carry(own, step + 1 == stretch_.upper));
         };
@@ -209,6 +229,7 @@ private:
 
     void add_reset(const reset_rule& rule) {
         tasks_.emplace_back().run = [this, &rule](index_t /*step*/, const box* /*tile*/) {
+            queue_.flush();
             totals_.reset(rule.variable);
             for (const bound_slot& slot : mapped_.begin()[rule.variable].items)
                 if (slot.is_array()) reset_columns(place_, slot.array(), rule.bits);
@@ -218,6 +239,25 @@ private:
     /// In the arrays' own indices.
     box points_of(const box* tile) const {
         return tile != nullptr ? moved(*tile, origin()) : box{whole_axis(), whole_axis(), whole_axis()};
+    }
+
+    /// A device takes all the sides at once.
+    void add_fills(const halo_rule& rule) {
+        for (index_t item = 0; item < std::ssize(loop_.variable(rule.variable).items); ++item) {
+            if (box_of(loop_.slot_after(rule.variable, item, 0).size()).empty()) continue;
+            if (!place_.is_host()) tasks_.emplace_back().run = filling(rule, item, all_sides);
+            for (int turn = 0; turn < 6 && place_.is_host(); turn += 2)
+                add_fill(rule, item, rule.sides.side_in_turn(turn) / 2);
+        }
+    }
+
+    decltype(step_task::run) filling(const halo_rule& rule, index_t item, unsigned sides) {
+        return [this, &rule, item, sides](index_t step, const box* tile) {
+            const bound_array& array = array_at(rule.variable, item, step);
+            const box points = intersection(own_points(array, array.at.memory), points_of(tile));
+            rule.fill(sides, {array, loop_.variable(rule.variable).dims, {{}, array.size}, points, place_},
+                      tile == nullptr, &queue_);
+        };
     }
 
     void add_fill(const halo_rule& rule, index_t item, int axis) {
@@ -231,8 +271,7 @@ private:
             width = greatest(width, greatest(-all.lower, all.upper - along(array.size, axis)));
         }
         const shape size = loop_.slot_after(rule.variable, item, 0).size();
-        if (width <= 0 || box_of(size).empty() || !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper]))
-            return;
+        if (width <= 0 || !(sides.wraps(axis) || sides.inward[lower] || sides.inward[upper])) return;
 
         step_task fill{.slots = {rule.variable}, .opaque = rule.is_open};
         // On a domain of its own, the halo's points need not count as the array's outermost ones.
@@ -242,14 +281,7 @@ private:
         along(fill.reads, axis) = {-depth, depth};
         if (sides.is_adjoint || sides.wraps(axis) || sides.custom[lower] || sides.custom[upper] || depth == 1 << 20)
             fill.whole = static_cast<axes>(1 << axis);
-        fill.run = [this, &rule, item, lower](index_t step, const box* tile) {
-            const bound_array& array = array_at(rule.variable, item, step);
-            const box points = intersection(own_points(array, array.at.memory), points_of(tile));
-            for (const int side : {lower, lower + 1})
-                rule.fill(rule.sides.is_adjoint ? side ^ 1 : side,
-                          {array, loop_.variable(rule.variable).dims, {{}, array.size}, points, place_},
-                          tile == nullptr);
-        };
+        fill.run = filling(rule, item, 3U << lower);
         tasks_.push_back(fill);
     }
 
@@ -269,6 +301,7 @@ private:
         own.run = [this, &rule, &work](index_t step, const box* tile) {
             const sparse_task task = work.task(array_at(rule.variable, 0, step), step,
                                                rule.scale >= 0 ? &array_at(rule.scale, 0, step) : nullptr);
+            if (!place_.is_host()) return queue_.add(task);
             tile != nullptr ? task.run_within(points_of(tile)) : rule.run(place_, task);
         };
         tasks_.push_back(own);
@@ -280,6 +313,7 @@ private:
         own.run = [this, number](index_t step, const box* tile) {
             const snapshot_rule& rule = snapshots_[number];
             if (const index_t item = rule.item_at(loop_.number_of(step)); item >= 0) {
+                if (tile == nullptr) queue_.flush();
                 const snapshot_copy copy(rule, array_at(rule.variable, 0, step), rule.items.begin()[item].array(),
                                          loop_.variable(rule.variable).dims);
                 tile != nullptr ? copy.run_within(points_of(tile)) : loop_.copy(place_, copy);
@@ -340,6 +374,8 @@ private:
     execution_place place_;
     std::list<checked_run<>> runs_;
     step_totals<> totals_;
+    task_queue<> queue_;  ///< Of a device.
+    step_replay<> replay_;
     std::vector<loop_variable> mapped_;     ///< Where the back end wants them.
     std::vector<snapshot_rule> snapshots_;  ///< Likewise.
     std::vector<loan> loans_;
@@ -348,6 +384,7 @@ private:
     std::list<sparse_work<>> sparse_;
     span stretch_{}, part_{};  ///< The steps between two stops, and those between two questions.
     time_tiling blocks_{"the domain is empty"};
+    overlapped_tiling device_blocks_{"the domain is empty"};
 };
 
 }  // namespace stencil::detail

@@ -75,6 +75,7 @@ using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
 using cudaGraph_t = struct CUgraph_st*;
+using cudaGraphNode_t = struct CUgraphNode_st*;
 using cudaGraphExec_t = struct CUgraphExec_st*;
 
 inline constexpr unsigned cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2;
@@ -90,6 +91,7 @@ enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold };
 enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
 enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice };
 enum cudaDeviceAttr {
+    cudaDevAttrL2CacheSize,
     cudaDevAttrMultiProcessorCount,
     cudaDevAttrPageableMemoryAccess,
     cudaDevAttrMaxSharedMemoryPerMultiprocessor,
@@ -127,6 +129,17 @@ struct cudaLaunchConfig_t {
     cudaLaunchAttribute* attrs = nullptr;
     unsigned numAttrs = 0;
 };
+struct cudaKernelNodeParams {
+    void* func = nullptr;
+    dim3 gridDim = dim3(), blockDim = dim3();
+    unsigned sharedMemBytes = 0;
+    void** kernelParams = nullptr;
+};
+struct cudaMemsetParams {
+    void* dst;
+    unsigned value, elementSize;
+    std::size_t width, height;
+};
 
 cudaError_t cudaGetLastError();
 const char* cudaGetErrorName(cudaError_t status);
@@ -153,6 +166,11 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags);
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                   std::size_t count, const cudaKernelNodeParams* what);
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                   std::size_t count, const cudaMemsetParams* what);
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph, unsigned long long flags);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
@@ -179,15 +197,23 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute which, 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
                                                           std::size_t shared_bytes);
 
+/// The kernel must have been launched with its type before.
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments);
+
 namespace simulator {
 
-/// `thread` is what each thread runs.
-cudaError_t launch_on_fibres(const cudaLaunchConfig_t& config, const void* function, std::function<void()> thread);
+/// Gives what each thread runs, with a copy of the argument.
+using kernel_binder = std::function<void()> (*)(const void* function, const void* argument);
+void note_kernel(const void* function, kernel_binder bind);
 
 }  // namespace simulator
 
 template <class Argument>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Argument), const Argument& argument) {
-    return simulator::launch_on_fibres(*config, reinterpret_cast<const void*>(kernel),
-                                       [kernel, argument] { kernel(argument); });
+    simulator::note_kernel(reinterpret_cast<const void*>(kernel), [](const void* function, const void* own) {
+        return std::function<void()>([typed = reinterpret_cast<void (*)(Argument)>(const_cast<void*>(function)),
+                                      copy = *static_cast<const Argument*>(own)] { typed(copy); });
+    });
+    void* arguments[] = {const_cast<Argument*>(&argument)};
+    return cudaLaunchKernelExC(config, reinterpret_cast<const void*>(kernel), arguments);
 }

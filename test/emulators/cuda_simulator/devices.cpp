@@ -205,6 +205,7 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int device) {
     const std::map<cudaDeviceAttr, int> values{{cudaDevAttrMultiProcessorCount, multiprocessors},
+                                               {cudaDevAttrL2CacheSize, multiprocessors * cache_per_multiprocessor},
                                                {cudaDevAttrPageableMemoryAccess, 0},
                                                {cudaDevAttrMaxSharedMemoryPerMultiprocessor, shared_per_multiprocessor},
                                                {cudaDevAttrMaxSharedMemoryPerBlockOptin, shared_per_block},

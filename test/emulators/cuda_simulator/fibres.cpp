@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <list>
+#include <map>
 #include <utility>
 
 #include "machine.hpp"
@@ -185,15 +186,32 @@ void suspend(activity state) {
 
 kernel_facts facts_of(const void* /*function*/) { return {control.most_threads / 32}; }
 
-cudaError_t launch_on_fibres(const cudaLaunchConfig_t& config, const void* function, std::function<void()> thread) {
-    return launch(config, function, [body = std::move(thread)](const launch_record& asked) {
-        return [run = std::make_shared<grid_run>(grid_run{asked, body})] { return advance(*run); };
-    });
+namespace {
+
+std::map<const void*, kernel_binder>& known_kernels() {
+    static auto* const all = new std::map<const void*, kernel_binder>;
+    return *all;
+}
+
+}  // namespace
+
+void note_kernel(const void* function, kernel_binder bind) {
+    const std::lock_guard lock(machine_mutex());
+    known_kernels()[function] = bind;
 }
 
 }  // namespace simulator
 
 using namespace simulator;
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
+    std::unique_lock lock(machine_mutex());
+    const std::function<void()> body = known_kernels().at(function)(function, arguments[0]);
+    lock.unlock();
+    return launch(*config, function, [body](const launch_record& asked) {
+        return [run = std::make_shared<grid_run>(grid_run{asked, body})] { return advance(*run); };
+    });
+}
 
 // NOLINTBEGIN(*-reserved-identifier)
 

@@ -19,6 +19,7 @@ inline constexpr int most_devices = 8;
 // An H100's, but with so few multiprocessors that small tests fill them.
 inline int multiprocessors = 2;
 inline constexpr int shared_per_multiprocessor = 228 << 10, shared_per_block = 227 << 10, shared_reserved = 1 << 10;
+inline constexpr int cache_per_multiprocessor = (50 << 20) / 132;
 inline constexpr std::size_t memory_bytes = std::size_t{1} << 33;
 
 struct launch_record {
@@ -46,7 +47,8 @@ struct controls {
     std::vector<launch_record> launches{};
     int most_barriers = 0;  ///< That a thread has met in one launch.
     int occupancy_queries = 0;
-    int waits = 0;  ///< Of the host, for a stream or a device.
+    int graph_launches = 0;  ///< Their kernels are among `launches` once, from when the graph was made.
+    int waits = 0;           ///< Of the host, for a stream or a device.
     std::size_t largest_scratch = 0;
 };
 

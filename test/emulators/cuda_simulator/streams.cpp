@@ -228,12 +228,52 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
     });
 }
 
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned /*flags*/) {
+    return SIMULATED([&] { *graph = new CUgraph_st; });
+}
+
+namespace {
+
+/// The model runs a graph's nodes in turn, so each must say that it follows the last. `queue(stream)` gives the work.
+cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, std::size_t count,
+                     auto queue) {
+    const auto last = [graph] { return reinterpret_cast<cudaGraphNode_t>(graph->work.size()); };
+    if (count != (graph->work.empty() ? 0 : 1) || (count > 0 && *after != last()))
+        misuse("a node of a graph does not follow the one before");
+    std::unique_lock lock(machine_mutex());
+    CUstream_st unlisted{context_in_use(), false, {}, 0, std::shared_ptr<CUgraph_st>(std::shared_ptr<void>(), graph)};
+    lock.unlock();
+    const cudaError_t status = queue(&unlisted);
+    *node = last();
+    return status;
+}
+
+}  // namespace
+
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                   std::size_t count, const cudaKernelNodeParams* what) {
+    return add_node(node, graph, after, count, [what](cudaStream_t stream) {
+        const cudaLaunchConfig_t config{what->gridDim, what->blockDim, what->sharedMemBytes, stream, nullptr, 0};
+        return cudaLaunchKernelExC(&config, what->func, what->kernelParams);
+    });
+}
+
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                   std::size_t count, const cudaMemsetParams* what) {
+    if (what->elementSize != 1 || what->height != 1) misuse("the model sets only a row of bytes in a graph");
+    return add_node(node, graph, after, count, [what](cudaStream_t stream) {
+        return cudaMemsetAsync(what->dst, static_cast<int>(what->value), what->width, stream);
+    });
+}
+
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* runnable, cudaGraph_t graph, unsigned long long /*flags*/) {
     return SIMULATED([&] { *runnable = new CUgraphExec_st{*graph}; });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream) {
     return SIMULATED([&] {
+        if (stream_for(stream)->capture != nullptr) return cudaErrorStreamCaptureUnsupported;
+        ++control.graph_launches;
         for (const work& each : runnable->work) enqueue(stream, each);
         return enqueue_action(stream, [kept = runnable->memory] {});
     });

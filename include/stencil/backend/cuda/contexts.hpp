@@ -22,7 +22,7 @@ public:
           facts{green.green != nullptr ? green.multiprocessors : attribute(cudaDevAttrMultiProcessorCount, device),
                 attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
                 attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-                attribute(cudaDevAttrReservedSharedMemoryPerBlock, device)},
+                attribute(cudaDevAttrReservedSharedMemoryPerBlock, device), attribute(cudaDevAttrL2CacheSize, device)},
           device_(device) {}
 
     /// The context of the whole device. This one needs no current context.

@@ -75,10 +75,16 @@ public:
         constexpr const char* purpose = "the scratch for the temporaries";
         if (bytes == 0) return 0;
         check_bytes(bytes, purpose);
-        cuda_runtime::check_allocation(
-            cudaMallocFromPoolAsync(&scratch_, static_cast<std::size_t>(bytes), context_.scratch_pool(), queue_.stream),
-            data_place::device(queue_.context.device), bytes, purpose);
-        return reinterpret_cast<std::uintptr_t>(scratch_);
+        const auto allocate = [&] {
+            void* data = nullptr;
+            cuda_runtime::check_allocation(
+                cudaMallocFromPoolAsync(&data, static_cast<std::size_t>(bytes), context_.scratch_pool(), queue_.stream),
+                data_place::device(queue_.context.device), bytes, purpose);
+            return data;
+        };
+        cuda_graph* const graph = cuda_graph::recording_on(queue_.stream);
+        return reinterpret_cast<std::uintptr_t>(graph != nullptr ? graph->scratch_for(bytes, allocate)
+                                                                 : scratch_ = allocate());
     }
 
     void fill(std::uintptr_t first, index_t count, index_t element, std::uint64_t pattern) override {

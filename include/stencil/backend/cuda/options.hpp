@@ -15,6 +15,8 @@ struct cuda {
     stencil::shared_memory shared_memory = stencil::shared_memory::automatic;
     /// Whether a call returns once its work is queued on the place's stream.
     bool asynchronous = false;
+    /// Whether `iterate` replays short steps as a CUDA graph.
+    bool graphs = true;
 };
 
 }  // namespace stencil::backend

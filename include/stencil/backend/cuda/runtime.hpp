@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stencil/backend/cuda/contexts.hpp"
+#include "stencil/backend/cuda/launch.hpp"
 #include "stencil/backend/gpu/point_kernel.hpp"
 
 namespace stencil::detail {
@@ -147,6 +148,7 @@ public:
 
     void clear(const device_queue& queue, std::byte* first, index_t bytes) override {
         const context_scope scope(*this, queue.context);
+        if (cuda_graph* const graph = cuda_graph::recording_on(queue.stream)) return graph->add_clear(first, bytes);
         check(cudaMemsetAsync(first, 0, static_cast<std::size_t>(bytes), queue.stream), "clear an array");
     }
 
@@ -178,6 +180,15 @@ public:
                                                        size(work.size.j), cudaMemcpyDefault, queue.stream),
                   "copy an array");
         }
+    }
+
+    /// A graph cannot be launched into the caller's capture.
+    bool can_replay(const device_queue& queue) override {
+        const context_scope scope(*this, queue.context);
+        return queue.context.multiprocessors == 0 && !is_capturing(queue.stream);
+    }
+    std::unique_ptr<recording> record(const device_queue& queue) override {
+        return std::make_unique<cuda_graph>(*this, queue);
     }
 
     template <class Action>

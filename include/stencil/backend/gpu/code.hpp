@@ -33,21 +33,22 @@ struct unit_code {
 
 using fold_code = void (*)(gpu_device&, const fold_task&);
 
-template <class Device, class Unit, class Loops = indices<Unit::value.last_loop - Unit::value.first_loop>,
+template <class Device, class Unit,
+          class Body = std::conditional_t<Unit::value.by_columns, column_kernel<Unit>, tile_kernel<Unit>>,
+          class Loops = indices<Unit::value.last_loop - Unit::value.first_loop>,
           class Phases = indices<Unit::value.last_phase - Unit::value.first_phase>,
           class Slots = indices<Unit::job::slot_count>>
 class unit_launcher;
 
-template <class Device, class Unit, int... Loops, int... Phases, int... Slots>
-class unit_launcher<Device, Unit, std::integer_sequence<int, Loops...>, std::integer_sequence<int, Phases...>,
+template <class Device, class Unit, class Body, int... Loops, int... Phases, int... Slots>
+class unit_launcher<Device, Unit, Body, std::integer_sequence<int, Loops...>, std::integer_sequence<int, Phases...>,
                     std::integer_sequence<int, Slots...>> {
     using planned = typename Unit::planned;
-    using body = std::conditional_t<Unit::value.by_columns, column_kernel<Unit>, tile_kernel<Unit>>;
 
 public:
     static unit_code code() {
         static constexpr bool in_registers[] = {is_in_registers(Slots)...};
-        return {Device::template function<body>(), in_registers, plane_bytes<Unit>, launch};
+        return {Device::template function<Body>(), in_registers, plane_bytes<Unit>, launch};
     }
 
 private:
@@ -59,7 +60,7 @@ private:
     }
 
     static bool launch(const launch_request& asked) {
-        body all{};
+        Body all{};
         kernel_arguments<Unit>& given = all.given;
         given.grid = asked.grid;
         given.faults = asked.faults;

@@ -22,6 +22,7 @@ struct device_facts {
     int shared_per_multiprocessor = 0;
     int shared_per_block = 0;
     int shared_reserved = 0;  ///< What the driver adds to each block's.
+    int cache_bytes = 0;      ///< Of the last level.
     index_t most_blocks = 0x7FFFFFFF;
     bool waits = true;       ///< `finish` does.
     bool cooperates = true;  ///< `run_job` takes it from the back end's thread.

@@ -30,6 +30,16 @@ struct reduction_state {
         name, cure);
 }
 
+/// Whether a narrow site can use an array with these steps.
+inline bool is_narrow(const bound_slot& slot, const strides& steps, const use& how) {
+    const auto [i, j, k] = steps;
+    const extent reach = hull(how.offsets(), {});
+    const index_t element = greatest<index_t>(slot.element(), 1);
+    return (!has_axis(slot.along(), 0) || i == element) && j == static_cast<int>(j) && k == static_cast<int>(k) &&
+           j % element == 0 && k % element == 0 &&
+           greatest_of({width(reach.i), width(reach.j), width(reach.k)}) <= narrow_reach / 8;
+}
+
 /// The lists are the caller's, so that a run need not allocate.
 struct device_job {
     const plan& p;
@@ -41,6 +51,7 @@ struct device_job {
     cursor* cursors;
     reduction_state* reductions;
     const char* const* functors;  ///< For each stage.
+    bool is_laid_out;             ///< The geometries are given.
 };
 
 }  // namespace stencil::detail

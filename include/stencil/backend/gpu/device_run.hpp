@@ -23,7 +23,7 @@ public:
                 call_.slots[n].reduction().pending == nullptr)
                 job_.reductions[n].variable = device_.reachable(call_.slots[n].name, call_.slots[n].reduction());
         }
-        for (int n = 0; n < job_.units.size; ++n)
+        for (int n = 0; n < job_.units.size && !job_.is_laid_out; ++n)
             job_.geometries[n] =
                 geometry_chooser(p_, job_.units[n], call_, device_, job_.launches[n]).choose(job_.arrays);
 
@@ -164,20 +164,13 @@ private:
 
     /// Gives the unit's arrays their steps in elements, and returns whether a narrow site can use them all.
     bool narrow_steps(const unit_plan& unit) const {
-        constexpr int furthest = narrow_reach / 8;
         bool all_fit = true;
         for (const phase_use& u : p_.uses_of(unit)) {
             const bound_slot& slot = call_.slots[u.what.slot];
             array_argument& array = job_.arrays[u.what.slot];
-            const auto [i, j, k] = array.at.steps;
-            const extent reach = hull(u.what.offsets(), {});
-            const index_t element = greatest<index_t>(slot.element(), 1);
-            if ((has_axis(slot.along(), 0) && i != element) || j != static_cast<int>(j) || k != static_cast<int>(k) ||
-                j % element != 0 || k % element != 0 ||
-                greatest_of({width(reach.i), width(reach.j), width(reach.k)}) > furthest)
-                all_fit = false;
-            array.row_step = static_cast<int>(j / element);
-            array.level_step = static_cast<int>(k / element);
+            all_fit = all_fit && is_narrow(slot, array.at.steps, u.what);
+            array.row_step = static_cast<int>(array.at.steps.j / greatest<index_t>(slot.element(), 1));
+            array.level_step = static_cast<int>(array.at.steps.k / greatest<index_t>(slot.element(), 1));
         }
         return all_fit;
     }

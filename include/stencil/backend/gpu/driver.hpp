@@ -27,8 +27,9 @@ void check_structs(types<Entries...> /*entries*/, const plan& p, const invocatio
     (check_struct(Entries{}, p, call, slot++), ...);
 }
 
+/// With the kernels' own code, or else with `other` for the one kernel, which is `laid` out already.
 template <class Job, class Device>
-void run_job(Device& device, const invocation& call) {
+void run_job(Device& device, const invocation& call, const unit_code* other = nullptr, const geometry& laid = {}) {
     static_assert(Device::thread::cooperates || Job::planned::limits.no_barriers,
                   "stencil: a back end whose threads do not cooperate needs gpu_tuning::limits_without_barriers.");
     device.facts.cooperates = Device::thread::cooperates;
@@ -37,12 +38,14 @@ void run_job(Device& device, const invocation& call) {
     constexpr std::size_t slots = Job::slot_count;
     const job_code<Device, Job> code;
     geometry geometries[static_cast<std::size_t>(all.size)];
+    geometries[0] = laid;
     array_argument arrays[slots];
     cursor cursors[slots];
     reduction_state reductions[slots];
-    run_plan(device, call,
-             {Job::planned::value, all_of(all), code.launches, geometries, code.folds, arrays, cursors, reductions,
-              functor_names<typename Job::planned::lowered::stages>::value});
+    run_plan(
+        device, call,
+        {Job::planned::value, all_of(all), other != nullptr ? other : code.launches, geometries, code.folds, arrays,
+         cursors, reductions, functor_names<typename Job::planned::lowered::stages>::value, other != nullptr});
 }
 
 }  // namespace stencil::detail

@@ -37,6 +37,7 @@ struct grid_layout {
     index_t spill_bytes = 0;
     narrow_tiling narrow_tiles{};
     bool has_planes = false;  ///< The blocks have the shape and the shared memory for them.
+    int steps = 1;            ///< Of a time kernel.
 };
 
 template <class Entry>

@@ -70,4 +70,12 @@ inline constexpr int fewest_tile_threads = 256;
 /// Threads take fewer levels until a launch has this many times the blocks that the device holds at once.
 inline constexpr int fewest_waves = 6;
 
+// A block that takes several steps at once has so many threads along i, each with so many rows. It pays if it is
+// estimated to take no more than `gain_in_time` of their time.
+inline constexpr int time_tile_width = 64, time_tile_rows = 4;
+inline constexpr int widest_in_time = 2, most_steps_in_time = 9;
+inline constexpr double gain_in_time = 0.8;
+/// For that estimate: an H100's multiprocessor, and the loads that it needs in flight to keep up with memory.
+inline constexpr double bytes_per_clock = 13, instructions_per_clock = 2.5, bytes_in_flight = 15 << 10;
+
 }  // namespace stencil::detail::gpu_tuning

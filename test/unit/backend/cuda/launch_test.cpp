@@ -24,6 +24,10 @@ struct fourth_order {
     }
 };
 
+struct lopsided {
+    STENCIL_FN void operator()(auto result, auto u) const { result() += u(5, 1) - 2 * u(1, -3) + u(2, 0, -1); }
+};
+
 struct from_level {
     STENCIL_FN void operator()(auto result, auto u, auto by) const { result() = u(0, 0, by()); }
 };
@@ -44,6 +48,18 @@ TEST_CASE("temporaries are right on the chip, off it, and partly on it") {
 TEST_CASE("a parallel loop keeps windows of levels") {
     trial::matches_oracle<test::cuda>(only(fourth_order{}, out, in));
     CHECK(test::errors_of({}, only(fourth_order{}, out, in), {33, 9, 40}) == 0);
+}
+
+TEST_CASE("whole tiles keep planes in shared memory, and the others go without") {
+    for (const shared_memory where : {shared_memory::automatic, shared_memory::off}) {
+        CHECK(test::errors_of({.shared_memory = where}, only(fourth_order{}, out, in), {70, 37, 11}) == 0);
+        CHECK(test::errors_of({.levels = 4, .shared_memory = where}, only(lopsided{}, out, in), {64, 35, 5}) == 0);
+    }
+    const auto u = test::random_field({96, 64, 70}, {2, 2, 2}, 1), on_device = u.copied_to(gpu);
+    double sum = 0, right = 0;
+    st::run(st::backend::reference{}, only(fourth_order{}, out, in), out = st::sum_into(right), in = u);
+    st::run(cuda{.levels = 2}, only(fourth_order{}, out, in), out = st::sum_into(sum), in = on_device);
+    CHECK(sum == doctest::Approx(right).epsilon(1e-10));
 }
 
 TEST_CASE("a sweep that loads nothing ahead takes all its levels") {
@@ -75,6 +91,8 @@ TEST_CASE("a request that cannot be met is refused before anything is written") 
     CHECK_REFUSED(run({.block = {1, 1, 65}}), "64 along k");
     CHECK_REFUSED(run({.block = {index_t{1} << 40, index_t{1} << 40}}), "is too large");
     CHECK_REFUSED(run({.block = {64}, .shared_memory = shared_memory::on}), "need 2048000 bytes of shared memory");
+    CHECK_REFUSED(st::run(cuda{}, test::two_sweeps, out = st::view(u.data(), {1, 1, 1 << 29}, gpu), in = 1),
+                  "too long for one thread");
     CHECK(test::mismatches(u.copied_to(st::data_place::host()), test::everywhere(0)) == 0);
 }
 
