@@ -65,14 +65,19 @@ need_petsc() {
     pkg-config --exists PETSc || need PETSc=libpetsc-real3.18-dev
 }
 
+# need_from_conda NAME PACKAGE...: fetches them once, and sets $fetched to their folder.
+need_from_conda() {
+    fetched=$root/build/$1
+    [ ! -d "$fetched/bin" ] || return 0
+    have micromamba || { echo "Missing: micromamba, to fetch ${*:2} from conda-forge." >&2; exit 1; }
+    echo "Fetching ${*:2} into build/"
+    micromamba create --yes --quiet --prefix "$fetched" --channel conda-forge "${@:2}" >/dev/null
+}
+
 # Sets $oldest_cuda to the folder of the oldest toolkit that the library supports.
 need_oldest_cuda() {
-    local version=12.4
-    oldest_cuda=$root/build/cuda-$version
-    [ ! -x "$oldest_cuda/bin/nvcc" ] || return 0
-    have micromamba || { echo "Missing: micromamba, to fetch nvcc $version from conda-forge." >&2; exit 1; }
-    echo "Fetching nvcc $version into build/"
-    micromamba create --yes --quiet --prefix "$oldest_cuda" --channel conda-forge cuda-{nvcc-impl,cudart-dev}=$version >/dev/null
+    need_from_conda cuda-12.4 cuda-{nvcc-impl,cudart-dev}=12.4
+    export oldest_cuda=$fetched
 }
 
 # configure NAME OPTION...: sets $build to a folder for this purpose and compiler.

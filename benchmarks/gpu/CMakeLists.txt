@@ -8,13 +8,22 @@ set(STENCIL_OPENACC_CONTENDER "" CACHE FILEPATH "The library that benchmarks/ope
 add_library(with_cuda STATIC with_stencil.cu)
 target_link_libraries(with_cuda PUBLIC executable_ptx stencil::openmp)
 target_include_directories(with_cuda PUBLIC ${PROJECT_SOURCE_DIR}/examples ..)
+
+add_library(workloads STATIC others.cu waves.cu weather.cu)
+target_link_libraries(workloads PUBLIC executable_ptx stencil::openmp)
+target_include_directories(workloads PUBLIC ${PROJECT_SOURCE_DIR}/examples ..)
+
+add_executable(gpu_bench main.cu sweep.cu with_gridtools.cu)
+target_link_libraries(gpu_bench PRIVATE with_cuda workloads)
+target_include_directories(gpu_bench SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
+
 if(TARGET executor)
     add_dependencies(with_cuda executor)  # For a rehearsal.
+    add_executable(gpu_report report.cpp gridtools_workloads.cu)
+    target_link_libraries(gpu_report PRIVATE executor workloads)
+    target_include_directories(gpu_report PRIVATE ${PROJECT_SOURCE_DIR}/test)
+    target_include_directories(gpu_report SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
 endif()
-
-add_executable(gpu_bench main.cu acoustic.cu with_gridtools.cu)
-target_link_libraries(gpu_bench PRIVATE with_cuda)
-target_include_directories(gpu_bench SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
 
 if(STENCIL_OPENACC_CONTENDER)
     add_executable(openacc_bench openacc.cu)

@@ -1,7 +1,6 @@
 // The implementations on a GPU. Each queues its work on the default stream, and does not wait.
 #pragma once
 
-#include <functional>
 #include <stencil/backend/cuda/options.hpp>
 
 #include "contender.hpp"
@@ -11,9 +10,6 @@ namespace bench {
 /// It keeps a reference to `backend`.
 template <class T>
 contender_ptr make_stencil_cuda(grid size, const stencil::backend::cuda& backend);
-/// A step of `examples/seismic.hpp`, once it has been checked on a small grid. It keeps that reference too.
-template <class T>
-std::function<void()> make_acoustic_step(grid size, const stencil::backend::cuda& backend);
 
 template <class T>
 contender_ptr make_gridtools_gpu(grid size);

@@ -1,5 +1,5 @@
 // Times the kernels on a GPU beside a copy and GridTools, after checking that the results agree, and sweeps the
-// options of a launch. Arguments, if any, are one size: ni nj nk.
+// back end's options. Arguments, if any, are one size: ni nj nk.
 #include <algorithm>
 #include <cstdio>
 #include <functional>
@@ -10,6 +10,7 @@
 
 #include "contenders.hpp"
 #include "race.hpp"
+#include "sweep.hpp"
 
 namespace {
 
@@ -47,19 +48,10 @@ public:
             for (bench::contender* each : all) runs.emplace_back([each, &what] { each->run(what.which); });
             rows += row_of(what.name, what.transfers, runs);
         }
-        return rows + row_of("acoustic", acoustic_transfers, {acoustic_});
-    }
-
-    void sweep_all() {
-        for (const bench::kernel_info& what : bench::kernels)
-            if (what.which > kernel::copy && what.which <= kernel::advection)
-                sweep(what.name, what.transfers, [&] { ours_->run(what.which); }, what.which == kernel::advection);
-        sweep("acoustic", acoustic_transfers, acoustic_, false);
+        return rows;
     }
 
 private:
-    static constexpr int acoustic_transfers = 4;
-
     /// The first of `runs` is the library's, and the others are its peers'.
     std::string row_of(const char* name, int transfers, std::vector<action> runs) {
         runs.insert(runs.begin(), copying());
@@ -74,42 +66,6 @@ private:
         return row;
     }
 
-    /// Prints the share of the copy's bandwidth for the default, and for the best few of many options.
-    void sweep(const char* name, int transfers, const action& run, bool columns) {
-        std::vector<st::backend::cuda> options{backend_};
-        for (const st::index_t i : {32, 64, 128, 256})
-            for (st::index_t j = 1; i * j <= 512; j *= 2)
-                for (const int variant : columns ? std::vector{0, 1} : std::vector{1, 2, 4, 16}) {
-                    st::backend::cuda& next = options.emplace_back(backend_);
-                    next.block = {i, j, 1};
-                    next.levels = columns ? 0 : variant;
-                    if (columns) next.shared_memory = variant == 1 ? st::shared_memory::on : st::shared_memory::off;
-                }
-
-        std::vector<std::pair<double, std::size_t>> shares;
-        for (std::size_t n = 0; n < options.size(); ++n) {
-            backend_ = options[n];
-            try {
-                const std::vector<double> times = race({copying(), run}, 3, wait);
-                shares.emplace_back(transfers * times[0] / (2 * times[1]), n);
-            } catch (const st::error&) {
-                if (n == 0) throw;  // The others may be too large for this kernel.
-            }
-        }
-        backend_ = options[0];
-
-        std::printf("%s %s: default %.2f", name_.c_str(), name, shares[0].first);
-        std::sort(shares.begin() + 1, shares.end(), std::greater());
-        for (std::size_t n = 1; n < shares.size() && n <= 4; ++n) {
-            const st::backend::cuda& best = options[shares[n].second];
-            const std::string variant = !columns ? std::to_string(best.levels) + " levels"
-                                        : best.shared_memory == st::shared_memory::on ? "on chip"
-                                                                                      : "off chip";
-            std::printf("; %tdx%td, %s %.2f", best.block.i, best.block.j, variant.c_str(), shares[n].first);
-        }
-        std::puts("");
-    }
-
     action copying() {
         return [this] { st::copy_async(backend_.place, dense_[1], dense_[0]); };
     }
@@ -120,16 +76,7 @@ private:
     std::vector<st::field<T>> dense_;
     bench::contender_ptr ours_;
     bench::contender_ptr peers_[2];
-    action acoustic_ = bench::make_acoustic_step<T>(size_, backend_);
 };
-
-template <class T>
-std::string run_contest(bench::grid size) {
-    contest<T> all(size);
-    std::string rows = all.compare();
-    all.sweep_all();
-    return rows;
-}
 
 }  // namespace
 
@@ -138,16 +85,17 @@ int main(int argc, char** argv) try {
         std::puts("Skipped: there is no CUDA device");
         return 77;
     }
-    std::puts("Share of the copy's bandwidth, by block:");
     std::string rows;
-    for (const bench::grid size : bench::sizes_from(argc, argv)) {
-        rows += run_contest<double>(size);
-        rows += run_contest<float>(size);
+    const std::vector<bench::grid> sizes = bench::sizes_from(argc, argv);
+    for (const bench::grid size : sizes) {
+        rows += contest<double>(size).compare();
+        rows += contest<float>(size).compare();
     }
     std::printf(
         "\n| Size | Kernel | Copy, GB/s | stencil, µs | Share of copy | GridTools, µs | Speed over GridTools |\n"
         "|---|---|--:|--:|--:|--:|--:|\n%s",
         rows.c_str());
+    bench::sweep_options(sizes.front());
 } catch (const std::exception& fault) {
     std::fprintf(stderr, "%s\n", fault.what());
     return 1;

@@ -10,16 +10,10 @@ namespace {
 namespace mesh = st::mesh;
 using cuda = st::backend::cuda;
 
-/// In blocks of so many steps; 0 gives no hint. The plane is larger than the others, for tiles that are.
+/// The plane is larger than the others, as the tiles of a block of steps are.
 template <int Block, int Steps>
-workload heat(grid size, const cuda& on) {
-    size = {2 * size.ni, 2 * size.nj, size.nk / 2};
-    const auto program = [](const auto& backend, auto& f) {
-        using weather::in, weather::out;
-        st::iterate(backend, st::computation(st::parallel(st::stage(ours::smooth_3d{}, out, in))), Steps,
-                    st::rotate(out, in), out = f[0], in = f[1], st::hint::time_blocks{Block});
-    };
-    return on_fields(on, noise<double>(size, {1, 1, 1}, {1, 1}), 2, program, Steps);
+workload wide_heat(grid size, const cuda& on) {
+    return heat({2 * size.ni, 2 * size.nj, (size.nk + 1) / 2}, on, Block, Steps);
 }
 
 /// Upwind fluxes through the walls of prisms on a sphere.
@@ -67,8 +61,17 @@ workload fluxes(grid size, const cuda& on) {
 
 }  // namespace
 
+workload heat(grid size, const cuda& on, int block, int steps) {
+    const auto program = [=](const auto& backend, auto& f) {
+        using weather::in, weather::out;
+        st::iterate(backend, st::computation(st::parallel(st::stage(ours::smooth_3d{}, out, in))), steps,
+                    st::rotate(out, in), out = f[0], in = f[1], st::hint::time_blocks{block});
+    };
+    return on_fields(on, noise<double>(size, {1, 1, 1}, {1, 1}), 2, program, steps);
+}
+
 std::vector<workload_maker> other_workloads() {
-    return {{"heat, step by step", heat<1, 2>}, {"heat, 10 steps", heat<0, 10>}, {"mesh fluxes", fluxes}};
+    return {{"heat, step by step", wide_heat<1, 2>}, {"heat, 10 steps", wide_heat<0, 10>}, {"mesh fluxes", fluxes}};
 }
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <limits>
 #include <map>
+#include <stdexcept>
 #include <string>
 
 #include "emulators/ptx_executor/executor.hpp"
@@ -11,7 +12,7 @@
 
 namespace {
 
-/// On the executor's two multiprocessors, this gives the tiles of 768 x 768 x 80 on an H100.
+/// The executor has two multiprocessors, so each has as much to do as on an H100 with 66 times the plane.
 constexpr bench::grid size{128, 64, 80};
 constexpr double sector_bytes = 32, lanes = 32, unbounded = std::numeric_limits<double>::infinity();
 
@@ -23,10 +24,25 @@ struct figures {
 
 struct bounds {
     double instructions = unbounded, registers = unbounded, stack = 0, in_flight = 15;
-    double past_l1 = unbounded, launches = unbounded;
+    double memory = unbounded, requested = unbounded, launches = unbounded;
 };
 
-const std::map<std::string, bounds> targets{};
+/// Each is a target, or where there is none, a little beyond what has been reached. They are for nvcc 13.0.
+const std::map<std::string, bounds> targets{{"copy", {.instructions = 12}},
+                                            {"laplacian", {.instructions = 22}},
+                                            {"diffusion", {.instructions = 66}},
+                                            {"advection", {.instructions = 100}},
+                                            {"advection, 137 levels", {.instructions = 100}},
+                                            {"microphysics", {.in_flight = 0}},
+                                            {"acoustic, double", {.instructions = 90, .registers = 96}},
+                                            {"acoustic, float", {.instructions = 70, .registers = 96}},
+                                            {"damped acoustic, double", {.instructions = 135}},
+                                            {"damped acoustic, float", {.instructions = 95}},
+                                            {"acoustic shot, float", {.in_flight = 0, .launches = 3}},
+                                            {"elastic, float", {.in_flight = 0}},
+                                            {"heat, step by step", {.instructions = 36}},
+                                            {"heat, 10 steps", {.in_flight = 0, .memory = 0.45}},
+                                            {"mesh fluxes", {.in_flight = 0, .requested = 2.5}}};
 
 figures count(const bench::workload& work) {
     executor::kernel_counts().clear();
@@ -66,7 +82,8 @@ bool is_within(const std::string& name, const figures& found, const bounds& want
     require(found.registers <= wanted.registers, "registers", wanted.registers);
     require(found.stack <= wanted.stack, "bytes of stack", wanted.stack);
     require(found.in_flight >= wanted.in_flight, "KiB in flight", wanted.in_flight);
-    require(found.past_l1 <= wanted.past_l1, "times the least bytes", wanted.past_l1);
+    require(found.memory <= wanted.memory, "times the least bytes", wanted.memory);
+    require(found.requested <= wanted.requested, "times the least sectors", wanted.requested);
     require(found.launches <= wanted.launches, "launches a step", wanted.launches);
     return is_met;
 }
@@ -84,6 +101,7 @@ int main(int argc, char** argv) try {
     std::puts(
         "| Workload | Instructions | Registers | Stack | Shared, KiB | Warps | In flight, KiB | Memory | L2 | L1 | "
         "Launches |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    constexpr bool is_held = CUDART_VERSION == 13000;
     bool is_met = true;
     for (const auto& [name, make] : all) {
         const stencil::backend::cuda defaults;
@@ -94,8 +112,9 @@ int main(int argc, char** argv) try {
                     own.instructions, own.registers, own.stack, own.shared, own.warps, own.in_flight, own.memory,
                     own.past_l1, own.requested, own.launches);
         std::fflush(stdout);
-        if (targets.contains(name)) is_met = is_within(name, own, targets.at(name)) && is_met;
+        if (is_held && targets.contains(name)) is_met = is_within(name, own, targets.at(name)) && is_met;
     }
+    if (!is_held) std::puts("The bounds are for nvcc 13.0, so they were skipped.");
     return is_met ? 0 : 1;
 } catch (const std::exception& fault) {
     std::fprintf(stderr, "%s\n", fault.what());

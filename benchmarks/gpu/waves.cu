@@ -51,23 +51,7 @@ workload damped(grid size, const cuda& on) {
     });
 }
 
-/// With mirrored faces, a source and a receiver. It takes half the rows, as it has many steps.
-workload shot(grid size, const cuda& on) {
-    constexpr int steps = 12;
-    size.nj /= 2;
-    std::vector<st::field<float>> start = acoustic_fields<float>(size);
-    for (unsigned n = 0; n < 2; ++n) start.push_back(programs::noise<float>({1, steps}, {}, n));
-    const st::sparse_points source{{size.ni / 2.1, size.nj / 2.1, 0.5}}, receiver{{0.5, size.nj / 2.1, 0.5}};
-    const auto program = [=](const auto& backend, auto& f) {
-        with_acoustic(f, [&](const auto&... bound) {
-            using namespace seismic;
-            st::iterate(backend, time_step, steps, st::rotate(next, now, before), bound...,
-                        st::boundary_conditions(now, st::side::all = st::boundary::mirror),
-                        st::inject(next, source, f[7]), st::sample(next, receiver, f[8]));
-        });
-    };
-    return on_fields(on, std::move(start), 4, program, steps);
-}
+workload short_shot(grid size, const cuda& on) { return shot({size.ni, size.nj, (size.nk + 1) / 2}, on, 6); }
 
 workload elastic(grid size, const cuda& on) {
     return on_fields(on, noise<float>(size, width, {1, 1, 1, 1, 1, 1, 1, 1, 1, 0.15, 0.1, 0.1, 0.9}), 22,
@@ -91,12 +75,27 @@ workload tti(grid size, const cuda& on) {
 
 }  // namespace
 
+workload shot(grid size, const cuda& on, int steps) {
+    std::vector<st::field<float>> start = acoustic_fields<float>(size);
+    for (unsigned n = 0; n < 2; ++n) start.push_back(programs::noise<float>({1, steps}, {}, n));
+    const st::sparse_points source{{size.ni / 2.1, size.nj / 2.1, 0.5}}, receiver{{0.5, size.nj / 2.1, 0.5}};
+    const auto program = [=](const auto& backend, auto& f) {
+        with_acoustic(f, [&](const auto&... bound) {
+            using namespace seismic;
+            st::iterate(backend, time_step, steps, st::rotate(next, now, before), bound...,
+                        st::boundary_conditions(now, st::side::all = st::boundary::mirror),
+                        st::inject(next, source, f[7]), st::sample(next, receiver, f[8]));
+        });
+    };
+    return on_fields(on, std::move(start), 4, program, steps);
+}
+
 std::vector<workload_maker> wave_workloads() {
     return {{"acoustic, double", acoustic<double>},
             {"acoustic, float", acoustic<float>},
             {"damped acoustic, double", damped<double>},
             {"damped acoustic, float", damped<float>},
-            {"acoustic shot, float", shot},
+            {"acoustic shot, float", short_shot},
             {"elastic, float", elastic},
             {"TTI, float", tti}};
 }

@@ -31,6 +31,11 @@ std::vector<workload_maker> wave_workloads();
 std::vector<workload_maker> other_workloads();
 std::vector<workload_maker> gridtools_workloads();
 
+/// In blocks of so many steps; 0 gives no hint.
+workload heat(grid size, const stencil::backend::cuda& on, int block, int steps);
+/// Acoustic steps with mirrored faces, a source and a receiver.
+workload shot(grid size, const stencil::backend::cuda& on, int steps);
+
 inline std::vector<workload_maker> all_workloads() {
     std::vector<workload_maker> all;
     for (const auto& some : {weather_workloads(), wave_workloads(), other_workloads()})

@@ -40,7 +40,8 @@ void runs() {
                                        .block = {},
                                        .levels = 0,
                                        .shared_memory = st::shared_memory::automatic,
-                                       .asynchronous = true};
+                                       .asynchronous = true,
+                                       .graphs = true};
     st::field<int> a({64}, {}, st::data_place::pinned_host()), b({64}, {}, st::data_place::managed());
     st::launch(st::backend::cuda{}, {{.width = 2}, st::tier{.width = 32, .scratch = 8, .barrier = true}},
                number_items{a.data()});

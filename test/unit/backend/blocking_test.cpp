@@ -156,7 +156,7 @@ TEST_CASE("describe says how steps are blocked, or why they are not") {
     const auto watchful = [seen = &large](auto /*inner*/, index_t /*depth*/, st::position /*at*/) { return seen->i; };
     CHECK(words(cpu, large, dense, 100, st::hint::time_blocks{5},
                 st::boundary_conditions(now, st::side::i_lower = watchful)) == says("may read a rotating array"));
-    CHECK(words(st::backend::reference{}, large, dense, 100) == says("only the openmp back end"));
+    CHECK(words(st::backend::reference{}, large, dense, 100) == says("only the openmp and cuda back ends"));
 }
 
 }  // namespace

@@ -77,7 +77,8 @@ private:
         return (overlap * (kernel_.element + kernel_.other_bytes) + kernel_.element) / steps;
     }
     static double clocks_for(double bytes) { return 32 * bytes / gpu_tuning::bytes_per_clock; }
-    double issuing() const { return (kernel_.cost + kernel_.reads + 8) / gpu_tuning::instructions_per_clock; }
+    /// Addresses, tests and the loop take some sixteen instructions.
+    double issuing() const { return (kernel_.cost + kernel_.reads + 16) / gpu_tuning::instructions_per_clock; }
 
     double estimate(const overlapped_tiling& own, int resident) const {
         const geometry laid = of(own);
