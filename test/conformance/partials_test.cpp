@@ -50,12 +50,9 @@ struct opaque_cube {
     };
 };
 
-struct square_below {
-    STENCIL_FN void operator()(auto result, auto u) const { result() = u(0, 0, -1) * u(0, 0, -1); }
-};
-
-struct square_before {
-    STENCIL_FN void operator()(auto result, auto u) const { result() = u(-1) * u(-1); }
+template <int I, int K>
+struct square_at {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(I, 0, K) * u(I, 0, K); }
 };
 
 struct weighing {
@@ -91,20 +88,20 @@ TEST_CASE("a seed in the halo does not enter a region's adjoint") {
 
 TEST_CASE("a stage that writes an argument is replayed in the domain alone, however far that argument is read") {
     trial::has_derivatives<>(in_parallel(stage(copy{}, t, in).on(st::interval<0, st::end>), stage(copy{}, a, t),
-                                         stage(square_below{}, out, a)));
+                                         stage(square_at<0, -1>{}, out, a)));
 }
 
 TEST_CASE("a stage that writes a plane adds to a gradient only when the later stages have taken their seeds") {
     constexpr st::arg<"plane:ij"> plane{};
     trial::has_derivatives<>(in_parallel(stage(copy{}, plane, a).on(st::interval<-2, -1>), stage(add<>{}, a, a, b),
-                                         stage(square_below{}, out, plane)));
+                                         stage(square_at<0, -1>{}, out, plane)));
 }
 
 TEST_CASE("a slab keeps its indices if the adjoint needs just those of its points that could be the domain's") {
     st::field<double> u({5}, {1}), slab({4}), result({5}), gradient({5}, {1}), by_slab({4});
     test::set(slab, [](auto i, auto /*j*/, auto /*k*/) { return i + 1; });
     constexpr auto program =
-        in_parallel(stage(add<>{}, a, a, in).on(st::interval_i<-4, st::end>), stage(square_before{}, out, a));
+        in_parallel(stage(add<>{}, a, a, in).on(st::interval_i<-4, st::end>), stage(square_at<-1, 0>{}, out, a));
     st::run(st::backend::reference{}, st::adjoint(program, in), a = u, in = slab, out = result, st::d(out) = 1.0,
             st::d(a) = gradient, st::d(in) = by_slab);
     CHECK((by_slab(0) == 2 && by_slab(2) == 6 && by_slab(3) == 0));

@@ -91,7 +91,7 @@ struct memory_reader {
     template <class L>
     STENCIL_DETAIL_INLINE auto load(const position& from, offset at, index_t shift) const {
         if constexpr (Kind::has_rows) {
-            if constexpr (Kind::in_rows && L::count > 1)
+            if constexpr (Kind::in_rows)
                 return L::template load_fixed<T>(address<L>(from, at, shift),
                                                  intersection(moved(array->memory.i, -from.i - at.i), {0, L::count}));
             else if constexpr (Kind::clips)

@@ -41,51 +41,42 @@ inline span levels_in_reach(const bound_slot& slot, const domain& where) {
                              where.origin.k);
 }
 
-[[gnu::cold]] inline slot_points points_of_stages(const placed_call& call, int slot) {
+/// Of slot `n` in `own`, which is the call or its original. Without `stages`, each runs on all that its region needs.
+[[gnu::cold]] inline slot_points points_in(const placed_call& call, const bound_slot& bound, const pending_call& own,
+                                           const placement* stages, int n) {
     const box all = box_of(call.where.size), global = moved(box_of(call.whole.global_size), negated(call.whole.origin));
-    // A computed level is checked as it is used.
-    const auto reached_by = [&](const access& a, const box& from) {
-        box to = reached(from, a.at, false, {});
-        if (a.any_level && !to.empty()) to.k = levels_in_reach(call.slots[slot], call.where);
-        return to;
-    };
     slot_points found;
-    for (int n = 0; n < call.code.stages.size; ++n) {
-        const stage_info& stage = call.code.stages[n];
-        if (call.flow.regions[n].empty()) continue;
-        const box runs = call.code.masked ? call.stages.runs[n] : box_of(call.flow.regions[n], call.where.size);
+    for (int number = 0; number < own.code.stages.size; ++number) {
+        const stage_info& stage = own.code.stages[number];
+        if (own.flow.regions[number].empty()) continue;
+        const box runs = stages != nullptr ? stages->runs[number] : box_of(own.flow.regions[number], call.where.size);
         for (const access& a : stage.accesses) {
-            if (a.slot != slot) continue;
-            found.limits = hull(found.limits, intersection(global, call.code.masked ? call.stages.limits[n]
-                                                                                    : limits_of(stage, call.whole)));
+            if (a.slot != n) continue;
+            found.limits = hull(found.limits, intersection(global, stages != nullptr ? stages->limits[number]
+                                                                                     : limits_of(stage, call.whole)));
             found.visited = hull(found.visited, runs);
-            const box to = reached_by(a, guarded_points(stage, a.guards, runs, call.whole, call.integers()));
+            box to = reached(guarded_points(stage, a.guards, runs, call.whole, own.integers()), a.at, false, {});
+            // A computed level is checked as it is used.
+            if (a.any_level && !to.empty()) to.k = levels_in_reach(bound, call.where);
             if (a.read || stage.writes_halo()) found.touched = hull(found.touched, to);
             if (a.written) found.written = hull(found.written, intersection(to, all));
         }
     }
     found.of_original = found.touched = hull(found.touched, found.written);
-    if (const original_slot source = original_of(call.code, slot); source.first != nullptr) {
-        // An adjoint's arrays are slabs just where its original's are.
-        const original_call original(call, *source.first);
-        original.place(call.whole, call.where.size);
-        found.limits = found.visited = found.of_original = {};
-        for (int n = 0; n < original.call.code.stages.size; ++n) {
-            const stage_info& stage = original.call.code.stages[n];
-            const box& runs = original.stages.runs[n];
-            for (const access& a : stage.accesses) {
-                if (a.slot != source.slot || original.call.flow.regions[n].empty()) continue;
-                found.limits = hull(found.limits, intersection(global, original.stages.limits[n]));
-                found.visited = hull(found.visited, runs);
-                const box from = guarded_points(stage, a.guards, runs, call.whole, original.call.integers());
-                found.of_original = hull(found.of_original, reached_by(a, from));
-            }
-        }
-        for (int axis = 0; axis < 3; ++axis)
-            found.counts_from_end[axis] = original.call.depth_from_end(source.slot, axis) > 0;
-        return found;
-    }
-    for (int axis = 0; axis < 3; ++axis) found.counts_from_end[axis] = call.depth_from_end(slot, axis) > 0;
+    for (int axis = 0; axis < 3; ++axis) found.counts_from_end[axis] = own.depth_from_end(n, axis) > 0;
+    return found;
+}
+
+[[gnu::cold]] inline slot_points points_of_stages(const placed_call& call, int slot) {
+    const slot_points own = points_in(call, call.slots[slot], call, call.code.masked ? &call.stages : nullptr, slot);
+    const original_slot source = original_of(call.code, slot);
+    if (source.first == nullptr) return own;
+    // An adjoint's arrays are slabs just where its original's are.
+    const original_call original(call, *source.first);
+    original.place(call.whole, call.where.size);
+    slot_points found = points_in(call, call.slots[slot], original.call, &original.stages, source.slot);
+    found.touched = own.touched;
+    found.written = own.written;
     return found;
 }
 

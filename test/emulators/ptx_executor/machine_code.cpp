@@ -22,8 +22,7 @@ using kind = machine_operand::kind;
 constexpr std::size_t instruction_bytes = 16, stack_bytes = 1024;
 
 std::optional<operand> register_named(std::string_view name) {
-    constexpr std::pair<std::string_view, operand> special[] = {
-        {"SR_TID.", thread_index}, {"SR_CTAID.", block_index}};
+    constexpr std::pair<std::string_view, operand> special[] = {{"SR_TID.", thread_index}, {"SR_CTAID.", block_index}};
     for (const auto& [prefix, first] : special)
         if (name.starts_with(prefix)) return first + (name.back() - 'X');
     if (name == "SR_LANEID") return lane_index;
@@ -80,7 +79,9 @@ void run_in_lanes(warp& w, const instruction& in, lane_mask lanes) {
 }
 
 block_memory::pointers reach(warp& w, const instruction& in, lane_mask lanes, std::size_t address, access_kind how) {
-    for_lanes(lanes, [&](std::size_t lane) { w.registers[scratch][lane] = machine_lane(w, *in.machine, lane).address(address); });
+    for_lanes(lanes, [&](std::size_t lane) {
+        w.registers[scratch][lane] = machine_lane(w, *in.machine, lane).address(address);
+    });
     return w.memory->access(w, in, lanes, 0, static_cast<std::size_t>(in.type.bytes), how);
 }
 
@@ -112,7 +113,8 @@ handler decode_access(opcode& op, instruction& in) {
     constexpr std::pair<std::string_view, state_space> spaces[] = {
         {"", state_space::generic}, {"G", state_space::global}, {"S", state_space::shared}, {"L", state_space::local}};
     const bool loads = op.name.starts_with("LD"), adds = op.name == "REDG" && op.take("ADD") && op.take("F64");
-    const auto* const space = std::ranges::find(spaces, adds ? "G" : op.name.substr(2), [](const auto& each) { return each.first; });
+    const auto* const space =
+        std::ranges::find(spaces, adds ? "G" : op.name.substr(2), [](const auto& each) { return each.first; });
     if (space == std::end(spaces) || !(loads || adds || op.name.starts_with("ST"))) return nullptr;
     in.space = space->second;
     in.has_narrow_address = in.space == state_space::shared || in.space == state_space::local;
@@ -126,20 +128,32 @@ handler decode_access(opcode& op, instruction& in) {
     return adds ? add_doubles : transfer;
 }
 
-/// A jump leaves the position of its target in `scratch`. Lanes meet again without being told to.
-bool decode_control(const opcode& op, machine_instruction& own, instruction& in, std::size_t next) {
+/// A listing has its subroutines last. The program has them first, so that lanes which skip a call wait for those which
+/// make it.
+struct code_order {
+    std::size_t count = 0, first_callee = SIZE_MAX;
+
+    std::size_t position_of(std::size_t address) const {
+        return (address / instruction_bytes + count - std::min(first_callee, count)) % count;
+    }
+};
+
+/// `next` is the address of the next instruction. A jump leaves the position of its target in `scratch`. Lanes meet
+/// again without being told to.
+bool decode_control(const opcode& op, machine_instruction& own, instruction& in, std::size_t next, code_order order) {
     for (const char* idle : {"NOP", "BSSY", "BSYNC", "BREAK", "WARPSYNC", "YIELD", "ERRBAR", "CGAERRBAR", "CCTL"})
         if (op.name == idle) return true;
-    if (op.name == "MEMBAR") return in.run = [](warp& w, const instruction&, lane_mask) { w.memory->clock.fence(); }, true;
+    if (op.name == "MEMBAR")
+        return in.run = [](warp& w, const instruction&, lane_mask) { w.memory->clock.fence(); }, true;
     if (op.name == "EXIT" && own.operands.empty()) return in.flow = control_flow::exit, true;
     if (op.name == "BAR") return in.flow = control_flow::barrier, true;
     if (op.name == "BRA" || op.name == "CALL")
-        own.in_lane = [next, last = own.operands.size() - 1](machine_lane& x) {
-            x.at(scratch) = last == 0 || x.holds(0) ? x.bits(last) / instruction_bytes : next;
+        own.in_lane = [next, order, last = own.operands.size() - 1](machine_lane& x) {
+            x.at(scratch) = order.position_of(last == 0 || x.holds(0) ? x.bits(last) : next);
         };
     if (op.name == "RET" || op.name == "BRXU" || op.name == "BRX")
-        own.in_lane = [from = op.name == "RET" ? 0 : next * instruction_bytes](machine_lane& x) {
-            x.at(scratch) = static_cast<machine_lane::word>(from + x.bits(0) + x.bits(1)) / instruction_bytes;
+        own.in_lane = [order, from = op.name == "RET" ? 0 : next](machine_lane& x) {
+            x.at(scratch) = order.position_of(static_cast<machine_lane::word>(from + x.bits(0) + x.bits(1)));
         };
     if (!own.in_lane) return false;
     in.flow = control_flow::back;
@@ -148,7 +162,7 @@ bool decode_control(const opcode& op, machine_instruction& own, instruction& in,
 }
 
 /// One that is not known fails only if a thread comes to it, as the slow paths of math functions have many.
-instruction decoded(machine_instruction& own, std::size_t next) {
+instruction decoded(machine_instruction& own, std::size_t next, code_order order) {
     instruction in{.text = own.text, .machine = &own};
     std::string spaced = own.text;
     std::ranges::replace(spaced, ',', ' ');
@@ -165,7 +179,7 @@ instruction decoded(machine_instruction& own, std::size_t next) {
     for (std::string each; words >> each;) own.operands.push_back(parse_operand(each));
 
     opcode op(name);
-    if (!decode_control(op, own, in, next)) {
+    if (!decode_control(op, own, in, next, order)) {
         in.run = decode_access(op, in);
         if (in.run == nullptr) own.in_lane = decode_arithmetic(op, own, in);
         if (!op.is_spent() || (in.run == nullptr && !own.in_lane))
@@ -185,7 +199,8 @@ struct machine_program : program {
 machine_lane::word machine_lane::constant(const machine_operand& own, int part) const {
     constexpr pair stack_pointer = 0x28, descriptor = 0x208, first_parameter = 0x210;
     pair offset = static_cast<word>(address_of(own)) + 4 * static_cast<pair>(part);
-    if (own.bank == 0 && offset < 24) return in_row((offset < 12 ? block_size : grid_size) + static_cast<int>(offset / 4 % 3));
+    if (own.bank == 0 && offset < 24)
+        return in_row((offset < 12 ? block_size : grid_size) + static_cast<int>(offset / 4 % 3));
     if (own.bank == 0 && offset == stack_pointer) return first_address + stack_bytes;
     if (own.bank == 0 && offset / 8 == descriptor / 8) return 0;
     const std::span<const std::byte> all =
@@ -202,7 +217,8 @@ std::string disassembled(std::string_view cubin) {
     close(mkstemp(path.data()));
     std::ofstream(path, std::ios::binary) << cubin;
     // NOLINTNEXTLINE(cert-env33-c): the path goes through the environment, so that the shell does not read it.
-    FILE* const output = setenv("STENCIL_CUBIN", path.c_str(), 1) == 0 ? popen("cuobjdump -sass \"$STENCIL_CUBIN\"", "r") : nullptr;
+    FILE* const output =
+        setenv("STENCIL_CUBIN", path.c_str(), 1) == 0 ? popen("cuobjdump -sass \"$STENCIL_CUBIN\"", "r") : nullptr;
     std::string listing;
     for (char line[4096]; output != nullptr && std::fgets(line, sizeof line, output) != nullptr;) listing += line;
     const bool has_failed = output == nullptr || pclose(output) != 0;
@@ -227,6 +243,7 @@ std::shared_ptr<const program> from_listing(std::string_view listing, const std:
                                     .static_shared_bytes = ptx.static_shared_bytes,
                                     .tables = constants};
     // An instruction takes two lines: its address, its text and its lower word, and then its upper word.
+    code_order order;
     std::istringstream lines{std::string(listing)};
     for (std::string line, upper; std::getline(lines, line);) {
         if (line.find(';') == std::string::npos || !std::getline(lines, upper)) continue;
@@ -235,7 +252,16 @@ std::shared_ptr<const program> from_listing(std::string_view listing, const std:
         machine_instruction& own = made->listed.emplace_back(line.substr(first, line.find(';') - first));
         own.scoreboard = control >> 5 & 7;
         own.waits_for = control >> 11 & 63;
-        made->code.push_back(decoded(own, made->code.size() + 1));
+        if (own.text.find("CALL.") != std::string::npos)
+            order.first_callee = std::min<std::size_t>(
+                order.first_callee, std::stoull(own.text.substr(own.text.rfind("0x")), nullptr, 0) / instruction_bytes);
+    }
+    order.count = made->listed.size();
+    made->code.resize(order.count);
+    made->entry = order.position_of(0);
+    for (std::size_t address = 0; machine_instruction & own : made->listed) {
+        made->code[order.position_of(address)] = decoded(own, address + instruction_bytes, order);
+        address += instruction_bytes;
     }
     return made;
 }

@@ -79,6 +79,7 @@ public:
             copies = greatest(
                 copies, asked.sweeps ? 1 + int{loads} : least(width(s.k) + int{s.ahead}, gpu_tuning::most_copies));
         copies = clamped(gpu_tuning::unrolled_work / greatest(chunk * asked.rows * work, 1), 1, copies);
+        if (!asked.sweeps && p.uses_of(p.phases[asked.phase]).size > gpu_tuning::most_arrays_for_copies) copies = 1;
     }
 
 private:

@@ -59,8 +59,9 @@ inline constexpr int chunk_words_without_barriers = 80;
 inline constexpr int longest_chunk = 8;
 inline constexpr int chunk_work = 600;
 
-// The code of a level, or of a chunk, is repeated so that windows move by renaming. More copies take more registers.
-inline constexpr int most_copies = 3;
+// The code of a level, or of a chunk, is repeated so that windows move by renaming. More copies take more registers,
+// which a parallel loop with more than `most_arrays_for_copies` cannot spare.
+inline constexpr int most_copies = 3, most_arrays_for_copies = 8;
 inline constexpr int unrolled_work = 1000;
 
 // Temporaries leave shared memory rather than leave a multiprocessor with fewer threads than this.
