@@ -49,7 +49,7 @@ function(expect functor)
     endforeach()
 endfunction()
 
-expect(update WITH ld.global.nc st.global WITHOUT bar.sync ld.shared)
+expect(update WITH ld.global.nc st.global st.shared ld.shared bar.sync)
 expect(eliminate WITH ld.global.nc st.global "(div|rcp).rn" WITHOUT bar.sync)
 expect(physics WITH st.shared ld.shared bar.sync st.global)
 foreach(functor stiffness wall_flux)

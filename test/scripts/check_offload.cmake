@@ -9,7 +9,7 @@ execute_process(COMMAND ${WORK}/report COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND tr -d "\\000" INPUT_FILE ${WORK}/report.xnvptx-none.mkoffload.o
                 OUTPUT_FILE ${WORK}/report.ptx COMMAND_ERROR_IS_FATAL ANY)
 file(READ ${WORK}/report.ptx ptx)
-foreach(kernel "tile_kernel[A-Za-z0-9_]*update" "column_kernel[A-Za-z0-9_]*eliminate" squared part_merger side_filler
+foreach(kernel "tile_kernel[A-Za-z0-9_]*update" "column_kernel[A-Za-z0-9_]*eliminate" squared part_merger task_batch
                sparse_point wall_flux node_mover)
     if(NOT ptx MATCHES "\\.entry [A-Za-z0-9_]*${kernel}")
         message(SEND_ERROR "${WORK}/report.ptx has no kernel for ${kernel}")

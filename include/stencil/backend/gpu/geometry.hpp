@@ -123,8 +123,8 @@ private:
 
     geometry with_block(const shape& block) const {
         index_t levels = usual_levels();
-        geometry result = with_levels(block, levels);
         const index_t fullest = unit_.has_private && !vertical_ && !whole_columns_ ? with_levels(block, 1).resident : 0;
+        geometry result = with_levels(block, levels);
         // Finding its tile costs a thread about as much as a level of a small stencil, so it keeps two if it can.
         const auto is_poor = [&] {
             const index_t wave = result.resident * device_.facts.multiprocessors;
@@ -137,6 +137,7 @@ private:
         return result;
     }
 
+    /// It sets the private arrays too, so the last call must be for the geometry that is used.
     geometry with_levels(const shape& block, index_t levels) const {
         geometry result{.launch = {.block = block}, .grid = {.size = call_.size}};
         // Rows stay aligned when a kernel by columns starts before the domain.

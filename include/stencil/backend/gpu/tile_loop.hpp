@@ -121,14 +121,16 @@ private:
     }
 
     /// A thread that has had some levels of a point has the others too, as they may all add to one element.
-    STENCIL_DETAIL_DEVICE static void run_rest(thread_state<Unit>& state, const box& tile, span only,
-                                               const narrow_box& fast) {
+    STENCIL_DETAIL_DEVICE static void run_rest(thread_state<Unit>& state, const box& tile, span only, narrow_box fast) {
         constexpr extent overlap = planned::value.loops[Loop].cover.overlap;
         box all =
             intersection(widened(tile, overlap, state.given.grid.size), state.given.template bounds<Loop>().points);
         all.k = intersection(all.k, only);
         if (all.empty()) return;
-        const box done = fast.empty() ? box{moved({}, all.i.lower), moved({}, all.j.lower), all.k} : fast.wide();
+        if (fast.empty()) fast = {};
+        // With no fast points, `done` is an empty box in the corner.
+        const box done{moved(fast.i.wide(), fast.empty() ? all.i.lower : 0),
+                       moved(fast.j.wide(), fast.empty() ? all.j.lower : 0), fast.k.wide()};
         const auto count = [](span some) { return static_cast<unsigned>(some.size()); };
         const unsigned width = count(all.i), sides = width - count(done.i);
         const unsigned lattice = snug ? state.self.width() : count(done.i);

@@ -57,6 +57,7 @@ public:
         if (block.bytes() >= bytes) return;
         if (async != acc_async_sync) acc_wait(async);
         block.free();
+        if (purpose == use::arguments) bytes = greatest(bytes, usual_arguments);
         block = device_block(device, bytes, purpose == use::scratch ? "the scratch for the temporaries" : "a launch");
     }
     workspace(const workspace&) = delete;
@@ -78,6 +79,8 @@ public:
 
 private:
     static constexpr std::size_t most_sources = 4096;
+    /// A block that must grow waits for its queue, so one for arguments starts with room for nearly any.
+    static constexpr index_t usual_arguments = 16 << 10;
 
     struct owner {
         int device, async;

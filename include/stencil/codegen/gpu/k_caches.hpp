@@ -137,18 +137,25 @@ private:
             is_written = is_written || (u.what.slot == slot && u.what.writes);
         }
         if (!asked_.may_have_planes || is_written || !asked_.has_rows[slot] || p_.code.slots[slot].flat) return {-1};
+        // A plane has the threads' own points, which the array need not have unless it is read on all sides of them.
+        bool left = false, right = false, below = false, above = false;
         for (const body_view& body : asked_.bodies)
             for (const call& c : body.calls)
                 for (const access& a : p_.code.stages[c.stage].accesses) {
                     const offset at = c.at + a.at;
                     if (a.slot != slot || c.skipped || at.k != 0) continue;
                     const int beyond = at.j - clamped(at.j, 0, asked_.rows - 1);
+                    left = left || at.i <= 0;
+                    right = right || at.i >= 0;
+                    below = below || at.j <= 0;
+                    above = above || at.j >= asked_.rows - 1;
                     found.i = hull(found.i, {at.i, at.i});
                     found.j = hull(found.j, {beyond, beyond});
                     found.has_corners = found.has_corners || (at.i != 0 && beyond != 0);
                 }
         const int reach = greatest(width(found.i), width(found.j));
         const bool pays =
+            left && right && below && above &&
             reach >= (is_vertical ? gpu_tuning::narrowest_plane_in_window : gpu_tuning::narrowest_plane) &&
             reach <= gpu_tuning::widest_plane && 2 * (found.start + bytes_of(found)) <= gpu_tuning::most_plane_bytes;
         return pays ? found : plane_plan{-1};

@@ -25,7 +25,11 @@ struct fourth_order {
 };
 
 struct lopsided {
-    STENCIL_FN void operator()(auto result, auto u) const { result() += u(5, 1) - 2 * u(1, -3) + u(2, 0, -1); }
+    STENCIL_FN void operator()(auto result, auto u) const { result() += u(5, 1) - 2 * u(-1, -3) + u(2, 0, -1); }
+};
+
+struct from_behind {
+    STENCIL_FN void operator()(auto result, auto u) const { result() = u(0, -1) + u(0, -6); }
 };
 
 struct from_level {
@@ -60,6 +64,22 @@ TEST_CASE("whole tiles keep planes in shared memory, and the others go without")
     st::run(st::backend::reference{}, only(fourth_order{}, out, in), out = st::sum_into(right), in = u);
     st::run(cuda{.levels = 2}, only(fourth_order{}, out, in), out = st::sum_into(sum), in = on_device);
     CHECK(sum == doctest::Approx(right).epsilon(1e-10));
+}
+
+TEST_CASE("an array that is read on one side alone may end there") {
+    st::field<double> result({32, 32, 2}, {}, gpu);
+    constexpr st::shape size{32, 37, 2};
+    const st::detail::memory_block exact(gpu, 8 * size.i * size.j * size.k, "a test");
+    const st::view all(reinterpret_cast<double*>(exact.data()), size, gpu);
+    st::run(cuda{}, only(copy{}, out, in), out = all, in = 1);
+    st::run(cuda{}, only(from_behind{}, out, in), out = result, in = all.window({{0, 6, 0}, {32, 31, 2}}));
+    CHECK(test::mismatches(result.copied_to(st::data_place::host()), test::everywhere(2)) == 0);
+}
+
+TEST_CASE("several cached temporaries have room for all of a tile's levels") {
+    constexpr auto program = in_parallel(stage(costly{}, t, in), stage(costly{}, s, t), stage(smooth{}, r, t),
+                                         stage(smooth{}, out, s), stage(add<1, 1>{}, out, out, r));
+    for (const int levels : {0, 5}) CHECK(test::errors_of({.levels = levels}, program, {70, 40, 23}) == 0);
 }
 
 TEST_CASE("a sweep that loads nothing ahead takes all its levels") {

@@ -106,7 +106,7 @@ TEST_CASE("an asynchronous call only queues its work, on the queue of its place"
     acc_wait(acc_async_noval);
     CHECK(model::state().launches == before);
     acc_wait(5);
-    CHECK(model::state().launches == before + 3);
+    CHECK(model::state().launches == before + 2);
     CHECK(static_cast<void*>(fifth.place.native_stream()) == acc_get_cuda_stream(5));
 
     st::run(queued, incrementing, out = u);
