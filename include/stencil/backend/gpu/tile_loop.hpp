@@ -16,9 +16,10 @@ struct numbered_tile {
         return {whole.i, whole.j, Lockstep ? span{grid.first.k, grid.first.k + 1} : whole.k};
     }
     STENCIL_FN narrow_box narrow() const {
-        const narrow_box whole = grid.narrow_tiles.at(number, grid.size);
+        narrow_box own = grid.narrow_tiles.at(number, grid.size);
         const int level = static_cast<int>(grid.first.k) & (narrow_reach - 1);
-        return {whole.i, whole.j, Lockstep ? narrow_span{level, level + 1} : whole.k};
+        if (Lockstep) own.k = {level, level + 1};
+        return own;
     }
 };
 
@@ -44,7 +45,7 @@ public:
             constexpr extent overlap = planned::value.loops[Loop].cover.overlap;
             const loop_bounds& bounds = state.given.template bounds<Loop>();
             const shape& size = state.given.grid.size;
-            const narrow_box own = tile.narrow();
+            narrow_box own = tile.narrow();  // NOLINT(misc-const-correctness): g++ keeps a const one in local memory.
             const narrow_box all{own.i.widened(overlap.i, size.i).within(bounds.narrow.i),
                                  own.j.widened(overlap.j, size.j).within(bounds.narrow.j),
                                  own.k.widened(overlap.k, size.k).within(bounds.narrow.k)};
@@ -121,16 +122,14 @@ private:
     }
 
     /// A thread that has had some levels of a point has the others too, as they may all add to one element.
-    STENCIL_DETAIL_DEVICE static void run_rest(thread_state<Unit>& state, const box& tile, span only, narrow_box fast) {
+    STENCIL_DETAIL_DEVICE static void run_rest(thread_state<Unit>& state, const box& tile, span only,
+                                               const narrow_box& fast) {
         constexpr extent overlap = planned::value.loops[Loop].cover.overlap;
         box all =
             intersection(widened(tile, overlap, state.given.grid.size), state.given.template bounds<Loop>().points);
         all.k = intersection(all.k, only);
         if (all.empty()) return;
-        if (fast.empty()) fast = {};
-        // With no fast points, `done` is an empty box in the corner.
-        const box done{moved(fast.i.wide(), fast.empty() ? all.i.lower : 0),
-                       moved(fast.j.wide(), fast.empty() ? all.j.lower : 0), fast.k.wide()};
+        const box done = fast.empty() ? box{moved({}, all.i.lower), moved({}, all.j.lower), all.k} : fast.wide();
         const auto count = [](span some) { return static_cast<unsigned>(some.size()); };
         const unsigned width = count(all.i), sides = width - count(done.i);
         const unsigned lattice = snug ? state.self.width() : count(done.i);
