@@ -73,10 +73,12 @@ template <detail::any_backend Backend, detail::any_step Step, std::integral Step
             blocks = detail::with_step_jobs<std::string, parts, Runs...>(backend, loop, detail::describe_steps);
         else if constexpr (((detail::slot_for_blocks<Runs, parts, Backend>() >= 0) || ...))
             blocks = std::ranges::any_of(loop.all_slots(), detail::is_on_host)
-                         ? blocks + "an array is the host's"
+                         ? blocks + "far as can be told before the arrays are on the device"
                          : detail::with_step_jobs<std::string, parts, Runs...>(backend, loop, detail::describe_steps);
         else if constexpr (detail::blocks_on_device<Backend>)
-            blocks += "a device blocks only one parallel loop from one time level to the next, with no other clause";
+            blocks +=
+                "a device blocks only one parallel loop that assigns every point of one time level from the other and "
+                "never reads it, with no boundary conditions, sparse points or snapshots";
         else
             blocks += "only the openmp and cuda back ends block in time";
         return text.append(blocks).append("\n");

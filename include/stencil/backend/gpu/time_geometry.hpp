@@ -27,6 +27,7 @@ public:
     overlapped_tiling choose(gpu_device& device, const void* function, index_t most,
                              const hint::time_blocks& asked) const {
         const double points = real(size_.i) * real(size_.j) * real(size_.k);
+        if (asked.steps == 1 || asked.steps == 2) return {"the hint asks for fewer than the three steps of a block"};
         if (asked.steps > 0) most = least<index_t>(most, asked.steps);
         if (most < 3) return {"a block needs three steps, and one more before an observer or the end"};
         if (!narrow_box::can_hold(box_of(size_)) || points > 1e11) return {"the domain is too large"};
