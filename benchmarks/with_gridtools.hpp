@@ -195,9 +195,11 @@ public:
         if constexpr (has<kernel::laplacian>)
             if (which == kernel::laplacian) launch(one_stage(laplacian()), 0, field(bench::out), field(bench::u));
         if constexpr (has<kernel::diffusion>)
-            if (which == kernel::diffusion) launch(diffusion<T, false>, 0, field(bench::out), field(bench::u), field(bench::c));
+            if (which == kernel::diffusion)
+                launch(diffusion<T, false>, 0, field(bench::out), field(bench::u), field(bench::c));
         if constexpr (has<kernel::diffusion_if>)
-            if (which == kernel::diffusion_if) launch(diffusion<T, true>, 0, field(bench::out), field(bench::u), field(bench::c));
+            if (which == kernel::diffusion_if)
+                launch(diffusion<T, true>, 0, field(bench::out), field(bench::u), field(bench::c));
         if constexpr (has<kernel::biharmonic>)
             if (which == kernel::biharmonic) launch(biharmonic<T>, 0, field(bench::out), field(bench::u));
         if constexpr (has<kernel::chain_3d>)

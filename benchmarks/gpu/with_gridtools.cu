@@ -9,12 +9,14 @@
 template <class T>
 bench::contender_ptr bench::make_gridtools_gpu(grid size) {
     return std::make_unique<
-        peer::with_gridtools<T, gridtools::stencil::gpu<>, gridtools::storage::gpu, peer::all_but(kernel::deep_chain)>>(size);
+        peer::with_gridtools<T, gridtools::stencil::gpu<>, gridtools::storage::gpu, peer::all_but(kernel::deep_chain)>>(
+        size);
 }
 template <class T>
 bench::contender_ptr bench::make_gridtools_horizontal(grid size) {
-    return std::make_unique<peer::with_gridtools<T, gridtools::stencil::gpu_horizontal<>, gridtools::storage::gpu,
-                                                 peer::all_but(kernel::deep_chain, kernel::chain_3d, kernel::advection)>>(size);
+    return std::make_unique<
+        peer::with_gridtools<T, gridtools::stencil::gpu_horizontal<>, gridtools::storage::gpu,
+                             peer::all_but(kernel::deep_chain, kernel::chain_3d, kernel::advection)>>(size);
 }
 
 template bench::contender_ptr bench::make_gridtools_gpu<double>(grid);

@@ -18,8 +18,8 @@ STENCIL_FN auto down(auto f) {
 
 struct accelerate {
     template <class B, class D>
-    STENCIL_FN void operator()(auto u, auto v, auto w, auto xx, auto yy, auto zz, auto xy, auto xz, auto yz,
-                               B buoyancy, D decay) const {
+    STENCIL_FN void operator()(auto u, auto v, auto w, auto xx, auto yy, auto zz, auto xy, auto xz, auto yz, B buoyancy,
+                               D decay) const {
         u() = decay() * (u() + buoyancy() * (up<axes::i>(xx) + down<axes::j>(xy) + down<axes::k>(xz)));
         v() = decay() * (v() + buoyancy() * (down<axes::i>(xy) + up<axes::j>(yy) + down<axes::k>(yz)));
         w() = decay() * (w() + buoyancy() * (down<axes::i>(xz) + down<axes::j>(yz) + up<axes::k>(zz)));
@@ -28,8 +28,8 @@ struct accelerate {
 
 struct strain {
     template <class L, class M, class D>
-    STENCIL_FN void operator()(auto xx, auto yy, auto zz, auto xy, auto xz, auto yz, auto u, auto v, auto w,
-                               L lambda, M mu, D decay) const {
+    STENCIL_FN void operator()(auto xx, auto yy, auto zz, auto xy, auto xz, auto yz, auto u, auto v, auto w, L lambda,
+                               M mu, D decay) const {
         const auto x = down<axes::i>(u), y = down<axes::j>(v), z = down<axes::k>(w);
         const auto pressure = lambda() * (x + y + z);
         xx() = decay() * (xx() + pressure + 2 * mu() * x);

@@ -83,8 +83,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* function,
                 return each.id == cudaLaunchAttributeCooperative && each.val.cooperative != 0;
             });
         const auto [device, green] = *context_in_use();
-        launch_record asked{
-            device, green, config.stream, config.gridDim, config.blockDim, config.dynamicSmemBytes, cooperative};
+        launch_record asked{device,     green, config.stream, config.gridDim, config.blockDim, config.dynamicSmemBytes,
+                            cooperative};
         if (const cudaError_t refused = check_limits(asked, state_of(function)); refused != cudaSuccess) return refused;
         const std::size_t threads = volume_of(asked.block);
         asked.resident_warps = state_of(function).blocks_per_multiprocessor(threads, asked.shared_bytes) *

@@ -66,7 +66,8 @@ decltype(fat_binary::kernels) kernels_in(const char* cubin) {
                 const auto symbol =
                     read<Elf64_Sym>(cubin + symbols.sh_offset + read<Elf64_Word>(at) * sizeof(Elf64_Sym));
                 fat_binary::resources& own = all[string_in(symbols.sh_link, symbol.st_name)];
-                (header.kind == attribute_header::frame_size ? own.stack_bytes : own.registers) = read<int>(at + sizeof(Elf64_Word));
+                (header.kind == attribute_header::frame_size ? own.stack_bytes : own.registers) =
+                    read<int>(at + sizeof(Elf64_Word));
             }
             at += header.bytes;
         }

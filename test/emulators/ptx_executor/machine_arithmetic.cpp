@@ -17,7 +17,9 @@ struct layout {
     std::size_t source = 1, carry, end;
 
     explicit layout(const machine_instruction& in) : carry(in.operands.size()), end(carry) {
-        const auto is_predicate = [&](std::size_t n) { return in.operands[n].what == machine_operand::kind::predicate; };
+        const auto is_predicate = [&](std::size_t n) {
+            return in.operands[n].what == machine_operand::kind::predicate;
+        };
         while (source < end && is_predicate(source)) ++source;
         while (carry > source && is_predicate(carry - 1)) --carry;
     }
@@ -37,7 +39,8 @@ std::int64_t widened(word a, bool is_unsigned) {
 word by_table(word table, word a, word b, word c) {
     word result = 0;
     for (unsigned n = 0; n < 8; ++n)
-        if ((table >> n & 1U) != 0) result |= ((n & 4) != 0 ? a : ~a) & ((n & 2) != 0 ? b : ~b) & ((n & 1) != 0 ? c : ~c);
+        if ((table >> n & 1U) != 0)
+            result |= ((n & 4) != 0 ? a : ~a) & ((n & 2) != 0 ? b : ~b) & ((n & 1) != 0 ? c : ~c);
     return result;
 }
 
@@ -67,7 +70,8 @@ action decode_scaled_sum(opcode& op, layout at, const machine_instruction& in) {
         const pair all = extends ? static_cast<pair>(widened(x.bits(s), false))
                                  : (is_high ? pair{x.bits(s + 2)} << 32 : 0) | x.bits(s);
         const auto scaled = static_cast<word>(all << x.bits(at.carry - 1) >> (is_high ? 32 : 0));
-        at.finish_sum(x, (first.negated || first.inverted ? pair{~scaled} + pair{first.negated} : scaled) + x.term(s + 1));
+        at.finish_sum(x,
+                      (first.negated || first.inverted ? pair{~scaled} + pair{first.negated} : scaled) + x.term(s + 1));
     };
 }
 
@@ -224,8 +228,13 @@ action decode_function(opcode& op, const machine_instruction& in) {
     const int which = op.take_any({"RCP", "RSQ", "EX2", "LG2", "RCP64H", "RSQ64H"});
     if (which < 0) return {};
     return [which, is_number = in.operands[1].what == machine_operand::kind::number](lane& x) {
-        const double a = is_number ? x.real<double>(1) : which < 4 ? x.real<float>(1) : from_bits<double>(to_bits(x.real<float>(1)) << 32);
-        const double result = which == 2 ? std::exp2(a) : which == 3 ? std::log2(a) : which % 2 == 0 ? 1 / a : 1 / std::sqrt(a);
+        const double a = is_number   ? x.real<double>(1)
+                         : which < 4 ? x.real<float>(1)
+                                     : from_bits<double>(to_bits(x.real<float>(1)) << 32);
+        const double result = which == 2       ? std::exp2(a)
+                              : which == 3     ? std::log2(a)
+                              : which % 2 == 0 ? 1 / a
+                                               : 1 / std::sqrt(a);
         which < 4 ? x.set(0, static_cast<float>(result)) : x.set(0, static_cast<word>(to_bits(result) >> 32));
     };
 }

@@ -92,7 +92,9 @@ public:
     std::uint64_t& at(operand number) const { return warp_.registers[number][lane_]; }
 
 private:
-    word in_row(operand number, int part = 0) const { return number == sink ? 0 : static_cast<word>(at(number + part)); }
+    word in_row(operand number, int part = 0) const {
+        return number == sink ? 0 : static_cast<word>(at(number + part));
+    }
     pair address_of(const machine_operand& own) const {
         return (own.is_wide ? pair{in_row(own.first, 1)} << 32 : 0) + in_row(own.first) + in_row(own.second) +
                static_cast<pair>(own.number);

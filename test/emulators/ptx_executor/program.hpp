@@ -102,7 +102,8 @@ struct trip_clock {
     unsigned ready[8]{};  ///< When the loads that count on each scoreboard have all arrived.
 
     void wait_for(unsigned scoreboards) {
-        for (; scoreboards != 0; scoreboards &= scoreboards - 1) now = std::max(now, ready[std::countr_zero(scoreboards)]);
+        for (; scoreboards != 0; scoreboards &= scoreboards - 1)
+            now = std::max(now, ready[std::countr_zero(scoreboards)]);
     }
 };
 

@@ -63,8 +63,9 @@ private:
 
 template <class T>
 STENCIL_FN int low_bits(T value) {
+    using bits [[maybe_unused]] = std::conditional_t<sizeof(T) == 4, int, std::int64_t>;
     if constexpr (std::is_floating_point_v<T>)
-        return static_cast<int>(__builtin_bit_cast(std::conditional_t < sizeof(T) == 4, int, std::int64_t >, value));
+        return static_cast<int>(__builtin_bit_cast(bits, value));
     else
         return static_cast<int>(value);
 }

@@ -41,7 +41,8 @@ inline constexpr int parallel_words = 88;
 /// That each array takes besides, for its address and its steps.
 inline constexpr int address_words = 4;
 
-/// A loop with windows keeps an array's level in shared memory if it reads so many points of a row or a column there.
+/// A loop keeps an array's level in shared memory if it reads so many points along i or j there. One that reads several
+/// levels streams through k anyway, so fewer will do.
 inline constexpr int narrowest_plane = 5, narrowest_plane_in_window = 3;
 /// With a wider halo, or more planes, most of that memory would be halo.
 inline constexpr int widest_plane = 17;
