@@ -79,6 +79,7 @@ public:
         for (const index_t count : batch_.piece_counts) threads += count;
         const task_batch full = std::exchange(batch_, {});
         fills_ = pieces_ = sparse_ = 0;
+        for (std::optional<touch>& each : touched_) each.reset();
         is_listed_ = false;
         launch_(full, threads);
     }
@@ -140,8 +141,8 @@ private:
     }
 
     void make_room(const touch& first, const touch& second, bool is_full) {
-        for (int n = 0; n < 2 * (fills_ + sparse_); ++n)
-            is_full = is_full || first.conflicts_with(*touched_[n]) || second.conflicts_with(*touched_[n]);
+        for (const std::optional<touch>& earlier : touched_)
+            is_full = is_full || (earlier && (first.conflicts_with(*earlier) || second.conflicts_with(*earlier)));
         if (is_full) flush();
         touched_[2 * (fills_ + sparse_)] = first;
         touched_[2 * (fills_ + sparse_) + 1] = second;

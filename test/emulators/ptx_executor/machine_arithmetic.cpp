@@ -177,6 +177,11 @@ action decode_move(opcode& op, std::string_view name) {
     // ptxas loads a constant so: two halves, each added to a product of zeros.
     if (name == "HFMA2" && op.take("MMA"))
         return [](lane& x) { x.set(0, half_of(x.real<double>(3)) << 16 | half_of(x.real<double>(4))); };
+    return {};
+}
+
+/// Those that pick bytes, or move predicates to bits and back.
+action decode_packing(std::string_view name) {
     if (name == "PRMT")
         return [](lane& x) {
             const pair bytes = pair{x.bits(3)} << 32 | x.bits(1);
@@ -280,6 +285,7 @@ action decode_arithmetic(opcode& op, const machine_instruction& in, instruction&
     op.take_rounding(shell, {"RN", "RZ", "RM", "RP"});
     action found = decode_integer(op, name, in);
     if (!found) found = decode_move(op, name);
+    if (!found) found = decode_packing(name);
     if (!found) found = decode_conversion(op, name, in);
     if (!found && name == "MUFU") found = decode_function(op, in);
     if (!found && name.starts_with('F')) found = decode_real<float>(op, name.substr(1));

@@ -12,7 +12,7 @@ namespace executor {
 /// The rows of a warp. A uniform register has a copy in each lane, and a value of 64 bits takes two registers.
 enum machine_register : operand {
     scratch = first_free_register,  ///< For an address, or the target of a jump.
-    first_general,
+    first_general = scratch + 1,
     first_uniform = first_general + 256,
     first_predicate = first_uniform + 64,
     first_uniform_predicate = first_predicate + 8,

@@ -34,7 +34,7 @@ struct reduction_state {
 inline bool is_narrow(const bound_slot& slot, const strides& steps, const use& how) {
     const auto [i, j, k] = steps;
     const extent reach = hull(how.offsets(), {});
-    const index_t element = greatest<index_t>(slot.element(), 1);
+    const auto element = greatest<index_t>(slot.element(), 1);
     return (!has_axis(slot.along(), 0) || i == element) && j == static_cast<int>(j) && k == static_cast<int>(k) &&
            j % element == 0 && k % element == 0 &&
            greatest_of({width(reach.i), width(reach.j), width(reach.k)}) <= narrow_reach / 8;

@@ -146,8 +146,8 @@ private:
             const unsigned number = n - (is_inside ? 0 : is_beside ? inside : beside);
             const unsigned across = is_inside ? lattice : is_beside ? sides : width;
             index_t i = (is_inside && snug ? tile.i.lower : is_inside ? done.i.lower : all.i.lower) + number % across;
-            index_t j =
-                n < beside ? done.j.lower + number / across * (is_inside ? rows : 1) : all.j.lower + number / across;
+            const unsigned line = number / across * (is_inside ? rows : 1);
+            index_t j = (n < beside ? done.j.lower : all.j.lower) + line;
             if (is_beside && i >= done.i.lower) i += done.i.size();
             if (n >= beside && j >= done.j.lower) j += done.j.size();
             if (!is_inside || done.i.holds(i))

@@ -13,7 +13,7 @@ public:
     time_geometry(const time_kernel_facts& kernel, const shape& size) : kernel_(kernel), size_(size) {}
 
     geometry of(const overlapped_tiling& blocks) const {
-        const index_t height = blocks.tile.j + 2 * blocks.steps * kernel_.radius.j;
+        const index_t height = blocks.tile.j + index_t{2} * blocks.steps * kernel_.radius.j;
         const tiling tiles{blocks.tile,
                            {divided_up(size_.i, blocks.tile.i), divided_up(size_.j, blocks.tile.j),
                             divided_up(size_.k, blocks.tile.k)}};
@@ -66,7 +66,7 @@ private:
 
     /// Columns are cut for the sake of more blocks, but stay long beside the levels that fill the rings.
     index_t levels_for(overlapped_tiling own, index_t wave) const {
-        while (own.tile.k >= 32 * own.steps && of(own).grid.tile_count < gpu_tuning::fewest_waves * wave)
+        while (own.tile.k >= index_t{32} * own.steps && of(own).grid.tile_count < gpu_tuning::fewest_waves * wave)
             own.tile.k = divided_up(own.tile.k, 2);
         return own.tile.k;
     }
@@ -84,7 +84,7 @@ private:
     double estimate(const overlapped_tiling& own, int resident) const {
         const geometry laid = of(own);
         const double held = real(laid.threads() * gpu_tuning::time_tile_rows);
-        const double levels = real(own.tile.k + own.steps * kernel_.radius.k);
+        const double levels = real(own.tile.k + index_t{own.steps} * kernel_.radius.k);
         const double overlap =
             real(laid.grid.tile_count) * held * levels / (real(size_.i) * real(size_.j) * real(size_.k));
         const double in_flight =

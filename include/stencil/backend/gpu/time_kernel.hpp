@@ -126,8 +126,9 @@ private:
         unsigned inside, existing, owned;
 
         STENCIL_FN std::byte* plane(int step, int level) const {
-            return first +
-                   (step * depth + static_cast<int>(static_cast<unsigned>(level + 64 * depth) % depth)) * plane_bytes;
+            const int turn = static_cast<int>(static_cast<unsigned>(level + 64 * depth) % depth);
+            const int bytes = (step * depth + turn) * plane_bytes;
+            return first + bytes;
         }
     };
 
@@ -161,7 +162,7 @@ private:
 
     STENCIL_DETAIL_DEVICE static void store(std::byte* plane, const type* values) {
         STENCIL_UNROLL
-        for (int row = 0; row < rows; ++row) reinterpret_cast<type*>(plane)[row * pitch] = values[row];
+        for (int row = 0; row < rows; ++row) reinterpret_cast<type*>(plane)[index_t{row} * pitch] = values[row];
     }
 
     /// A point beyond the domain keeps the value of the array that single steps would have written.
