@@ -50,7 +50,7 @@ public:
         for (const cuda& each : variants_of(defaults, maker.name.starts_with("advection"))) {
             backend_ = each;
             try {
-                if (work.steps == 1) shares.emplace_back(share_of(work, 3), each);
+                if (work.steps <= 2) shares.emplace_back(share_of(work, 3), each);
             } catch (const st::error&) {  // It is too large for this kernel.
             }
         }
